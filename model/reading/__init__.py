@@ -1,0 +1,1 @@
+"""Reading whole numbers with graph transformer networks."""
