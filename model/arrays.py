@@ -1,0 +1,16 @@
+"""Names for the NumPy arrays that pass between modules."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+FRAME_SIZE = 28
+
+Pixels = NDArray[np.uint8]
+Frame = Pixels  # [28, 28] in MNIST's convention: 0 is background, 255 is full ink
+Frames = Pixels  # [n, 28, 28]
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Mask = NDArray[np.bool_]
+Box = tuple[float, float, float, float]  # x, y, width, height

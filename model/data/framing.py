@@ -1,0 +1,105 @@
+"""Labelled examples to frames, through the same intake that serves requests."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+import numpy as np
+from numpy.random import Generator
+
+from model.arrays import FRAME_SIZE, Frame, Pixels
+from model.data import rubbish, variants
+from model.data.digits import RUBBISH, Digits, digit_label
+from model.data.labelled import Example
+from model.data.paper import photograph
+from model.errors import BadInput
+from model.intake.decode import Picture
+from model.intake.ink import Ink
+from model.intake.sample import Sample, digit_in, from_image, from_paths, from_picture
+from model.intake.strokes import bounds
+from model.progress import Work, Working
+
+T = TypeVar("T")
+Labelled = tuple[Frame | None, int]
+
+
+def sample_of(example: Example) -> Sample:
+    try:
+        return (
+            from_image(example.image)
+            if example.image is not None
+            else from_paths(example.strokes or [])
+        )
+    except BadInput as error:
+        raise type(error)(f"{example.name}: {error}", code=error.code) from error
+
+
+def as_written(name: str, examples: Sequence[Example]) -> Work[Digits]:
+    return _collect(name, examples, lambda e: (sample_of(e).frame, digit_label(e.label)))
+
+
+def rewritten(name: str, examples: Sequence[Example], copies: int, rng: Generator) -> Work[Digits]:
+    """The drawings among the examples again, with other pens, hands and habits."""
+
+    def rewrite(example: Example) -> Labelled:
+        label = digit_label(example.label)
+        paths = variants.rewritten(example.strokes or [], label, rng)
+        return (
+            from_paths(paths).frame if rng.random() < 0.4 else _frame(variants.drawn(paths, rng))
+        ), label
+
+    return _collect(f"variants of {name}", [e for e in examples if e.strokes] * copies, rewrite)
+
+
+def photographed(examples: Sequence[Example], count: int, rng: Generator) -> Work[Digits]:
+    """Drawings on generated paper, with whatever the ink finder wrongly keeps or loses."""
+    drawings = [example for example in examples if example.strokes]
+
+    def shoot(index: int) -> Labelled:
+        label = digit_label(drawings[index].label)
+        paths = variants.rewritten(drawings[index].strokes or [], label, rng)
+        photo, truth = photograph([paths], rng.uniform(35, 60), 96, rng)
+        sample = from_picture(Picture(photo, 1))
+        if sample.box is None or truth.max() < 0.5:
+            return None, label
+        true_box = bounds([np.argwhere(truth >= 0.5)[:, ::-1].astype(float)])
+        # Where much of the digit was lost, the label would no longer be true of the frame.
+        found = np.abs(np.subtract(sample.box, true_box)).max() < 0.22 * max(true_box[2:])
+        return sample.frame if found else None, label
+
+    return _collect("photos", rng.integers(len(drawings), size=count).tolist(), shoot)
+
+
+def rescanned(digits: Digits, count: int, rng: Generator) -> Work[Digits]:
+    def rescan(index: int) -> Labelled:
+        return _frame(variants.coarsely_scanned(digits.frames[index], rng)), digits.labels[index]
+
+    return _collect("coarse scans", rng.integers(len(digits), size=count).tolist(), rescan)
+
+
+def invented_rubbish(digits: Digits, count: int, rng: Generator) -> Work[Digits]:
+    frames = digits.frames[digits.labels != RUBBISH]
+
+    def invent(_: int) -> Labelled:
+        frame, _, doubt = digit_in(Ink(rubbish.invent(frames, rng) / np.float32(255), 1, (0, 0)))
+        # Where intake told two digits apart, the frame holds a good one.
+        return None if doubt else frame, RUBBISH
+
+    return _collect("scribbles", range(count), invent)
+
+
+def _frame(drawing: Pixels) -> Frame | None:
+    return from_picture(Picture(drawing, 1)).frame
+
+
+def _collect(name: str, items: Sequence[T], make: Callable[[T], Labelled]) -> Work[Digits]:
+    """Items in which no ink is found are left out."""
+    frames, labels = [], []
+    for done, item in enumerate(items):
+        if done % 100 == 0:
+            yield Working(f"preparing {name}", done, len(items))
+        frame, label = make(item)
+        if frame is not None:
+            frames.append(frame)
+            labels.append(label)
+    stacked = np.array(frames, np.uint8).reshape(-1, FRAME_SIZE, FRAME_SIZE)
+    return Digits(stacked, np.array(labels, np.int32))

@@ -1,0 +1,130 @@
+"""A user's labelled set: a zip or folder of images with labels.csv, or strokes as JSON Lines."""
+
+import gzip
+import io
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+import orjson
+
+from model.arrays import Floats
+from model.data.label_table import read_label_table
+from model.errors import BadInput, TooLarge, UnsupportedFormat
+from model.intake.limits import MAX_BYTES
+from model.intake.strokes import parse_strokes
+
+MAX_UNPACKED_BYTES = 500_000_000
+MAX_EXAMPLES = 200_000
+_MAX_LINE_BYTES = 8_000_000
+_TABLE = "labels.csv"
+_FORMATS = "a zip or folder of images with labels.csv, or strokes as JSON Lines"
+
+
+@dataclass(frozen=True)
+class Example:
+    """Either `image` or `strokes` is set."""
+
+    name: str
+    label: str
+    writer: str  # empty when unknown
+    image: bytes | None = None
+    strokes: list[Floats] | None = None
+
+
+def read_labelled(source: Path | bytes) -> list[Example]:
+    examples: list[Example] = []
+    try:
+        for example in _examples(source):
+            if len(examples) == MAX_EXAMPLES:
+                raise TooLarge(f"The set has over {MAX_EXAMPLES:,} examples. Split it.")
+            examples.append(example)
+    except (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError) as error:
+        raise BadInput(f"The archive is damaged ({error}). Pack it again.") from error
+    except (NotImplementedError, RuntimeError) as error:
+        raise UnsupportedFormat(
+            "The zip is encrypted or oddly packed. Make a plain zip."
+        ) from error
+    except OSError as error:
+        raise BadInput(f"The labelled set cannot be read: {error}.") from error
+    if not examples:
+        raise BadInput(f"The set has no examples. It must be {_FORMATS}.", code="empty_set")
+    return examples
+
+
+def _examples(source: Path | bytes) -> Iterator[Example]:
+    if isinstance(source, Path) and source.name.lower() == _TABLE and source.is_file():
+        source = source.parent
+    if isinstance(source, Path) and source.is_dir():
+        paths = (path for path in source.rglob("*") if path.is_file())
+        sizes = {path.relative_to(source).as_posix(): path.stat().st_size for path in paths}
+        return _images(sizes, lambda name: (source / name).read_bytes())
+    data = source if isinstance(source, bytes) else source.read_bytes()
+    if data.startswith(b"PK"):
+        archive = zipfile.ZipFile(io.BytesIO(data))
+        # zipfile stops unpacking at a member's declared size, so these can be trusted.
+        return _images({m.filename: m.file_size for m in archive.infolist()}, archive.read)
+    stream = gzip.open(io.BytesIO(data)) if data.startswith(b"\x1f\x8b") else io.BytesIO(data)  # noqa: SIM115
+    return _drawings(iter(lambda: stream.readline(_MAX_LINE_BYTES), b""))
+
+
+def _images(sizes: dict[str, int], read: Callable[[str], bytes]) -> Iterator[Example]:
+    """Only files that the listing holds are ever opened, whatever the table names."""
+    unpacked = 0
+
+    def bounded_read(name: str) -> bytes:
+        nonlocal unpacked
+        unpacked += sizes[name]
+        if sizes[name] > MAX_BYTES:
+            raise TooLarge(f"{name} is over {MAX_BYTES // 10**6} MB. Shrink it.")
+        _check_unpacked(unpacked)
+        return read(name)
+
+    paths = {PurePosixPath(name.replace("\\", "/")): name for name in sizes}
+    tables = [path for path in paths if path.name.lower() == _TABLE]
+    if not tables:
+        raise BadInput(f"There is no {_TABLE}. The set must be {_FORMATS}.", code="no_labels")
+    table = min(tables, key=lambda path: len(path.parts))
+    any_case = {str(path).lower(): name for path, name in paths.items()}
+    for row in read_label_table(bounded_read(paths[table])):
+        path = table.parent / row.file.replace("\\", "/")
+        name = paths.get(path) or any_case.get(str(path).lower())
+        if name is None:
+            raise BadInput(f"{_TABLE}, line {row.line}: there is no file {row.file!r} in the set.")
+        yield Example(row.file, row.label, row.writer, image=bounded_read(name))
+
+
+def _drawings(lines: Iterable[bytes]) -> Iterator[Example]:
+    unpacked = 0
+    for number, line in enumerate(lines, start=1):
+        # Blank lines are charged for too, so that a file of nothing else is soon refused.
+        unpacked += max(len(line), 100)
+        _check_unpacked(unpacked)
+        if text := line.removeprefix(b"\xef\xbb\xbf").strip():
+            try:
+                yield _drawing(f"line {number}", text)
+            except BadInput as error:
+                raise type(error)(f"Line {number}: {error}", code=error.code) from error
+
+
+def _drawing(name: str, line: bytes) -> Example:
+    try:
+        record = orjson.loads(line)
+    except orjson.JSONDecodeError as error:
+        raise BadInput(
+            f"this is not one line of UTF-8 JSON. The set must be {_FORMATS}."
+        ) from error
+    if not isinstance(record, dict) or not record.keys() >= {"label", "strokes"}:
+        raise BadInput('each line must be an object with "label" and "strokes".')
+    label, writer = record["label"], record.get("writer")
+    if type(label) not in (str, int) or not str(label).strip():
+        raise BadInput('"label" must be text, such as "7".')
+    strokes = parse_strokes(record["strokes"])
+    return Example(name, str(label).strip(), "" if writer is None else str(writer), strokes=strokes)
+
+
+def _check_unpacked(size: int) -> None:
+    if size > MAX_UNPACKED_BYTES:
+        raise TooLarge(f"The set unpacks to over {MAX_UNPACKED_BYTES // 10**6} MB. Split it.")

@@ -1,0 +1,160 @@
+"""All that a page holds besides handwriting: ruling, boxes, bindings, edges and dirt."""
+
+import math
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from model.arrays import Floats
+from model.intake.imaging import blur
+from model.intake.strokes import bounds, draw
+
+# How much red, green and blue each absorbs: black or pencil, blue, violet, red, green.
+_COLOURS = np.array(
+    [(1, 1, 1), (1.25, 1.1, 0.45), (1, 1.25, 0.6), (0.3, 1.35, 1.3), (1.5, 0.6, 0.8)]
+)
+_COLOUR_SHARES = (0.4, 0.27, 0.1, 0.17, 0.06)
+
+
+def spread(rng: Generator, low: float, high: float) -> float:
+    """Log-uniform: as likely to be doubled as halved."""
+    return math.exp(rng.uniform(math.log(low), math.log(high)))
+
+
+def colour(rng: Generator) -> Floats:
+    pure = _COLOURS[rng.choice(len(_COLOURS), p=_COLOUR_SHARES)]
+    washed: Floats = (1 + (pure - 1) * rng.uniform(0.2, 1)) * np.exp(rng.normal(0, 0.04, 3))
+    return washed.astype(np.float32)
+
+
+def smooth_noise(rng: Generator, side: int, grain: float) -> Floats:
+    """Noise of about unit size whose blobs are about `grain` pixels across."""
+    cells = min(math.ceil(side / grain) + 1, side)
+    noise = rng.standard_normal((cells, cells), np.float32)
+    return np.asarray(cv2.resize(noise, (side, side), interpolation=cv2.INTER_CUBIC), np.float32)
+
+
+def tilted_axes(rng: Generator, side: int, tilt: float, bend: float = 1) -> tuple[Floats, Floats]:
+    """Each pixel's place on a page that is turned, curved and seen in perspective."""
+    y, x = np.indices((side, side), np.float32) - side / 2
+    angle = rng.normal(0, tilt)
+    u, v = x * math.cos(angle) + y * math.sin(angle), y * math.cos(angle) - x * math.sin(angle)
+    a, b, c, d = (rng.normal(0, 0.035 * bend / side, 4) * rng.uniform(0, 2)).tolist()
+    return u + a * v * v + b * u * v, v + c * u * u + d * u * v
+
+
+def background_marks(
+    rng: Generator,
+    side: int,
+    height: float,
+    pen: float,
+    ink_strength: float,
+    ink_colour: Floats,
+    writing: Sequence[Floats],
+) -> Floats:
+    """Optical density, [side, side, 3]. Print is mostly fainter than the ink, but not always."""
+    density = np.zeros((side, side, 3), np.float32)
+    u, v = tilted_axes(rng, side, tilt=0.04 if rng.random() < 0.75 else 0.3)
+    width = min(max(pen * spread(rng, 0.25, 1.2), 0.6), 4)
+    strength = min(ink_strength * spread(rng, 0.15, 1.6), 1.5)
+    print_colour = ink_colour if rng.random() < 0.3 else colour(rng)
+
+    def add(marks: Floats, strength: float, tint: Floats) -> None:
+        density[:] += marks[..., None] * (np.float32(strength) * tint)
+
+    if rng.random() < 0.68:
+        wear = np.exp(rng.uniform(0, 0.3) * smooth_noise(rng, side, spread(rng, 3, 40)))
+        add(_ruling(rng, u, v, height, width) * wear, strength, print_colour)
+    if rng.random() < 0.15:  # a margin, single or double
+        place = rng.uniform(-0.5, 0.5) * side
+        margin = _line(u - place, width * 1.3) + rng.integers(2) * _line(
+            u - place - 3 * width, width
+        )
+        add(margin, strength * rng.uniform(0.7, 1.5), colour(rng))
+    if rng.random() < 0.22:
+        thickness = min(max(round(width), 1), 3)
+        add(
+            _form(rng, side, writing, thickness), ink_strength * spread(rng, 0.3, 1.5), print_colour
+        )
+    if rng.random() < 0.16:
+        add(_beyond_the_page(rng, side, height, writing), spread(rng, 0.2, 2), colour(rng))
+    if rng.random() < 0.3:
+        specks = [rng.uniform(0, side, (1, 2)) for _ in range(rng.integers(1, 8))]
+        dirt = blur(draw(specks, (side, side), 1).astype(np.float32) / 255, spread(rng, 0.4, 1.2))
+        add(dirt, ink_strength * rng.uniform(0.2, 1), colour(rng))
+    return density
+
+
+def _line(distance: Floats, width: float) -> Floats:
+    return np.clip(width / 2 + 0.5 - np.abs(distance), 0, min(width, 1))
+
+
+def _ruling(rng: Generator, u: Floats, v: Floats, height: float, width: float) -> Floats:
+    """Lined, squared or dotted paper. Exercise books print every fourth or fifth line bold."""
+    kind = rng.choice(["lined", "squared", "dots"], p=[0.3, 0.62, 0.08])
+    spacing = height * (spread(rng, 0.4, 2.5) if kind == "lined" else spread(rng, 0.1, 1.3))
+    spacing = max(spacing, 3, 3 * width)
+    bold_every = int(rng.choice([0, 0, 2, 4, 5]))
+    faint, dash = rng.uniform(0.25, 0.7), spread(rng, 2.5, 8) if rng.random() < 0.25 else 0
+
+    def repeated(position: Floats, period: float, thickness: float) -> Floats:
+        turns = position / period
+        return _line((turns - np.rint(turns)) * period, thickness)
+
+    def lines(across: Floats, along: Floats) -> Floats:
+        across = across + rng.uniform(0, 5 * spacing)
+        marks = repeated(across, spacing, width)
+        if dash:
+            marks *= repeated(along, dash, dash / 2)
+        if bold_every:
+            marks = np.maximum(faint * marks, repeated(across, spacing * bold_every, width * 1.3))
+        return marks
+
+    if kind == "lined":
+        return lines(v, u) if rng.random() < 0.85 else lines(u, v)
+    if kind == "dots":
+        return 2 * repeated(u, spacing, width + 1) * repeated(v, spacing, width + 1)
+    return np.maximum(lines(v, u), lines(u, v) * rng.uniform(0.6, 1.1))
+
+
+def _form(rng: Generator, side: int, writing: Sequence[Floats], thickness: int) -> Floats:
+    """A box around the writing, a row of such boxes, or a line to write on."""
+    x, y, width, height = bounds(writing) if writing else (side * rng.uniform(0.2, 0.5, 4)).tolist()
+    above, below = height * rng.uniform(-0.08, 0.45, 2)
+    before, after = height * rng.uniform(0, 0.6, 2)
+    left, top, right, bottom = x - before, y - above, x + width + after, y + height + below
+    if rng.random() < 0.4:
+        extra = height * rng.uniform(0.3, 1.5, 2)
+        outlines = [np.array([(left - extra[0], bottom), (right + extra[1], bottom)])]
+    else:
+        box = np.array([(left, top), (right, top), (right, bottom), (left, bottom), (left, top)])
+        pitch = (right - left) * rng.choice([1, 1.15])
+        outlines = [box + (pitch * step, 0) for step in ([0] if rng.random() < 0.6 else [-1, 0, 1])]
+    angle = rng.normal(0, 0.025)
+    turn, middle = np.array([[1, angle], [-angle, 1]]), np.array([x + width / 2, y + height / 2])
+    turned = [(outline - middle) @ turn + middle for outline in outlines]
+    return draw(turned, (side, side), thickness).astype(np.float32) / 255
+
+
+def _beyond_the_page(rng: Generator, side: int, height: float, writing: Sequence[Floats]) -> Floats:
+    """The sheet's edge with the desk behind it, and perhaps a spiral binding along it."""
+    angle = rng.integers(4) * math.pi / 2 + rng.normal(0, 0.1)
+    normal = np.array([math.cos(angle), math.sin(angle)], np.float32)
+    y, x = np.indices((side, side), np.float32) - side / 2
+    out, along = x * normal[0] + y * normal[1], y * normal[0] - x * normal[1]
+    clear = max((float(((path - side / 2) @ normal).max()) for path in writing), default=0.0)
+    edge = max(clear + 0.2 * height + 3, side * rng.uniform(0.1, 0.45))
+    texture = 1 + rng.uniform(0, 0.4) * smooth_noise(rng, side, spread(rng, 2, 15))
+    marks = np.clip(out - edge, 0, 1) * texture * rng.uniform(0, 1)
+    marks += _line(out - edge, spread(rng, 0.7, 4)) * rng.uniform(0, 1)
+    if rng.random() < 0.5:
+        pitch = spread(rng, 7, 30)
+        step = (along + (out - edge) * rng.uniform(-0.3, 0.3)) % pitch - pitch / 2
+        reach = pitch * rng.uniform(0.4, 1.2)
+        radius = np.hypot(step / (pitch * rng.uniform(0.15, 0.3)), (out - edge - reach) / reach)
+        marks += (
+            np.clip(4 * (1 - radius), 0, 1) if rng.random() < 0.5 else _line((radius - 1) * 3, 1.5)
+        )
+    return np.asarray(marks.clip(0), np.float32)

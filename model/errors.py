@@ -1,0 +1,34 @@
+"""One family of errors. A message names the cause and the remedy, and is fit to show a user."""
+
+
+class InkdigitError(Exception):
+    code = "error"
+
+    def __init__(self, message: str, *, code: str | None = None) -> None:
+        super().__init__(message)
+        if code is not None:
+            self.code = code
+
+
+class BadInput(InkdigitError):
+    code = "bad_input"
+
+
+class UnsupportedFormat(BadInput):
+    code = "unsupported_format"
+
+
+class TooLarge(BadInput):
+    code = "too_large"
+
+
+class MissingData(InkdigitError):
+    code = "missing_data"
+
+
+class BadWeights(InkdigitError):
+    code = "bad_weights"
+
+
+class TrainingFailed(InkdigitError):
+    code = "training_failed"

@@ -1,0 +1,102 @@
+"""The cheap path: drawings and clean scans, where whatever is not background is ink."""
+
+import cv2
+import numpy as np
+
+from model.arrays import Floats, Pixels
+from model.intake.imaging import resize, to_grey
+
+_TINY = 40  # pixels on the longer side: too few to hold paper as well as a digit
+_FLAT = 6  # grey levels within which a background counts as one colour
+_MIN_CONTRAST = 40
+_ZOOM = 96  # shorter crops are enlarged to this, so that their pieces come apart cleanly
+
+
+def clean_ink(pixels: Pixels) -> tuple[Floats, float, tuple[int, int]] | None:
+    """Coverage around the ink, its scale and its corner; None if the picture needs the ink finder."""
+    grey = to_grey(pixels)
+    tiny = max(grey.shape) <= _TINY
+    background = _tiny_background(grey) if tiny else _flat_background(grey)
+    if background is None:
+        return None
+    contrast = cv2.absdiff(grey, np.full_like(grey, background))
+    peak = int(contrast.max())
+    if peak <= (_MIN_CONTRAST // 2 if tiny else _FLAT // 2):
+        return np.zeros((1, 1), np.float32), 1.0, (0, 0)
+    if peak < _MIN_CONTRAST and not tiny:
+        return None
+
+    inked = contrast > peak // 5
+    x, y, width, height = cv2.boundingRect(inked.view(np.uint8))
+    if not tiny and _may_be_printed(
+        inked[y : y + height, x : x + width].view(np.uint8), grey.shape
+    ):
+        return None
+    # A margin, where the picture has one, shows that the ink is not cut off by the edge.
+    left, top = max(x - 2, 0), max(y - 2, 0)
+    crop = contrast[top : y + height + 2, left : x + width + 2]
+    full_ink = _full_ink(crop, peak)
+    zoom = (
+        _ZOOM / max(crop.shape) if max(crop.shape) < _ZOOM / 2 else min(_ZOOM / min(crop.shape), 1)
+    )
+    zoom = zoom if zoom > 1 or zoom < 0.5 else 1
+    levels = (crop if zoom == 1 else resize(crop, zoom)).astype(np.float32)
+    if zoom < 1:
+        full_ink = min(full_ink, 0.8 * float(levels.max()))
+    return np.clip(levels * (1.15 / full_ink) - 0.15, 0, 1), 1 / zoom, (left, top)
+
+
+def _flat_background(grey: Pixels) -> int | None:
+    counts = cv2.calcHist(
+        [np.ascontiguousarray(grey[::2, ::2])], [0], None, [256], [0, 256]
+    ).ravel()
+    rim = np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1]])
+    level = int(np.bincount(rim).argmax())
+    flat = counts[max(level - _FLAT, 0) : level + _FLAT + 1].sum()
+    rest = counts.sum() - flat
+    # Texture, shadow and faint ruling put many pixels just off the background; ink puts few there.
+    off = np.abs(np.arange(256) - level)
+    murky = counts[(off > _FLAT) & (off <= max(off[counts > 0].max() / 5, _FLAT))].sum()
+    rim_is_flat = np.mean(np.abs(rim.astype(np.int16) - level) <= _FLAT) > 0.6
+    return level if rim_is_flat and flat > 0.45 * counts.sum() and murky <= 0.6 * rest else None
+
+
+def _tiny_background(grey: Pixels) -> int:
+    """A tight crop may be mostly ink, but its corners and rim are mostly not."""
+    corners = grey[[0, 0, -1, -1], [0, -1, 0, -1]]
+    rim = np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1], corners.repeat(len(grey))])
+    return int(np.median(rim))
+
+
+def _full_ink(contrast: Pixels, peak: int) -> float:
+    """The level that counts as solid ink: a pen presses unevenly, so well below the darkest."""
+    return float(cv2.mean(contrast, (contrast > peak // 4).view(np.uint8))[0])
+
+
+def _may_be_printed(inked: Pixels, shape: tuple[int, ...]) -> bool:
+    """Could some of this be ruling, an underline or a box? `inked` is cropped to the ink."""
+    height, width = inked.shape
+    spans_width, spans_height = width >= shape[1] - 1, height >= shape[0] - 1
+    if spans_width or spans_height:
+        return not _is_tight_crop(inked, shape)
+    rows = cv2.reduce(inked, 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S).ravel()
+    ruled = np.count_nonzero(rows > 0.9 * width)
+    return bool(width > 0.6 * height and 0 < ruled < 0.12 * height) or _is_boxed(inked)
+
+
+def _is_tight_crop(inked: Pixels, shape: tuple[int, ...]) -> bool:
+    """One upright character that fills the picture's height, drawn with a pen too thick for ruling."""
+    outlines, _ = cv2.findContours(inked, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+    length = sum(cv2.arcLength(outline, True) for outline in outlines)
+    pen = 2 * cv2.countNonZero(inked) / max(length, 1)
+    height, width = inked.shape
+    fills = height > 0.9 * shape[0] and width < 1.3 * height
+    return fills and len(outlines) <= 4 and pen > 0.04 * height and not _is_boxed(inked)
+
+
+def _is_boxed(inked: Pixels) -> bool:
+    band = max(min(inked.shape) // 16, 2)
+    sides = inked[:band], inked[-band:], inked[:, :band].T, inked[:, -band:].T
+    return min(inked.shape) > 0.3 * max(inked.shape) and all(
+        side.any(axis=0).mean() > 0.85 for side in sides
+    )

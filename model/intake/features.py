@@ -1,0 +1,43 @@
+"""What the ink finder is shown: how each pixel differs from the paper around it."""
+
+import cv2
+import numpy as np
+
+from model.arrays import Floats, Pixels
+from model.intake.imaging import resize, to_grey
+
+_LOG = np.log(np.arange(256, dtype=np.float32) + 12)  # the offset tames noise in the dark
+_FAINTEST = 0.04  # contrast is never stretched beyond this
+
+
+def paper_features(pixels: Pixels, reach: int) -> Floats:
+    """[height, width, 4]: darkness relative to the darkest, absolute darkness, and two hues.
+
+    Marks narrower than `reach` stand out. Shadows and page edges, being wider, mostly do not.
+    """
+    rgb = pixels if pixels.ndim == 3 else cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB)
+    square = np.ones((reach | 1, reach | 1), np.uint8)
+    paper = cv2.morphologyEx(cv2.blur(rgb, (3, 3)), cv2.MORPH_CLOSE, square)
+    density = np.asarray(cv2.LUT(cv2.blur(paper, (3, 3)), _LOG) - cv2.LUT(rgb, _LOG), np.float32)
+    density -= np.median(density[::3, ::3], axis=(0, 1))
+    red, green, blue = np.moveaxis(density, 2, 0)
+    darkness = 0.35 * red + 0.45 * green + 0.2 * blue
+    rank = max(darkness.size // 500, 1)
+    darkest = max(float(np.partition(darkness.ravel(), -rank)[-rank]), _FAINTEST)
+    hue_scale = 2 / (darkest + 0.1)
+    channels = (
+        np.clip(darkness * (2 / darkest), -2, 4),
+        np.arcsinh(darkness * 30) * 0.5,
+        np.clip((red - green) * hue_scale, -3, 3),
+        np.clip((green - blue) * hue_scale, -3, 3),
+    )
+    return np.stack(channels, axis=-1)
+
+
+def is_light_on_dark(pixels: Pixels) -> bool:
+    """Chalk on a board: the marks that stand out from their surroundings are the bright ones."""
+    grey = to_grey(resize(pixels, min(128 / max(pixels.shape[:2]), 1)))
+    if np.median(grey) > 150:
+        return False
+    marks = grey.astype(np.float32) - cv2.medianBlur(grey, 31)
+    return bool((marks.clip(0) ** 3).sum() > 2.5 * ((-marks).clip(0) ** 3).sum())

@@ -1,0 +1,35 @@
+"""OpenCV operations with their array types kept."""
+
+from typing import Any, TypeVar, cast
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from model.arrays import Pixels
+
+Image = TypeVar("Image", bound=NDArray[Any])
+
+
+def resize(image: Image, scale: float) -> Image:
+    height, width = image.shape[:2]
+    size = max(round(width * scale), 1), max(round(height * scale), 1)
+    # Area averaging is much faster by a whole factor, and what remains is too little to alias.
+    while min(image.shape[:2]) >= 2 and image.shape[1] >= 3 * size[0]:
+        even = image[: image.shape[0] & ~1, : image.shape[1] & ~1]
+        image = cast(Image, cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
+    method = cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR
+    return cast(Image, cv2.resize(image, size, interpolation=method))
+
+
+def blur(image: Image, sigma: float) -> Image:
+    return cast(Image, cv2.GaussianBlur(image, (0, 0), sigma))
+
+
+def to_grey(pixels: Pixels) -> Pixels:
+    return pixels if pixels.ndim == 2 else cast(Pixels, cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY))
+
+
+def to_pixels(values: NDArray[Any]) -> Pixels:
+    """0–1 to 0–255."""
+    return (np.clip(values, 0, 1) * 255 + 0.5).astype(np.uint8)

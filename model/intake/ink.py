@@ -1,0 +1,86 @@
+"""Finding the handwriting in a picture.
+
+A photo is looked at twice: whole, to see where the writing is and how large, and then close up,
+at the size that the ink finder knows best.
+"""
+
+import math
+import operator
+from dataclasses import dataclass
+from functools import reduce
+
+import numpy as np
+
+from model.arrays import Box, Floats, Pixels
+from model.intake.clean import clean_ink
+from model.intake.decode import Picture
+from model.intake.features import is_light_on_dark
+from model.intake.imaging import resize
+from model.intake.pieces import Piece, choose_digit, find_pieces
+from model.intake.segmenter import TILE, segment
+
+_CLOSE_UP_HEIGHT = 52  # of a character, in pixels
+_CLOSE_UP_MARGIN = 20
+_CLOSE_UP_AREA = 900 * 900
+_SMALLEST_SEEN = 14  # below this many pixels the first look is repeated at twice the size
+_LOOKS = 3
+
+
+@dataclass(frozen=True)
+class Ink:
+    """Pixel (x, y) of `coverage` is at `origin` + (x, y)·`scale` in the caller's coordinates."""
+
+    coverage: Floats  # from 0 for paper to 1 for ink; all zero on a blank page
+    scale: float
+    origin: tuple[float, float]
+
+    def box(self, piece: Piece) -> Box:
+        x, y = self.origin[0] + piece.left * self.scale, self.origin[1] + piece.top * self.scale
+        return x, y, piece.width * self.scale, piece.height * self.scale
+
+
+def find_ink(picture: Picture) -> Ink:
+    coverage, scale, (x, y) = clean_ink(picture.pixels) or _ink_in_photo(picture.pixels)
+    return Ink(coverage, scale * picture.scale, (x * picture.scale, y * picture.scale))
+
+
+def _ink_in_photo(pixels: Pixels) -> tuple[Floats, float, tuple[int, int]]:
+    if is_light_on_dark(pixels):
+        pixels = ~pixels
+    located = _locate(pixels)
+    if located is None:
+        return np.zeros((1, 1), np.float32), 1.0, (0, 0)
+    (left, top, width, height), character_size = located
+    zoom = min(_CLOSE_UP_HEIGHT / character_size, math.sqrt(_CLOSE_UP_AREA / (width * height)))
+    margin = _CLOSE_UP_MARGIN / zoom
+    x, y = int(max(left - margin, 0)), int(max(top - margin, 0))
+    crop = pixels[y : math.ceil(top + height + margin), x : math.ceil(left + width + margin)]
+    return segment(resize(crop, zoom), reach=25), 1 / zoom, (x, y)
+
+
+def _locate(pixels: Pixels) -> tuple[Box, float] | None:
+    """The box around all the writing, and the size of its main character."""
+    height, width = pixels.shape[:2]
+    # A strip is given the area of a photo, so that its characters are not shrunk to nothing.
+    zoom = max(TILE / max(height, width), math.sqrt(TILE * TILE / 2 / (height * width)))
+    zoom = min(zoom, max(96 / max(height, width), 1), 16 * TILE / max(height, width))
+    located = None
+    for _ in range(_LOOKS):
+        coverage = segment(resize(pixels, zoom), reach=41)
+        pieces = [piece for piece in find_pieces(coverage)[0] if _is_writing(piece, coverage)]
+        if pieces:
+            main, _ = choose_digit(pieces, coverage.shape)
+            around = [piece for piece in pieces if piece.mass > 0.02 * main.mass]
+            box = Ink(coverage, 1 / zoom, (0, 0)).box(reduce(operator.or_, around))
+            located = box, max(main.height, min(main.width, 2 * main.height) / 1.3) / zoom
+            if main.height >= _SMALLEST_SEEN:
+                break
+        if zoom >= 1:
+            break
+        zoom = min(2 * zoom, 1)
+    return located
+
+
+def _is_writing(piece: Piece, coverage: Floats) -> bool:
+    surest = coverage[piece.top : piece.bottom, piece.left : piece.right].max()
+    return piece.size >= 5 and bool(surest > 0.6)

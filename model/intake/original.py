@@ -1,0 +1,42 @@
+"""What was really written, kept small, for whoever reviews a reading later."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+import orjson
+
+from model.arrays import Box, Floats
+from model.intake.decode import Picture
+from model.intake.imaging import resize, to_grey
+from model.intake.png import encode_png
+
+_MAX_AREA = 160 * 160
+
+
+@dataclass(frozen=True)
+class Original:
+    media_type: str
+    data: bytes
+
+
+def of_strokes(strokes: Sequence[Floats]) -> Original:
+    return Original("application/json", orjson.dumps([stroke.tolist() for stroke in strokes]))
+
+
+def of_picture(picture: Picture, box: Box | None) -> Original:
+    """A grey crop around the box, or of the whole picture. It carries no metadata."""
+    pixels = picture.pixels
+    if box is not None:
+        x, y, width, height = np.divide(box, picture.scale)
+        margin = 0.25 * height + 2
+        top, left = int(max(y - margin, 0)), int(max(x - margin, 0))
+        pixels = pixels[top : int(y + height + margin), left : int(x + width + margin)]
+    grey = to_grey(pixels)
+    if grey.size > _MAX_AREA:
+        grey = resize(grey, (_MAX_AREA / grey.size) ** 0.5)
+    if grey.size <= 32 * 32:
+        return Original("image/png", encode_png(grey))
+    _, jpeg = cv2.imencode(".jpg", grey, [cv2.IMWRITE_JPEG_QUALITY, 85])
+    return Original("image/jpeg", jpeg.tobytes())

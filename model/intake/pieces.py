@@ -1,0 +1,111 @@
+"""Connected pieces of ink, and which of them make up the digit."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import cv2
+import numpy as np
+
+from model.arrays import Floats, Ints
+
+_MAX_PIECES = 48  # the heaviest; the rest are dust
+
+
+@dataclass(frozen=True)
+class Piece:
+    left: int
+    top: int
+    right: int
+    bottom: int
+    mass: float
+    labels: tuple[int, ...]
+
+    @property
+    def width(self) -> int:
+        return self.right - self.left
+
+    @property
+    def height(self) -> int:
+        return self.bottom - self.top
+
+    @property
+    def size(self) -> int:
+        return max(self.width, self.height)
+
+    def __or__(self, other: Self) -> Self:
+        return type(self)(
+            *(min(self.left, other.left), min(self.top, other.top)),
+            *(max(self.right, other.right), max(self.bottom, other.bottom)),
+            self.mass + other.mass,
+            self.labels + other.labels,
+        )
+
+    def gaps(self, other: Self) -> tuple[int, int]:
+        """Across and down, between the two boxes; negative where they overlap."""
+        return (
+            max(self.left, other.left) - min(self.right, other.right),
+            max(self.top, other.top) - min(self.bottom, other.bottom),
+        )
+
+    def touches_edge(self, shape: tuple[int, ...]) -> bool:
+        return min(self.left, self.top, shape[0] - self.bottom, shape[1] - self.right) <= 0
+
+
+def find_pieces(coverage: Floats) -> tuple[list[Piece], Ints]:
+    """The pieces, heaviest first, and a map of their labels. Faint ink joins but weighs little."""
+    inked = coverage > 0.3
+    count, found, stats, _ = cv2.connectedComponentsWithStats(inked.view(np.uint8))
+    labels = np.asarray(found, np.int32)
+    masses = np.bincount(labels[inked], coverage[inked] ** 2, count)
+    heaviest = (np.argsort(-masses[1:])[:_MAX_PIECES] + 1).tolist()
+    return [
+        Piece(x, y, x + width, y + height, float(masses[label]), (label,))
+        for label, (x, y, width, height, _) in zip(heaviest, stats[heaviest].tolist(), strict=True)
+    ], labels
+
+
+def choose_digit(pieces: list[Piece], shape: tuple[int, ...]) -> tuple[Piece, bool]:
+    """The most prominent character, and whether there are others like it."""
+    characters = _characters(pieces)
+
+    def prominence(character: Piece) -> float:
+        cut_off = character.touches_edge(shape)
+        upright = min(1.0, 1.5 * character.height / character.width)
+        return character.mass * upright * (0.4 if cut_off else 1)
+
+    digit = max(characters, key=prominence)
+    others = [other for other in characters if other is not digit]
+    several = any(
+        other.height > 0.55 * digit.height and prominence(other) > 0.22 * prominence(digit)
+        for other in others
+        if digit.touches_edge(shape)
+        or other.height > 0.8 * digit.height
+        or not other.touches_edge(shape)
+    )
+    return digit, several
+
+
+def _characters(pieces: list[Piece]) -> list[Piece]:
+    """Join the pieces that belong together: the bar of a 5, the parts of a broken stroke."""
+    characters, rest = [], list(pieces)
+    while rest:
+        character = rest.pop(0)
+        while part := next((piece for piece in rest if _belongs(piece, character)), None):
+            rest.remove(part)
+            character |= part
+        characters.append(character)
+    return characters
+
+
+def _belongs(piece: Piece, character: Piece) -> bool:
+    across, down = piece.gaps(character)
+    whole = piece | character
+    shorter, taller = sorted((piece.height, character.height))
+    if piece.size < 0.12 * character.size:  # a speck counts only if it all but touches
+        return max(across, down) < 0.05 * character.size
+    if shorter > 0.55 * taller and down < -0.5 * shorter:  # side by side, like two digits
+        overlap = -across / min(piece.width, character.width)
+        return overlap > 0.5 or (across < 0.04 * taller and whole.width < 0.8 * whole.height)
+    if shorter > 0.7 * taller and down > 0.15 * taller and whole.height > 2.2 * whole.width:
+        return False  # one above the other
+    return max(across, down) < 0.3 * character.size and whole.width < 1.7 * whole.height

@@ -1,0 +1,1 @@
+"""The networks, their shapes and their weights files."""

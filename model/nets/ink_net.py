@@ -1,0 +1,42 @@
+"""The ink finder: a small U-Net that tells handwriting from everything else on a page."""
+
+import jax
+import jax.numpy as jnp
+from jaxtyping import Array, Float
+
+from model.nets.architecture import InkNet
+from model.nets.layers import Params
+
+
+def logits(
+    net: InkNet, params: Params, features: Float[Array, "n height width 4"]
+) -> Float[Array, "n height width"]:
+    """Each pixel's log-odds of being ink. Both sides must be multiples of 16."""
+
+    def convolve(name: str, x: Array, stride: int = 1) -> Array:
+        kernels, layout = params[f"{name}.weights"], ("NHWC", "HWIO", "NHWC")
+        sums = jax.lax.conv_general_dilated(x, kernels, (stride,) * 2, "SAME", None, None, layout)
+        return sums + params[f"{name}.bias"]
+
+    levels = range(1, len(net.maps) + 1)
+    x, skips = features, {}
+    for level in levels:
+        x = jax.nn.relu(convolve(f"down{level}", x, stride=2))
+        if level > 1:
+            # Ruling runs on along rows and columns, and looks alike all over the page.
+            rows, columns = x.mean(axis=2, keepdims=True), x.mean(axis=1, keepdims=True)
+            context = convolve(f"rows{level}", rows) + convolve(f"columns{level}", columns)
+            context += convolve(f"page{level}", rows.mean(axis=1, keepdims=True))
+            x = x + jax.nn.relu(convolve(f"mix{level}", x) + context)
+        skips[level] = x
+    for level in reversed(levels[:-1]):
+        x = skips[level] + _double(convolve(f"narrow{level}", x))
+        x = jax.nn.relu(convolve(f"up{level}", jax.nn.relu(x)))
+
+    n, height, width, _ = x.shape
+    corners = convolve("output", x).reshape(n, height, width, 2, 2)
+    return corners.transpose(0, 1, 3, 2, 4).reshape(n, 2 * height, 2 * width)
+
+
+def _double(x: Array) -> Array:
+    return jnp.repeat(jnp.repeat(x, 2, axis=1), 2, axis=2)

@@ -1,0 +1,62 @@
+"""LeNet-5 rearranged into matrix products, which is what a CPU does well.
+
+The batch goes on the last axis, so gathering patches copies whole rows. The four convolution
+outputs that one sub-sampling unit adds up read the same 6×6 window, so they are computed together
+from one copy of it. Tests hold the result and its gradient equal to the plain form's.
+"""
+
+import jax.numpy as jnp
+import numpy as np
+from jaxtyping import Array, Float, Shaped
+from numpy.lib.stride_tricks import sliding_window_view
+
+from model.nets import lenet5
+from model.nets.architecture import LeNet5
+from model.nets.layers import Params, scaled_tanh
+
+
+def distances(
+    net: LeNet5, params: Params, frames: Shaped[Array, "n 28 28"]
+) -> Float[Array, "n 10"]:
+    x = _retina(frames)
+    x = _pool(net, params, "S2", _convolve(params["C1.weights"], params["C1.bias"], x))
+    kernels = lenet5.c3_kernels(net, params["C3.weights"])
+    x = _pool(net, params, "S4", _convolve(kernels, params["C3.bias"], x))
+    for name in ("C5", "F6"):
+        weights, bias = params[f"{name}.weights"], params[f"{name}.bias"]
+        x = scaled_tanh(weights.reshape(len(bias), -1) @ x.reshape(-1, len(frames)) + bias[:, None])
+    return lenet5.output(net, params, x.T)
+
+
+def _retina(frames: Shaped[Array, "n 28 28"]) -> Float[Array, "1 32 32 n"]:
+    x = lenet5.retina(frames).transpose(1, 2, 0)
+    # A product with the identity makes XLA transpose once, not again for every patch.
+    return (jnp.eye(32) @ x.reshape(32, -1)).reshape(1, *x.shape)
+
+
+def _convolve(
+    kernels: Float[Array, "outputs inputs 5 5"],
+    bias: Float[Array, "outputs"],
+    maps: Float[Array, "inputs size size n"],
+) -> Float[Array, "4 outputs blocks blocks n"]:
+    """The squashed convolution, its first axis running over the corners of each 2×2 block."""
+    inputs, size, _, n = maps.shape
+    blocks = (size - 4) // 2
+    units = np.arange(inputs * size * size).reshape(inputs, size, size)
+    windows = sliding_window_view(units, (6, 6), axis=(1, 2))[:, ::2, ::2]  # type: ignore[call-overload]
+    rows = windows.transpose(0, 3, 4, 1, 2).ravel()
+    patches = maps.reshape(-1, n).at[rows].get(mode="promise_in_bounds").reshape(inputs * 36, -1)
+    corners = [((0, 0), (0, 0), (y, 1 - y), (x, 1 - x)) for y in (0, 1) for x in (0, 1)]
+    shifted = jnp.stack([jnp.pad(kernels, corner) for corner in corners]).reshape(-1, inputs * 36)
+    sums = (shifted @ patches).reshape(4, len(bias), -1) + bias[:, None]
+    return scaled_tanh(sums).reshape(4, len(bias), blocks, blocks, n)
+
+
+def _pool(
+    net: LeNet5, params: Params, name: str, corners: Float[Array, "4 maps size size n"]
+) -> Float[Array, "maps size size n"]:
+    if net.pooling == "max":
+        return corners.max(axis=0)
+    coefficients = jnp.tile(jnp.diag(params[f"{name}.weights"]), 4)
+    sums = coefficients @ corners.reshape(coefficients.shape[1], -1)
+    return scaled_tanh(sums + params[f"{name}.bias"][:, None]).reshape(corners.shape[1:])

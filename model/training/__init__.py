@@ -1,0 +1,1 @@
+"""Training: named recipes, and the one loop that runs them."""

@@ -1,0 +1,109 @@
+"""A recipe is everything that decides a training run. Its bounds are the bounds on a job's size."""
+
+import math
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from model.nets.architecture import Architecture, DigitNet, LeNet5, NNet
+
+MAX_PARAMETERS = 5_000_000
+
+Source = Literal["sample", "mnist", "handwriting", "dataset", "corrections", "paper", "strings"]
+
+
+class Recipe(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    name: str
+    summary: str
+    data: str = Field(description="What it learns from, in words.")
+    duration: str = Field(description="Roughly how long it takes on two cores.")
+    source: Source = "mnist"
+    model: str = Field(
+        pattern=r"^[a-z0-9][a-z0-9._-]{0,63}$", description="The model that gains a version."
+    )
+    starts_from: str | None = Field(
+        None,
+        pattern=r"^[a-z0-9][a-z0-9._-]{0,63}$",
+        description="The model whose live version is fine-tuned.",
+    )
+    architecture: Architecture = LeNet5()
+    seed: int = Field(0, ge=0, lt=2**32)
+
+    passes: int = Field(20, ge=1, le=1000)
+    batch_size: int = Field(128, ge=1, le=1024, description="1 is single-sample descent.")
+    training_size: int | None = Field(
+        None, ge=10, le=1_000_000, description="Learn from this many samples only."
+    )
+    pass_size: int | None = Field(
+        None, ge=1, le=1_000_000, description="Samples shown per pass; by default, each one once."
+    )
+    validation_share: float = Field(0.05, ge=0, le=0.5)
+    patience: int | None = Field(
+        None,
+        ge=1,
+        le=1000,
+        description="Early stopping: end after this many passes with no better validation error, "
+        "and keep the best.",
+    )
+    distortion: Literal["none", "paper", "elastic"] = "none"
+    distortion_size: float = Field(1.0, ge=0, le=3)
+
+    loss: Literal["plain", "map", "forward"] = Field(
+        "map",
+        description="Plain is the squared error, or cross-entropy under a softmax output. "
+        "Forward is the reader's discriminative forward loss.",
+    )
+    j: float = Field(100.0, gt=0, le=1e4, description="The MAP loss's rubbish distance.")
+    temperature: float = Field(1.0, ge=0.01, le=1000, description="Divides distances for MAP.")
+    plain_share: float = Field(0.0, ge=0, le=1, description="How much plain loss MAP adds.")
+    regulariser: Literal["none", "l2", "l1", "weight_elimination"] = "none"
+    strength: float = Field(1e-5, ge=0, le=100, description="The regulariser's λ.")
+
+    optimiser: Literal["sgd", "adamw", "muon", "sdlm"] = "adamw"
+    rate: float = Field(4e-3, gt=0, le=100, description="η, at its highest.")
+    schedule: Literal["constant", "cosine", "paper"] = "cosine"
+    momentum: float = Field(0.0, ge=0, lt=1, description="Nesterov momentum, for sgd.")
+    weight_decay: float = Field(0.0, ge=0, le=1, description="For adamw and muon.")
+    gradient: Literal["autodiff", "by_hand"] = "autodiff"
+    initialisation: Literal["fan_in", "paper", "glorot"] = "fan_in"
+    initial_range: float | None = Field(
+        None, ge=0, le=1e4, description="r: start every weight uniform in ±r instead."
+    )
+
+    @property
+    def needs_mnist(self) -> bool:
+        return self.source in ("mnist", "handwriting", "strings")
+
+    @property
+    def needs_dataset(self) -> bool:
+        return self.source == "dataset"
+
+    @property
+    def needs_corrections(self) -> bool:
+        return self.source == "corrections"
+
+    @model_validator(mode="after")
+    def _options_agree(self) -> Self:
+        net = self.architecture
+        size = sum(math.prod(shape) for shape in net.shapes().values())
+        if size > MAX_PARAMETERS:
+            raise ValueError(f"the network has {size:,} weights; the limit is {MAX_PARAMETERS:,}")
+        if self.gradient == "by_hand" and not (isinstance(net, NNet) and self.loss == "plain"):
+            raise ValueError("the gradient by hand is for an NNet under the plain loss")
+        if self.optimiser == "sdlm" and not _has_curvature(net):
+            raise ValueError("sdlm is for the digit networks, without softmax or max-pooling")
+        if self.loss == "forward" and net.task != "reader":
+            raise ValueError("the forward loss is for the reader of whole numbers")
+        if self.starts_from and net.task == "ink":
+            raise ValueError("the ink finder is trained from scratch")
+        if self.patience and not self.validation_share:
+            raise ValueError("early stopping needs a validation_share above 0")
+        return self
+
+
+def _has_curvature(net: Architecture) -> bool:
+    if isinstance(net, LeNet5) and net.pooling == "max":
+        return False
+    return isinstance(net, DigitNet) and net.output != "softmax"

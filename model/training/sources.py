@@ -1,0 +1,41 @@
+"""Where a run finds its data, and what to tell someone who lacks it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from model.data import mnist, public_sets
+from model.data.digits import Digits
+from model.nets.weights import Weights
+from model.training.recipe import Recipe
+
+MIN_CORRECTIONS = 20
+
+
+@dataclass(frozen=True)
+class Sources:
+    mnist_dir: Path
+    mnist_mirrors: Sequence[str] = ()  # none: never download
+    train_dir: Path | None = None  # the public handwriting sets
+    dataset: Path | bytes | None = None  # a user's labelled set
+    corrections: Digits | None = None
+    start: Weights | None = None
+
+
+def missing(recipe: Recipe, sources: Sources) -> str | None:
+    """Why the recipe cannot run, and how to mend that; None if it can."""
+    if recipe.source in ("handwriting", "paper", "strings") and (
+        advice := public_sets.missing(sources.train_dir)
+    ):
+        return advice
+    if recipe.needs_mnist and not sources.mnist_mirrors and not mnist.is_present(sources.mnist_dir):
+        return f"MNIST is not there, and downloading is off. {mnist.ADVICE}"
+    if recipe.needs_dataset and sources.dataset is None:
+        return (
+            "This recipe needs a labelled set: pass --dataset, or upload one to /api/v1/datasets."
+        )
+    if recipe.needs_corrections and len(sources.corrections or ()) < MIN_CORRECTIONS:
+        return f"This recipe needs {MIN_CORRECTIONS} labelled predictions; review some more first."
+    if recipe.starts_from and sources.start is None:
+        return f"This recipe fine-tunes {recipe.starts_from}, which has no live version."
+    return None

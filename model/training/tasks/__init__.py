@@ -1,0 +1,1 @@
+"""What the loop can train: each task brings its data, its loss and its measure of error."""

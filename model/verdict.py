@@ -1,0 +1,76 @@
+"""From ten distances to an answer, and whether to trust it."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from model.arrays import Floats
+
+Verdict = Literal["accepted", "unsure", "blank", "not_a_digit"]
+
+
+class Calibration(BaseModel):
+    """Fitted on validation data, and kept with the weights.
+
+    Class i has probability ∝ exp(−distanceᵢ / temperature). A model that was taught what is no
+    digit has an eleventh class, whose distance is always `rubbish_distance`.
+    """
+
+    model_config = ConfigDict(frozen=True)
+
+    temperature: float = Field(1.0, gt=0)
+    rubbish_distance: float | None = None
+    min_confidence: float = Field(0.9, ge=0, le=1)
+
+
+@dataclass(frozen=True, slots=True)
+class Judgement:
+    digit: int | None
+    verdict: Verdict
+    confidence: float | None
+    distances: list[float] | None
+    probabilities: list[float] | None
+    reason: str | None
+
+
+def judge(
+    distances: Floats | None,
+    calibration: Calibration,
+    *,
+    doubt: str | None = None,
+    prepared: bool = False,
+    min_confidence: float | None = None,
+) -> Judgement:
+    """`doubt` is intake's reason never to accept; `prepared` is the caller's word that it's a digit."""
+    if distances is None:
+        return Judgement(None, "blank", None, None, None, "no_ink")
+
+    # Plain floats: for ten numbers, NumPy's call overhead would be most of the work.
+    values: list[float] = distances.tolist()
+    nearest = min(values)
+    odds = [math.exp((nearest - value) / calibration.temperature) for value in values]
+    digit_odds = sum(odds)
+    rubbish_odds = 0.0
+    if calibration.rubbish_distance is not None and not prepared:
+        lead = (nearest - calibration.rubbish_distance) / calibration.temperature
+        rubbish_odds = math.exp(min(lead, 50))
+    confidence = 1 / (digit_odds + rubbish_odds)
+    probabilities = [odd / digit_odds for odd in odds]
+
+    def answer(digit: int | None, verdict: Verdict, reason: str | None) -> Judgement:
+        return Judgement(digit, verdict, confidence, values, probabilities, reason)
+
+    if rubbish_odds > _RUBBISH_ODDS * digit_odds:
+        return answer(None, "not_a_digit", doubt or "unlike_any_digit")
+    digit = values.index(nearest)
+    if doubt is not None:
+        return answer(digit, "unsure", doubt)
+    if confidence < (calibration.min_confidence if min_confidence is None else min_confidence):
+        return answer(digit, "unsure", "low_confidence")
+    return answer(digit, "accepted", None)
+
+
+# Most of what people send is a digit, so a best guess is withheld only on strong evidence.
+_RUBBISH_ODDS = 19
