@@ -113,4 +113,8 @@ def _descend(
         updates, state = optimiser.update(gradient, state, params)
         return (optax.apply_updates(params, updates), state), loss
 
-    return jax.lax.scan(step, start, stack)
+    if len(jax.tree.leaves(stack)[0]) > 1:
+        return jax.lax.scan(step, start, stack)
+    # Inside a loop, even of one step, XLA's CPU convolution gradients are 15 times slower.
+    end, loss = step(start, jax.tree.map(lambda array: array[0], stack))
+    return end, loss[None]

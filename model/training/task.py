@@ -24,7 +24,8 @@ class Task(ABC):
     def batches(self, number: int, rng: np.random.Generator) -> Iterator[Batch]:
         """Pass `number`, counted from 1, as stacks of batches: each array is [steps, batch, ...].
 
-        A stack runs as one compiled call, so make it a fraction of a second's work.
+        A stack runs as one compiled call, so make it a fraction of a second's work. A network
+        that uses `lax.conv` needs stacks of one step.
         """
 
     @abstractmethod

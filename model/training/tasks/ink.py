@@ -26,11 +26,10 @@ from model.training.recipe import Recipe
 from model.training.task import Batch, Task
 
 _SETS = ("pendigits.jsonl.gz", "unipen-digits.jsonl.gz", "unipen-non-digits.jsonl.gz")
-_STEPS_PER_STACK = 4
-_VALIDATION_STACKS = 4
+_VALIDATION_STACKS = 16
 # A photo costs as much to make as to learn from, so each is also shown mirrored both ways.
 _MIRRORS = (np.s_[:], np.s_[:, :, :, ::-1], np.s_[:, :, ::-1])
-_STACKS_PER_ROUND = 8
+_STACKS_PER_ROUND = 32
 
 
 class FindInk(Task):
@@ -47,7 +46,7 @@ class FindInk(Task):
         rng = np.random.default_rng(0)
         self.validation = [self._stack(unseen, rng) for _ in range(_VALIDATION_STACKS) if unseen]
 
-        steps_per_round = _STACKS_PER_ROUND * _STEPS_PER_STACK * len(_MIRRORS)
+        steps_per_round = _STACKS_PER_ROUND * len(_MIRRORS)
         self.rounds = math.ceil((recipe.pass_size or 1) / (steps_per_round * self.batch_size))
         self.steps_per_pass = self.rounds * steps_per_round
 
@@ -93,9 +92,8 @@ class FindInk(Task):
         }
 
     def _stack(self, glyphs: Sequence[Glyph], rng: np.random.Generator) -> Batch:
-        examples = [_example(glyphs, rng) for _ in range(_STEPS_PER_STACK * self.batch_size)]
-        arrays = (np.stack(part) for part in zip(*examples, strict=True))
-        return tuple(a.reshape(_STEPS_PER_STACK, self.batch_size, *a.shape[1:]) for a in arrays)
+        examples = [_example(glyphs, rng) for _ in range(self.batch_size)]
+        return tuple(np.stack(part)[None] for part in zip(*examples, strict=True))
 
 
 def _example(glyphs: Sequence[Glyph], rng: np.random.Generator) -> tuple[Floats, Floats]:
