@@ -11,7 +11,7 @@ BLANK = " "  # no character is centred here
 CLASSES = DIGITS + MARKS + OTHER + BLANK
 
 STRIP_HEIGHT = 32
-DIGIT_HEIGHT = 22  # what a line's digits are scaled to, within the strip
+DIGIT_HEIGHT = 21  # what a line's digits are scaled to, within the strip
 STRIDE = 4  # pixels between two outputs
 CODE_SIZE = 84
 
@@ -36,7 +36,7 @@ class ReaderNet(BaseModel):
 
     task: ClassVar[Literal["reader"]] = "reader"
     kind: Literal["reader"] = "reader"
-    maps: tuple[Maps, Maps, Maps, Maps, Maps, Maps] = (24, 56, 64, 80, 192, 192)
+    maps: tuple[Maps, Maps, Maps, Maps, Maps, Maps] = (24, 64, 64, 80, 192, 192)
 
     def layers(self) -> tuple[Layer, ...]:
         return (
@@ -53,7 +53,7 @@ class ReaderNet(BaseModel):
         shapes: dict[str, tuple[int, ...]] = {}
         inputs = 1
         for layer in self.layers():
-            shapes[f"{layer.name}.weights"] = (*layer.kernel, inputs, layer.maps)
+            shapes[f"{layer.name}.weights"] = (layer.maps, *layer.kernel, inputs)
             shapes[f"{layer.name}.bias"] = (layer.maps,)
             inputs = layer.maps
         return shapes

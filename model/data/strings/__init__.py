@@ -1,0 +1,1 @@
+"""Handwritten numbers, generated from single characters, to train the reader on."""

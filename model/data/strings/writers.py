@@ -1,0 +1,114 @@
+"""The handwriting that strings are made from, sorted by writer, with some writers held out."""
+
+import io
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from model.arrays import Pixels
+from model.data.digits import Digits
+from model.data.labelled import Example, read_labelled
+from model.data.strings import cursive, glyphs
+from model.data.strings.glyphs import Glyph
+from model.nets.reader_architecture import DIGITS
+from model.progress import Work, Working
+
+Writer = dict[str, list[Glyph]]
+
+# Each set, and how often its writers are chosen.
+PUBLIC_SETS = {
+    "unipen-digits.jsonl.gz": 0.33,
+    "pendigits.jsonl.gz": 0.1,
+    "swiss.zip": 0.15,
+    "bhmsds.zip": 0.02,
+}
+NON_DIGITS = "unipen-non-digits.jsonl.gz"
+_MNIST_SHARE = 0.22
+_CURSIVE_SHARE = 0.18
+
+# In a number, these letters and signs are that digit.
+_LOOK_ALIKES = {"O": "0", "o": "0", "/": "1", "|": "1", "^": "1", "Z": "2", "z": "2", "S": "5"}
+_LOOK_ALIKES |= {"s": "5", "b": "6", "g": "9", "q": "9"}
+_UNLIKE_DIGITS = frozenset("ABEFHKMNRVWXdehkmnvwx#$%&*+=<@")
+
+
+@dataclass
+class Writers:
+    """Groups of writers, each group with its share of the strings."""
+
+    groups: list[list[Writer]] = field(default_factory=list)
+    shares: list[float] = field(default_factory=list)
+    look_alikes: Writer = field(default_factory=dict)
+    others: list[Glyph] = field(default_factory=list)
+
+    def add(self, group: Iterable[Writer], share: float) -> None:
+        if complete := [writer for writer in group if all(d in writer for d in DIGITS)]:
+            self.groups.append(complete)
+            self.shares.append(share)
+
+
+@dataclass
+class Split:
+    training: Writers = field(default_factory=Writers)
+    held_out: Writers = field(default_factory=Writers)
+
+
+def is_held_out(writer: str) -> bool:
+    return zlib.crc32(writer.encode()) % 12 == 0
+
+
+def gather(mnist: Digits, train_dir: Path | None) -> Work[Split]:
+    """Without a `train_dir`, the writers are MNIST's and the invented ones."""
+    split = Split()
+    yield Working("preparing MNIST", 0, 0)
+    # MNIST names no writers, so it counts as two: every twelfth digit, and the rest.
+    kept: Writer = defaultdict(list)
+    held: Writer = defaultdict(list)
+    for index, (frame, label) in enumerate(zip(mnist.frames, mnist.labels, strict=True)):
+        if glyph := glyphs.from_picture(frame):
+            (held if index % 12 == 0 else kept)[str(label)].append(glyph)
+    split.training.add([kept], _MNIST_SHARE)
+    split.held_out.add([held], _MNIST_SHARE)
+
+    rng, inventions = np.random.default_rng(0), min(600, len(mnist) // 20)
+    split.training.add((cursive.invent_writer(rng) for _ in range(inventions)), _CURSIVE_SHARE)
+    if train_dir is None:
+        return split
+    for name, share in PUBLIC_SETS.items():
+        yield Working(f"preparing {name}", 0, 0)
+        by_writer = _by_writer(e for e in read_labelled(train_dir / name) if e.label in DIGITS)
+        split.training.add((w for n, w in by_writer.items() if not is_held_out(n)), share)
+        split.held_out.add((w for n, w in by_writer.items() if is_held_out(n)), share)
+    yield Working(f"preparing {NON_DIGITS}", 0, 0)
+    for name, writer in _by_writer(read_labelled(train_dir / NON_DIGITS)).items():
+        part = split.held_out if is_held_out(name) else split.training
+        for label, found in writer.items():
+            if label in _LOOK_ALIKES:
+                part.look_alikes.setdefault(_LOOK_ALIKES[label], []).extend(found)
+            elif label in _UNLIKE_DIGITS:
+                part.others.extend(found)
+    return split
+
+
+def _by_writer(examples: Iterable[Example]) -> dict[str, Writer]:
+    writers: dict[str, Writer] = defaultdict(dict)
+    for example in examples:
+        if example.strokes is not None:
+            glyph: Glyph | None = glyphs.from_strokes([np.asarray(s) for s in example.strokes])
+        else:
+            glyph = glyphs.from_picture(_ink(example.image or b""))
+        if glyph:
+            writers[example.writer or "unnamed"].setdefault(example.label, []).append(glyph)
+    return writers
+
+
+def _ink(image: bytes) -> Pixels:
+    """The public sets are clean scans, dark on white."""
+    darkness = 255.0 - np.asarray(Image.open(io.BytesIO(image)).convert("L"))
+    strong = np.percentile(darkness[darkness >= darkness.max() / 2], 70)
+    return np.clip((darkness / max(strong, 1) - 0.1) * 280, 0, 255).astype(np.uint8)

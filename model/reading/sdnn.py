@@ -1,0 +1,38 @@
+"""The space displacement reader: no cuts, one guess every four pixels (the paper's section VII)."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from model.arrays import Floats
+from model.nets.reader_architecture import CLASSES, STRIDE
+from model.reading.grammars import merging_repeats
+from model.reading.graph import Arc, Graph, compose
+from model.reading.network import Network
+
+# An arc that costs more than this is left out: it could add a share of 0.0001 at most.
+NEGLIGIBLE = 9.0
+
+
+class Sighting(NamedTuple):
+    """An arc's evidence: where along the strip the network looked, and what it found."""
+
+    column: float
+    distances: Floats
+
+
+def interpretations(network: Network, distances: Floats, negligible: float = NEGLIGIBLE) -> Graph:
+    """A graph with a path for every way of reading the network's outputs along one strip."""
+    costs = network.penalties(distances)
+    plausible = costs <= negligible
+    # Where outputs in a row can only be the same thing, the first stands for them all.
+    certain = plausible.sum(axis=1) == 1
+    repeats = certain[1:] & (plausible[1:] == plausible[:-1]).all(axis=1)
+    outputs = np.flatnonzero(np.append(True, ~repeats))
+
+    arcs = []
+    for node, output in enumerate(outputs.tolist()):
+        seen = Sighting((output + 0.5) * STRIDE, distances[output])
+        for label in np.flatnonzero(plausible[output]).tolist():
+            arcs.append(Arc(node, node + 1, CLASSES[label], float(costs[output, label]), seen))
+    return compose(Graph(len(outputs) + 1, arcs), merging_repeats())

@@ -1,0 +1,72 @@
+"""The over-segmentation reader: try every run of pieces as a character (the paper's section V)."""
+
+import cv2
+import numpy as np
+
+from model.arrays import Floats, Pixels
+from model.nets.reader_architecture import BLANK, CLASSES, DIGIT_HEIGHT
+from model.reading.graph import Arc, Graph
+from model.reading.network import Network
+from model.reading.pieces import Pieces
+from model.reading.sdnn import NEGLIGIBLE, Sighting
+
+_MOST_PIECES = 5
+_WIDEST = 1.7 * DIGIT_HEIGHT
+_MARGIN = 4
+# Half a 0 makes a fair 1, so a cut through ink has to earn its place.
+_CUT_PENALTY = 3.0
+_BLANK = CLASSES.index(BLANK)
+
+
+def interpretations(
+    network: Network, strip: Pixels, pieces: Pieces, negligible: float = NEGLIGIBLE
+) -> Graph:
+    """The cuts are the nodes, and each run of pieces gives one arc for each plausible class."""
+    runs = _runs(pieces)
+    # The faint edge of a stroke goes with the piece beside it.
+    grown = cv2.dilate(pieces.labels.astype(np.float32), np.ones((3, 3), np.uint8))
+    owners = np.where(pieces.labels > 0, pieces.labels, grown)
+    windows = []
+    for first, end in runs:
+        left, right = pieces.boxes[first:end, 0].min(), pieces.boxes[first:end, 2].max()
+        span = np.s_[:, max(0, left - _MARGIN) : right + _MARGIN]
+        windows.append(strip[span] * ((owners[span] > first) & (owners[span] <= end)))
+
+    arcs = []
+    for (first, end), distances in zip(runs, network.distances(windows), strict=True):
+        costs = _as_one_character(network.penalties(distances))
+        severed = np.isin(pieces.blobs[first:end], pieces.blobs[end : end + _MOST_PIECES]).any()
+        column = float(pieces.middles[first:end].mean())
+        for label in np.flatnonzero(costs <= costs.min() + negligible).tolist():
+            seen = Sighting(column, distances[distances[:, label].argmin()])
+            penalty = float(costs[label]) + _CUT_PENALTY * bool(severed)
+            arcs.append(Arc(first, end, CLASSES[label].strip(), penalty, seen))
+    return Graph(len(pieces.boxes) + 1, arcs)
+
+
+def _runs(pieces: Pieces) -> list[tuple[int, int]]:
+    runs = []
+    for first in range(len(pieces.boxes)):
+        runs.append((first, first + 1))
+        for end in range(first + 2, min(first + _MOST_PIECES, len(pieces.boxes)) + 1):
+            left, right = pieces.boxes[first:end, 0], pieces.boxes[first:end, 2]
+            gap = left[-1] - right[:-1].max()
+            if right.max() - left.min() > _WIDEST or gap > 0.25 * DIGIT_HEIGHT:
+                break
+            runs.append((first, end))
+    return runs
+
+
+def _as_one_character(costs: Floats) -> Floats:
+    """Each class's penalty for being all that a window holds; the blank's, for an empty window.
+
+    A window that holds two characters is thereby dear for every class.
+    """
+    shares = np.exp(-costs.astype(np.float64))
+    before, during, after = 1.0, np.zeros(len(CLASSES)), np.zeros(len(CLASSES))
+    for output in shares:
+        blank = output[_BLANK]
+        before, during, after = before * blank, (before + during) * output, (during + after) * blank
+    alone = during + after
+    alone[_BLANK] = before
+    return np.asarray(-np.log(alone + 1e-300))

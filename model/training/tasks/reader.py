@@ -1,0 +1,133 @@
+"""Teaching the reader: from where each character lies, or globally, from a string's label alone."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from random import Random
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jaxtyping import Array
+
+from model.data.strings import rows
+from model.data.strings.generator import Written
+from model.data.strings.rows import Rows
+from model.nets import reader
+from model.nets.layers import Params
+from model.nets.reader_architecture import BLANK, CLASSES, MARKS, ReaderNet
+from model.nets.weights import Change, Comparison, Weights
+from model.reading.network import Network
+from model.training.recipe import Recipe
+from model.training.task import Batch, Task
+from model.training.tasks.reader_losses import (
+    character_loss,
+    discriminative_forward_loss,
+    overlooking_marks,
+)
+from model.verdict import Calibration
+
+_CHARACTERS_PER_ROW = 16  # roughly; it makes the reported loss one per character
+_DEFAULT_PASS = 8_000  # rows
+_CALIBRATION_ROWS = 48
+_TEMPERATURES = reader.DISTANCE_PER_NAT * np.geomspace(0.7, 2, 12)
+
+
+@dataclass(frozen=True)
+class Strings:
+    """One source of training strips, and those held out from it."""
+
+    name: str
+    supply: Callable[[Random], Iterator[Written]]
+    held_out: Sequence[Written]
+    unmarked: bool = False  # the labels may leave out separators and dashes
+
+
+class ReadStrings(Task):
+    """A batch takes its rows evenly from the sources. The first source gives the validation error."""
+
+    def __init__(
+        self, recipe: Recipe, sources: Sequence[Strings], credits: list[str], start: Weights | None
+    ) -> None:
+        net = start.card.architecture if start else recipe.architecture
+        assert isinstance(net, ReaderNet)
+        self.recipe, self.net, self.start = recipe, net, start
+        self.sources, self.credits = sources, credits
+        self.steps_per_pass = max(1, (recipe.pass_size or _DEFAULT_PASS) // recipe.batch_size)
+
+    def initial_params(self, rng: np.random.Generator) -> Params:
+        params = self.start.params if self.start else reader.initial(self.net, rng)
+        return {name: jnp.asarray(array) for name, array in params.items()}
+
+    def batches(self, number: int, rng: np.random.Generator) -> Iterator[Batch]:
+        dice = Random(int(rng.integers(2**63)))
+        supplies = [(source.supply(dice), source.unmarked) for source in self.sources]
+        each = max(1, self.recipe.batch_size // len(supplies))
+        for _ in range(self.steps_per_pass):
+            parts = [rows.pack(supply, each, dice, unmarked) for supply, unmarked in supplies]
+            yield Rows(*(np.concatenate(arrays)[None] for arrays in zip(*parts, strict=True)))
+
+    def loss(self, params: Params, batch: Batch) -> Array:
+        penalties = reader.distances(self.net, params, batch.strips) / reader.DISTANCE_PER_NAT
+        if self.recipe.loss == "forward":
+            contrast = _forward_loss(penalties, batch)
+        else:
+            contrast = character_loss(penalties, batch.allowed)
+        # Both losses see only differences. This keeps the winner near its code, so that a
+        # distance also means something by itself.
+        pull = self.recipe.plain_share * penalties.min(axis=-1).mean(axis=-1)
+        return contrast / _CHARACTERS_PER_ROW + pull
+
+    def validation_error(self, params: Params) -> float | None:
+        source = self.sources[0]
+        return self.error(params, source) if source.held_out else None
+
+    def describe(self, params: Params) -> dict[str, Any]:
+        measured = [source for source in self.sources if source.held_out]
+        errors = {source.name: self.error(params, source) for source in measured}
+        card: dict[str, Any] = {
+            "architecture": self.net,
+            "framing": "strip",
+            "data": self.credits,
+            "errors": errors,
+            "calibration": Calibration(temperature=self._temperature(params)),
+        }
+        if self.start:
+            card["data"] = list(dict.fromkeys(self.start.card.data + self.credits))
+            changes = {
+                s.name: _change(len(s.held_out), self.error(self.start.params, s), errors[s.name])
+                for s in measured
+            }
+            card["comparison"] = Comparison(sets=changes)
+        return card
+
+    def error(self, params: dict[str, Any], source: Strings) -> float:
+        """The share of held-out strings that the SDNN's cheapest path gets wrong."""
+        network = Network(self.net, params, reader.DISTANCE_PER_NAT)
+        ignored = BLANK + MARKS * source.unmarked
+        found = network.distances([written.strip for written in source.held_out])
+        winners = ([CLASSES[i] for i, _ in groupby(each.argmin(axis=1))] for each in found)
+        texts = ["".join(c for c in symbols if c not in ignored) for symbols in winners]
+        return float(np.mean([t != w.text for t, w in zip(texts, source.held_out, strict=True)]))
+
+    def _temperature(self, params: Params) -> float:
+        """The one under which the held-out labels are likeliest."""
+        source = next(source for source in self.sources if source.held_out)
+        dice = Random(0)
+        supply = iter(lambda: dice.choice(source.held_out), None)
+        batch = rows.pack(supply, _CALIBRATION_ROWS, dice, source.unmarked)
+        distances = jax.jit(reader.distances, static_argnums=0)(self.net, params, batch.strips)
+        loss = jax.jit(_forward_loss)
+        return float(min(_TEMPERATURES, key=lambda t: float(loss(distances / t, batch).sum())))
+
+
+def _forward_loss(penalties: Array, batch: Rows) -> Array:
+    lenient = jnp.where(batch.unmarked[:, None, None], overlooking_marks(penalties), penalties)
+    return discriminative_forward_loss(lenient, jnp.asarray(batch.labels))
+
+
+def _change(samples: int, old: float, new: float) -> Change:
+    """Worse means by more than the sampling error of the old figure."""
+    margin = np.sqrt(old * (1 - old) / samples)
+    return Change(samples=samples, old_error=old, new_error=new, got_worse=bool(new > old + margin))

@@ -1,0 +1,42 @@
+"""Gather what a reader's recipe learns from."""
+
+from functools import partial
+from itertools import islice
+from random import Random
+
+import numpy as np
+
+from model.data import mnist, public_sets
+from model.data.strings import rows, writers
+from model.data.strings.generator import generate
+from model.data.strings.paper import Paper
+from model.progress import Work
+from model.training.recipe import Recipe
+from model.training.sources import Sources
+from model.training.tasks.reader import ReadStrings, Strings
+
+_HELD_OUT_STRINGS = 1500
+
+
+def prepare(recipe: Recipe, sources: Sources) -> Work[ReadStrings]:
+    generated, credits = yield from _generated(recipe, sources)
+    return ReadStrings(recipe, [generated], credits, sources.start)
+
+
+def _generated(recipe: Recipe, sources: Sources) -> Work[tuple[Strings, list[str]]]:
+    """Strings from all the handwriting that is at hand, or for `sample`, from the bundled digits."""
+    at_hand = recipe.source != "sample"
+    whole = at_hand and mnist.is_present(sources.mnist_dir)
+    digits = mnist.load(sources.mnist_dir, "train") if whole else mnist.sample()
+    credits = ["MNIST's training split" if whole else "the bundled MNIST sample"]
+    train_dir = (
+        sources.train_dir if at_hand and not public_sets.missing(sources.train_dir) else None
+    )
+    credits += public_sets.CREDITS.values() if train_dir else []
+
+    split = yield from writers.gather(digits, train_dir)
+    paper = Paper(np.random.default_rng(recipe.seed))
+    unseen = filter(rows.fits, generate(split.held_out, paper, Random(0)))
+    held_out = list(islice(unseen, min(_HELD_OUT_STRINGS, len(digits) // 10)))
+    supply = partial(generate, split.training, paper)
+    return Strings("generated strings", supply, held_out), credits
