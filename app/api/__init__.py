@@ -1,0 +1,1 @@
+"""HTTP: parsing requests, guarding routes and describing them. docs/api.md is the manual."""

@@ -1,0 +1,106 @@
+"""The door that every request goes through: plain ASGI, since it is on the hot path."""
+
+import logging
+import random
+import re
+import time
+
+from starlette.requests import ClientDisconnect
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from app import logs
+from app.api.access import Access
+from app.api.exchange import Budget, Exchange
+from app.api.problems import problem_response
+from app.errors import Overloaded
+from app.serving.requests import Visit
+from app.serving.service import Service
+from model.errors import InkdigitError
+
+logger = logging.getLogger(__name__)
+
+CONTENT_SECURITY_POLICY = (
+    b"default-src 'self'; img-src 'self' data: blob:; object-src 'none'; base-uri 'none'; "
+    b"form-action 'self'; frame-ancestors 'none'"
+)
+STANDING_HEADERS = (
+    (b"content-security-policy", CONTENT_SECURITY_POLICY),
+    (b"x-content-type-options", b"nosniff"),
+    (b"referrer-policy", b"same-origin"),
+    (b"cache-control", b"no-cache"),  # so that an upgrade never meets the old page's scripts
+)
+PROBES = ("/healthz", "/readyz", "/metrics")
+METHODS = ("GET", "HEAD", "POST", "PUT", "DELETE", "OPTIONS")
+USABLE_REQUEST_ID = re.compile(rb"[\w.:-]{1,64}")
+CLIENT_LEFT = 499
+
+
+class Gate:
+    """Names the request and its caller, refuses overload, answers errors, and keeps count."""
+
+    def __init__(self, app: ASGIApp, service: Service) -> None:
+        self._app = app
+        self._service = service
+        self._access = Access(service.settings)
+        self._budget = Budget(service.settings.max_buffered_mb * 2**20)
+        self._in_hand = 0
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+
+        headers = dict(scope["headers"])
+        visit = Visit(_request_id(headers), time.perf_counter())
+        exchange = scope["exchange"] = Exchange(self._service, self._budget, visit, headers)
+        status = 0
+
+        async def reply(message: Message) -> None:
+            nonlocal status
+            if message["type"] == "http.response.start":
+                status = message["status"]
+                own_id = (b"x-request-id", visit.request_id.encode())
+                message["headers"] = [*message["headers"], *STANDING_HEADERS, own_id]
+            await send(message)
+
+        context = logs.request_id.set(visit.request_id)
+        self._in_hand += 1
+        try:
+            if self._in_hand > self._service.settings.max_requests and scope["path"] not in PROBES:
+                raise Overloaded("requests in hand")
+            exchange.caller = self._access.identify(scope["method"], headers)
+            visit.owner = exchange.caller.owner
+            await self._app(scope, receive, reply)
+        except ClientDisconnect:
+            pass
+        except Exception as error:
+            if status:
+                raise  # breaks the connection, so that half a download cannot pass for a whole
+            if not isinstance(error, InkdigitError):
+                logger.exception("%s %r failed.", scope["method"], scope["path"])
+            await problem_response(error, scope["path"])(scope, receive, reply)
+        finally:
+            self._in_hand -= 1
+            exchange.release()
+            self._account(scope, exchange, status or CLIENT_LEFT)
+            logs.request_id.reset(context)
+        return None
+
+    def _account(self, scope: Scope, exchange: Exchange, status: int) -> None:
+        seconds = time.perf_counter() - exchange.visit.arrived
+        method, path = scope["method"] if scope["method"] in METHODS else "other", scope["path"]
+        self._service.metrics.count_request(method, exchange.route, status, seconds)
+        if self._service.settings.access_log and (path not in PROBES or status != 200):
+            fields = {
+                "method": method,
+                "path": path,
+                "status": status,
+                "ms": round(seconds * 1e3, 2),
+            }
+            logger.info("%s %r %d", method, path, status, extra={"fields": fields})
+
+
+def _request_id(headers: dict[bytes, bytes]) -> str:
+    offered = headers.get(b"x-request-id")
+    if offered and USABLE_REQUEST_ID.fullmatch(offered):
+        return offered.decode()
+    return f"{random.getrandbits(64):016x}"

@@ -1,0 +1,103 @@
+"""The parts of the OpenAPI document that FastAPI cannot infer."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from fastapi import FastAPI
+from fastapi.routing import iter_route_contexts
+from pydantic import BaseModel
+from pydantic.json_schema import models_json_schema
+
+from app.api.access import Role
+from app.api.guards import GuardedRoute, rule_of
+from app.api.problems import MEDIA_TYPE, Problem
+
+Json = dict[str, Any]
+
+REFERENCE = "#/components/schemas/{model}"
+BINARY = {"type": "string", "format": "binary"}
+
+
+def reference(model: type[BaseModel]) -> Json:
+    return {"$ref": REFERENCE.format(model=model.__name__)}
+
+
+def query_parameters(options: type[BaseModel], leave_out: Iterable[str] = ()) -> list[Json]:
+    fields = options.model_json_schema()["properties"]
+    return [
+        {
+            "name": name,
+            "in": "query",
+            "description": schema.get("description", ""),
+            "schema": schema["anyOf"][0] if "anyOf" in schema else schema,
+        }
+        for name, schema in fields.items()
+        if name not in leave_out
+    ]
+
+
+def request_body(
+    *,
+    json: type[BaseModel] | None = None,
+    examples: Json | None = None,
+    form: Json | None = None,
+    raw: bool = False,
+) -> Json:
+    content: Json = {}
+    if json:
+        shown = {name: {"value": value} for name, value in (examples or {}).items()}
+        content["application/json"] = {"schema": reference(json), "examples": shown}
+    if form:
+        schema = {"type": "object", "properties": form, "required": ["file"]}
+        content["multipart/form-data"] = {"schema": schema}
+    if raw:
+        content["application/octet-stream"] = {"schema": BINARY}
+    return {"required": True, "content": content}
+
+
+def files(*media_types: str) -> dict[int | str, Json]:
+    """For a route's `responses`: what it answers with, other than its model."""
+    return {200: {"content": {media_type: {} for media_type in media_types}}}
+
+
+def complete(app: FastAPI, bodies: Iterable[type[BaseModel]]) -> None:
+    """Add the hand-parsed `bodies`, each route's access rule, and errors as they are sent."""
+    inferred = app.openapi
+
+    def openapi() -> Json:
+        document = inferred()  # FastAPI keeps it, and so keeps these changes
+        if "securitySchemes" not in document["components"]:
+            _add_schemas(document["components"], (*bodies, Problem))
+            _add_rules(document, app)
+        return document
+
+    app.openapi = openapi  # type: ignore[method-assign]
+
+
+def _add_schemas(components: Json, models: Iterable[type[BaseModel]]) -> None:
+    _, added = models_json_schema([(m, "validation") for m in models], ref_template=REFERENCE)
+    components["schemas"] = added["$defs"] | components["schemas"]
+    for unused in ("HTTPValidationError", "ValidationError"):
+        components["schemas"].pop(unused, None)
+    components["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
+
+
+def _add_rules(document: Json, app: FastAPI) -> None:
+    inference_error = {"type": "object", "properties": {"error": {"type": "string"}}}
+    for context in iter_route_contexts(app.routes):
+        route = context.original_route
+        if not isinstance(route, GuardedRoute) or not route.include_in_schema:
+            continue
+        error: Json = {MEDIA_TYPE: {"schema": reference(Problem)}}
+        if route.path.startswith("/v2"):
+            error = {"application/json": {"schema": inference_error | {"required": ["error"]}}}
+        for method in route.methods or ():
+            operation = document["paths"][route.path][method.lower()]
+            responses = operation["responses"]
+            responses.pop("422", None)
+            responses["4XX"] = {"description": "Refused, with cause and remedy", "content": error}
+            responses["503"] = {"description": "Try again after Retry-After", "content": error}
+            role = rule_of(route.endpoint).role
+            operation["x-access"] = role.name.lower()
+            if role is not Role.PUBLIC:
+                operation["security"] = [{"key": []}, {}]  # none is needed where none is set

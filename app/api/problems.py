@@ -1,0 +1,101 @@
+"""Every failure as an RFC 9457 problem document."""
+
+from collections.abc import Iterable, Mapping
+from http import HTTPStatus
+from typing import Any
+
+import orjson
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel
+from starlette.exceptions import HTTPException
+from starlette.responses import Response
+
+from app.errors import Conflict, Forbidden, NotFound, Unauthorised, Unavailable
+from model.errors import (
+    BadInput,
+    BadWeights,
+    InkdigitError,
+    MissingData,
+    TooLarge,
+    UnsupportedFormat,
+)
+
+MEDIA_TYPE = "application/problem+json"
+
+STATUSES: dict[type, int] = {
+    Unauthorised: 401,
+    Forbidden: 403,
+    NotFound: 404,
+    Conflict: 409,
+    MissingData: 409,
+    TooLarge: 413,
+    UnsupportedFormat: 415,
+    BadInput: 422,
+    BadWeights: 422,
+    Unavailable: 503,
+}
+HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}
+ROUTING_ADVICE = {
+    404: "Nothing is at this path. /docs lists the routes.",
+    405: "This path does not take that method. /docs lists the ones that it takes.",
+}
+
+
+class Problem(BaseModel, use_attribute_docstrings=True):
+    type: str
+    title: str
+    status: int
+    detail: str
+    """The cause and the remedy, fit to show a user."""
+    code: str
+    """A short, stable name for the cause."""
+
+
+def problem(error: Exception) -> dict[str, Any]:
+    status, code = 500, "internal_error"
+    detail = "The service failed. Its log has the details, under this reply's X-Request-ID."
+    if isinstance(error, RequestValidationError):
+        error = invalid(error.errors())
+    if isinstance(error, HTTPException):
+        status, code = error.status_code, HTTPStatus(error.status_code).name.lower()
+        detail = ROUTING_ADVICE.get(status, error.detail)
+    elif isinstance(error, InkdigitError):
+        status = next((STATUSES[kind] for kind in type(error).__mro__ if kind in STATUSES), 500)
+        code, detail = error.code, str(error)
+    return {
+        "type": "about:blank",
+        "title": HTTPStatus(status).phrase,
+        "status": status,
+        "detail": detail.encode(errors="replace").decode(),
+        "code": code,
+    }
+
+
+def problem_response(error: Exception, path: str) -> Response:
+    document = problem(error)
+    status = document["status"]
+    headers = getattr(error, "headers", None) or HEADERS.get(status)
+    if path == "/v2" or path.startswith("/v2/"):  # the Open Inference Protocol has its own shape
+        body = orjson.dumps({"error": document["detail"]})
+        return Response(body, status, headers, "application/json")
+    return Response(orjson.dumps(document), status, headers, MEDIA_TYPE)
+
+
+def invalid(faults: Iterable[Mapping[str, Any]]) -> BadInput:
+    """Pydantic's findings in one sentence."""
+    findings = [_finding(fault) for fault in list(faults)[:5]]
+    return BadInput(f"{'; '.join(findings)}. /docs describes every field.", code="invalid_request")
+
+
+def _finding(fault: Mapping[str, Any]) -> str:
+    if fault["type"] == "json_invalid":
+        return f"The body is not valid JSON ({fault['ctx']['error']})"
+    if isinstance(fault.get("input"), bytes):
+        return "Send the body as JSON, with `Content-Type: application/json`"
+    where = ".".join(str(part)[:60] for part in fault["loc"])
+    message = fault["msg"].removeprefix("Value error, ")
+    if fault["type"] == "extra_forbidden":
+        message = "there is no such option"
+    elif "\\x00" in message:
+        message = "control characters are not allowed"
+    return f"{where}: {message}" if where else message

@@ -1,0 +1,44 @@
+"""Swagger UI from its package and with no inline script, so it works offline and under the CSP."""
+
+from importlib.resources import files
+from typing import Literal
+
+from fastapi.responses import FileResponse, HTMLResponse, Response
+
+from app.api.access import Role
+from app.api.guards import allow, guarded_router
+
+router = guarded_router("/docs", "docs")
+
+PAGE = """<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>inkdigit API</title>
+<link rel="icon" href="docs/favicon-32x32.png">
+<link rel="stylesheet" href="docs/swagger-ui.css">
+<main id="swagger-ui"></main>
+<script src="docs/swagger-ui-bundle.js"></script>
+<script src="docs/start.js"></script>
+</html>
+"""
+START = """SwaggerUIBundle({
+  url: "openapi.json", dom_id: "#swagger-ui", tryItOutEnabled: true, validatorUrl: null,
+});
+"""
+
+Asset = Literal["start.js", "swagger-ui-bundle.js", "swagger-ui.css", "favicon-32x32.png"]
+
+
+@router.get("", include_in_schema=False)
+@allow(Role.PUBLIC)
+async def page() -> HTMLResponse:
+    return HTMLResponse(PAGE)
+
+
+@router.get("/{name}", include_in_schema=False)
+@allow(Role.PUBLIC)
+async def asset(name: Asset) -> Response:
+    if name == "start.js":
+        return Response(START, media_type="text/javascript")
+    return FileResponse(str(files("fastapi_swagger.resources") / name))

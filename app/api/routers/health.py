@@ -1,0 +1,73 @@
+from importlib.metadata import version
+from typing import Literal
+
+from fastapi import Response
+from prometheus_client import CONTENT_TYPE_LATEST
+
+from app.api.access import Role
+from app.api.guards import TheCaller, TheService, allow, guarded_router
+from app.api.openapi import files
+from app.errors import Unavailable
+from app.serving.requests import MAX_BATCH_ITEMS
+from app.store.record import Record
+from model.intake.limits import MAX_BYTES, MAX_PIXELS, MAX_POINTS, MAX_STROKES
+
+router = guarded_router("", "service")
+
+
+class Health(Record):
+    status: Literal["alive", "ready"]
+
+
+class Limits(Record):
+    image_bytes: int = MAX_BYTES
+    image_pixels: int = MAX_PIXELS
+    strokes: int = MAX_STROKES
+    points: int = MAX_POINTS
+    batch_items: int = MAX_BATCH_ITEMS
+
+
+class About(Record):
+    version: str
+    access: str
+    """What this request may do: `admin`, `client`, or `public` if it lacks a valid key."""
+    keyless: bool
+    default_model: str
+    limits: Limits
+
+
+@router.get("/healthz")
+@allow(Role.PUBLIC)
+async def alive() -> Health:
+    return Health(status="alive")
+
+
+@router.get("/readyz")
+@allow(Role.PUBLIC)
+async def ready(service: TheService) -> Health:
+    """503 until the default model is warm, and while answers cannot be logged."""
+    service.check_ready()
+    return Health(status="ready")
+
+
+@router.get("/api/v1/service")
+@allow(Role.PUBLIC)
+async def about(service: TheService, caller: TheCaller) -> About:
+    return About(
+        version=version("inkdigit"),
+        access=caller.role.name.lower(),
+        keyless=service.settings.keyless,
+        default_model=service.settings.default_model,
+        limits=Limits(),
+    )
+
+
+@router.get("/metrics", response_class=Response, responses=files("text/plain"))
+@allow(Role.ADMIN)
+async def metrics(service: TheService) -> Response:
+    try:
+        jobs = await service.database.run(service.store.jobs.count_by_state)
+    except Unavailable:
+        jobs = None
+    text = service.metrics.render(jobs, service.models.live)
+    return Response(text, media_type=CONTENT_TYPE_LATEST)

@@ -1,0 +1,153 @@
+"""The Open Inference Protocol over REST, as KServe, Triton and MLServer speak it."""
+
+from importlib.metadata import version as release
+from typing import Any
+
+import numpy as np
+from fastapi import Request, Response
+from pydantic import BaseModel
+
+from app.api.access import Role
+from app.api.exchange import exchange_of
+from app.api.guards import MIB, TheService, allow, guarded_router
+from app.api.openapi import files, request_body
+from app.api.routers.models import ModelName, Number
+from app.api.submissions import parse_options
+from app.api.tensors import InferenceReply, InferenceRequest, Tensor, decode_request, encode_reply
+from app.serving.predicting import predict_many
+from app.serving.requests import PredictOptions, Submission
+from app.serving.service import Service
+from model.errors import InkdigitError
+
+router = guarded_router("/v2", "open inference protocol")
+
+BODIES = (InferenceRequest,)
+MAX_INFERENCE_BYTES = 16 * MIB
+NO_DIGIT = -1
+
+STROKE = [255 if 4 <= y < 24 and 13 <= x < 16 else 0 for y in range(28) for x in range(28)]
+EXAMPLE = {"name": "pixels", "datatype": "UINT8", "shape": [1, 28, 28], "data": STROKE}
+INFERENCE: dict[str, Any] = {
+    "response_model": InferenceReply,
+    "responses": files("application/octet-stream"),
+    "openapi_extra": {
+        "requestBody": request_body(json=InferenceRequest, examples={"a 1": {"inputs": [EXAMPLE]}})
+    },
+}
+
+
+class ServerMetadata(BaseModel):
+    name: str
+    version: str
+    extensions: list[str]
+
+
+class ModelMetadata(BaseModel):
+    name: str
+    versions: list[str]
+    platform: str
+    inputs: list[Tensor]
+    outputs: list[Tensor]
+
+
+@router.get("")
+@allow(Role.CLIENT)
+async def server_metadata() -> ServerMetadata:
+    extensions = ["binary_tensor_data"]
+    return ServerMetadata(name="inkdigit", version=release("inkdigit"), extensions=extensions)
+
+
+@router.get("/health/live")
+@allow(Role.PUBLIC)
+async def server_live() -> dict[str, bool]:
+    return {"live": True}
+
+
+@router.get("/health/ready")
+@allow(Role.PUBLIC)
+async def server_ready(service: TheService) -> dict[str, bool]:
+    service.check_ready()
+    return {"ready": True}
+
+
+@router.get("/models/{name}")
+@allow(Role.CLIENT)
+async def model_metadata(service: TheService, name: ModelName) -> ModelMetadata:
+    return await _metadata(service, name)
+
+
+@router.get("/models/{name}/versions/{version}")
+@allow(Role.CLIENT)
+async def version_metadata(service: TheService, name: ModelName, version: Number) -> ModelMetadata:
+    return await _metadata(service, f"{name}:{version}")
+
+
+@router.get("/models/{name}/ready")
+@allow(Role.CLIENT)
+async def model_ready(service: TheService, name: ModelName) -> dict[str, str | bool]:
+    await service.digit_engine(name)
+    return {"name": name, "ready": True}
+
+
+@router.get("/models/{name}/versions/{version}/ready")
+@allow(Role.CLIENT)
+async def version_ready(
+    service: TheService, name: ModelName, version: Number
+) -> dict[str, str | bool]:
+    await service.digit_engine(f"{name}:{version}")
+    return {"name": name, "ready": True}
+
+
+@router.post("/models/{name}/infer", **INFERENCE)
+@allow(Role.CLIENT, max_bytes=MAX_INFERENCE_BYTES)
+async def infer(request: Request, name: ModelName) -> Response:
+    """`digit` is -1 for a blank frame."""
+    return await _infer(request, name)
+
+
+@router.post("/models/{name}/versions/{version}/infer", **INFERENCE)
+@allow(Role.CLIENT, max_bytes=MAX_INFERENCE_BYTES)
+async def infer_with_version(request: Request, name: ModelName, version: Number) -> Response:
+    return await _infer(request, f"{name}:{version}")
+
+
+async def _metadata(service: Service, reference: str) -> ModelMetadata:
+    engine = await service.digit_engine(reference)
+    model = await service.database.run(service.store.models.get, engine.version.name)
+    return ModelMetadata(
+        name=model.name,
+        versions=[str(version.version) for version in reversed(model.versions)],
+        platform="jax",
+        inputs=[Tensor(name="pixels", datatype="UINT8", shape=[-1, 28, 28])],
+        outputs=[
+            Tensor(name="distances", datatype="FP32", shape=[-1, 10]),
+            Tensor(name="digit", datatype="INT64", shape=[-1]),
+        ],
+    )
+
+
+async def _infer(request: Request, reference: str) -> Response:
+    exchange = exchange_of(request)
+    asked, frames = decode_request(exchange)
+    given = {k: v for k, v in asked.parameters.items() if k in ("log", "batch", "reference")}
+    options = parse_options(
+        PredictOptions, request.scope["query_string"], given | {"model": reference}
+    )
+    items = [Submission("pixels", frame) for frame in frames]
+    engine, outcomes = await predict_many(exchange.service, items, options, exchange.visit)
+
+    distances, digits, ids = [], [], []
+    for reply in outcomes:
+        if isinstance(reply, InkdigitError):
+            raise reply
+        blank = reply["digit"] is None
+        distances.append(engine.blank_distances if blank else reply["distances"])
+        digits.append(NO_DIGIT if blank else reply["digit"])
+        ids.append(reply["id"] or "")
+    head = {
+        "model_name": engine.version.name,
+        "model_version": str(engine.version.version),
+        "parameters": {"ids": ",".join(ids)} if any(ids) else {},
+    }
+    tensors = {"distances": np.array(distances, "<f4"), "digit": np.array(digits, "<i8")}
+    return encode_reply(asked, head, tensors)

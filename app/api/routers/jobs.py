@@ -1,0 +1,104 @@
+from typing import Annotated, Any
+
+from fastapi import Query
+from model.training.catalogue import RECIPES
+from pydantic import BaseModel, Field
+
+from app.api.access import Role
+from app.api.guards import TheService, allow, guarded_router
+from app.api.paging import Id, Items, Page, Paging, page_of
+from app.planning import plan_job, what_is_missing
+from app.serving.service import Service
+from app.store.ids import ID_PATTERN
+from app.store.jobs import Job, State
+from app.store.record import Record
+from model.training.recipe import Recipe
+
+router = guarded_router("/api/v1", "training")
+
+
+class JobRequest(BaseModel, extra="forbid"):
+    recipe: str = Field(max_length=64, examples=["quick"])
+    overrides: dict[str, Any] = Field(
+        default_factory=dict,
+        description="Changes to the recipe's `options`; nested objects are merged.",
+        examples=[{"passes": 3}],
+    )
+    dataset: str | None = Field(
+        None, pattern=ID_PATTERN, description="The id of an uploaded data set.", examples=[None]
+    )
+
+
+class JobSearch(Paging):
+    state: State | None = None
+
+
+class Offer(Record):
+    name: str
+    summary: str
+    data: str
+    duration: str
+    model: str
+    """The model that it makes a version of."""
+    needs_dataset: bool
+    missing: str | None
+    """Null if its data is at hand on this host; otherwise, how to get it."""
+    options: dict[str, Any]
+    """The whole recipe. A job may override any of it."""
+
+
+class Offers(Items[Offer]):
+    options_schema: dict[str, Any] = Field(description="The JSON Schema of `options`.")
+
+
+@router.get("/recipes")
+@allow(Role.ADMIN)
+async def list_recipes(service: TheService) -> Offers:
+    return await service.bulk_database.run(_offers, service)
+
+
+@router.post("/jobs", status_code=201)
+@allow(Role.ADMIN)
+async def post_job(service: TheService, body: JobRequest) -> Job:
+    """Queue a training job. It ends as a new model version, which is not live until promoted."""
+    store = service.store
+    plan = await service.database.run(plan_job, store, body.recipe, body.overrides, body.dataset)
+    return await service.database.run(store.jobs.add, plan)
+
+
+@router.get("/jobs")
+@allow(Role.ADMIN)
+async def list_jobs(service: TheService, search: Annotated[JobSearch, Query()]) -> Page[Job]:
+    """Jobs with their learning curves, newest first."""
+    page = service.store.jobs.page
+    found = await service.database.run(page, search.limit + 1, search.cursor, search.state)
+    return page_of(found, search.limit, lambda job: job.id)
+
+
+@router.get("/jobs/{id}")
+@allow(Role.ADMIN)
+async def get_job(service: TheService, id: Id) -> Job:
+    return await service.database.run(service.store.jobs.get, id)
+
+
+@router.post("/jobs/{id}/cancel")
+@allow(Role.ADMIN)
+async def cancel_job(service: TheService, id: Id) -> Job:
+    return await service.database.run(service.store.jobs.cancel, id)
+
+
+def _offers(service: Service) -> Offers:
+    offers = [
+        Offer(
+            name=name,
+            summary=recipe.summary,
+            data=recipe.data,
+            duration=recipe.duration,
+            model=recipe.model,
+            needs_dataset=recipe.needs_dataset,
+            missing=what_is_missing(service.store, service.settings, recipe),
+            options=recipe.model_dump(mode="json"),
+        )
+        for name, recipe in RECIPES.items()
+    ]
+    return Offers(items=offers, options_schema=Recipe.model_json_schema())

@@ -1,0 +1,83 @@
+from typing import Annotated, Any
+
+from fastapi import Path, Request, Response
+from pydantic import BaseModel, Field
+
+from app.api.access import Role
+from app.api.bodies import uploaded_file
+from app.api.exchange import exchange_of
+from app.api.guards import MIB, TheService, allow, guarded_router
+from app.api.openapi import BINARY, files, request_body
+from app.api.paging import Items, attachment
+from app.store.models import NAME, Model, Version
+
+router = guarded_router("/api/v1/models", "models")
+
+MAX_WEIGHTS_BYTES = 64 * MIB
+
+ModelName = Annotated[str, Path(pattern=f"^{NAME}$", examples=["lenet5"])]
+Number = Annotated[int, Path(ge=1, lt=10**9, examples=[1])]
+
+
+class Promotion(BaseModel, extra="forbid"):
+    version: int = Field(ge=1, lt=10**9, examples=[1])
+    force: bool = Field(False, description="Promote it even though fine-tuning made it worse.")
+
+
+class EvaluatedVersion(Version):
+    evaluation: dict[str, Any] | None
+    """The confusion matrix, the rejection curve and pictures of mistakes."""
+
+
+@router.get("")
+@allow(Role.CLIENT)
+async def list_models(service: TheService) -> Items[Model]:
+    return Items(items=await service.database.run(service.store.models.all))
+
+
+@router.get("/{name}")
+@allow(Role.CLIENT)
+async def get_model(service: TheService, name: ModelName) -> Model:
+    return await service.database.run(service.store.models.get, name)
+
+
+@router.post("/{name}/promote")
+@allow(Role.ADMIN)
+async def promote(service: TheService, name: ModelName, body: Promotion) -> Version:
+    """Make a version live in every API process. To roll back, promote the old one."""
+    return await service.promote(name, body.version, force=body.force)
+
+
+@router.post(
+    "/{name}/versions",
+    status_code=201,
+    openapi_extra={"requestBody": request_body(form={"file": BINARY}, raw=True)},
+)
+@allow(Role.ADMIN, max_bytes=MAX_WEIGHTS_BYTES)
+async def upload_version(service: TheService, name: ModelName, request: Request) -> Version:
+    """Register a weights file, such as one from another installation."""
+    _, blob = uploaded_file(exchange_of(request))
+    return await service.bulk_database.run(service.store.models.register, name, blob, "uploaded")
+
+
+@router.get("/{name}/versions/{version}")
+@allow(Role.ADMIN)
+async def get_version(service: TheService, name: ModelName, version: Number) -> EvaluatedVersion:
+    found = await service.database.run(service.store.models.find, name, version)
+    weights = await service.bulk_database.run(service.store.models.weights, found)
+    evaluation = weights.card.model_dump(mode="json", include={"evaluation"})
+    return EvaluatedVersion(**vars(found), **evaluation)
+
+
+@router.get(
+    "/{name}/versions/{version}/weights",
+    response_class=Response,
+    responses=files("application/octet-stream"),
+)
+@allow(Role.ADMIN)
+async def download_weights(service: TheService, name: ModelName, version: Number) -> Response:
+    """The safetensors file."""
+    found = await service.database.run(service.store.models.find, name, version)
+    blob = await service.bulk_database.run(service.store.models.file, found)
+    headers = attachment(f"{name}-{version}.safetensors")
+    return Response(blob, headers=headers, media_type="application/octet-stream")

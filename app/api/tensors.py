@@ -1,0 +1,118 @@
+"""The Open Inference Protocol's wire format, with its binary tensor extension."""
+
+from typing import Any, Literal
+
+import numpy as np
+import orjson
+from numpy.typing import NDArray
+from pydantic import BaseModel, Field, SkipValidation, ValidationError
+from starlette.responses import Response
+
+from app.api.bodies import JsonReply, parse_json
+from app.api.exchange import Exchange
+from app.api.problems import invalid
+from app.serving.requests import MAX_BATCH_ITEMS
+from model.arrays import Frames
+from model.errors import BadInput, TooLarge
+
+HEADER_LENGTH = "Inference-Header-Content-Length"
+DATATYPES = {"distances": "FP32", "digit": "INT64"}
+
+Parameters = dict[str, bool | int | float | str]
+
+
+class InputTensor(BaseModel):
+    name: Literal["pixels"]
+    datatype: Literal["UINT8"]
+    shape: tuple[int, Literal[28], Literal[28]]
+    parameters: Parameters = {}
+    data: SkipValidation[list[Any] | None] = Field(None, description="Flat or nested.")
+
+
+class WantedOutput(BaseModel):
+    name: Literal["distances", "digit"]
+    parameters: Parameters = {}
+
+
+class InferenceRequest(BaseModel):
+    id: str | None = None
+    parameters: Parameters = Field({}, description="`log`, `batch` and `reference` are used.")
+    inputs: tuple[InputTensor]
+    outputs: list[WantedOutput] | None = Field(None, max_length=len(DATATYPES))
+
+
+class Tensor(BaseModel):
+    name: str
+    datatype: str
+    shape: list[int]
+
+
+class OutputTensor(Tensor):
+    parameters: Parameters = {}
+    data: list[float] | None = None
+
+
+class InferenceReply(BaseModel):
+    model_name: str
+    model_version: str
+    id: str | None = None
+    parameters: Parameters = Field({}, description="`ids`: the log's entries, joined by commas.")
+    outputs: list[OutputTensor]
+
+
+def decode_request(exchange: Exchange) -> tuple[InferenceRequest, Frames]:
+    body = exchange.body
+    length = exchange.headers.get(HEADER_LENGTH.lower().encode(), b"%d" % len(body))
+    if not (length.isdigit() and len(length) < 12 and int(length) <= len(body)):
+        raise BadInput(f"{HEADER_LENGTH} must give the length of the JSON that opens the body.")
+    try:
+        request = InferenceRequest.model_validate(parse_json(body[: int(length)], exchange))
+    except ValidationError as error:
+        raise invalid(error.errors()) from None
+    return request, _frames(request.inputs[0], body[int(length) :])
+
+
+def encode_reply(
+    request: InferenceRequest, head: dict[str, Any], tensors: dict[str, NDArray[Any]]
+) -> Response:
+    all_binary = request.parameters.get("binary_data_output", False)
+    wanted = {output.name: output.parameters for output in request.outputs or ()}
+    outputs, blobs = [], []
+    for name, parameters in (wanted or {name: {} for name in tensors}).items():
+        tensor = tensors[name]
+        output = {"name": name, "datatype": DATATYPES[name], "shape": tensor.shape}
+        if parameters.get("binary_data", all_binary):
+            blobs.append(tensor.tobytes())
+            outputs.append(output | {"parameters": {"binary_data_size": tensor.nbytes}})
+        else:
+            outputs.append(output | {"data": tensor.ravel()})
+    reply = head | {"outputs": outputs} | ({"id": request.id} if request.id else {})
+    if not blobs:
+        return JsonReply(reply)
+    json = orjson.dumps(reply, option=orjson.OPT_SERIALIZE_NUMPY)
+    headers = {HEADER_LENGTH: str(len(json))}
+    return Response(json + b"".join(blobs), 200, headers, "application/octet-stream")
+
+
+def _frames(tensor: InputTensor, binary: bytes) -> Frames:
+    count = tensor.shape[0]
+    if not 1 <= count <= MAX_BATCH_ITEMS:
+        fault = TooLarge if count > 0 else BadInput
+        raise fault(f"`pixels` holds from 1 to {MAX_BATCH_ITEMS:,} digits, not {count}.")
+    in_binary = "binary_data_size" in tensor.parameters
+    try:
+        values = np.frombuffer(binary, np.uint8) if in_binary else _integers(tensor.data)
+    except (ValueError, TypeError, OverflowError):
+        raise BadInput("The `data` of `pixels` must be whole numbers from 0 to 255.") from None
+    if values.size != count * 28 * 28:
+        raise BadInput(
+            f"The shape of `pixels` calls for {count * 28 * 28} values, and {values.size} came."
+        )
+    return values.reshape(count, 28, 28)
+
+
+def _integers(data: Any) -> NDArray[np.uint8]:
+    values = np.array(
+        data, object
+    )  # left to choose, NumPy would widen every cell to a string's size
+    return np.frombuffer(bytes(values.ravel().tolist()), np.uint8)

@@ -1,0 +1,38 @@
+"""The service's additions to the family of errors in `model.errors`."""
+
+from model.errors import InkdigitError
+
+
+class BadSettings(InkdigitError):
+    code = "bad_settings"
+
+
+class Unauthorised(InkdigitError):
+    code = "key_required"
+
+
+class Forbidden(InkdigitError):
+    code = "forbidden"
+
+
+class NotFound(InkdigitError):
+    code = "not_found"
+
+
+class Conflict(InkdigitError):
+    """The request is well formed, but the present state of things rules it out."""
+
+    code = "conflict"
+
+
+class Unavailable(InkdigitError):
+    """A passing condition: the same request is worth sending again."""
+
+    code = "database_unavailable"
+
+
+class Overloaded(Unavailable):
+    code = "overloaded"
+
+    def __init__(self, backlog: str) -> None:
+        super().__init__(f"The service has too many {backlog}. Try again in a moment.")

@@ -1,0 +1,1 @@
+"""What an API process does with a request, whatever transport brought it. No FastAPI here."""

@@ -1,0 +1,59 @@
+"""A model version in memory, compiled and proven to run."""
+
+from typing import TypeAlias
+
+import numpy as np
+from model.reading.reader import Reader
+
+from app.serving.batching import Batcher
+from app.serving.metrics import Metrics
+from app.store.models import Version
+from model.arrays import Floats, Frames
+from model.errors import BadInput, BadWeights
+from model.nets.classifier import Classifier
+from model.nets.weights import Weights
+
+
+class _Engine:
+    def __init__(self, version: Version) -> None:
+        self.version = version
+        self.identity = {"name": version.name, "version": version.version, "digest": version.digest}
+
+
+class DigitEngine(_Engine):
+    def __init__(self, version: Version, weights: Weights, metrics: Metrics) -> None:
+        super().__init__(version)
+        self.calibration = weights.card.calibration
+        self.classifier = Classifier(weights)
+        self.batcher = Batcher(self._shared_pass)
+        self._metrics = metrics
+        self.classifier.warm()
+        [self.blank_distances] = self.classifier.distances(np.zeros((1, 28, 28), np.uint8))
+        if not np.isfinite(self.blank_distances).all():
+            raise BadWeights(f"{version} gives distances that are not finite. Use another version.")
+
+    def _shared_pass(self, frames: Frames) -> Floats:
+        self._metrics.forward_size.observe(len(frames))
+        return self.classifier.distances(frames)
+
+
+class ReaderEngine(_Engine):
+    def __init__(self, version: Version, weights: Weights) -> None:
+        super().__init__(version)
+        self.reader = Reader(weights)
+        self.reader.warm()
+
+
+Engine: TypeAlias = DigitEngine | ReaderEngine
+
+
+def start_engine(version: Version, weights: Weights, metrics: Metrics) -> Engine:
+    if version.task == "ink":
+        raise BadInput(
+            f"{version} finds ink for the intake, which uses the file shipped with inkdigit. "
+            "Name a digit model or a reader.",
+            code="wrong_task",
+        )
+    if version.task == "reader":
+        return ReaderEngine(version, weights)
+    return DigitEngine(version, weights, metrics)

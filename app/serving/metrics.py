@@ -1,0 +1,69 @@
+"""Prometheus metrics, summed over the API processes of one `inkdigit serve`."""
+
+import os
+from collections.abc import Iterable, Mapping
+from functools import cache
+from typing import get_args
+
+from prometheus_client import CollectorRegistry, Counter, Histogram, Metric, generate_latest
+from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.multiprocess import MultiProcessCollector
+
+from app.store.jobs import State
+
+SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10)
+SIZES = (1, 2, 4, 8, 16, 32, 64, 256, 1024)
+
+
+class Metrics:
+    def __init__(self) -> None:
+        self._registry = CollectorRegistry()
+        requests = self._counter("requests", "HTTP requests", "method", "route", "status")
+        seconds = self._histogram("request_seconds", "Time to reply", SECONDS, "route")
+        answers = self._counter("answers", "Digits and numbers read", "model", "verdict")
+        # Finding a label's series costs more than counting in it.
+        self._requests, self._seconds = cache(requests.labels), cache(seconds.labels)
+        self.answers = cache(answers.labels)
+        self.unlogged = self._counter("unlogged_answers", "Answers given when the log had failed")
+        self.refused_models = self._counter("refused_models", "Model versions that would not load")
+        self.forward_size = self._histogram("forward_size", "Frames in a shared pass", SIZES)
+        self.commit_size = self._histogram("commit_size", "Log entries in a commit", SIZES)
+        self.commit_seconds = self._histogram("commit_seconds", "Time to commit", SECONDS)
+
+    def count_request(self, method: str, route: str, status: int, seconds: float) -> None:
+        self._requests(method, route, status).inc()
+        self._seconds(route).observe(seconds)
+
+    def render(self, jobs: Mapping[str, int] | None, live: Mapping[str, int]) -> bytes:
+        """`jobs` counts the jobs in each state; None says that the database did not answer."""
+        counts = self._registry
+        if "PROMETHEUS_MULTIPROC_DIR" in os.environ:
+            counts = CollectorRegistry()
+            MultiProcessCollector(counts)  # type: ignore[no-untyped-call]
+        return generate_latest(counts) + generate_latest(_SharedState(jobs, live))
+
+    def _counter(self, name: str, text: str, *labels: str) -> Counter:
+        return Counter(f"inkdigit_{name}", text, labels, registry=self._registry)
+
+    def _histogram(self, name: str, text: str, edges: tuple[float, ...], *labels: str) -> Histogram:
+        return Histogram(f"inkdigit_{name}", text, labels, buckets=edges, registry=self._registry)
+
+
+class _SharedState:
+    """Gauges that come from the database, and so are the same on every host."""
+
+    def __init__(self, jobs: Mapping[str, int] | None, live: Mapping[str, int]) -> None:
+        self._jobs, self._live = jobs, live
+
+    def collect(self) -> Iterable[Metric]:
+        answers = self._jobs is not None
+        yield GaugeMetricFamily("inkdigit_database_up", "Whether the database answers", answers)
+        live = GaugeMetricFamily("inkdigit_live_version", "The live version", labels=["model"])
+        for name, number in self._live.items():
+            live.add_metric([name], number)
+        yield live
+        if self._jobs is not None:
+            jobs = GaugeMetricFamily("inkdigit_jobs", "Training jobs", labels=["state"])
+            for state in get_args(State):
+                jobs.add_metric([state], self._jobs.get(state, 0))
+            yield jobs

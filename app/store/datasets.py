@@ -1,0 +1,79 @@
+"""Labelled sets that users have uploaded, kept as the files that they sent."""
+
+from datetime import UTC, datetime
+
+import sqlalchemy as sa
+
+from app.errors import Conflict, NotFound
+from app.store.database import Database
+from app.store.ids import new_id
+from app.store.record import Record
+from app.store.tables import datasets, jobs
+
+
+class Dataset(Record):
+    id: str
+    name: str
+    created_at: datetime
+    size: int
+    """In bytes, as uploaded."""
+    examples: int
+    writers: int
+    """How many different writers the set names."""
+
+
+_DATASETS = sa.select(*(column for column in datasets.c if column.name != "data"))
+
+
+class Datasets:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, name: str, data: bytes, *, examples: int, writers: int) -> Dataset:
+        dataset = Dataset(
+            id=new_id(),
+            name=name,
+            created_at=datetime.now(UTC),
+            size=len(data),
+            examples=examples,
+            writers=writers,
+        )
+        with self._database.write() as connection:
+            connection.execute(datasets.insert().values(**dataset.model_dump(), data=data))
+        return dataset
+
+    def all(self) -> list[Dataset]:
+        with self._database.read() as connection:
+            rows = connection.execute(_DATASETS.order_by(datasets.c.id.desc()))
+            return [Dataset.model_validate(row) for row in rows]
+
+    def get(self, id: str) -> Dataset:
+        with self._database.read() as connection:
+            row = connection.execute(_DATASETS.where(datasets.c.id == id)).first()
+        if row is None:
+            raise _no_dataset(id)
+        return Dataset.model_validate(row)
+
+    def file(self, id: str) -> bytes:
+        with self._database.read() as connection:
+            data: bytes | None = connection.scalar(
+                sa.select(datasets.c.data).where(datasets.c.id == id)
+            )
+        if data is None:
+            raise _no_dataset(id)
+        return data
+
+    def delete(self, id: str) -> None:
+        waiting = (jobs.c.dataset == id) & jobs.c.state.in_(("queued", "running"))
+        with self._database.write() as connection:
+            if job := connection.scalar(sa.select(jobs.c.id).where(waiting)):
+                raise Conflict(
+                    f"Job {job} trains on this data set. Cancel it, or wait for it to end.",
+                    code="dataset_in_use",
+                )
+            if not connection.execute(datasets.delete().where(datasets.c.id == id)).rowcount:
+                raise _no_dataset(id)
+
+
+def _no_dataset(id: str) -> NotFound:
+    return NotFound(f"There is no data set {id}. GET /api/v1/datasets lists them.")

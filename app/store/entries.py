@@ -1,0 +1,103 @@
+"""The shapes of the log: an entry on its way in, one read back, and a search for some."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+from app.store.models import REFERENCE_PATTERN, ModelId
+from app.store.record import Record
+from model.intake.original import Original
+from model.verdict import Verdict
+
+InputKind = Literal["image", "strokes", "pixels"]
+Route = Literal["predict", "read"]
+
+# PostgreSQL cannot store NUL, and no other control character belongs in a name.
+Name = Annotated[str, Field(min_length=1, max_length=255, pattern=r"^[^\x00-\x1f\x7f]*$")]
+Text = Annotated[str, Field(max_length=1024, pattern=r"^[^\x00-\x09\x0b-\x1f\x7f]*$")]
+Time = Annotated[datetime, AfterValidator(lambda at: at if at.tzinfo else at.replace(tzinfo=UTC))]
+
+
+@dataclass(slots=True)
+class NewEntry:
+    """Not validated: one of these is made for every answer."""
+
+    id: str
+    created_at: datetime
+    version_id: int
+    input: InputKind
+    text: str
+    verdict: Verdict
+    reason: str | None
+    confidence: float | None
+    batch: str | None
+    reference: str | None
+    sheet: str | None
+    region: str | None
+    owner: str | None
+    request_id: str
+    latency_ms: float
+    details: str
+    frame_width: int | None
+    frame: bytes | None
+    ink: Original | None
+
+
+class Entry(Record):
+    id: str
+    created_at: datetime
+    route: Route
+    input: InputKind
+    model: ModelId
+    text: str
+    """What was read; empty if nothing was."""
+    digit: int | None = None
+    verdict: Verdict
+    reason: str | None
+    confidence: float | None
+    label: str | None
+    """What a person says was written; null until one does."""
+    labelled_at: datetime | None
+    batch: str | None
+    reference: str | None
+    sheet: str | None
+    """Shared by the regions of one page."""
+    region: str | None
+    request_id: str
+    latency_ms: float
+    """From the request's arrival to its answer, before the commit."""
+    has_frame: bool
+    has_ink: bool
+    distances: list[float] | None = None
+    probabilities: list[float] | None = None
+    box: list[float] | None = None
+    lines: list[dict[str, Any]] | None = None
+    """As `read` answered them."""
+    thumbnail: str | None = None
+    """The frame as a PNG data URL, if the request asked for thumbnails."""
+    review_rank: float | None = Field(exclude=True)
+    owner: str | None = Field(exclude=True)
+
+
+class Filters(BaseModel):
+    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
+
+    model: str | None = Field(None, pattern=REFERENCE_PATTERN)
+    """NAME, for all its versions, or NAME:VERSION."""
+    route: Route | None = None
+    input: InputKind | None = None
+    verdict: Verdict | None = None
+    text: Text | None = None
+    """What was read."""
+    digit: int | None = Field(None, ge=0, le=9)
+    batch: Name | None = None
+    reference: Name | None = None
+    reviewed: bool | None = None
+    wrong: bool | None = None
+    """Reviewed, and the label differs from the answer (true) or agrees with it (false)."""
+    since: Time | None = None
+    """At or after this time; UTC unless it says otherwise."""
+    until: Time | None = None
+    """Before this time."""

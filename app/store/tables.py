@@ -1,0 +1,204 @@
+"""The schema. Alembic owns it: a change here needs a revision in migrations/, or a test fails."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy import Column, ForeignKey, Index, Table
+
+
+class Moment(sa.TypeDecorator[datetime]):
+    """A time in UTC. SQLite forgets the zone, and PostgreSQL answers in its own."""
+
+    impl = sa.DateTime(timezone=True)
+    cache_ok = True
+
+    def process_result_value(self, value: datetime | None, dialect: Any) -> datetime | None:
+        if value is None:
+            return None
+        return value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC)
+
+
+Id = sa.String(32).with_variant(sa.String(32, collation="C"), "postgresql")
+
+metadata = sa.MetaData(
+    naming_convention={
+        "pk": "pk_%(table_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+    }
+)
+
+
+def _partial_index(name: str, *columns: str, where: str) -> Index:
+    return Index(name, *columns, sqlite_where=sa.text(where), postgresql_where=sa.text(where))
+
+
+def _counters() -> list[Column[int]]:
+    return [Column(name, sa.BigInteger, nullable=False) for name in COUNTERS]
+
+
+COUNTERS = (
+    "total",
+    "accepted",
+    "doubts",
+    "reviewed",
+    "wrong",
+    "accepted_reviewed",
+    "accepted_wrong",
+)
+
+models = Table(
+    "models",
+    metadata,
+    Column("name", sa.Text, primary_key=True),
+    Column("task", sa.Text, nullable=False),
+    Column("live_version", sa.Integer),
+    Column("previous_version", sa.Integer),
+    Column("promoted", sa.Boolean, nullable=False),
+)
+
+versions = Table(
+    "versions",
+    metadata,
+    Column("id", sa.Integer, primary_key=True),
+    Column("name", sa.Text, ForeignKey("models.name"), nullable=False),
+    Column("version", sa.Integer, nullable=False),
+    Column("digest", sa.Text, ForeignKey("weights.digest"), nullable=False),
+    Column("origin", sa.Text, nullable=False),
+    Column("created_at", Moment, nullable=False),
+    Column("got_worse", sa.Boolean, nullable=False),
+    Column("card", sa.JSON, nullable=False),
+    sa.UniqueConstraint("name", "version"),
+    sa.UniqueConstraint("name", "digest"),
+)
+
+weights = Table(
+    "weights",
+    metadata,
+    Column("digest", sa.Text, primary_key=True),
+    Column("data", sa.LargeBinary, nullable=False),
+)
+
+# `version_id` has no foreign key: PostgreSQL would lock the version's row for every answer,
+# and versions are never deleted.
+predictions = Table(
+    "predictions",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("created_at", Moment, nullable=False),
+    Column("version_id", sa.Integer, nullable=False),
+    Column("input", sa.Text, nullable=False),
+    Column("text", sa.Text, nullable=False),
+    Column("verdict", sa.Text, nullable=False),
+    Column("reason", sa.Text),
+    Column("confidence", sa.Double),
+    Column("review_rank", sa.Double),  # the place in the review queue; null once reviewed
+    Column("label", sa.Text),
+    Column("labelled_at", Moment),
+    Column("batch", sa.Text),
+    Column("reference", sa.Text),
+    Column("sheet", Id),
+    Column("region", sa.Text),
+    Column("owner", sa.Text),
+    Column("request_id", sa.Text, nullable=False),
+    Column("latency_ms", sa.Double, nullable=False),
+    Column("has_ink", sa.Boolean, nullable=False),
+    Column("details", sa.Text, nullable=False),  # JSON: the distances, or the lines
+    Column("frame_width", sa.Integer),
+    Column("frame", sa.LargeBinary),  # grey bytes, row by row
+    Index("ix_predictions_version", "version_id", "id"),
+    Index("ix_predictions_verdict", "verdict", "id"),
+    Index("ix_predictions_input", "input", "id"),
+    Index("ix_predictions_text", "text", "id"),
+    _partial_index("ix_predictions_batch", "batch", "id", where="batch IS NOT NULL"),
+    _partial_index("ix_predictions_reference", "reference", "id", where="reference IS NOT NULL"),
+    _partial_index("ix_predictions_reviewed", "id", where="label IS NOT NULL"),
+    _partial_index("ix_predictions_queue", "review_rank", "id", where="review_rank IS NOT NULL"),
+    _partial_index(
+        "ix_predictions_batch_queue",
+        *("batch", "review_rank", "id"),
+        where="batch IS NOT NULL AND review_rank IS NOT NULL",
+    ),
+)
+
+inks = Table(
+    "inks",
+    metadata,
+    Column("id", Id, ForeignKey("predictions.id", ondelete="CASCADE"), primary_key=True),
+    Column("media_type", sa.Text, nullable=False),
+    Column("data", sa.LargeBinary, nullable=False),
+)
+
+version_tallies = Table(
+    "version_tallies",
+    metadata,
+    Column("version_id", sa.Integer, primary_key=True),
+    Column("shard", sa.Integer, primary_key=True),
+    *_counters(),
+)
+
+batches = Table(
+    "batches",
+    metadata,
+    Column("name", sa.Text, primary_key=True),
+    Column("first_id", Id, nullable=False),
+    Column("created_at", Moment, nullable=False),
+    *_counters(),
+    Index("ix_batches_first_id", "first_id"),
+)
+
+datasets = Table(
+    "datasets",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("name", sa.Text, nullable=False),
+    Column("created_at", Moment, nullable=False),
+    Column("size", sa.Integer, nullable=False),
+    Column("examples", sa.Integer, nullable=False),
+    Column("writers", sa.Integer, nullable=False),
+    Column("data", sa.LargeBinary, nullable=False),
+)
+
+jobs = Table(
+    "jobs",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("recipe", sa.Text, nullable=False),
+    Column("overrides", sa.JSON, nullable=False),
+    Column("options", sa.JSON, nullable=False),
+    Column("dataset", Id),
+    Column("start_id", sa.Integer, ForeignKey("versions.id")),
+    Column("result_id", sa.Integer, ForeignKey("versions.id")),
+    Column("state", sa.Text, nullable=False),
+    Column("attempt", sa.Integer, nullable=False),
+    Column("lives", sa.Integer, nullable=False),  # how many more workers may die on it
+    Column("worker", sa.Text),
+    Column("lease_expires", sa.Double),
+    Column("stage", sa.Text),
+    Column("done", sa.BigInteger),
+    Column("total", sa.BigInteger),
+    Column("error", sa.Text),
+    Column("created_at", Moment, nullable=False),
+    Column("started_at", Moment),
+    Column("finished_at", Moment),
+    Index("ix_jobs_state", "state", "id"),
+)
+
+passes = Table(
+    "passes",
+    metadata,
+    Column("job_id", Id, ForeignKey("jobs.id"), primary_key=True),
+    Column("number", sa.Integer, primary_key=True),
+    Column("loss", sa.Double),
+    Column("training_error", sa.Double),
+    Column("validation_error", sa.Double),
+    Column("seconds", sa.Double, nullable=False),
+)
+
+checkpoints = Table(
+    "checkpoints",
+    metadata,
+    Column("job_id", Id, ForeignKey("jobs.id"), primary_key=True),
+    Column("data", sa.LargeBinary, nullable=False),
+)

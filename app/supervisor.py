@@ -1,0 +1,133 @@
+"""`inkdigit serve`: one listening socket, and the processes that share it.
+
+Children are spawned, never forked, since JAX does not survive a fork. This process imports no
+JAX. It replaces a child that dies, and its children stop if it dies.
+"""
+
+import ipaddress
+import logging
+import multiprocessing
+import os
+import signal
+import socket
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
+from multiprocessing.process import BaseProcess
+
+from app.bootstrap import open_store
+from app.errors import BadSettings
+from app.logs import configure_logging
+from app.settings import Settings
+from app.signals import stop_on_signals
+from app.store.models import parse_reference
+
+logger = logging.getLogger(__name__)
+
+DRAIN_SECONDS = 20
+RESTART_SECONDS = 1.0
+
+
+def serve(settings: Settings, *, worker: bool = True) -> None:
+    """Migrate, register the shipped models, and serve until SIGTERM or Ctrl-C."""
+    configure_logging(settings)
+    with _listen(settings) as listener, tempfile.TemporaryDirectory(prefix="inkdigit-") as metrics:
+        store = open_store(settings)
+        try:
+            store.models.find(*parse_reference(settings.default_model))
+        finally:
+            store.close()
+
+        os.environ["PROMETHEUS_MULTIPROC_DIR"] = metrics
+        os.environ.setdefault("MALLOC_ARENA_MAX", "2")  # or glibc hoards freed photos per thread
+        roles = [partial(_run_api, settings, listener)] * settings.workers
+        if worker:
+            roles.append(partial(_run_worker, settings))
+        host = f"[{settings.host}]" if ":" in settings.host else settings.host
+        logger.info("Listening on http://%s:%d", host, listener.getsockname()[1])
+        _supervise(roles, listener)
+
+
+def _listen(settings: Settings) -> socket.socket:
+    where = f"{settings.host}:{settings.port}"
+    try:
+        found = socket.getaddrinfo(settings.host, settings.port, type=socket.SOCK_STREAM)
+        family, *_, address = min(found, key=lambda candidate: candidate[0] != socket.AF_INET)
+        exposed = not ipaddress.ip_address(address[0]).is_loopback
+        if exposed and settings.keyless and not settings.allow_keyless_bind:
+            raise BadSettings(
+                f"Listening on {where} with no key would open everything to the network. Set "
+                "INKDIGIT_ADMIN_KEY or INKDIGIT_API_KEYS, or INKDIGIT_ALLOW_KEYLESS_BIND=true "
+                "if something else guards the port."
+            )
+        return socket.create_server(address, family=family, backlog=2048)
+    except OSError as error:
+        raise BadSettings(
+            f"Cannot listen on {where}: {error.strerror}. Choose another with --host or --port."
+        ) from None
+
+
+def _supervise(roles: Sequence[Callable[[], None]], listener: socket.socket) -> None:
+    stop = stop_on_signals()
+    children = [_spawn(role) for role in roles]
+    while not stop.wait(RESTART_SECONDS):
+        for index, child in enumerate(children):
+            if not child.is_alive():
+                logger.error("Process %s ended with %s; replacing it.", child.pid, child.exitcode)
+                children[index] = _spawn(roles[index])
+
+    logger.info("Stopping, once the requests in hand are answered.")
+    listener.close()  # so that a late caller is refused, not left waiting
+    for child in children:
+        child.terminate()
+    deadline = time.monotonic() + DRAIN_SECONDS + 5
+    for child in children:
+        child.join(max(deadline - time.monotonic(), 0))
+        child.kill()
+
+
+def _spawn(role: Callable[[], None]) -> BaseProcess:
+    child = multiprocessing.get_context("spawn").Process(target=_run_child, args=(role,))
+    child.start()
+    return child
+
+
+def _run_child(role: Callable[[], None]) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to act on
+    threading.Thread(target=_stop_with_parent, daemon=True).start()
+    role()
+
+
+def _stop_with_parent() -> None:
+    parent = multiprocessing.parent_process()
+    assert parent
+    parent.join()
+    os.kill(os.getpid(), signal.SIGTERM)
+
+
+def _run_api(settings: Settings, listener: socket.socket) -> None:
+    import uvicorn
+
+    from app.api.factory import create_app
+
+    configure_logging(settings)
+    config = uvicorn.Config(
+        create_app(settings),
+        lifespan="on",
+        ws="none",
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        proxy_headers=False,
+        timeout_keep_alive=75,  # longer than proxies keep theirs, so that they close first
+        timeout_graceful_shutdown=DRAIN_SECONDS,
+    )
+    uvicorn.Server(config).run([listener])
+
+
+def _run_worker(settings: Settings) -> None:
+    from app.worker import run_worker
+
+    run_worker(settings)

@@ -1,0 +1,1 @@
+"""Alembic's revisions, applied by `inkdigit migrate`. They import no code of the project."""

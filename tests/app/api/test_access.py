@@ -1,0 +1,186 @@
+import re
+
+import httpx
+import pytest
+from fastapi.routing import APIRoute, iter_route_contexts
+
+from app.api.factory import create_app
+from app.api.guards import GuardedRoute, guarded_router
+from app.settings import Settings
+from tests.support.processes import PATIENT, RunningService
+from tests.support.replies import ok, refused
+from tests.support.samples import PIXELS, SEVEN
+
+KEYS = {"public": "not-a-key", "client": "ann-secret", "other": "bob-secret", "admin": "adm-secret"}
+PARTNER = "https://partner.example"
+
+# Written out, not derived from the code: a new route fails until someone decides who may call it.
+RULES = {
+    "public": """
+        GET /healthz; GET /readyz; GET /api/v1/service; GET /docs; GET /docs/{name};
+        GET /v2/health/live; GET /v2/health/ready""",
+    "client": """
+        POST /api/v1/predict; POST /api/v1/predict/batch; POST /api/v1/read;
+        GET /api/v1/predictions/{id}; GET /api/v1/predictions/{id}/frame;
+        GET /api/v1/predictions/{id}/ink; PUT /api/v1/predictions/{id}/label;
+        DELETE /api/v1/predictions/{id}/label; GET /api/v1/models; GET /api/v1/models/{name};
+        GET /v2; GET /v2/models/{name}; GET /v2/models/{name}/ready; POST /v2/models/{name}/infer;
+        GET /v2/models/{name}/versions/{version}; GET /v2/models/{name}/versions/{version}/ready;
+        POST /v2/models/{name}/versions/{version}/infer""",
+    "admin": """
+        GET /api/v1/predictions; DELETE /api/v1/predictions/{id}; GET /api/v1/review;
+        GET /api/v1/batches; GET /api/v1/sheets; GET /api/v1/statistics;
+        POST /api/v1/models/{name}/promote; POST /api/v1/models/{name}/versions;
+        GET /api/v1/models/{name}/versions/{version};
+        GET /api/v1/models/{name}/versions/{version}/weights; GET /api/v1/recipes;
+        POST /api/v1/jobs; GET /api/v1/jobs; GET /api/v1/jobs/{id}; POST /api/v1/jobs/{id}/cancel;
+        POST /api/v1/datasets; GET /api/v1/datasets; GET /api/v1/datasets/{id};
+        DELETE /api/v1/datasets/{id}; GET /metrics""",
+}
+ROUTES = {tuple(route.split()): role for role in RULES for route in RULES[role].split(";")}
+REFUSALS = {
+    "public": {},
+    "client": {"nobody": 401, "public": 401},
+    "admin": {"nobody": 401, "public": 401, "client": 403},
+}
+
+
+@pytest.fixture(scope="module")
+def guarded(tmp_path_factory):
+    running = RunningService(
+        tmp_path_factory.mktemp("guarded"),
+        api_keys=f"{KEYS['client']},{KEYS['other']}",
+        admin_key=KEYS["admin"],
+        cors_origins=PARTNER,
+        store_ink="none",
+        **PATIENT,
+    )
+    try:
+        yield running.wait_until_ready()
+    finally:
+        running.kill()
+
+
+def key(holder):
+    return {"Authorization": f"Bearer {KEYS[holder]}" if holder in KEYS else ""}
+
+
+def filled(path):
+    return re.sub(r"\{\w+\}", "1", path)
+
+
+def test_every_route_has_a_rule():
+    contexts = list(iter_route_contexts(create_app(Settings()).routes))
+    guarded = [c for c in contexts if isinstance(c.original_route, GuardedRoute)]
+    assert {(method, c.path) for c in guarded for method in c.methods} == ROUTES.keys()
+    assert [c.path for c in contexts if c not in guarded] == ["/openapi.json"]
+    assert not any(type(c.original_route) is APIRoute for c in contexts)
+
+
+def test_a_route_without_a_rule_cannot_be_made():
+    with pytest.raises(TypeError, match="no access rule"):
+        guarded_router("", "new").get("/new")(lambda: None)
+
+
+@pytest.mark.parametrize(("method", "path"), ROUTES)
+def test_each_route_admits_whom_its_rule_names(guarded, method, path):
+    statuses = {
+        holder: guarded.http.request(method, filled(path), headers=key(holder)).status_code
+        for holder in ("nobody", "public", "client", "admin")
+    }
+    assert {h: s for h, s in statuses.items() if s in (401, 403)} == REFUSALS[ROUTES[method, path]]
+
+
+def test_without_a_key_each_route_is_for_this_computer_alone(service):
+    for method, path in [*ROUTES, ("GET", "/"), ("GET", "/openapi.json")]:
+        rebound = service.http.request(method, filled(path), headers={"Host": "evil.example"})
+        posted = service.http.request(method, filled(path), headers={"Origin": PARTNER})
+        assert rebound.status_code == 403, path
+        assert (posted.status_code == 403) == (method != "GET"), path
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({"Host": "LOCALHOST:1234", "Origin": "http://localhost:1234"}, 200),
+        ({"Host": "[::1]:1234"}, 200),
+        ({"Host": "[::1]"}, 200),
+        ({"Host": "localhost.evil.example"}, 403),
+        ({"Host": "localhost:1234", "Origin": "http://localhost:3000"}, 403),
+        ({"Origin": "null"}, 403),
+        ({"Sec-Fetch-Site": "cross-site"}, 403),
+    ],
+)
+def test_what_counts_as_this_computer(service, headers, status):
+    response = service.http.post("/api/v1/predict", json={"pixels": PIXELS}, headers=headers)
+    assert response.status_code == status
+
+
+def test_a_key_reaches_only_what_it_logged(guarded):
+    http = guarded.http
+    id = ok(http.post("/api/v1/predict", json={"pixels": PIXELS}, headers=key("client")))["id"]
+    for method, tail in (("GET", ""), ("GET", "/frame"), ("PUT", "/label"), ("DELETE", "/label")):
+        path, body = f"/api/v1/predictions/{id}{tail}", {"label": "1"}
+        statuses = [
+            http.request(method, path, json=body, headers=key(holder)).status_code
+            for holder in ("other", "client", "admin")
+        ]
+        assert statuses == [404, 200, 200]
+
+
+def test_no_key_is_written_anywhere(guarded):
+    for holder in KEYS:
+        guarded.http.post("/api/v1/predict", json={"pixels": PIXELS}, headers=key(holder))
+    written = guarded.output.encode() + b"".join(f.read_bytes() for f in guarded.home.iterdir())
+    assert not any(secret.encode() in written for secret in KEYS.values())
+
+
+def test_with_a_key_any_host_name_will_do_and_the_page_is_public(guarded):
+    for path in ("/", "/docs", "/docs/swagger-ui-bundle.js", "/openapi.json"):
+        headers = {"Host": "192.168.1.20:8000", **key("nobody")}
+        assert guarded.http.get(path, headers=headers).status_code == 200
+
+
+def test_the_service_tells_a_caller_what_it_may_do(guarded):
+    for holder in ("public", "client", "admin"):
+        assert ok(guarded.http.get("/api/v1/service", headers=key(holder)))["access"] == holder
+
+
+def test_cors_is_opt_in(service, guarded):
+    def allowed(running, origin):
+        headers = {"Origin": origin, "Access-Control-Request-Method": "POST"}
+        response = running.http.options("/api/v1/predict", headers=headers)
+        return response.headers.get("access-control-allow-origin")
+
+    assert allowed(guarded, PARTNER) == PARTNER
+    assert allowed(guarded, "https://evil.example") is None
+    assert allowed(service, PARTNER) is None
+
+
+@pytest.mark.parametrize("path", ["/", "/docs", "/healthz", "/nothing"])
+def test_every_reply_carries_a_strict_policy(service, path):
+    headers = service.http.get(path).headers
+    assert "default-src 'self'" in headers["content-security-policy"]
+    assert "unsafe" not in headers["content-security-policy"]
+    assert headers["x-content-type-options"] == "nosniff"
+
+
+@pytest.mark.parametrize(
+    "path", ["/%2e%2e/pyproject.toml", "/docs/..%2fmain.py", "/%00", "/api/v1/x"]
+)
+def test_nothing_outside_the_page_is_served(service, path):
+    refused(service.http.get(path), 404)
+
+
+def test_ink_is_not_kept_when_the_operator_says_so(guarded):
+    id = ok(guarded.http.post("/api/v1/predict", json={"strokes": SEVEN}))["id"]
+    assert not ok(guarded.http.get(f"/api/v1/predictions/{id}"))["has_ink"]
+    refused(guarded.http.get(f"/api/v1/predictions/{id}/ink"), 404)
+
+
+def test_listening_beyond_loopback_needs_a_key(start_service):
+    exposed = start_service(wait=False, host="0.0.0.0")
+    assert exposed.popen.wait(120) != 0
+    assert "INKDIGIT_ALLOW_KEYLESS_BIND" in exposed.output
+    with pytest.raises(httpx.ConnectError):
+        exposed.http.get("/healthz")

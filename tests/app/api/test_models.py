@@ -1,0 +1,59 @@
+import hashlib
+
+from model.pretrained import shipped
+from tests.support.replies import ok, refused
+from tests.support.samples import PIXELS, always, unique
+
+MODELS = "/api/v1/models"
+
+
+def upload(http, name, blob):
+    return ok(http.post(f"{MODELS}/{name}/versions", files={"file": blob}), 201)
+
+
+def digit_from(http, model):
+    return ok(http.post("/api/v1/predict", json={"pixels": PIXELS, "model": model}))["digit"]
+
+
+def test_the_shipped_models_are_live_and_can_be_downloaded(http):
+    models = {model["name"]: model for model in ok(http.get(MODELS))["items"]}
+    for name, path in shipped().items():
+        first = models[name]["versions"][-1]
+        assert (first["origin"], first["live"]) == ("shipped", True)
+        assert first["digest"] == hashlib.sha256(path.read_bytes()).hexdigest()
+    download = http.get(f"{MODELS}/lenet5/versions/1/weights")
+    assert download.content == shipped()["lenet5"].read_bytes()
+
+
+def test_a_version_has_its_card_and_evaluation(http):
+    version = ok(http.get(f"{MODELS}/lenet5/versions/1"))
+    assert version["card"]["architecture"]["kind"] == "lenet5"
+    assert len(version["evaluation"]["confusion"]) >= 10
+
+
+def test_promoting_switches_and_promoting_the_old_one_rolls_back(http):
+    name = unique("switch")
+    upload(http, name, always(3))
+    upload(http, name, always(8))
+    assert (digit_from(http, name), digit_from(http, f"{name}:2")) == (3, 8)
+    for version, digit in ((2, 8), (1, 3)):
+        assert ok(http.post(f"{MODELS}/{name}/promote", json={"version": version}))["live"]
+        assert digit_from(http, name) == digit
+
+
+def test_a_version_that_got_worse_takes_force(http):
+    name = unique("worse")
+    upload(http, name, always(3))
+    assert upload(http, name, always(8, got_worse=True))["got_worse"]
+    promote = f"{MODELS}/{name}/promote"
+    assert refused(http.post(promote, json={"version": 2}), 409)["code"] == "got_worse"
+    assert digit_from(http, name) == 3
+    ok(http.post(promote, json={"version": 2, "force": True}))
+    assert digit_from(http, name) == 8
+
+
+def test_a_damaged_file_is_not_registered(http):
+    name = unique("damaged")
+    problem = refused(http.post(f"{MODELS}/{name}/versions", content=always(3)[:-9]), 422)
+    assert problem["code"] == "bad_weights"
+    refused(http.get(f"{MODELS}/{name}"), 404)

@@ -1,0 +1,65 @@
+import os
+import subprocess
+import sys
+
+from playwright.sync_api import sync_playwright
+
+from tests.support.replies import ok
+from tests.support.samples import SEVEN
+
+CHECKS = (
+    "not_a_server_error",
+    "status_code_conformance",
+    "content_type_conformance",
+    "response_schema_conformance",
+)
+
+
+def test_every_example_in_the_document_is_answered(service):
+    paths = ok(service.http.get("/openapi.json"))["paths"]
+    examples = [
+        (path, example["value"])
+        for path, operations in paths.items()
+        for media in operations.get("post", {}).get("requestBody", {}).get("content", {}).values()
+        for example in media.get("examples", {}).values()
+    ]
+    assert len(examples) >= 5
+    for path, body in examples:
+        ok(service.http.post(path.format(name="lenet5", version=1), json=body))
+
+
+def test_the_docs_page_works_offline_and_under_the_policy(service, chromium_path):
+    complaints, requests = [], []
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=chromium_path, chromium_sandbox=os.geteuid() != 0
+        )
+        page = browser.new_page()
+        page.set_default_timeout(120_000)
+        page.on("console", lambda line: line.type == "error" and complaints.append(line.text))
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto(f"{service.url}/docs")
+        page.locator("[data-path='/api/v1/predict']").click()
+        page.get_by_role("button", name="Execute").click()
+        page.locator(".live-responses-table").get_by_text('"verdict"').wait_for()
+        browser.close()
+    assert complaints == []
+    assert all(url.startswith((service.url, "blob:")) for url in requests)
+
+
+def test_schemathesis_finds_no_failure_and_no_reply_outside_the_schema(
+    start_service, postgres, tmp_path
+):
+    # Its own service, with no worker for the jobs that it posts; on the stricter database.
+    fuzzed = start_service(database_url=postgres.create_database())
+    for route in ("predict", "read"):
+        ok(fuzzed.http.post(f"/api/v1/{route}", json={"strokes": SEVEN, "batch": "0"}))
+    command = [
+        *(sys.executable, "-c", "from schemathesis.cli import schemathesis; schemathesis()"),
+        *("run", f"{fuzzed.url}/openapi.json", "--checks", ",".join(CHECKS)),
+        *("--phases", "examples,fuzzing", "--max-examples", "8", "--seed", "1"),
+        *("--suppress-health-check", "all", "--request-timeout", "120"),
+    ]
+    run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert run.returncode == 0, run.stdout + run.stderr
+    assert not [line for line in fuzzed.log_lines if line["level"] == "error"]

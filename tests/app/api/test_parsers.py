@@ -1,0 +1,100 @@
+"""Whatever arrives, the parsers return what was sent or raise `BadInput`, and nothing else."""
+
+import json
+from contextlib import suppress
+
+import httpx
+import numpy as np
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+
+from app.api.exchange import Budget, Exchange
+from app.api.submissions import many_submissions, one_submission
+from app.api.tensors import decode_request
+from app.serving.requests import PredictOptions, ReadOptions
+from model.errors import BadInput
+
+seeded = settings(derandomize=True, deadline=None, max_examples=150, database=None)
+
+KEYS = ["image", "strokes", "pixels", "items", "options", "reference", "regions", "length", "log"]
+scalars = st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=8)
+values = st.recursive(
+    scalars,
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(KEYS), inner),
+    max_leaves=8,
+)
+file_names = st.text(st.characters(categories=("L", "N"), include_characters=" .;=-"), min_size=1)
+
+
+def exchange(body, **headers):
+    encoded = {name.replace("_", "-").encode(): value.encode() for name, value in headers.items()}
+    return Exchange(None, Budget(2**30), None, encoded, body=body)
+
+
+def form(files):
+    headers = {"Content-Type": "multipart/form-data; boundary=boundary"}
+    parts = [("file", file) for file in files]
+    body = httpx.Request("POST", "http://localhost", files=parts, headers=headers).read()
+    return exchange(body, content_type=headers["Content-Type"])
+
+
+def parse_every_way(sent, query=b""):
+    for parse, options in ((one_submission, ReadOptions), (many_submissions, PredictOptions)):
+        with suppress(BadInput):
+            parse(sent, query, options)
+
+
+@seeded
+@given(st.lists(st.tuples(file_names, st.binary(max_size=200)), min_size=1, max_size=4))
+def test_a_form_gives_back_its_files_and_their_names(files):
+    items, _ = many_submissions(form(files), b"", PredictOptions)
+    assert [(item.reference, item.content) for item in items] == files
+
+
+@seeded
+@given(st.integers(0, 150), st.integers(0, 20), st.binary(max_size=12))
+def test_a_mangled_form_is_at_worst_bad_input(start, cut, patch):
+    sent = form([("seven.png", b"image")])
+    sent.body = sent.body[:start] + patch + sent.body[start + cut :]
+    parse_every_way(sent)
+
+
+@seeded
+@given(st.text("multipar/; boundy=\"*'%0", max_size=30))
+def test_any_content_type_is_at_worst_bad_input(parameters):
+    body = form([("seven.png", b"image")]).body
+    parse_every_way(exchange(body, content_type=f"multipart/form-data;{parameters}"))
+
+
+@seeded
+@given(st.dictionaries(st.sampled_from(KEYS), values), st.binary(max_size=20))
+def test_any_json_and_query_are_at_worst_bad_input(body, query):
+    parse_every_way(exchange(json.dumps(body).encode()), query)
+
+
+def tensor_header(**fields):
+    tensor = {"name": "pixels", "datatype": "UINT8", "shape": [2, 28, 28], **fields}
+    return json.dumps({"inputs": [tensor]}).encode()
+
+
+@seeded
+@given(arrays(np.uint8, (2, 28, 28)))
+def test_a_tensor_is_the_same_flat_nested_or_binary(frames):
+    header = tensor_header(parameters={"binary_data_size": frames.nbytes})
+    for sent in (
+        exchange(tensor_header(data=frames.ravel().tolist())),
+        exchange(tensor_header(data=frames.tolist())),
+        exchange(header + frames.tobytes(), inference_header_content_length=str(len(header))),
+    ):
+        np.testing.assert_array_equal(decode_request(sent)[1], frames)
+
+
+@seeded
+@given(
+    st.dictionaries(st.sampled_from(["data", "shape", "parameters"]), values), st.text(max_size=3)
+)
+def test_any_tensor_is_at_worst_bad_input(fields, length):
+    for headers in ({}, {"inference_header_content_length": length}):
+        with suppress(BadInput):
+            decode_request(exchange(tensor_header(**fields), **headers))

@@ -1,0 +1,85 @@
+import json
+
+import pytest
+
+from app.api.schemas import FormReading, Reading
+from tests.support.replies import csv_rows, ok, refused
+from tests.support.samples import PIXELS, SEVEN, SEVENTY_ONE, picture, shifted, unique
+
+READ = "/api/v1/read"
+FORM = picture(SEVENTY_ONE + shifted(SEVEN, 200, 0), size=(1000, 280))
+REGIONS = {
+    "score": {"box": [0, 0, 350, 280], "format": "digits"},
+    "table": {"box": [400, 0, 250, 280], "length": 4},  # the lone 7 there is no such number
+    "spare": {"box": [700, 0, 300, 280]},
+}
+
+
+def read_form(http, name, **options):
+    data = {"options": json.dumps({"regions": REGIONS, **options})}
+    return ok(http.post(READ, files={"file": (name, FORM)}, data=data))["regions"]
+
+
+@pytest.mark.parametrize("method", ["combined", "sdnn", "segmentation"])
+def test_a_drawn_number_is_read_by_each_method(service, method):
+    reply = ok(service.http.post(READ, json={"strokes": SEVENTY_ONE, "method": method}))
+    reading = Reading.model_validate(reply)
+    assert (reading.text, reading.model.name) == ("71", "reader")
+    assert [character.text for character in reading.lines[0].characters] == ["7", "1"]
+
+
+def test_a_reading_is_logged_and_can_be_corrected(http):
+    reply = ok(http.post(READ, content=picture(SEVENTY_ONE, size=(320, 280))))
+    entry = f"/api/v1/predictions/{reply['id']}"
+    corrected = ok(http.put(f"{entry}/label", json={"label": "-07,1"}))
+    assert reply.items() <= corrected.items()
+    assert (corrected["route"], corrected["label"]) == ("read", "-07,1")
+    assert http.get(f"{entry}/frame").content.startswith(b"\x89PNG")
+    assert http.get(f"{entry}/ink").headers["content-type"].startswith("image/")
+
+
+def test_constraints_in_the_query_reach_the_reader(service):
+    def read(**params):
+        return ok(service.http.post(READ, params=params, json={"strokes": SEVENTY_ONE}))
+
+    assert read(choices=["71", "3,5"], length="1-2")["text"] == "71"
+    assert read(length=6)["verdict"] != "accepted"
+
+
+def test_each_region_is_an_entry_of_its_own(http):
+    regions = read_form(http, "form.png")
+    FormReading.model_validate({"regions": regions})
+    assert list(regions) == list(REGIONS)
+    assert (regions["score"]["text"], regions["spare"]["verdict"]) == ("71", "blank")
+    entries = [ok(http.get(f"/api/v1/predictions/{r['id']}")) for r in regions.values()]
+    assert [entry["region"] for entry in entries] == list(REGIONS)
+    assert len({entry["sheet"] for entry in entries}) == 1
+
+
+def test_a_batch_exports_as_sheets_with_corrections_applied_and_doubts_marked(http):
+    batch = unique("Prüfung/7")
+    first, second = (read_form(http, "same.png", batch=batch, min_confidence=0) for _ in range(2))
+    ok(http.put(f"/api/v1/predictions/{first['table']['id']}/label", json={"label": "-5"}))
+
+    response = http.get("/api/v1/sheets", params={"batch": batch})
+    shared = {"reference": "same.png", "score": "71", "spare": ""}
+    assert csv_rows(response) == [
+        shared | {"table": "-5", "needs_review": ""},
+        shared | {"table": second["table"]["text"], "needs_review": "table"},
+    ]
+    assert "Pr%C3%BCfung%2F7" in response.headers["content-disposition"]
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        ({"pixels": PIXELS}, "`predict`"),
+        ({"strokes": SEVEN, "regions": REGIONS}, "on an image"),
+        ({"strokes": SEVEN, "regions": REGIONS, "length": 2}, "its own constraints"),
+        ({"strokes": SEVEN, "format": "roman"}, "format"),
+        ({"strokes": SEVEN, "length": "6-4"}, "backwards"),
+        ({"strokes": SEVEN, "model": "lenet5"}, "/api/v1/predict"),
+    ],
+)
+def test_a_bad_request_is_told_its_cause(service, body, cause):
+    assert cause in refused(service.http.post(READ, json=body), 422)["detail"]

@@ -1,0 +1,68 @@
+import shutil
+
+import pytest
+
+from tests.support.postgres import Postgres
+from tests.support.processes import PATIENT, RunningService, RunningWorker
+from tests.support.requirements import lacking
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    cluster = Postgres()
+    yield cluster
+    cluster.destroy()
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database_url(request, tmp_path):
+    """An empty database of each kind."""
+    if request.param == "sqlite":
+        return f"sqlite:///{tmp_path / 'inkdigit.db'}"
+    return request.getfixturevalue("postgres").create_database()
+
+
+@pytest.fixture(scope="session")
+def chromium_path():
+    names = ("chromium", "chromium-browser", "google-chrome")
+    found = next(filter(None, map(shutil.which, names)), None)
+    return found or lacking("Chromium", "`apt-get install chromium`, or put it on PATH")
+
+
+@pytest.fixture(scope="session")
+def service(tmp_path_factory):
+    """A keyless service on SQLite, with a worker. It is shared: promote nothing shipped."""
+    running = RunningService(tmp_path_factory.mktemp("service"), worker=True, **PATIENT)
+    try:
+        yield running.wait_until_ready()
+    finally:
+        running.kill()
+
+
+@pytest.fixture
+def processes():
+    """Whatever is put in this list is killed when the test ends."""
+    started = []
+    yield started
+    for process in started:
+        process.kill()
+
+
+@pytest.fixture
+def start_service(tmp_path, processes):
+    """Starts a service of the test's own. Called again, it finds the same home."""
+
+    def start(*, wait=True, home=tmp_path, **settings):
+        processes.append(running := RunningService(home, **PATIENT | settings))
+        return running.wait_until_ready() if wait else running
+
+    return start
+
+
+@pytest.fixture
+def start_worker(tmp_path, processes):
+    def start(*, home=tmp_path, **settings):
+        processes.append(running := RunningWorker(home, **PATIENT | settings))
+        return running
+
+    return start

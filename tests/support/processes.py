@@ -1,0 +1,114 @@
+"""The service and its workers as real processes, set up through their environment alone."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+import httpx
+
+from tests.support.waiting import PATIENCE, free_port, until
+
+ROOT = Path(__file__).parents[2]
+# A test machine may be slow. Tests of these deadlines set their own.
+PATIENT = {"database_timeout": 60, "job_lease_seconds": 120}
+
+
+def environment(home, **settings):
+    """This process's variables, with nothing of the developer's own installation."""
+    inherited = {k: v for k, v in os.environ.items() if not k.startswith("INKDIGIT_")}
+    settings = {"home": home, "offline": True, "log_format": "json", **settings}
+    ours = {f"INKDIGIT_{name.upper()}": str(value) for name, value in settings.items()}
+    # Only the first process of a test run has to compile the networks.
+    compiled = {
+        "JAX_COMPILATION_CACHE_DIR": _compilation_cache().name,
+        "JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS": "0",
+    }
+    return compiled | inherited | ours
+
+
+@cache
+def _compilation_cache():
+    return tempfile.TemporaryDirectory(prefix="inkdigit-jax-")
+
+
+class Process:
+    def __init__(self, module, call, env):
+        self._log = tempfile.NamedTemporaryFile(suffix=".log")  # noqa: SIM115
+        self._killed = False
+        program = f"from app.settings import load_settings; import {module} as m; m.{call}"
+        self.popen = subprocess.Popen(
+            [sys.executable, "-c", program],
+            env=env,
+            cwd=ROOT,
+            stdin=subprocess.DEVNULL,
+            stdout=self._log,
+            stderr=subprocess.STDOUT,
+            start_new_session=True,
+        )
+
+    @property
+    def output(self):
+        return Path(self._log.name).read_text()
+
+    @property
+    def log_lines(self):
+        return [json.loads(line) for line in self.output.split("\n")[:-1] if line.startswith("{")]
+
+    def stop(self):
+        """SIGTERM, as an operator would; returns the exit code."""
+        self.popen.terminate()
+        try:
+            return self.popen.wait(60)
+        finally:
+            self.kill()
+
+    def kill(self):
+        """`kill -9`, of it and its children."""
+        if not self._killed:  # once only: the id may be another group's by now
+            self._killed = True
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self.popen.pid, signal.SIGKILL)
+        self.popen.wait()
+
+
+class RunningWorker(Process):
+    def __init__(self, home, **settings):
+        super().__init__("app.worker", "run_worker(load_settings())", environment(home, **settings))
+
+
+class RunningService(Process):
+    """Keywords are settings. `.http` holds the admin key, if there is one."""
+
+    def __init__(self, home, *, worker=False, **settings):
+        settings = {"port": free_port(), **settings}
+        self.home, self.settings = Path(home), settings
+        self.url = f"http://127.0.0.1:{settings['port']}"
+        key = settings.get("admin_key")
+        headers = {"Authorization": f"Bearer {key}"} if key else {}
+        self.http = httpx.Client(
+            base_url=self.url, headers=headers, timeout=PATIENCE, trust_env=False
+        )
+        call = f"serve(load_settings(), worker={worker})"
+        super().__init__("app.supervisor", call, environment(home, **settings))
+
+    def wait_until_ready(self):
+        def ready():
+            assert self.popen.poll() is None, self.output
+            assert "replacing it" not in self.output, self.output
+            return self.output.count('"Ready"') >= int(self.settings.get("workers", 1))
+
+        until(ready, "the service to be ready")
+        return self
+
+    def finished_job(self, id):
+        def ended():
+            job = self.http.get(f"/api/v1/jobs/{id}").json()
+            return job["state"] not in ("queued", "running") and job
+
+        return until(ended, "the job to end")
