@@ -21,7 +21,9 @@ class Sighting(NamedTuple):
     distances: Floats
 
 
-def interpretations(network: Network, distances: Floats, negligible: float = NEGLIGIBLE) -> Graph:
+def interpretations(
+    network: Network, distances: Floats, stretch: float = 1.0, negligible: float = NEGLIGIBLE
+) -> Graph:
     """A graph with a path for every way of reading the network's outputs along one strip."""
     costs = network.penalties(distances)
     plausible = costs <= negligible
@@ -32,7 +34,7 @@ def interpretations(network: Network, distances: Floats, negligible: float = NEG
 
     arcs = []
     for node, output in enumerate(outputs.tolist()):
-        seen = Sighting((output + 0.5) * STRIDE, distances[output])
+        seen = Sighting((output + 0.5) * STRIDE / stretch, distances[output])
         for label in np.flatnonzero(plausible[output]).tolist():
             arcs.append(Arc(node, node + 1, CLASSES[label], float(costs[output, label]), seen))
     return compose(Graph(len(outputs) + 1, arcs), merging_repeats())

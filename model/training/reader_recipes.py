@@ -21,4 +21,36 @@ _CHARACTERS = Recipe(
     weight_decay=0.05,
 )
 
-READER_RECIPES = (_CHARACTERS,)
+_GLOBAL = _CHARACTERS.model_copy(
+    update={
+        "name": "reader-global",
+        "summary": "Train the live reader further from the strings' labels alone, by the "
+        "discriminative forward loss, and compare it with what it was.",
+        "duration": "23 minutes",
+        "starts_from": "reader",
+        "seed": 1,
+        "passes": 12,
+        "pass_size": 7_200,
+        "batch_size": 12,
+        "loss": "forward",
+        "rate": 4e-3,
+    }
+)
+
+_OWN_SET = _GLOBAL.model_copy(
+    update={
+        "name": "reader-finetune",
+        "summary": "Fine-tune the live reader on your own labelled numbers, by the "
+        "discriminative forward loss.",
+        "data": "Your labelled set, mixed with generated strings",
+        "duration": "2 minutes",
+        "source": "dataset",
+        "validation_share": 0.15,
+        "passes": 4,
+        "pass_size": 800,
+        "batch_size": 8,
+        "rate": 8e-4,
+    }
+)
+
+READER_RECIPES = (_CHARACTERS, _GLOBAL, _OWN_SET)

@@ -7,20 +7,30 @@ from random import Random
 import numpy as np
 
 from model.data import mnist, public_sets
+from model.data.labelled import read_labelled
 from model.data.strings import rows, writers
 from model.data.strings.generator import generate
 from model.data.strings.paper import Paper
+from model.errors import BadInput
 from model.progress import Work
 from model.training.recipe import Recipe
 from model.training.sources import Sources
 from model.training.tasks.reader import ReadStrings, Strings
+from model.training.tasks.reader_dataset import labelled_strings
 
 _HELD_OUT_STRINGS = 1500
 
 
 def prepare(recipe: Recipe, sources: Sources) -> Work[ReadStrings]:
     generated, credits = yield from _generated(recipe, sources)
-    return ReadStrings(recipe, [generated], credits, sources.start)
+    if recipe.source != "dataset":
+        return ReadStrings(recipe, [generated], credits, sources.start)
+    if recipe.loss != "forward":
+        raise BadInput("A labelled set does not say where its characters lie. Use loss=forward.")
+    assert sources.dataset is not None
+    own = yield from labelled_strings(read_labelled(sources.dataset), recipe.validation_share)
+    # Half of each batch is generated, so that the reader keeps what the set does not show.
+    return ReadStrings(recipe, [own, generated], [*credits, "a labelled set"], sources.start)
 
 
 def _generated(recipe: Recipe, sources: Sources) -> Work[tuple[Strings, list[str]]]:

@@ -1,0 +1,116 @@
+"""Read the numbers in a picture, a drawing or the regions of a form."""
+
+import math
+from collections.abc import Mapping
+
+from model.errors import BadWeights, TooLarge
+from model.intake import segmenter
+from model.intake.decode import decode
+from model.intake.strokes import parse_strokes
+from model.nets.reader_architecture import DIGIT_HEIGHT, DIGITS, ReaderNet
+from model.nets.weights import Weights
+from model.reading import field as fields
+from model.reading.constraints import DEFAULT_METHOD, UNCONSTRAINED, Constraints, Method, Region
+from model.reading.course import follow
+from model.reading.field import Field
+from model.reading.grammars import grammar_for
+from model.reading.limits import MAX_CHARACTERS, MAX_REGIONS
+from model.reading.line_reader import read_line, union
+from model.reading.lines import find_lines
+from model.reading.network import Network
+from model.reading.result import Reading
+
+_FIELD_SIDE, _PAGE_SIDE = 1600, 2400  # larger pictures are reduced to about this
+
+
+class Reader:
+    """Safe to share between threads."""
+
+    def __init__(self, weights: Weights) -> None:
+        card = weights.card
+        if not isinstance(card.architecture, ReaderNet):
+            raise BadWeights(f"This is a {card.task} model. Reading numbers takes a reader model.")
+        self._network = Network(card.architecture, weights.params, card.calibration.temperature)
+        self._min_confidence = card.calibration.min_confidence
+
+    def warm(self) -> None:
+        self._network.warm()
+        segmenter.warm()
+
+    def read_image(
+        self,
+        data: bytes,
+        constraints: Constraints = UNCONSTRAINED,
+        method: Method = DEFAULT_METHOD,
+        min_confidence: float | None = None,
+    ) -> Reading:
+        field = fields.from_picture(decode(data, _FIELD_SIDE))
+        return self.read(field, constraints, method, min_confidence)
+
+    def read_strokes(
+        self,
+        strokes: object,
+        constraints: Constraints = UNCONSTRAINED,
+        method: Method = DEFAULT_METHOD,
+        min_confidence: float | None = None,
+    ) -> Reading:
+        field = fields.from_paths(parse_strokes(strokes))
+        return self.read(field, constraints, method, min_confidence)
+
+    def read_regions(
+        self,
+        data: bytes,
+        regions: Mapping[str, Region],
+        method: Method = DEFAULT_METHOD,
+        min_confidence: float | None = None,
+    ) -> dict[str, Reading]:
+        if len(regions) > MAX_REGIONS:
+            raise TooLarge(f"A request may name {MAX_REGIONS} regions. Split the form.")
+        page = decode(data, _PAGE_SIDE)
+        return {
+            name: self.read(fields.from_region(page, name, each.box), each, method, min_confidence)
+            for name, each in regions.items()
+        }
+
+    def read(
+        self,
+        field: Field,
+        constraints: Constraints = UNCONSTRAINED,
+        method: Method = DEFAULT_METHOD,
+        min_confidence: float | None = None,
+    ) -> Reading:
+        inks = find_lines(field.ink.coverage)
+        courses = [follow(ink) for ink in inks]
+        _refuse_too_long(sum(len(course.x) for course in courses) / DIGIT_HEIGHT)
+        grammar = grammar_for(constraints)
+        found = [
+            read_line(self._network, field, ink, course, grammar, method)
+            for ink, course in zip(inks, courses, strict=True)
+        ]
+        confidence = math.prod(each.line.confidence for each in found)
+        numbers = [each for each in found if any(symbol in DIGITS for symbol in each.line.text)]
+        marked = [each for each in found if each.line.text or each.doubt]
+        original = field.original(union([each.line.box for each in marked]) if marked else None)
+        if not numbers:
+            if found and (marked or field.picture is None or confidence < 0.5):
+                return Reading("", "not_a_digit", "no_digits", 0.0, (), found[0].strip, original)
+            return Reading("", "blank", "no_ink", None, original=original)
+
+        reason = next((each.doubt for each in marked if each.doubt), None)
+        threshold = self._min_confidence if min_confidence is None else min_confidence
+        if reason is None and confidence < threshold:
+            reason = "low_confidence"
+        lines = tuple(each.line for each in numbers)
+        text = "\n".join(line.text for line in lines)
+        verdict = "unsure" if reason else "accepted"
+        return Reading(text, verdict, reason, confidence, lines, numbers[0].strip, original)
+
+
+def _refuse_too_long(characters: float) -> None:
+    """Judged by the lines' length in digit heights, which is known before any reading is done."""
+    if characters > MAX_CHARACTERS:
+        raise TooLarge(
+            f"The writing is about {characters:,.0f} characters long, and the limit is "
+            f"{MAX_CHARACTERS}. Send it in parts, or name the numbers as regions.",
+            code="too_much_ink",
+        )
