@@ -1,0 +1,59 @@
+"""The commands under one name, and the one place where a failure becomes a line of text."""
+
+import sys
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from app.cli import service, training
+from model.errors import InkdigitError
+
+cli = typer.Typer(add_completion=False, context_settings={"help_option_names": ["-h", "--help"]})
+
+for panel, commands in {
+    "Training": (training.recipes, training.train),
+    "Running the service": (service.serve, service.worker, service.migrate),
+}.items():
+    for command in commands:
+        cli.command(rich_help_panel=panel)(command)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"inkdigit {version('inkdigit')}")
+        raise typer.Exit
+
+
+@cli.callback()
+def inkdigit(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Read handwritten digits and numbers. Settings come from INKDIGIT_* variables."""
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Returns the exit status: 1 for a failure, 2 for a wrong command line, 130 for Ctrl-C."""
+    if arguments is None and not sys.argv[1:]:
+        arguments = ["--help"]
+    try:
+        return cli(arguments, prog_name="inkdigit", standalone_mode=False) or 0
+    except typer.TyperException as error:
+        context = getattr(error, "ctx", None)
+        advice = f"See `{context.command_path if context else 'inkdigit'} --help`."
+        return _fail(f"{error.format_message()} {advice}", error.exit_code)
+    except InkdigitError as error:
+        return _fail(str(error))
+    except OSError as error:
+        return _fail(f"{error.filename}: {error.strerror}." if error.filename else str(error))
+
+
+def _fail(message: str, status: int = 1) -> int:
+    from app.cli.output import printable
+
+    print("Error:", printable(" ".join(message.split())), file=sys.stderr)
+    return status

@@ -1,0 +1,90 @@
+"""Results go to standard output, as a table, JSON or CSV. Progress goes to standard error."""
+
+import sys
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+Format = Literal["table", "json", "csv"]
+Row = Sequence[object]
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, with every detail.")]
+AsCsv = Annotated[bool, typer.Option("--csv", help="Print CSV, for a spreadsheet.")]
+
+
+def choose_format(as_json: bool, as_csv: bool = False) -> Format:
+    if as_json and as_csv:
+        raise typer.BadParameter("give --json or --csv, not both.")
+    return "json" if as_json else "csv" if as_csv else "table"
+
+
+def show(format: Format, columns: Sequence[str], rows: Iterable[Row], document: object) -> None:
+    """`document` is what JSON shows in place of the rows."""
+    if format == "json":
+        print_json(document)
+    elif format == "csv":
+        print_csv([columns, *rows])
+    else:
+        print_table(columns, rows)
+
+
+def print_json(document: object) -> None:
+    import orjson
+
+    options = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY
+    _print_bytes(orjson.dumps(document, option=options))
+
+
+def print_csv(rows: Iterable[Row], *, opening: bool = True) -> None:
+    from app.spreadsheet import BOM, csv_lines
+
+    _print_bytes(((BOM if opening else "") + csv_lines(rows)).encode())
+
+
+def print_table(columns: Sequence[str], rows: Iterable[Row]) -> None:
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=None, pad_edge=False)
+    for column in columns:
+        table.add_column(Text(printable(column)), overflow="fold")  # never cut a number short
+    for row in rows:
+        table.add_row(*(Text("" if value is None else printable(str(value))) for value in row))
+    Console(width=None if sys.stdout.isatty() else 10_000).print(table)
+
+
+def progress_bars() -> "Progress":
+    """Shown on a terminal only, and cleared at the end."""
+    from rich import progress
+    from rich.console import Console
+
+    return progress.Progress(
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+        progress.TimeRemainingColumn(),
+        console=Console(stderr=True, highlight=False, markup=False, soft_wrap=True),
+        transient=True,
+        redirect_stdout=False,
+        disable=not sys.stderr.isatty(),
+    )
+
+
+def printable(text: str) -> str:
+    """A file's name may hold a terminal's escape codes, or bytes of no encoding."""
+    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
+
+
+def percent(share: float | None) -> str | None:
+    return None if share is None else f"{share:.2%}"
+
+
+def _print_bytes(data: bytes) -> None:
+    """As UTF-8 with these line ends, whatever the platform would choose."""
+    sys.stdout.buffer.write(data)
+    sys.stdout.buffer.flush()

@@ -1,0 +1,148 @@
+"""`recipes` and `train`."""
+
+import json
+from collections.abc import Iterable
+from contextlib import ExitStack, closing
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from app.cli.destination import Overwrite, new_file
+from app.cli.output import AsCsv, AsJson, choose_format, percent, print_json, progress_bars, show
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+    from model.training.events import PassDone, Working
+
+
+def recipes(
+    recipe: Annotated[str | None, typer.Argument(help="Show this recipe's options.")] = None,
+    as_json: AsJson = False,
+    as_csv: AsCsv = False,
+) -> None:
+    """List the training recipes, or the options of one."""
+    from app.bootstrap import open_store
+    from app.planning import what_is_missing
+    from app.settings import load_settings
+    from model.training.catalogue import RECIPES, resolve
+
+    format = choose_format(as_json, as_csv)
+    if recipe:
+        options = resolve(recipe).model_dump(mode="json")
+        return show(format, ("option", "value"), _dotted(options), options)
+
+    settings = load_settings()
+    with closing(open_store(settings)) as store:
+        listed = [
+            each.model_dump(mode="json") | {"missing": what_is_missing(store, settings, each)}
+            for each in RECIPES.values()
+        ]
+    columns = ("name", "summary", "data", "duration", "missing")
+    return show(format, columns, ([each[name] for name in columns] for each in listed), listed)
+
+
+def train(
+    recipe: Annotated[str, typer.Argument(help="One of those that `inkdigit recipes` lists.")],
+    changes: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--set",
+            metavar="OPTION=VALUE",
+            help="Change an option, as in passes=5 or architecture.pooling=max. Repeatable.",
+        ),
+    ] = None,
+    dataset: Annotated[
+        Path | None,
+        typer.Option(exists=True, help="Your labelled set: a zip, a folder or JSON Lines."),
+    ] = None,
+    promote: Annotated[bool, typer.Option("--promote", help="Make the result live.")] = False,
+    output: Annotated[Path | None, typer.Option(help="Also write the weights file here.")] = None,
+    overwrite: Overwrite = False,
+    as_json: AsJson = False,
+) -> None:
+    """Train here and now, making a new version of a model. No service need be running."""
+    from app.bootstrap import open_store
+    from app.settings import load_settings
+    from app.worker import train_here
+
+    settings, overrides = load_settings(), parse_changes(changes or ())
+    with closing(open_store(settings)) as store:
+        with ExitStack() as stack:
+            draft = output and stack.enter_context(new_file(output, overwrite=overwrite))
+            watch = partial(_show_progress, stack.enter_context(progress_bars()))
+            job = train_here(settings, recipe, overrides, dataset=dataset, watch=watch)
+            assert job.model
+            version = store.models.find(job.model.name, job.model.version)
+            if draft:
+                draft.write_bytes(store.models.file(version))
+        if promote:
+            version = store.models.promote(version.name, version.version)
+
+    if as_json:
+        return print_json(job.model_dump(mode="json") | {"model": version.model_dump(mode="json")})
+    for name, error in version.card["errors"].items():
+        print(f"Error on {name}: {percent(error)}")
+    for name, change in (version.card["comparison"] or {"sets": {}})["sets"].items():
+        old, new = percent(change["old_error"]), percent(change["new_error"])
+        print(f"Before and after, on {name}: {old}, {new}")
+    if version.live:
+        return print(f"Made {version}, which is live.")
+    if version.got_worse:
+        return print(f"Made {version}, which does worse than the version that it started from.")
+    return print(f"Made {version}. To serve it: inkdigit models promote {version}")
+
+
+def parse_changes(changes: Iterable[str]) -> dict[str, Any]:
+    """`a.b=1` is `{"a": {"b": 1}}`. A value is JSON where it can be, and otherwise text."""
+    overrides: dict[str, Any] = {}
+    for change in changes:
+        key, equals, text = change.partition("=")
+        if not (key and equals):
+            raise typer.BadParameter(f"write OPTION=VALUE, not {change!r}.", param_hint="--set")
+        *parents, name = key.strip().replace("-", "_").split(".")
+        group = overrides
+        for parent in parents:
+            group = group.setdefault(parent, {})
+            if not isinstance(group, dict):
+                raise typer.BadParameter(f"{parent} has no options.", param_hint="--set")
+        group[name] = _value(text.strip())
+    return overrides
+
+
+def _value(text: str) -> Any:
+    for candidate in (text, f"[{text}]"):  # so that 784,30,10 needs no quoting from the shell
+        try:
+            return json.loads(candidate) if text else None
+        except ValueError:
+            continue
+    return text
+
+
+def _dotted(options: dict[str, Any], prefix: str = "") -> Iterable[tuple[str, str]]:
+    """Each option as `--set` would take it."""
+    for name, value in options.items():
+        if isinstance(value, dict):
+            yield from _dotted(value, f"{prefix}{name}.")
+        else:
+            text = value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
+            yield prefix + name, text
+
+
+def _show_progress(bars: "Progress", event: "Working | PassDone") -> None:
+    from model.training.events import PassDone
+
+    if isinstance(event, PassDone):
+        errors = {"training": event.training_error, "validation": event.validation_error}
+        facts = [f"loss {event.loss:.4g}"]
+        facts += [f"{set} error {percent(e)}" for set, e in errors.items() if e is not None]
+        facts += [f"{event.seconds:.1f} s"]
+        bars.console.print(f"Pass {event.number} of {event.passes}: {', '.join(facts)}")
+        return
+    if [task.description for task in bars.tasks] != [event.stage]:
+        for task in bars.task_ids:
+            bars.remove_task(task)
+        bars.add_task(event.stage, total=None)
+    bars.update(bars.task_ids[0], completed=event.done, total=event.total or None)
