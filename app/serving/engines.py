@@ -3,7 +3,6 @@
 from typing import TypeAlias
 
 import numpy as np
-from model.reading.reader import Reader
 
 from app.serving.batching import Batcher
 from app.serving.metrics import Metrics
@@ -39,6 +38,8 @@ class DigitEngine(_Engine):
 
 class ReaderEngine(_Engine):
     def __init__(self, version: Version, weights: Weights) -> None:
+        from model.reading.reader import Reader  # late, so that readiness does not wait for it
+
         super().__init__(version)
         self.reader = Reader(weights)
         self.reader.warm()

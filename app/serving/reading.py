@@ -2,9 +2,8 @@
 
 from typing import Any
 
-from model.reading.reader import Reader
-
 from app.serving.answers import Answer, log_answers
+from app.serving.engines import ReaderEngine
 from app.serving.requests import ReadOptions, Submission, Visit
 from app.serving.service import Service
 from model.errors import BadInput, InkdigitError
@@ -20,7 +19,7 @@ async def read(
         raise BadInput("`regions` are boxes on an image. Send one, or leave them out.")
     engine = await service.reader_engine(options.model)
     lane = service.large_images if service.is_large(submission) else service.long_work
-    readings = await lane.run(_read, engine.reader, submission, options)
+    readings = await lane.run(_read, engine, submission, options)
 
     answers = [
         Answer(
@@ -47,9 +46,9 @@ async def read(
 
 
 def _read(
-    reader: Reader, submission: Submission, options: ReadOptions
+    engine: ReaderEngine, submission: Submission, options: ReadOptions
 ) -> list[tuple[str | None, Reading]]:
-    how = (options.method, options.min_confidence)
+    reader, how = engine.reader, (options.method, options.min_confidence)
     if options.regions:
         return list(reader.read_regions(submission.content, options.regions, *how).items())
     read = reader.read_image if submission.kind == "image" else reader.read_strokes

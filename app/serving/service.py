@@ -117,11 +117,9 @@ class Service:
         return await self._compiler.run(start_engine, version, weights, self.metrics)
 
     async def _warm_up(self) -> None:
-        intake = asyncio.create_task(self.long_work.run(sample.warm))
         while self._cold:
             try:
-                await self.digit_engine(None)
-                await intake
+                await asyncio.gather(self.digit_engine(None), self.long_work.run(sample.warm))
                 self._cold = None
             except Exception as error:
                 self._cold = f"The default model cannot be served. {error}"

@@ -9,7 +9,7 @@ import numpy as np
 import orjson
 import sqlalchemy as sa
 
-from app.errors import NotFound
+from app.errors import NotFound, Unavailable
 from app.store.database import Database
 from app.store.entries import Entry, Filters, NewEntry
 from app.store.ids import first_id_at
@@ -42,7 +42,9 @@ class Predictions:
         """Commit these together. Returns the ids of any that the database would not take."""
         try:
             self._insert(entries)
-        except (sa.exc.StatementError, UnicodeError) as error:
+        except Unavailable:
+            raise
+        except Exception as error:  # a driver may raise anything at a value that it cannot send
             if len(entries) > 1:
                 half = len(entries) // 2
                 return self.add(entries[:half]) | self.add(entries[half:])

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -100,7 +101,7 @@ class RunningService(Process):
     def wait_until_ready(self):
         def ready():
             assert self.popen.poll() is None, self.output
-            assert "replacing it" not in self.output, self.output
+            assert not re.search("replacing it|cannot be served", self.output), self.output
             return self.output.count('"Ready"') >= int(self.settings.get("workers", 1))
 
         until(ready, "the service to be ready")

@@ -12,7 +12,7 @@ from tests.support.replies import metric, ok, refused
 from tests.support.samples import PIXELS
 from tests.support.waiting import until
 
-# Everything has met its deadline, twice over, well within the default. The manual's figure is for 30.
+# Several times the service's deadline. The manual's figure comes from a run with 30.
 OUTAGE_SECONDS = float(os.environ.get("INKDIGIT_TESTS_OUTAGE_SECONDS", 10))
 
 

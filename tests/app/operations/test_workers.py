@@ -66,7 +66,8 @@ def test_a_job_outlives_three_workers_and_is_finished_once(settings, start_worke
 
 def freeze_between_transactions(worker, store):
     """PostgreSQL ends a frozen transaction only after 30 s, which this test need not sit out."""
-    busy = "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND state != 'idle'"
+    busy = """SELECT count(*) FROM pg_stat_activity
+        WHERE datname = current_database() AND state != 'idle'"""
     while True:
         worker.popen.send_signal(signal.SIGSTOP)
         until(lambda: psutil.Process(worker.popen.pid).status() == psutil.STATUS_STOPPED)
@@ -92,6 +93,6 @@ def test_ctrl_c_cancels_it_and_a_failure_is_one_clear_line(tmp_path):
     with pytest.raises(KeyboardInterrupt):
         train_here(settings, "quick", OVERRIDES, watch=interrupt)
     with pytest.raises(TrainingFailed, match="INKDIGIT_MNIST_DIR"):
-        train_here(settings, "quick", OVERRIDES | {"source": "mnist"})
+        train_here(settings, "nnet-16-5")
     with closing(open_store(settings)) as store:
         assert [job.state for job in store.jobs.page(9)] == ["failed", "cancelled"]
