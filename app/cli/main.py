@@ -6,17 +6,19 @@ from typing import Annotated
 
 import typer
 
-from app.cli import service, training
+from app.cli import experiments, service, training
+from app.cli.models import models
 from model.errors import InkdigitError
 
 cli = typer.Typer(add_completion=False, context_settings={"help_option_names": ["-h", "--help"]})
 
 for panel, commands in {
-    "Training": (training.recipes, training.train),
+    "Training": (training.recipes, training.train, experiments.evaluate, experiments.reproduce),
     "Running the service": (service.serve, service.worker, service.migrate),
 }.items():
     for command in commands:
         cli.command(rich_help_panel=panel)(command)
+cli.add_typer(models, name="models", rich_help_panel="Training")
 
 
 def _show_version(wanted: bool) -> None:

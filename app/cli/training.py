@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from app.cli.destination import Overwrite, new_file
+from app.cli.models import standing
 from app.cli.output import AsCsv, AsJson, choose_format, percent, print_json, progress_bars, show
 
 if TYPE_CHECKING:
@@ -72,7 +73,7 @@ def train(
     with closing(open_store(settings)) as store:
         with ExitStack() as stack:
             draft = output and stack.enter_context(new_file(output, overwrite=overwrite))
-            watch = partial(_show_progress, stack.enter_context(progress_bars()))
+            watch = partial(show_progress, stack.enter_context(progress_bars()))
             job = train_here(settings, recipe, overrides, dataset=dataset, watch=watch)
             assert job.model
             version = store.models.find(job.model.name, job.model.version)
@@ -88,11 +89,7 @@ def train(
     for name, change in (version.card["comparison"] or {"sets": {}})["sets"].items():
         old, new = percent(change["old_error"]), percent(change["new_error"])
         print(f"Before and after, on {name}: {old}, {new}")
-    if version.live:
-        return print(f"Made {version}, which is live.")
-    if version.got_worse:
-        return print(f"Made {version}, which does worse than the version that it started from.")
-    return print(f"Made {version}. To serve it: inkdigit models promote {version}")
+    return print(f"Made {standing(version)}")
 
 
 def parse_changes(changes: Iterable[str]) -> dict[str, Any]:
@@ -131,7 +128,7 @@ def _dotted(options: dict[str, Any], prefix: str = "") -> Iterable[tuple[str, st
             yield prefix + name, text
 
 
-def _show_progress(bars: "Progress", event: "Working | PassDone") -> None:
+def show_progress(bars: "Progress", event: "Working | PassDone") -> None:
     from model.training.events import PassDone
 
     if isinstance(event, PassDone):

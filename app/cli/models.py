@@ -1,0 +1,124 @@
+"""`models`: the versions in the database, and which of them are live."""
+
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from app.cli.destination import Overwrite, new_file
+from app.cli.output import AsCsv, AsJson, Row, choose_format, percent, show
+from model.errors import BadInput, InkdigitError
+
+if TYPE_CHECKING:
+    from app.store import Store
+    from app.store.models import Version
+    from model.nets.weights import Weights
+
+models = typer.Typer(help="List, promote, export and import versions of models.")
+
+
+@models.command("list")
+def list_versions(as_json: AsJson = False, as_csv: AsCsv = False) -> None:
+    """List every version of every model."""
+    format = choose_format(as_json, as_csv)
+    with _store() as store:
+        every = store.models.all()
+    show(
+        format,
+        ("model", "task", "live", "origin", "created", "digest", "errors"),
+        (_row(version) for model in every for version in model.versions),
+        [model.model_dump(mode="json") for model in every],
+    )
+
+
+@models.command()
+def promote(
+    model: Annotated[str, typer.Argument(metavar="NAME:VERSION")],
+    force: Annotated[
+        bool, typer.Option("--force", help="Even if fine-tuning made it worse.")
+    ] = False,
+) -> None:
+    """Make a version the live one. Running services switch to it by themselves."""
+    from app.store.models import parse_reference
+
+    name, number = parse_reference(model)
+    if number is None:
+        raise BadInput(f"Say which version, as in {name}:2. `inkdigit models list` shows them.")
+    with _store() as store:
+        version = store.models.promote(name, number, force=force)
+        previous = store.models.get(name).previous_version
+    way_back = f" To roll back: inkdigit models promote {name}:{previous}" if previous else ""
+    print(f"{version} is live.{way_back}")
+
+
+@models.command()
+def export(
+    model: Annotated[str, typer.Argument(help="NAME for its live version, or NAME:VERSION.")],
+    output: Annotated[
+        Path | None,
+        typer.Option(help="The file to write.", show_default="NAME-VERSION.safetensors or .onnx"),
+    ] = None,
+    onnx: Annotated[bool, typer.Option("--onnx", help="Write ONNX, not safetensors.")] = False,
+    overwrite: Overwrite = False,
+) -> None:
+    """Write a version's weights to a file."""
+    from app.store.models import parse_reference
+
+    onnx = onnx or (output is not None and output.suffix.lower() == ".onnx")
+    with _store() as store:
+        version = store.models.find(*parse_reference(model))
+        suffix = "onnx" if onnx else "safetensors"
+        output = output or Path(f"{version.name}-{version.version}.{suffix}")
+        with new_file(output, overwrite=overwrite) as draft:
+            data = _to_onnx(store.models.weights(version)) if onnx else store.models.file(version)
+            draft.write_bytes(data)
+    print(f"Wrote {version} to {output}.")
+
+
+@models.command("import")
+def import_weights(
+    name: Annotated[str, typer.Argument(help="The model that gains a version, new or not.")],
+    file: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="A safetensors file.")],
+    promote: Annotated[bool, typer.Option("--promote", help="Make it live.")] = False,
+) -> None:
+    """Add a weights file that inkdigit wrote, here or elsewhere, as a version."""
+    with _store() as store:
+        version = store.models.register(name, file.read_bytes(), "uploaded")
+        if promote:
+            version = store.models.promote(version.name, version.version)
+    print(f"Imported as {standing(version)}")
+
+
+def standing(version: "Version") -> str:
+    """The end of a sentence about a new version."""
+    if version.live:
+        return f"{version}, which is live."
+    if version.got_worse:
+        return f"{version}, which does worse than the version that it was tuned from."
+    return f"{version}. To serve it: inkdigit models promote {version}"
+
+
+def _store() -> "closing[Store]":
+    from app.bootstrap import open_store
+    from app.settings import load_settings
+
+    return closing(open_store(load_settings()))
+
+
+def _row(version: "Version") -> Row:
+    errors = ", ".join(f"{name} {percent(error)}" for name, error in version.card["errors"].items())
+    live, created = "live" if version.live else "", f"{version.created_at:%Y-%m-%d %H:%M}Z"
+    return str(version), version.task, live, version.origin, created, version.digest[:12], errors
+
+
+def _to_onnx(weights: "Weights") -> bytes:
+    try:
+        from model.nets.onnx_export import to_onnx
+    except ModuleNotFoundError as error:
+        if error.name != "onnx":
+            raise
+        raise InkdigitError(
+            "ONNX export needs the onnx package. Run `pip install onnx` in inkdigit's environment."
+        ) from None
+    return to_onnx(weights)
