@@ -6,15 +6,17 @@ from typing import Annotated
 
 import typer
 
-from app.cli import experiments, service, training
+from app.cli import backups, experiments, recognition, service, training
 from app.cli.models import models
 from model.errors import InkdigitError
 
 cli = typer.Typer(add_completion=False, context_settings={"help_option_names": ["-h", "--help"]})
 
 for panel, commands in {
-    "Training": (training.recipes, training.train, experiments.evaluate, experiments.reproduce),
+    "Reading": (recognition.predict, recognition.read),
     "Running the service": (service.serve, service.worker, service.migrate),
+    "Keeping data safe": (backups.backup, backups.restore),
+    "Training": (training.recipes, training.train, experiments.evaluate, experiments.reproduce),
 }.items():
     for command in commands:
         cli.command(rich_help_panel=panel)(command)

@@ -1,0 +1,57 @@
+"""What an experiment leaves behind: NAME.json with its tables, and NAME.png."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pydantic import BaseModel
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+Cell = str | int | float | tuple[float, float] | None
+Row = dict[str, Cell]
+
+
+class Table(BaseModel):
+    """Rows hold raw numbers. `formats` gives a column's Python format; by default, a percentage."""
+
+    rows: list[Row]
+    formats: dict[str, str] = {}
+
+    def as_text(self) -> list[list[str]]:
+        """The headings, then each row."""
+        columns = list(dict.fromkeys(column for row in self.rows for column in row))
+        return [columns, *([self._text(c, row.get(c)) for c in columns] for row in self.rows)]
+
+    def _text(self, column: str, cell: Cell) -> str:
+        match cell:
+            case None:
+                return ""
+            case str():
+                return cell
+            case (low, high):
+                return f"{self._text(column, low)} to {self._text(column, high)}"
+            case _:
+                default = "," if isinstance(cell, int) else ".2%"
+                return format(cell, self.formats.get(column, default))
+
+
+class Findings(BaseModel):
+    method: str
+    tables: list[Table]
+    quick: bool = False
+
+
+@dataclass(frozen=True)
+class Outcome:
+    method: str
+    tables: list[Table]
+    figure: "Figure"
+
+    def save(self, folder: Path, name: str, *, quick: bool = False) -> Findings:
+        findings = Findings(method=self.method, tables=self.tables, quick=quick)
+        folder.mkdir(parents=True, exist_ok=True)
+        self.figure.savefig(folder / f"{name}.png", dpi=100)
+        (folder / f"{name}.json").write_text(findings.model_dump_json(indent=1) + "\n", "utf-8")
+        return findings
