@@ -102,7 +102,7 @@ def _camera(scene: Floats, rng: Generator, height: float, contrast: float) -> Pi
     if rng.random() < 0.85:  # paper grain and sensor noise, never enough to drown the ink
         grain = contrast * spread(rng, 0.015, 0.16) * smooth_noise(rng, side, spread(rng, 1, 3.5))
         scene = scene * (1 + grain[..., None])
-    scene = blur(scene, spread(rng, 0.3, max(0.6, min(height / 22, 2.5))))
+    scene = blur(scene, spread(rng, 0.3, max(0.6, min(height / 20, 3))))
     if rng.random() < 0.35:  # phones sharpen, which leaves a bright halo
         scene = scene + rng.uniform(0.3, 1.5) * (scene - blur(scene, spread(rng, 1, 3)))
     if rng.random() < 0.12:  # scanner apps push the paper to white

@@ -57,14 +57,14 @@ def background_marks(
     """Optical density, [side, side, 3]. Print is mostly fainter than the ink, but not always."""
     density = np.zeros((side, side, 3), np.float32)
     u, v = tilted_axes(rng, side, tilt=0.04 if rng.random() < 0.75 else 0.3)
-    width = min(max(pen * spread(rng, 0.25, 1.2), 0.6), 4)
+    width = min(max(pen * spread(rng, 0.25, 1.3), 0.6), 5)
     strength = min(ink_strength * spread(rng, 0.15, 1.6), 1.5)
     print_colour = ink_colour if rng.random() < 0.3 else colour(rng)
 
     def add(marks: Floats, strength: float, tint: Floats) -> None:
         density[:] += marks[..., None] * (np.float32(strength) * tint)
 
-    if rng.random() < 0.68:
+    if rng.random() < 0.72:
         wear = np.exp(rng.uniform(0, 0.3) * smooth_noise(rng, side, spread(rng, 3, 40)))
         add(_ruling(rng, u, v, height, width) * wear, strength, print_colour)
     if rng.random() < 0.15:  # a margin, single or double
@@ -93,11 +93,11 @@ def _line(distance: Floats, width: float) -> Floats:
 
 def _ruling(rng: Generator, u: Floats, v: Floats, height: float, width: float) -> Floats:
     """Lined, squared or dotted paper. Exercise books print every fourth or fifth line bold."""
-    kind = rng.choice(["lined", "squared", "dots"], p=[0.3, 0.62, 0.08])
+    kind = rng.choice(["lined", "squared", "dots"], p=[0.26, 0.68, 0.06])
     spacing = height * (spread(rng, 0.4, 2.5) if kind == "lined" else spread(rng, 0.1, 1.3))
     spacing = max(spacing, 3, 3 * width)
     bold_every = int(rng.choice([0, 0, 2, 4, 5]))
-    faint, dash = rng.uniform(0.25, 0.7), spread(rng, 2.5, 8) if rng.random() < 0.25 else 0
+    faint, dash = rng.uniform(0.25, 0.7), spread(rng, 2.5, 8) if rng.random() < 0.3 else 0
 
     def repeated(position: Floats, period: float, thickness: float) -> Floats:
         turns = position / period

@@ -22,19 +22,34 @@ def rewritten(strokes: Sequence[Floats], label: int, rng: Generator) -> Paths:
     paths = normalised(strokes)
     if rng.random() < 0.5:
         paths = _continental(paths, label, rng)
-    if rng.random() < 0.3:
+    if rng.random() < 0.25:
         paths = [_shaky(path, rng) for path in paths]
     if len(paths) > 1:  # a lifted pen seldom comes down just where it should
         paths = [path + rng.normal(0, 0.02, 2) for path in paths]
     slant = np.array([[np.exp(rng.normal(0, 0.18)), rng.normal(0, 0.05)], [rng.normal(0, 0.12), 1]])
-    paths = normalised([path @ slant for path in paths])
-    return [*paths, _leftover_line(paths, rng)] if rng.random() < 0.06 else paths
+    return normalised([path @ slant for path in paths])
 
 
 def drawn(paths: Paths, rng: Generator) -> Pixels:
     """As a picture, with any pen from a hairline to a marker."""
     pen = int(rng.choice([1, 2, 4, 5, 6, 8, 10]))
-    return draw([path * 56 + 12 for path in normalised(paths)], (80, 80), pen)
+    if rng.random() < 0.1:
+        paths = [*paths, _leftover_line(paths, rng)]
+    placed = [path * 56 + 12 for path in normalised(paths)]
+    picture = draw(placed, (80, 80), pen)
+    if rng.random() < 0.15:  # the pen skips
+        points = np.concatenate(placed)
+        picture &= ~draw([points[rng.integers(len(points))][None]], (80, 80), pen + 4)
+    if rng.random() < 0.08:  # a careless crop shaves one side
+        left, _, width, _ = bounds(placed)
+        cut = rng.uniform(0, 0.2) * width
+        picture[
+            :,
+            np.s_[: int(left + cut)]
+            if rng.random() < 0.5
+            else np.s_[int(left + width - cut) + 1 :],
+        ] = 0
+    return picture
 
 
 def coarsely_scanned(frame: Frame, rng: Generator) -> Pixels:
@@ -48,7 +63,7 @@ def coarsely_scanned(frame: Frame, rng: Generator) -> Pixels:
 
 
 def _continental(paths: Paths, label: int, rng: Generator) -> Paths:
-    """A 1 with an upstroke or a base, a 7 with a bar, a 9 with a curled tail."""
+    """A 1 with an upstroke or a base, a 4 with a foot, a 7 with a bar, a 9 with a curled tail."""
     points = np.concatenate([_evenly(path, 0.03) for path in paths])
     top, foot = points[points[:, 1].argmin()], points[points[:, 1].argmax()]
     if label == 1 and len(paths) == 1:
@@ -63,6 +78,8 @@ def _continental(paths: Paths, label: int, rng: Generator) -> Paths:
         if is_plain:
             return [*paths, upstroke, *([base] if rng.random() < 0.5 else [])]
         return [*paths, base] if np.ptp(points[points[:, 1] > 0.85, 0]) < 0.12 else paths
+    if label == 4 and rng.random() < 0.3:
+        return [*paths, _bar(foot, rng.uniform(0.1, 0.25), rng)]
     if label == 7 and len(paths) == 1:
         stem = points[len(points) // 2 :]
         waist = stem[np.abs(stem[:, 1] - rng.uniform(0.45, 0.6)).argmin()]

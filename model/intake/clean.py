@@ -6,7 +6,8 @@ import numpy as np
 from model.arrays import Floats, Pixels
 from model.intake.imaging import resize, to_grey
 
-_TINY = 40  # pixels on the longer side: too few to hold paper as well as a digit
+_TINY = 24  # pixels on the longer side: too few to hold paper as well as a digit
+_SMALL = 48  # as good as tiny, if the background is pure black or white
 _FLAT = 6  # grey levels within which a background counts as one colour
 _MIN_CONTRAST = 40
 _ZOOM = 96  # shorter crops are enlarged to this, so that their pieces come apart cleanly
@@ -15,8 +16,9 @@ _ZOOM = 96  # shorter crops are enlarged to this, so that their pieces come apar
 def clean_ink(pixels: Pixels) -> tuple[Floats, float, tuple[int, int]] | None:
     """Coverage around the ink, its scale and its corner; None if the picture needs the ink finder."""
     grey = to_grey(pixels)
-    tiny = max(grey.shape) <= _TINY
-    background = _tiny_background(grey) if tiny else _flat_background(grey)
+    background = _tiny_background(grey)
+    if not (tiny := background is not None):
+        background = _flat_background(grey)
     if background is None:
         return None
     contrast = cv2.absdiff(grey, np.full_like(grey, background))
@@ -28,9 +30,9 @@ def clean_ink(pixels: Pixels) -> tuple[Floats, float, tuple[int, int]] | None:
 
     inked = contrast > peak // 5
     x, y, width, height = cv2.boundingRect(inked.view(np.uint8))
-    if not tiny and _may_be_printed(
-        inked[y : y + height, x : x + width].view(np.uint8), grey.shape
-    ):
+    at_edge = min(x, y, grey.shape[1] - x - width, grey.shape[0] - y - height) == 0
+    marks = inked[y : y + height, x : x + width].view(np.uint8)
+    if not tiny and not _is_only_writing(marks, grey.shape, at_edge):
         return None
     # A margin, where the picture has one, shows that the ink is not cut off by the edge.
     left, top = max(x - 2, 0), max(y - 2, 0)
@@ -61,11 +63,14 @@ def _flat_background(grey: Pixels) -> int | None:
     return level if rim_is_flat and flat > 0.45 * counts.sum() and murky <= 0.6 * rest else None
 
 
-def _tiny_background(grey: Pixels) -> int:
+def _tiny_background(grey: Pixels) -> int | None:
     """A tight crop may be mostly ink, but its corners and rim are mostly not."""
+    if max(grey.shape) > _SMALL:
+        return None
     corners = grey[[0, 0, -1, -1], [0, -1, 0, -1]]
     rim = np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1], corners.repeat(len(grey))])
-    return int(np.median(rim))
+    level = int(np.median(rim))
+    return level if max(grey.shape) <= _TINY or min(level, 255 - level) <= _FLAT else None
 
 
 def _full_ink(contrast: Pixels, peak: int) -> float:
@@ -73,25 +78,20 @@ def _full_ink(contrast: Pixels, peak: int) -> float:
     return float(cv2.mean(contrast, (contrast > peak // 4).view(np.uint8))[0])
 
 
-def _may_be_printed(inked: Pixels, shape: tuple[int, ...]) -> bool:
-    """Could some of this be ruling, an underline or a box? `inked` is cropped to the ink."""
-    height, width = inked.shape
-    spans_width, spans_height = width >= shape[1] - 1, height >= shape[0] - 1
-    if spans_width or spans_height:
-        return not _is_tight_crop(inked, shape)
-    rows = cv2.reduce(inked, 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S).ravel()
-    ruled = np.count_nonzero(rows > 0.9 * width)
-    return bool(width > 0.6 * height and 0 < ruled < 0.12 * height) or _is_boxed(inked)
-
-
-def _is_tight_crop(inked: Pixels, shape: tuple[int, ...]) -> bool:
-    """One upright character that fills the picture's height, drawn with a pen too thick for ruling."""
-    outlines, _ = cv2.findContours(inked, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+def _is_only_writing(marks: Pixels, shape: tuple[int, ...], at_edge: bool) -> bool:
+    """No ruling, underline, box or shadow could be among the marks, which are cropped tight."""
+    height, width = marks.shape
+    outlines, _ = cv2.findContours(marks, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
     length = sum(cv2.arcLength(outline, True) for outline in outlines)
-    pen = 2 * cv2.countNonZero(inked) / max(length, 1)
-    height, width = inked.shape
-    fills = height > 0.9 * shape[0] and width < 1.3 * height
-    return fills and len(outlines) <= 4 and pen > 0.04 * height and not _is_boxed(inked)
+    pen = 2 * cv2.countNonZero(marks) / max(length, 1)
+    if pen > max(0.3 * max(height, width), 0.1 * max(shape)) or _is_boxed(marks):
+        return False
+    if at_edge:  # ruling and shadows run off the picture, but so does one tightly cropped digit
+        fills = height > 0.9 * shape[0] and width < 1.3 * height
+        return fills and len(outlines) <= 4 and pen > 0.04 * height
+    row_sums = cv2.reduce(marks, 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S).ravel()
+    ruled = np.count_nonzero(row_sums[height // 2 :] > 0.9 * width)
+    return not (width > 0.6 * height and 0 < ruled < 0.08 * height)
 
 
 def _is_boxed(inked: Pixels) -> bool:

@@ -32,7 +32,7 @@ __all__ = [
 Kind = Literal["image", "strokes", "pixels"]
 
 _DRAWN_SIZE, _DRAWN_PEN = 80, 3
-_WIDEST_DIGIT = 1.75  # times its height
+_WIDEST_DIGIT = 1.9  # times its height
 
 
 @dataclass(frozen=True, slots=True)

@@ -53,7 +53,7 @@ def fit(
 ) -> Generator[Working | PassDone, None, Params]:
     """Train, reporting progress, and return the final weights."""
     optimiser = make_optimiser(recipe, task)
-    descend = jax.jit(partial(_descend, task, recipe, optimiser))
+    run_stack = jax.jit(partial(descend, task, recipe, optimiser))
     params = task.initial_params(np.random.default_rng([recipe.seed, 0]))
     state = State(params, optimiser.init(params), params if recipe.patience else {})
     if resume is not None:
@@ -69,7 +69,7 @@ def fit(
 
         losses: list[Array] = []
         for stack in task.batches(number, rng):
-            (params, optimiser_state), stack_losses = descend((params, optimiser_state), stack)
+            (params, optimiser_state), stack_losses = run_stack((params, optimiser_state), stack)
             # One stack runs while the next is prepared; waiting here stops more from piling up.
             jax.block_until_ready(losses[-1:])
             yield Working(f"pass {number}", sum(map(len, losses)), task.steps_per_pass)
@@ -97,7 +97,7 @@ def _should_stop(recipe: Recipe, state: State) -> bool:
     return state.passes_done >= recipe.passes or stale >= (recipe.patience or math.inf)
 
 
-def _descend(
+def descend(
     task: Task,
     recipe: Recipe,
     optimiser: optax.GradientTransformation,

@@ -30,6 +30,13 @@ def make_optimiser(recipe: Recipe, task: Task) -> optax.GradientTransformation:
 
 
 def schedule(recipe: Recipe, steps_per_pass: int) -> optax.Schedule:
+    usual, first = _usual_schedule(recipe, steps_per_pass), recipe.first_rate
+    if first is None:
+        return usual
+    return lambda step: jnp.where(step < steps_per_pass, first, usual(step))
+
+
+def _usual_schedule(recipe: Recipe, steps_per_pass: int) -> optax.Schedule:
     steps = recipe.passes * steps_per_pass
     match recipe.schedule:
         case "constant":

@@ -63,6 +63,9 @@ class Recipe(BaseModel):
 
     optimiser: Literal["sgd", "adamw", "muon", "sdlm"] = "adamw"
     rate: float = Field(4e-3, gt=0, le=100, description="η, at its highest.")
+    first_rate: float | None = Field(
+        None, gt=0, le=100, description="η for the first pass alone, while the weights settle."
+    )
     schedule: Literal["constant", "cosine", "paper"] = "cosine"
     momentum: float = Field(0.0, ge=0, lt=1, description="Nesterov momentum, for sgd.")
     weight_decay: float = Field(0.0, ge=0, le=1, description="For adamw and muon.")

@@ -12,10 +12,11 @@ import optax
 from jaxtyping import Array
 
 from model.arrays import Floats
-from model.data import public_sets
+from model.data import public_sets, variants
+from model.data.digits import digit_label
 from model.data.handwriting import split_by_writer
-from model.data.labelled import read_labelled
-from model.data.paper import Glyph, photograph
+from model.data.labelled import Example, read_labelled
+from model.data.paper import photograph
 from model.data.stationery import spread
 from model.intake.features import paper_features
 from model.intake.segmenter import SMALL_TILE
@@ -40,7 +41,7 @@ class FindInk(Task):
         self.net, self.batch_size = recipe.architecture, recipe.batch_size
         examples = [example for name in _SETS for example in read_labelled(train_dir / name)]
         self.glyphs, unseen = (
-            [example.strokes for example in part if example.strokes]
+            [example for example in part if example.strokes]
             for part in split_by_writer(examples, recipe.validation_share)
         )
         rng = np.random.default_rng(0)
@@ -91,15 +92,16 @@ class FindInk(Task):
             "errors": {} if error is None else {"validation": error},
         }
 
-    def _stack(self, glyphs: Sequence[Glyph], rng: np.random.Generator) -> Batch:
+    def _stack(self, glyphs: Sequence[Example], rng: np.random.Generator) -> Batch:
         examples = [_example(glyphs, rng) for _ in range(self.batch_size)]
         return tuple(np.stack(part)[None] for part in zip(*examples, strict=True))
 
 
-def _example(glyphs: Sequence[Glyph], rng: np.random.Generator) -> tuple[Floats, Floats]:
+def _example(glyphs: Sequence[Example], rng: np.random.Generator) -> tuple[Floats, Floats]:
     count = rng.choice([0, 1, 2, 3, 5], p=[0.1, 0.65, 0.08, 0.1, 0.07])
-    height = rng.uniform(42, 62) if rng.random() < 0.5 else spread(rng, 9, 130)
-    row = [glyphs[index] for index in rng.integers(len(glyphs), size=count)]
+    height = rng.uniform(42, 66) if rng.random() < 0.5 else spread(rng, 9, 130)
+    chosen = [glyphs[index] for index in rng.integers(len(glyphs), size=count)]
+    row = [variants.rewritten(e.strokes or [], digit_label(e.label), rng) for e in chosen]
     photo, truth = photograph(row, height, SMALL_TILE, rng)
     # In service a picture seldom fills its tile, and its lines stop at its own edge.
     rows, columns = rng.integers(64, SMALL_TILE + 24, 2).clip(max=SMALL_TILE)
