@@ -1,0 +1,101 @@
+"""Using the page as a person does, and watching what it does meanwhile."""
+
+from urllib.parse import urlsplit
+
+from axe_playwright_python.sync_playwright import Axe
+
+# Strokes in the pad's own units, which are 480 by 360.
+ONE = [[(240, 60), (238, 180), (236, 300)]]
+SEVEN = [[(160, 70), (240, 68), (320, 66), (270, 180), (215, 300)]]
+FOUR = [[(200, 60), (175, 140), (155, 210), (240, 208), (330, 205)], [(285, 80), (275, 310)]]
+SEVENTY_ONE = [[(110, 110), (210, 108), (150, 260)], [(320, 105), (316, 262)]]
+
+PHONE = {
+    "viewport": {"width": 390, "height": 844},
+    "device_scale_factor": 3,
+    "has_touch": True,
+    "is_mobile": True,
+}
+MARKUP = "<img src=x onerror=alert(1)>"
+
+
+class Watch:
+    """Collects console errors, exceptions and requests to other origins."""
+
+    def __init__(self, page, url):
+        self.faults = []
+        self.failed_requests = []  # Chromium logs these by itself, whatever the page does
+        self._origin = urlsplit(url).netloc
+        page.on("console", self._on_console)
+        page.on("pageerror", lambda error: self.faults.append(error.stack or str(error)))
+        page.on("request", self._on_request)
+
+    def _on_console(self, message):
+        if message.text.startswith("Failed to load resource"):
+            self.failed_requests.append(f"{message.location['url']}: {message.text}")
+        elif message.type == "error":
+            self.faults.append(message.text)
+
+    def _on_request(self, request):
+        address = urlsplit(request.url)
+        if address.scheme not in ("blob", "data") and address.netloc != self._origin:
+            self.faults.append(f"a request to {request.url}")
+
+
+def on_screen(pad, strokes):
+    pad.scroll_into_view_if_needed()
+    box = pad.bounding_box()
+    scale = box["width"] / 480
+    return [[(box["x"] + x * scale, box["y"] + y * scale) for x, y in line] for line in strokes]
+
+
+def draw(page, strokes, *, pad="Drawing pad", lift=True):
+    for stroke in on_screen(page.get_by_label(pad), strokes):
+        page.mouse.move(*stroke[0])
+        page.mouse.down()
+        for point in stroke[1:]:
+            page.mouse.move(*point, steps=2)
+        if lift:
+            page.mouse.up()
+
+
+def draw_by_touch(page, strokes):
+    """Real touches, which would scroll the page if the pad let them."""
+    devtools = page.context.new_cdp_session(page)
+
+    def touch(kind, *points):
+        fingers = [{"x": x, "y": y} for x, y in points]
+        devtools.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
+
+    for stroke in on_screen(page.get_by_label("Drawing pad"), strokes):
+        touch("touchStart", stroke[0])
+        for point in stroke[1:]:
+            touch("touchMove", point)
+        touch("touchEnd")
+
+
+def inked_share(page):
+    """How much of the pad's own pixels hold ink."""
+    return page.get_by_label("Drawing pad").evaluate(
+        """pad => {
+            const {data} = pad.getContext("2d").getImageData(0, 0, pad.width, pad.height);
+            return data.filter((value, i) => i % 4 == 3 && value > 127).length * 4 / data.length;
+        }"""
+    )
+
+
+def upload(page, **files):
+    payloads = [{"name": n, "mimeType": "image/png", "buffer": data} for n, data in files.items()]
+    page.get_by_label("Upload", exact=True).set_input_files(payloads)
+
+
+def assert_usable(page):
+    """Nothing serious for axe-core, and nothing wider than the window."""
+    violations = Axe().run(page).response["violations"]
+    serious = {
+        violation["id"]: [node["html"] for node in violation["nodes"]]
+        for violation in violations
+        if violation["impact"] in ("serious", "critical")
+    }
+    assert not serious
+    assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]

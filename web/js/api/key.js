@@ -1,0 +1,25 @@
+// The key lasts as long as the tab, unless its owner asks this device to remember it.
+
+const NAME = "inkdigit.key";
+let held;
+
+export function storedKey() {
+  held ??= withStorage(() => sessionStorage.getItem(NAME) ?? localStorage.getItem(NAME)) ?? "";
+  return held;
+}
+
+export function storeKey(key, { remember = false } = {}) {
+  held = key;
+  withStorage(() => {
+    for (const storage of [sessionStorage, localStorage]) storage.removeItem(NAME);
+    if (key) (remember ? localStorage : sessionStorage).setItem(NAME, key);
+  });
+}
+
+function withStorage(use) {
+  try {
+    return use();
+  } catch {
+    return null; // a browser that blocks cookies throws at the very mention of storage
+  }
+}

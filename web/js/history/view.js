@@ -1,0 +1,3 @@
+import { h } from "../ui/dom.js";
+
+export const historyView = () => ({ element: h("section") });

@@ -1,0 +1,101 @@
+// The drawing pad. Strokes are its state, and its pixels are redrawn from them.
+
+import { h, isTyping } from "../ui/dom.js";
+import { colour } from "../ui/theme.js";
+import { extended, pathOf, SHEET } from "./strokes.js";
+
+/** `onChange(strokes, {penDown})` follows every move of the pen, every undo and every clear. */
+export function drawingPad({ label, pen, onChange }) {
+  let strokes = [];
+  let pointer = null; // the one that is drawing: a resting palm is another
+
+  const element = h("canvas.pad", {
+    role: "img",
+    "aria-label": label,
+    onpointerdown: press,
+    onpointermove: move,
+    onpointerup: lift,
+    onpointercancel: lift,
+    onrepaint: paint,
+    oncontextmenu: (event) => event.preventDefault(),
+  });
+  new ResizeObserver(paint).observe(element);
+  addEventListener("resize", paint); // zooming changes the pixel ratio, but not always the size
+
+  function press(event) {
+    if (pointer !== null || event.button !== 0) return;
+    pointer = event.pointerId;
+    if (event.isTrusted) element.setPointerCapture(pointer);
+    change([...strokes, [pointOf(event)]]);
+  }
+
+  function move(event) {
+    if (event.pointerId !== pointer) return;
+    // Only secure contexts tell of the points between two frames.
+    const between = event.getCoalescedEvents?.() ?? [];
+    const stroke = [...between, event].map(pointOf).reduce(extended, strokes.at(-1));
+    if (stroke !== strokes.at(-1)) change([...strokes.slice(0, -1), stroke]);
+  }
+
+  function lift(event) {
+    if (event.pointerId === pointer) finish(strokes);
+  }
+
+  function pointOf({ clientX, clientY }) {
+    const { left, top, width } = element.getBoundingClientRect();
+    const inUnits = (pixels) => Math.round((pixels * SHEET.width * 10) / width) / 10;
+    return [inUnits(clientX - left), inUnits(clientY - top)];
+  }
+
+  function finish(next) {
+    pointer = null;
+    change(next);
+  }
+
+  function change(next) {
+    strokes = next;
+    paint();
+    onChange(strokes, { penDown: pointer !== null });
+  }
+
+  function paint() {
+    const width = Math.round(element.clientWidth * devicePixelRatio);
+    const scale = width / SHEET.width;
+    if (!width) return;
+    if (element.width !== width) element.width = width;
+    element.height = Math.round(SHEET.height * scale); // which also wipes it
+    const context = element.getContext("2d");
+    context.scale(scale, scale);
+    context.strokeStyle = `rgb(${colour("ink")})`;
+    context.lineWidth = pen;
+    context.lineCap = context.lineJoin = "round";
+    context.stroke(new Path2D(pathOf(strokes)));
+  }
+
+  const undo = () => strokes.length && finish(strokes.slice(0, -1));
+  const clear = () => finish([]);
+
+  addEventListener("keydown", (event) => {
+    if (!element.isConnected || isTyping(event)) return;
+    const isUndo = event.key === "z" && (event.ctrlKey || event.metaKey);
+    const action = isUndo ? undo : ["Escape", "Delete"].includes(event.key) && clear;
+    if (!action) return;
+    event.preventDefault();
+    action();
+  });
+
+  return {
+    element,
+    undo,
+    clear,
+    /** Shows strokes, without calling `onChange`. */
+    load(given) {
+      [strokes, pointer] = [given, null];
+      paint();
+    },
+    setPen(width) {
+      pen = width;
+      paint();
+    },
+  };
+}

@@ -1,0 +1,3 @@
+import { h } from "../ui/dom.js";
+
+export const modelsView = () => ({ element: h("section") });

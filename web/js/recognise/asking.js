@@ -1,0 +1,23 @@
+// A question is {mode, constraints} with either `strokes` or a `file`.
+
+import { formWith, post, Problem } from "../api/client.js";
+import { session } from "../session.js";
+
+export async function ask({ mode, constraints, strokes, file, batch }, options, more) {
+  const limit = session.service?.limits.image_bytes;
+  if (file?.size > limit) {
+    const most = Math.floor(limit / 2 ** 20);
+    throw new Problem(`The file is over ${most} MiB. Crop it, or save it smaller.`, "too_large");
+  }
+  const route = mode === "digit" ? "predict" : "read";
+  const query = { frame: true, batch, ...(mode === "number" && constraints), ...options };
+  return post(route, file ? formWith(file) : { strokes }, { query, ...more });
+}
+
+/** What the other family of network makes of the same frame, if there is such a model. */
+export async function askRival(reply, signal) {
+  const kind = session.kindOf(reply.model.name) === "nnet" ? "lenet5" : "nnet";
+  const [rival] = session.versionsOf(kind);
+  if (!rival?.live || !reply.distances) return null;
+  return post("predict", { pixels: reply.frame, model: rival.name, log: false }, { signal });
+}

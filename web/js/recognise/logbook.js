@@ -1,0 +1,70 @@
+// One finished drawing is one entry in the log, however many strokes and pauses it took.
+//
+// Nobody says when a drawing is finished, so it is logged at the first pause, and the entry is
+// replaced if the pen comes back. Only an admin may delete; with an API key it is logged later,
+// when it is cleared, corrected or left.
+
+import { put, remove } from "../api/client.js";
+import { session } from "../session.js";
+import { ask } from "./asking.js";
+
+const PAUSE_MS = 700;
+const KEEPALIVE_BYTES = 60_000; // browsers send at most 64 KiB from a page that is closing
+
+/** The place in the log of one drawing, upload or example. */
+export class LogEntry {
+  label = null;
+  #id = null;
+  #unlogged = null;
+  #timer = null;
+  #writes = Promise.resolve();
+
+  /** An example is not `worthLogging` unless someone corrects it. */
+  constructor({ worthLogging = true } = {}) {
+    this.worthLogging = worthLogging;
+  }
+
+  /** The handwriting is now `question`; null while the pen is down. */
+  revise(question) {
+    clearTimeout(this.#timer);
+    this.#unlogged = question;
+    if (question && session.isAdmin) this.#timer = setTimeout(() => this.finish(), PAUSE_MS);
+  }
+
+  finish() {
+    const question = this.#unlogged;
+    if (question && this.worthLogging) this.log(question);
+  }
+
+  /** Logs it now, in place of any earlier form of it, and resolves to the reply. */
+  log(question) {
+    this.revise(null);
+    const keepalive = !question.file && JSON.stringify(question).length < KEEPALIVE_BYTES;
+    return this.#inTurn(async () => {
+      const reply = await ask(question, {}, { keepalive }).catch((error) => {
+        if (error.code === "unreachable") this.#unlogged ??= question;
+        throw error;
+      });
+      const outdated = this.label === null && session.isAdmin && this.#id;
+      [this.#id, this.label] = [reply.id, null];
+      if (outdated) await remove(`predictions/${outdated}`).catch(unlessGone);
+      return reply;
+    });
+  }
+
+  async correct(label) {
+    if (this.#unlogged) await this.log(this.#unlogged);
+    await this.#inTurn(async () => {
+      await put(`predictions/${this.#id}/label`, { label });
+      this.label = label;
+    });
+  }
+
+  #inTurn(write) {
+    return (this.#writes = this.#writes.then(write, write));
+  }
+}
+
+function unlessGone(error) {
+  if (error.code !== "not_found") throw error;
+}

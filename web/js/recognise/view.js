@@ -1,0 +1,163 @@
+// Recognise: handwriting on the left, and what the networks make of it on the right.
+
+import { Problem } from "../api/client.js";
+import { newestOnly } from "../api/newest.js";
+import { drawingPad } from "../ink/pad.js";
+import { session } from "../session.js";
+import { button, segmented } from "../ui/controls.js";
+import { fill, h } from "../ui/dom.js";
+import { ask, askRival } from "./asking.js";
+import { correctionPanel } from "./correction.js";
+import { digitEvidence, numberEvidence } from "./evidence.js";
+import { fileInputs } from "./files.js";
+import { LogEntry } from "./logbook.js";
+import { constraintFields, exampleButtons } from "./options.js";
+import { sheet } from "./sheet.js";
+import { uploadTray } from "./uploads.js";
+import { verdictPanel } from "./verdict.js";
+
+const PENS = { digit: 15, number: 7 };
+const MODES = [
+  ["digit", "One digit"],
+  ["number", "Whole number"],
+];
+
+export function recogniseView() {
+  let mode = "digit";
+  /** What is on the sheet: {question, entry}, with `penDown` or, for an upload, `outcome`. */
+  let subject = null;
+  let failed = false;
+
+  const pad = drawingPad({ label: "Drawing pad", pen: PENS[mode], onChange: drawn });
+  const paper = sheet(pad);
+  const modes = segmented("What to read", MODES, changeMode);
+  const constraints = constraintFields(askAgain);
+  const verdict = verdictPanel();
+  const correction = correctionPanel(correct);
+  const evidence = { digit: digitEvidence(), number: numberEvidence() };
+  const uploads = uploadTray(openUpload);
+  const [examples, evidenceSlot] = [h(".examples"), h("div")];
+  const asNumber = button("Read it as a whole number", () => modes.choose("number"));
+  const settings = () => ({ mode, constraints: constraints.read() });
+
+  const answers = newestOnly({
+    async ask({ question, outcome }, signal) {
+      const reply = await (outcome ?? ask(question, { log: false }, { signal }));
+      return { reply, rival: await askRival(reply, signal) };
+    },
+    show: showAnswer,
+    fail(error) {
+      if (!(error instanceof Problem)) throw error;
+      showAnswer({}, subject);
+      verdict.refuse(error);
+      subject.entry.revise(null);
+      failed = true;
+    },
+  });
+
+  function drawn(strokes, { penDown }) {
+    if (!strokes.length) return open(null);
+    const { entry } = subject ?? {};
+    const goesOn = subject?.question.strokes && entry.worthLogging && entry.label === null;
+    const question = { strokes, ...settings() };
+    open({ question, penDown, entry: goesOn ? entry : new LogEntry() });
+  }
+
+  function openExample(ink) {
+    const entry = new LogEntry({ worthLogging: false });
+    pad.load(ink.strokes ?? []);
+    open({ question: { ...ink, ...settings() }, entry });
+  }
+
+  function openUpload(upload) {
+    pad.load([]);
+    open(upload);
+    if (upload.question.mode !== mode) modes.choose(upload.question.mode);
+  }
+
+  function open(next) {
+    if (subject?.entry !== next?.entry) subject?.entry.finish();
+    [subject, failed] = [next, false];
+    paper.showFile(subject?.question.file ?? null);
+    uploads.mark(subject);
+    if (!subject) {
+      answers.cancel();
+      showAnswer({}, null);
+      return verdict.invite(mode);
+    }
+    verdict.pending();
+    correction.show({ mode });
+    if (!subject.outcome) subject.entry.revise(subject.penDown ? null : subject.question);
+    if (subject.penDown) answers.soon(subject);
+    else answers.now(subject);
+  }
+
+  function askAgain() {
+    if (subject?.outcome) uploads.read(subject, settings());
+    else if (subject) subject.question = { ...subject.question, ...settings() };
+    open(subject);
+  }
+
+  function changeMode(chosen) {
+    mode = chosen;
+    pad.setPen(PENS[mode]);
+    element.dataset.mode = mode;
+    fill(examples, h("span", "Try"), exampleButtons(mode, openExample));
+    fill(evidenceSlot, evidence[mode].element);
+    evidence[mode].show();
+    if (subject?.question.mode !== mode) askAgain();
+  }
+
+  function showAnswer({ reply, rival }, asked) {
+    const final = asked === subject && !asked?.penDown ? reply : null;
+    if (reply) verdict.show(reply, { penDown: !final });
+    if (subject) subject.reply = final;
+    if (reply?.distances) session.specimen = { frame: reply.frame, strokes: asked.question.strokes };
+    evidence[mode].show({ reply, rival });
+    paper.showFindings(final);
+    correction.show({ mode, reply: final, label: asked?.entry.label });
+    asNumber.hidden = reply?.reason !== "several_digits";
+  }
+
+  async function correct(label) {
+    const corrected = subject;
+    await corrected.entry.correct(label);
+    if (corrected === subject) correction.show({ mode, reply: subject.reply, label });
+  }
+
+  const element = h(
+    "section.recognise",
+    h(".title-row", h("h1", "Write it down. ", h("em", "Watch it read.")), modes.element),
+    h(
+      ".desk",
+      h(
+        ".writing",
+        paper.element,
+        h(
+          ".row.tools",
+          tool("Undo", "Ctrl Z", "Control+Z Meta+Z", pad.undo),
+          tool("Clear", "Esc", "Escape Delete", pad.clear),
+          h("span.hint", "Drop or paste pictures, or"),
+          fileInputs(paper.element, (files) => uploads.add(files, settings())),
+        ),
+      ),
+      h(
+        ".reading",
+        h(".headline", verdict.element, evidence.digit.seen, asNumber),
+        evidenceSlot,
+      ),
+      h(".under", examples, constraints.element),
+      correction.element,
+    ),
+    uploads.element,
+  );
+  changeMode(mode);
+
+  const leave = () => subject?.entry.finish();
+  document.addEventListener("visibilitychange", leave);
+  // A view is entered again when the service comes back, or a key is given.
+  return { element, leave, enter: () => failed && askAgain() };
+}
+
+const tool = (label, hint, keys, action) =>
+  button([label, h("kbd", { "aria-hidden": true }, hint)], action, { "aria-keyshortcuts": keys });
