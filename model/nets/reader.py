@@ -10,7 +10,7 @@ from model.nets.codes import digit_codes, parse_codes
 from model.nets.layers import Params, scaled_tanh
 from model.nets.reader_architecture import ReaderNet
 
-# In training, a penalty is a distance over this, which puts two codes some ten to twenty nats apart.
+# In training, a penalty is a distance over this, which puts codes ten to twenty nats apart.
 DISTANCE_PER_NAT = 8.0
 
 # Point, comma, minus, other and blank. They are drawn bold because the true shapes of the marks
@@ -69,4 +69,5 @@ def distances(
             x = jax.nn.relu(even) + (x if x.shape == total.shape else 0)
     state, wanted = x[:, 0], codes()
     # |x − w|² multiplied out, so that the work is one matrix product.
-    return jnp.square(state).sum(-1, keepdims=True) - 2 * state @ wanted.T + wanted.shape[1]
+    y: Array = jnp.square(state).sum(-1, keepdims=True) - 2 * state @ wanted.T + wanted.shape[1]
+    return y

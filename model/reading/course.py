@@ -14,7 +14,7 @@ _MARGIN = 1.0  # digit heights of paper kept beside the ink; longer gaps are clo
 
 @dataclass(frozen=True)
 class Course:
-    """For each column of the strip: its place in the ink, and the ink's pixels to one of its own."""
+    """For each column of the strip: its place in the ink, and its pixels' size there."""
 
     x: Floats
     middle: Floats

@@ -13,7 +13,7 @@ from model.intake.ink import Ink, find_ink
 from model.intake.original import Original, of_picture, of_strokes
 from model.intake.strokes import bounds, draw
 
-_DRAWN_HEIGHT, _DRAWN_PEN = 48, 3
+_DRAWN_HEIGHT, _DRAWN_PEN = 48, 2
 _DRAWN_AREA = 4_000_000
 _LONGEST_SIDE = 30_000  # OpenCV's coordinates are 16-bit
 

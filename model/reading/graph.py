@@ -77,11 +77,16 @@ def forward(graph: Graph) -> float:
     return cost[-1]
 
 
-def n_best(graph: Graph, n: int) -> list[tuple[str, float]]:
+def n_best(
+    graph: Graph, n: int, join: Callable[[float, float], float] = min
+) -> list[tuple[str, float]]:
     """The n cheapest distinct strings, each with the penalty of its best path.
 
     Keeping n prefixes at each node loses nothing: a string whose prefix is beaten there by n
     others is beaten by the n strings that those make with the same ending.
+
+    With `log_add` to join them, a string's paths count together, as in `forward`. The penalty is
+    then too high by whatever paths were dropped on the way, so a confidence errs on the low side.
     """
     prefixes: defaultdict[int, dict[str, float]] = defaultdict(dict, {0: {"": 0.0}})
 
@@ -94,9 +99,8 @@ def n_best(graph: Graph, n: int) -> list[tuple[str, float]]:
             node, best = arc.source, best_at(arc.source)
         reached = prefixes[arc.target]
         for prefix, penalty in best:
-            text = prefix + arc.symbol
-            if penalty + arc.penalty < reached.get(text, math.inf):
-                reached[text] = penalty + arc.penalty
+            text, through = prefix + arc.symbol, penalty + arc.penalty
+            reached[text] = join(reached[text], through) if text in reached else through
     return best_at(graph.nodes - 1)
 
 

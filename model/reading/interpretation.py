@@ -1,14 +1,15 @@
 """From the graphs of one line to its likeliest strings, with and without a grammar."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from model.nets.reader_architecture import OTHER
 from model.reading.grammars import spelling
-from model.reading.graph import Grammar, Graph, compose, forward, n_best
+from model.reading.graph import Grammar, Graph, Path, compose, forward, log_add, n_best, viterbi
 
-CANDIDATES = 5
+_STRINGS = 6  # that each opinion proposes
 _BEAM = 48
 # Without this, a badly formed digit is too readily dropped as a letter.
 _OTHER_HANDICAP = math.exp(-2)
@@ -17,16 +18,17 @@ _OTHER_HANDICAP = math.exp(-2)
 class Opinion:
     """One reader's graph of one view of a line."""
 
-    def __init__(self, graph: Graph, weight: float = 1.0) -> None:
+    def __init__(self, graph: Graph, weight: float) -> None:
         self.graph, self.weight = graph, weight
         self._total = forward(graph)
+        self.strings = self.strings_of(graph)
 
-    def paths_spelling(self, text: str) -> Graph:
-        return compose(self.graph, spelling(text), _BEAM)
+    def share(self, penalty: float) -> float:
+        """e^−(forward(some paths) − forward(all)), where the exponent is the training loss."""
+        return math.exp(min(0.0, self._total - penalty))
 
-    def share(self, paths: Graph) -> float:
-        """e^−(forward(paths) − forward(all)): the discriminative forward loss, as a probability."""
-        return math.exp(min(0.0, self._total - forward(paths)))
+    def strings_of(self, paths: Graph) -> dict[str, float]:
+        return {text: self.share(penalty) for text, penalty in n_best(paths, _STRINGS, log_add)}
 
 
 class Candidate(NamedTuple):
@@ -34,29 +36,34 @@ class Candidate(NamedTuple):
     probability: float
 
 
-class Ranking(NamedTuple):
-    candidates: list[Candidate]  # the best first; empty if nothing fits the grammar
-    fit: float  # the probability that the ink spells anything that the grammar accepts
+def rank(opinions: Sequence[Opinion]) -> list[Candidate]:
+    """The best first."""
+    return _pool(opinions, [opinion.strings for opinion in opinions])
 
 
-def rank(opinions: Sequence[Opinion], grammar: Grammar | None = None) -> Ranking:
-    """Every opinion proposes strings, and all of them then weigh each proposal."""
+def rank_within(opinions: Sequence[Opinion], grammar: Grammar) -> tuple[list[Candidate], float]:
+    """The strings that fit, if any do, and the probability that the ink spells one that fits."""
+    graphs = [compose(o.graph, _passing_over_others(grammar), _BEAM) for o in opinions]
+    pairs = list(zip(opinions, graphs, strict=True))
+    fit = sum(o.weight * o.share(forward(graph)) for o, graph in pairs)
+    candidates = _pool(opinions, [o.strings_of(graph) for o, graph in pairs])
+    return candidates, fit / sum(opinion.weight for opinion in opinions)
+
+
+def best_path(opinions: Sequence[Opinion], text: str) -> Path | None:
+    keenest = sorted(opinions, key=lambda opinion: -opinion.strings.get(text, 0))
+    paths = (viterbi(compose(opinion.graph, spelling(text), _BEAM)) for opinion in keenest)
+    return next(filter(None, paths), None)
+
+
+def _pool(opinions: Sequence[Opinion], proposals: list[dict[str, float]]) -> list[Candidate]:
     total = sum(opinion.weight for opinion in opinions)
-    proposed: dict[str, None] = {}
-    fit = 0.0
-    for opinion in opinions:
-        graph = opinion.graph
-        if grammar is not None:
-            graph = compose(graph, _passing_over_others(grammar), _BEAM)
-        fit += opinion.weight * opinion.share(graph) / total
-        proposed |= dict.fromkeys(text for text, _ in n_best(graph, CANDIDATES))
-
-    def probability(text: str) -> float:
-        return sum(o.weight * o.share(o.paths_spelling(text)) for o in opinions) / total
-
-    candidates = [Candidate(text, probability(text)) for text in proposed]
-    candidates.sort(key=lambda c: -c.probability * _OTHER_HANDICAP ** c.text.count(OTHER))
-    return Ranking(candidates, fit)
+    pooled: defaultdict[str, float] = defaultdict(float)
+    for opinion, strings in zip(opinions, proposals, strict=True):
+        for text, share in strings.items():
+            pooled[text] += share * opinion.weight / total
+    candidates = [Candidate(text, min(share, 1.0)) for text, share in pooled.items()]
+    return sorted(candidates, key=lambda c: -c.probability * _OTHER_HANDICAP ** c.text.count(OTHER))
 
 
 def _passing_over_others(grammar: Grammar) -> Grammar:

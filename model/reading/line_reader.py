@@ -10,8 +10,8 @@ from model.reading.characters import locate
 from model.reading.constraints import Method
 from model.reading.course import Course
 from model.reading.field import Field
-from model.reading.graph import Grammar, viterbi
-from model.reading.interpretation import Candidate, Opinion, rank
+from model.reading.graph import Grammar
+from model.reading.interpretation import Candidate, Opinion, best_path, rank, rank_within
 from model.reading.lines import InkLine
 from model.reading.network import Network
 from model.reading.pieces import Pieces, cut
@@ -57,8 +57,7 @@ def read_line(
 
     candidates, doubt = _candidates(opinions, grammar)
     best = candidates[0]
-    paths = (opinion.paths_spelling(best.text) for opinion in opinions)
-    path = min(filter(None, map(viterbi, paths)), key=lambda path: path.penalty, default=None)
+    path = best_path(opinions, best.text)
     characters = locate(path, pieces, course, field, network) if path else ()
 
     text = best.text.replace(OTHER, "")
@@ -93,7 +92,7 @@ def _opinions(
     if method == "segmentation":
         return [by_segmentation(1.0)]
     opinions = by_sdnn([(1.0, 1.0, 0.0)])
-    if rank(opinions).candidates[0].probability < _SETTLED:
+    if rank(opinions)[0].probability < _SETTLED:
         opinions += by_sdnn(_LOOKS)
         if method == "combined":
             opinions.append(by_segmentation(_SEGMENTATION_WEIGHT * sum(o.weight for o in opinions)))
@@ -103,10 +102,10 @@ def _opinions(
 def _candidates(
     opinions: list[Opinion], grammar: Grammar | None
 ) -> tuple[list[Candidate], str | None]:
-    free = rank(opinions).candidates
+    free = rank(opinions)
     if grammar is None or not any(symbol in DIGITS for symbol in free[0].text):
         return free, None
-    fitting, fit = rank(opinions, grammar)
+    fitting, fit = rank_within(opinions, grammar)
     if not fitting:
         return free, "poor_fit"
     scale = 1 / (fit + _MISFIT * (1 - fit))

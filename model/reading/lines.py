@@ -47,7 +47,7 @@ def find_lines(coverage: Floats) -> list[InkLine]:
             code="too_much_ink",
         )
     blobs = [
-        Blob(x, y, x + width, y + height, label, area)
+        Blob(x, y, x + width, y + height, int(label), area)
         for label, (x, y, width, height, area) in zip(real, stats[real].tolist(), strict=True)
     ]
     if not blobs:

@@ -37,7 +37,7 @@ class Network:
         return [found[start : start + count] for start, count in zip(starts, outputs, strict=False)]
 
     def penalties(self, distances: Floats) -> Floats:
-        """−log of each class's share. That takes the same amount off every path, so changes none."""
+        """−log of each class's share. Every path loses the same amount, so none gains by it."""
         scaled = (distances - distances.min(axis=-1, keepdims=True)) / self._temperature
         return np.asarray(scaled + np.log(np.exp(-scaled).sum(axis=-1, keepdims=True)))
 

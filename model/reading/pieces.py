@@ -30,7 +30,7 @@ def cut(strip: Pixels) -> Pieces:
     upright = columns + _slant(rows, columns) * (rows - STRIP_HEIGHT / 2)
 
     found = []
-    blob_of = blobs[rows, columns]
+    blob_of = blobs[rows, columns].astype(int)
     order = np.argsort(blob_of, kind="stable")
     for members in np.split(order, np.flatnonzero(np.diff(blob_of[order])) + 1):
         across = (upright[members] - upright[members].min()).astype(int)

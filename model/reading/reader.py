@@ -19,6 +19,7 @@ from model.reading.line_reader import read_line, union
 from model.reading.lines import find_lines
 from model.reading.network import Network
 from model.reading.result import Reading
+from model.verdict import Verdict
 
 _FIELD_SIDE, _PAGE_SIDE = 1600, 2400  # larger pictures are reduced to about this
 
@@ -102,7 +103,7 @@ class Reader:
             reason = "low_confidence"
         lines = tuple(each.line for each in numbers)
         text = "\n".join(line.text for line in lines)
-        verdict = "unsure" if reason else "accepted"
+        verdict: Verdict = "unsure" if reason else "accepted"
         return Reading(text, verdict, reason, confidence, lines, numbers[0].strip, original)
 
 

@@ -10,8 +10,8 @@ from model.reading.grammars import merging_repeats
 from model.reading.graph import Arc, Graph, compose
 from model.reading.network import Network
 
-# An arc that costs more than this is left out: it could add a share of 0.0001 at most.
-NEGLIGIBLE = 9.0
+# An arc that costs more than this is left out: it could add a share of 0.001 at most.
+NEGLIGIBLE = 7.0
 
 
 class Sighting(NamedTuple):

@@ -26,6 +26,8 @@ _FORMS = {
         "0,3 3,0 3,0 3,9 3,9 0,10 0,10 7,9",
         "0,7 2,6 4,0 4,0 3,8 4,10 6,9",
         "2,0 1,5 0,10",
+        "0,9 3,4 4,0 2,1 2,6 3,10",
+        "1,0 1,10 1,10 2,8",
     ),
     "2": (
         "1,3 3,0 6,1 5,6 2,10 0,9 2,7 5,9 8,10",
@@ -34,6 +36,10 @@ _FORMS = {
         "1,1 4,0 5,2 1,8 1,10 8,9",
         "0,1 6,0 6,0 0,10 0,10 7,9",
         "2,2 4,0 5,3 3,9 1,10 0,8 3,8 9,10",
+        "4,3 2,5 1,3 3,0 6,1 5,6 2,10 0,9 2,8 5,10 7,9",
+        "4,2 3,4 1,4 2,1 5,0 6,3 3,8 0,10 0,9 3,9 7,10",
+        "5,3 2,4 1,2 4,0 6,2 4,7 1,10 1,10 4,9 8,10",
+        "1,2 3,0 4,2 2,7 0,10 0,10 5,9",
     ),
     "3": (
         "1,1 4,0 5,2 2,4 2,4 6,6 4,9 0,10",
@@ -49,6 +55,9 @@ _FORMS = {
         "3,0 0,7 0,7 3,5 5,5 5,7 4,10",
         "4,10 5,0 5,0 0,7 0,7 8,6",
         "2,0 0,6 1,7 5,6 | 6,1 5,10",
+        "5,0 0,5 0,5 7,5 | 5,0 5,10",
+        "7,6 0,6 0,6 5,0 5,0 6,10",
+        "5,0 1,4 0,6 3,6 8,5 | 5,1 5,10",
     ),
     "5": (
         "8,0 3,1 2,3 4,6 3,9 0,10",
@@ -66,6 +75,8 @@ _FORMS = {
         "5,0 1,4 0,9 3,10 6,7 4,5 2,7 2,10",
         "2,0 0,6 1,10 5,9 5,6 2,6 0,8",
         "6,1 4,0 1,3 0,8 3,10 6,7 5,6 2,7",
+        "2,0 0,5 0,9 3,9 4,7 3,7 3,10",
+        "1,0 0,6 1,10 1,10 2,6 5,6 5,9 2,10",
     ),
     "7": (
         "0,1 5,0 5,0 4,5 3,10 | 1,6 8,5",
@@ -89,6 +100,10 @@ _FORMS = {
         "5,3 4,0 1,1 1,4 4,4 5,2 5,2 5,7 6,10",
         "4,2 6,1 4,0 0,2 1,4 4,4 4,4 3,10",
         "5,1 2,0 0,2 2,4 5,2 5,2 4,9 2,10 2,8 7,6",
+        "3,4 6,3 6,1 3,0 0,2 2,5 3,7 2,10",
+        "2,4 5,4 6,1 3,0 1,2 2,5 2,10",
+        "4,4 6,2 4,0 1,1 1,3 4,5 4,8 2,10",
+        "3,5 6,3 6,1 3,0 1,2 1,5 2,10",
     ),
 }
 
@@ -106,6 +121,24 @@ def invent_writer(rng: np.random.Generator, copies: int = 3) -> dict[str, list[G
     """A writer who keeps to one form of each digit."""
     chosen = {digit: forms[rng.integers(len(forms))] for digit, forms in _FORMS.items()}
     return {digit: [_shaken(form, rng) for _ in range(copies)] for digit, form in chosen.items()}
+
+
+def invent_scribble(rng: np.random.Generator) -> Glyph:
+    """A tangle, or a digit that has been struck out with a cross or a zigzag."""
+    kind = rng.random()
+    if kind < 0.3:
+        return from_strokes([spline(rng.uniform(0, (8, 10), (rng.integers(10, 20), 2)))])
+    forms = _FORMS[str(rng.integers(10))]
+    digit = _shaken(forms[rng.integers(len(forms))], rng)
+    assert digit.points is not None
+    if kind < 0.6:
+        strikes = [np.array([(-0.45, -side), (0.45, side)]) for side in (-0.5, 0.5)]
+    else:
+        turns = np.linspace(-0.45, 0.45, rng.integers(6, 12))
+        zigzag = np.column_stack([0.42 * (-1) ** np.arange(len(turns)), turns])
+        strikes = [zigzag if rng.random() < 0.5 else zigzag[:, ::-1]]
+    strikes = [rng.normal(strike, 0.06) for strike in strikes]
+    return from_strokes([digit.points[stroke] for stroke in digit.strokes] + strikes)
 
 
 def _shaken(form: str, rng: np.random.Generator) -> Glyph:

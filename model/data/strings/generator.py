@@ -37,7 +37,5 @@ def in_one_hand(text: str, writers: Writers, style: Style, dice: Random) -> Writ
 def generate(writers: Writers, paper: Paper, dice: Random) -> Iterator[Written]:
     while True:
         text = texts.anything(dice)
-        if not writers.others:
-            text = text.replace(OTHER, "")
         writing = in_one_hand(text, writers, Style.at_random(dice), dice)
         yield Written(text, paper.photograph(writing, dice), writing.spans)

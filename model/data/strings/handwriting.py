@@ -38,14 +38,14 @@ class Style:
     @classmethod
     def at_random(cls, dice: Random) -> "Style":
         return cls(
-            height=dice.triangular(15, 27, DIGIT_HEIGHT),
+            height=dice.triangular(15, 26, DIGIT_HEIGHT - 0.5),
             stretch=math.exp(dice.triangular(-0.5, 0.6, 0)),
             slant=dice.gauss(0, 0.17) if dice.random() < 0.75 else dice.uniform(0.1, 0.8),
-            gap=dice.uniform(-0.08, 0.2) if dice.random() < 0.55 else dice.triangular(0, 0.9, 0.2),
+            gap=dice.uniform(-0.08, 0.2) if dice.random() < 0.6 else dice.triangular(0, 0.9, 0.2),
             unevenness=dice.triangular(0.02, 0.2, 0.06),
             zero_size=dice.uniform(0.55, 0.9) if dice.random() < 0.3 else 1.0,
             joins=dice.uniform(0.2, 0.8) if dice.random() < 0.15 else 0.0,
-            pen=dice.choice((1, 1, 2, 2, 2, 2, 3, 3, 3, 3, 4, 4, 5, 6)),
+            pen=dice.choice((1, 1, 2, 2, 2, 2, 2, 2, 3, 3, 3, 3, 4, 4, 5, 6)),
             tremor=dice.uniform(0.005, 0.025) if dice.random() < 0.1 else 0.0,
         )
 
@@ -107,6 +107,8 @@ def _distorted(character: str, glyph: Glyph, style: Style, dice: Random) -> _Sha
     size = min(1.25, max(0.55, dice.gauss(1, style.unevenness)))
     if character == "0":
         size = max(0.5, size * style.zero_size)
+    elif character in DIGITS and dice.random() < (0.12 if character == "1" else 0.02):
+        size = dice.uniform(0.45, 0.75)
     across = style.stretch * dice.uniform(0.85, 1.18) * math.sqrt(size)
     across = min(across, 1.5 / max(glyph.width, 0.1))
     drop = (1 - size) * dice.uniform(-0.3, 0.5) + dice.gauss(0, style.unevenness / 2)
@@ -142,15 +144,19 @@ def _mark(character: str, last: bool, dice: Random) -> _Shape:
         points = [(dice.uniform(-reach, reach), y + dice.uniform(-reach, reach)) for _ in range(4)]
         return _Shape(0.1, [np.array(points)])
     if character == ",":
-        top, length = dice.uniform(0.22, 0.45), dice.uniform(0.24, 0.5)
+        top, length = dice.uniform(0.28, 0.47), dice.uniform(0.22, 0.45)
         lean, bow = dice.uniform(-0.05, 0.35) * length, dice.uniform(-0.01, 0.06)
         points = [(lean, top), (bow, top + length / 2), (-lean, top + length)]
         return _Shape(0.12, [spline(np.array(points))])
     half = dice.triangular(0.14, 1.1 if last else 0.5, 0.25)
     y = dice.uniform(-0.15, 0.45) if last else dice.gauss(0.02, 0.11)
-    tilt = dice.gauss(-0.015, 0.04)
-    points = [(-half, y - tilt), (0, y + dice.gauss(0, 0.02)), (half, y + tilt)]
-    return _Shape(2 * half, [spline(np.array(points))])
+    tilt = dice.gauss(-0.03, 0.08) if last else dice.gauss(-0.015, 0.04)
+    dash = spline(np.array([(-half, y - tilt), (0, y + dice.gauss(0, 0.02)), (half, y + tilt)]))
+    if last and dice.random() < 0.35:  # a sum is often closed with a short double dash
+        dash[:, 0] *= dice.uniform(0.08, 0.3) / half
+        above = dash + np.array([dice.gauss(0, 0.04), -dice.uniform(0.15, 0.35)])
+        return _Shape(float(np.ptp(dash[:, 0])), [dash, above])
+    return _Shape(2 * half, [dash])
 
 
 def _space(text: str, shapes: list[_Shape], style: Style, dice: Random) -> list[float]:
@@ -158,7 +164,7 @@ def _space(text: str, shapes: list[_Shape], style: Style, dice: Random) -> list[
     for pair, (left, right) in zip(pairwise(text), pairwise(shapes), strict=True):
         gap = style.gap + dice.gauss(0, 0.05 + abs(style.gap) / 4)
         if pair[0] in MARKS or pair[1] in MARKS:
-            gap = max(gap * 0.7, dice.uniform(0.07, 0.28))
+            gap = max(gap * 0.7, dice.uniform(0.03, 0.28))
         elif min(left.width, right.width) < 0.25:  # a bare stroke would vanish into its neighbour
             gap = max(gap, dice.uniform(0.1, 0.25))
         gap += 0.6 * style.pen / (style.height * ZOOM)

@@ -8,6 +8,7 @@ import numpy as np
 
 from model.arrays import Floats, Pixels
 from model.data.strings.handwriting import ZOOM, Writing, draw
+from model.intake.imaging import to_pixels
 from model.nets.reader_architecture import STRIP_HEIGHT
 
 _SHEET = (96, 512)
@@ -25,25 +26,25 @@ class Paper:
     def photograph(self, writing: Writing, dice: Random) -> Pixels:
         """The strip that the reader would make of it. The writing's ink gets drawn on."""
         roll = dice.random()
-        clean, patterned = roll < 0.22, roll > 0.5
+        clean, patterned = roll < 0.33, roll > 0.62
         if not clean:
             _clutter(writing, dice)
         width = writing.ink.shape[1] // ZOOM
         small = cv2.resize(writing.ink, (width, STRIP_HEIGHT), interpolation=cv2.INTER_AREA)
         strip = small.astype(np.float32) / max(int(small.max()), 120)
         if clean:
-            return _to_pixels(strip * dice.uniform(0.9, 1.3))
+            return to_pixels(strip * dice.uniform(0.9, 1.3))
 
-        fading = dice.triangular(0, 0.3, 0.04)
+        fading = dice.triangular(0, 0.25, 0.03)
         strip *= np.clip(1 - fading * (1 + _cutting(self._clouds, width, dice)), 0.1, 1)
         if dice.random() < 0.08:  # a pen that skips, or a ruled line that was taken out
             row = dice.randrange(4, STRIP_HEIGHT - 4)
             strip[row : row + 1] *= dice.uniform(0, 0.5)
         if dice.random() < 0.7:
-            strip = np.asarray(cv2.GaussianBlur(strip, (5, 5), dice.triangular(0.3, 1.2, 0.5)))
+            strip = np.asarray(cv2.GaussianBlur(strip, (5, 5), dice.triangular(0.3, 1.05, 0.45)))
         strip /= max(float(strip.max()), 0.25)
         if patterned:
-            strength = dice.triangular(0.015, 0.16, 0.05)
+            strength = dice.triangular(0.015, 0.13, 0.04)
             pattern = strength * _cutting(self._patterns, width, dice)
             strip += pattern * (1 - 0.6 * strip)
             strip += dice.uniform(0, 0.04) * _cutting(self._clouds, width, dice)
@@ -51,11 +52,7 @@ class Paper:
         if dice.random() < 0.3:  # a tight crop has no paper above and below
             strip[: dice.randint(0, 4)] = 0
             strip[STRIP_HEIGHT - dice.randint(0, 4) :] = 0
-        return _to_pixels((strip - dice.uniform(-0.03, 0.06)) * dice.uniform(0.85, 1.45))
-
-
-def _to_pixels(strip: Floats) -> Pixels:
-    return (np.clip(strip, 0, 1) * 255).astype(np.uint8)
+        return to_pixels((strip - dice.uniform(-0.03, 0.06)) * dice.uniform(0.85, 1.45))
 
 
 def _cutting(sheets: list[Floats], width: int, dice: Random) -> Floats:

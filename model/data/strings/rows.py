@@ -23,7 +23,7 @@ class Rows(NamedTuple):
 
 
 def fits(written: Written) -> bool:
-    width = written.strip.shape[1]
+    width: int = written.strip.shape[1]
     return width <= ROW_WIDTH and 2 * len(written.text) <= width // STRIDE
 
 

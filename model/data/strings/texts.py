@@ -20,6 +20,8 @@ def decimal(dice: Random) -> str:
     """A number with a separator, a minus sign or both."""
     whole = digits(dice, dice.randint(1, 3))
     fraction = dice.choice("..,") + digits(dice, dice.randint(1, 3))
+    if dice.random() < 0.05:
+        return "." + fraction[1:]
     return dice.choice([whole + fraction] * 2 + ["-" + whole + fraction, "-" + whole])
 
 
@@ -29,12 +31,12 @@ def anything(dice: Random) -> str:
         return ""
     if roll < 0.05:
         return OTHER * dice.randint(1, 3)
-    if roll < 0.25:
+    if roll < 0.23:
         return decimal(dice)
     text = digits(dice, dice.choice((1, 2, 2, 3, 4, 4, 5, 5, 6, 7, 8)))
     if len(text) > 3 and dice.random() < 0.3:
         text = text[:-3] + dice.choice("...,") + text[-3:]
-    if dice.random() < 0.12:
+    if dice.random() < 0.15:
         text += dice.choice((".", ".", ",", "-", "-", ".-", ",-"))
     if dice.random() < 0.04:
         place = dice.choice((0, len(text), dice.randint(0, len(text))))

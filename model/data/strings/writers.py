@@ -15,6 +15,7 @@ from model.data.digits import Digits
 from model.data.labelled import Example, read_labelled
 from model.data.strings import cursive, glyphs
 from model.data.strings.glyphs import Glyph
+from model.intake.imaging import to_pixels
 from model.nets.reader_architecture import DIGITS
 from model.progress import Work, Working
 
@@ -22,9 +23,9 @@ Writer = dict[str, list[Glyph]]
 
 # Each set, and how often its writers are chosen.
 PUBLIC_SETS = {
-    "unipen-digits.jsonl.gz": 0.33,
-    "pendigits.jsonl.gz": 0.1,
-    "swiss.zip": 0.15,
+    "unipen-digits.jsonl.gz": 0.36,
+    "pendigits.jsonl.gz": 0.08,
+    "swiss.zip": 0.12,
     "bhmsds.zip": 0.02,
 }
 NON_DIGITS = "unipen-non-digits.jsonl.gz"
@@ -75,8 +76,10 @@ def gather(mnist: Digits, train_dir: Path | None) -> Work[Split]:
     split.training.add([kept], _MNIST_SHARE)
     split.held_out.add([held], _MNIST_SHARE)
 
-    rng, inventions = np.random.default_rng(0), min(600, len(mnist) // 20)
+    rng, inventions = np.random.default_rng(0), min(900, len(mnist) // 20)
     split.training.add((cursive.invent_writer(rng) for _ in range(inventions)), _CURSIVE_SHARE)
+    for part in (split.training, split.held_out):
+        part.others += [cursive.invent_scribble(rng) for _ in range(inventions // 2 + 1)]
     if train_dir is None:
         return split
     for name, share in PUBLIC_SETS.items():
@@ -111,4 +114,4 @@ def _ink(image: bytes) -> Pixels:
     """The public sets are clean scans, dark on white."""
     darkness = 255.0 - np.asarray(Image.open(io.BytesIO(image)).convert("L"))
     strong = np.percentile(darkness[darkness >= darkness.max() / 2], 70)
-    return np.clip((darkness / max(strong, 1) - 0.1) * 280, 0, 255).astype(np.uint8)
+    return to_pixels((darkness / max(strong, 1) - 0.1) * 1.1)

@@ -45,7 +45,7 @@ class Strings:
 
 
 class ReadStrings(Task):
-    """A batch takes its rows evenly from the sources. The first source gives the validation error."""
+    """A batch takes its rows evenly from the sources. The first gives the validation error."""
 
     def __init__(
         self, recipe: Recipe, sources: Sequence[Strings], credits: list[str], start: Weights | None

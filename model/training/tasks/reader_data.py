@@ -34,7 +34,7 @@ def prepare(recipe: Recipe, sources: Sources) -> Work[ReadStrings]:
 
 
 def _generated(recipe: Recipe, sources: Sources) -> Work[tuple[Strings, list[str]]]:
-    """Strings from all the handwriting that is at hand, or for `sample`, from the bundled digits."""
+    """Strings from all the handwriting at hand, or for `sample`, from the bundled digits."""
     at_hand = recipe.source != "sample"
     whole = at_hand and mnist.is_present(sources.mnist_dir)
     digits = mnist.load(sources.mnist_dir, "train") if whole else mnist.sample()

@@ -1,0 +1,60 @@
+"""Decimals and negatives by writers that the reader never saw, sent to it as PNG files.
+
+python -m benchmarks.reading.decimals MNIST_DIR TRAIN_DIR
+"""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+from random import Random
+
+import numpy as np
+
+from benchmarks.reading.score import load, options, summary
+from model.data import mnist
+from model.data.strings import texts, writers
+from model.data.strings.generator import in_one_hand
+from model.data.strings.handwriting import Style
+from model.data.strings.paper import Paper
+from model.intake.imaging import resize
+from model.intake.png import encode_png
+from model.progress import finish
+
+
+def picture(text: str, hands: writers.Writers, paper: Paper | None, dice: Random) -> bytes:
+    """On plain paper digits may touch but do not overlap. The rest is as hard as training."""
+    style = Style.at_random(dice)
+    if paper is None:
+        style = replace(style, gap=max(style.gap, 0.1), joins=0)
+        ink = np.pad(in_one_hand(text, hands, style, dice).ink, 16)
+    else:
+        ink = resize(paper.photograph(in_one_hand(text, hands, style, dice), dice), 2)
+    return encode_png((235 - 0.8 * ink).astype(np.uint8))
+
+
+def marks(text: str) -> int:
+    return len(re.findall(r"[.,-]", text))
+
+
+def main() -> None:
+    parser = options(__doc__)
+    parser.add_argument("mnist_dir", type=Path)
+    parser.add_argument("train_dir", type=Path)
+    parser.add_argument("--count", type=int, default=1000)
+    args = parser.parse_args()
+    reader = load(args.weights)
+    hands = finish(writers.gather(mnist.load(args.mnist_dir, "train"), args.train_dir)).held_out
+    hands.look_alikes.clear()
+    for name, paper in (("plain", None), ("cluttered", Paper(np.random.default_rng(99)))):
+        dice = Random(99)
+        labels = [texts.decimal(dice) for _ in range(args.count)]
+        readings = [reader.read_image(picture(text, hands, paper, dice)) for text in labels]
+        silent = sum(
+            reading.verdict == "accepted" and marks(reading.text) < marks(label)
+            for label, reading in zip(labels, readings, strict=True)
+        )
+        print(f"{name}  {summary(labels, readings)}  accepted with a mark dropped: {silent}")
+
+
+if __name__ == "__main__":
+    main()
