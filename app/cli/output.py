@@ -2,15 +2,21 @@
 
 import sys
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Annotated, Literal
+from contextlib import closing
+from typing import TYPE_CHECKING, Annotated, Literal, TypeVar
 
 import typer
+
+from model.progress import Work, Working
 
 if TYPE_CHECKING:
     from rich.progress import Progress
 
+T = TypeVar("T")
 Format = Literal["table", "json", "csv"]
 Row = Sequence[object]
+
+NOTES = ("reason", "error", "missing")  # columns that a table leaves out while they are empty
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, with every detail.")]
 AsCsv = Annotated[bool, typer.Option("--csv", help="Print CSV, for a spreadsheet.")]
@@ -39,10 +45,10 @@ def print_json(document: object) -> None:
     _print_bytes(orjson.dumps(document, option=options))
 
 
-def print_csv(rows: Iterable[Row], *, opening: bool = True) -> None:
+def print_csv(rows: Iterable[Row]) -> None:
     from app.spreadsheet import BOM, csv_lines
 
-    _print_bytes(((BOM if opening else "") + csv_lines(rows)).encode())
+    _print_bytes((BOM + csv_lines(rows)).encode())
 
 
 def print_table(columns: Sequence[str], rows: Iterable[Row]) -> None:
@@ -50,11 +56,13 @@ def print_table(columns: Sequence[str], rows: Iterable[Row]) -> None:
     from rich.table import Table
     from rich.text import Text
 
+    cells = [[printable("" if value is None else str(value)) for value in row] for row in rows]
+    shown = [i for i, name in enumerate(columns) if name not in NOTES or any(r[i] for r in cells)]
     table = Table(box=None, pad_edge=False)
-    for column in columns:
-        table.add_column(Text(printable(column)), overflow="fold")  # never cut a number short
-    for row in rows:
-        table.add_row(*(Text("" if value is None else printable(str(value))) for value in row))
+    for i in shown:
+        table.add_column(Text(printable(columns[i])), overflow="fold")  # never cut a number short
+    for row in cells:
+        table.add_row(*(Text(row[i]) for i in shown))
     Console(width=None if sys.stdout.isatty() else 10_000).print(table)
 
 
@@ -73,6 +81,25 @@ def progress_bars() -> "Progress":
         redirect_stdout=False,
         disable=not sys.stderr.isatty(),
     )
+
+
+def show_stage(bars: "Progress", event: Working) -> None:
+    if [task.description for task in bars.tasks] != [printable(event.stage)]:
+        for task in bars.task_ids:
+            bars.remove_task(task)
+        bars.add_task(printable(event.stage), total=None)
+    bars.update(bars.task_ids[0], completed=event.done, total=event.total or None)
+
+
+def follow(work: Work[T]) -> T:
+    """Run work to its end under a progress bar."""
+    with closing(work), progress_bars() as bars:
+        while True:
+            try:
+                show_stage(bars, next(work))
+            except StopIteration as stop:
+                result: T = stop.value
+                return result
 
 
 def printable(text: str) -> str:

@@ -11,12 +11,22 @@ import typer
 
 from app.cli.destination import Overwrite, new_file
 from app.cli.models import standing
-from app.cli.output import AsCsv, AsJson, choose_format, percent, print_json, progress_bars, show
+from app.cli.output import (
+    AsCsv,
+    AsJson,
+    choose_format,
+    percent,
+    print_json,
+    progress_bars,
+    show,
+    show_stage,
+)
+from model.progress import Working
 
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-    from model.training.events import PassDone, Working
+    from model.training.events import PassDone
 
 
 def recipes(
@@ -129,17 +139,9 @@ def _dotted(options: dict[str, Any], prefix: str = "") -> Iterable[tuple[str, st
 
 
 def show_progress(bars: "Progress", event: "Working | PassDone") -> None:
-    from model.training.events import PassDone
-
-    if isinstance(event, PassDone):
-        errors = {"training": event.training_error, "validation": event.validation_error}
-        facts = [f"loss {event.loss:.4g}"]
-        facts += [f"{set} error {percent(e)}" for set, e in errors.items() if e is not None]
-        facts += [f"{event.seconds:.1f} s"]
-        bars.console.print(f"Pass {event.number} of {event.passes}: {', '.join(facts)}")
-        return
-    if [task.description for task in bars.tasks] != [event.stage]:
-        for task in bars.task_ids:
-            bars.remove_task(task)
-        bars.add_task(event.stage, total=None)
-    bars.update(bars.task_ids[0], completed=event.done, total=event.total or None)
+    if isinstance(event, Working):
+        return show_stage(bars, event)
+    errors = {"training": event.training_error, "validation": event.validation_error}
+    facts = [f"{set} error {percent(error)}" for set, error in errors.items() if error is not None]
+    facts = [f"loss {event.loss:.4g}", *facts, f"{event.seconds:.1f} s"]
+    return bars.console.print(f"Pass {event.number} of {event.passes}: {', '.join(facts)}")

@@ -1,0 +1,35 @@
+"""`backup` and `restore`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from app.cli.destination import Overwrite, new_file
+from app.cli.output import follow
+
+
+def backup(
+    file: Annotated[Path, typer.Argument(help="The file to write.")], overwrite: Overwrite = False
+) -> None:
+    """Copy the whole database to one file. The service may go on running."""
+    from app.backup import back_up
+    from app.settings import load_settings
+
+    with new_file(file, overwrite=overwrite) as draft:
+        follow(back_up(load_settings().database, draft))
+    print(f"Wrote {file} ({file.stat().st_size / 1e6:,.1f} MB).")
+
+
+def restore(
+    file: Annotated[typer.FileBinaryRead, typer.Argument(help="A backup; - is standard input.")],
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Even if the database holds work of yours.")
+    ] = False,
+) -> None:
+    """Replace the database's contents with a backup. Stop the service first."""
+    import app.backup
+    from app.settings import load_settings
+
+    follow(app.backup.restore(load_settings().database, file, overwrite=overwrite))
+    print("Restored.")

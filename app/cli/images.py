@@ -1,0 +1,63 @@
+"""From the paths on a command line to the image files that they stand for."""
+
+import os
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from model.errors import BadInput
+from model.intake.limits import MAX_BYTES
+
+LITTER = {"thumbs.db", "desktop.ini", "__macosx"}
+
+
+def find_images(paths: Iterable[Path], *, besides: Iterable[Path | None] = ()) -> list[Path]:
+    """Every file in a folder counts, whatever its name, so that no sheet goes missing unsaid.
+
+    The exceptions are hidden files, those `besides`, and the one that the output is going to.
+    """
+    own = [path.stat() for path in besides if path]
+    with suppress(OSError):
+        own.append(os.fstat(sys.stdout.fileno()))
+
+    def is_own(file: Path) -> bool:
+        return file.exists() and any(os.path.samestat(file.stat(), other) for other in own)
+
+    found = []
+    for path in paths:
+        files = [file for file in _walk(path) if not is_own(file)] if path.is_dir() else [path]
+        if not files:
+            raise BadInput(f"The folder {path} holds no files. Give one with images in it.")
+        found += files
+    return found
+
+
+def load_image(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return file.read(MAX_BYTES + 1)  # enough for intake to refuse it
+    except OSError as error:
+        raise BadInput(f"The file cannot be opened: {error.strerror}.", code="unreadable") from None
+
+
+def _walk(folder: Path) -> Iterator[Path]:
+    try:
+        entries = sorted(folder.iterdir(), key=_natural_order)
+    except OSError:
+        yield folder  # opening it fails too, which gives it a row that says why
+        return
+    for entry in entries:
+        if entry.name.startswith(".") or entry.name.lower() in LITTER:
+            continue
+        if entry.is_dir() and not entry.is_symlink():
+            yield from _walk(entry)
+        else:
+            yield entry
+
+
+def _natural_order(path: Path) -> list[str | int]:
+    """scan2 comes before scan10."""
+    parts = re.split(r"([0-9]+)", path.name.casefold())
+    return [int(part) if index % 2 else part for index, part in enumerate(parts)]

@@ -1,0 +1,96 @@
+"""A request's options, from flags and the files that they name, checked as the API checks them."""
+
+import json
+import re
+from collections import Counter
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
+
+from app.serving.requests import Options
+from model.errors import BadInput
+
+AnyOptions = TypeVar("AnyOptions", bound=Options)
+
+FORM_EXAMPLE = '{"score": {"box": [x, y, width, height], "format": "digits"}}'
+OWN_COLUMNS = ("file", "needs_review", "error")
+# Around a cell that a spreadsheet saved: quotes, empty columns, and guards for leading zeros.
+CELL_PADDING = " \t\xa0\"'=;"
+
+
+def checked(kind: type[AnyOptions], **given: Any) -> AnyOptions:
+    try:
+        return kind(**{name: value for name, value in given.items() if value is not None})
+    except ValidationError as error:
+        raise BadInput(_describe(error.errors()[0])) from None
+
+
+def read_form(path: Path) -> dict[str, Any]:
+    """Regions by name: the API's `regions`, with or without that key around them."""
+    data = path.read_bytes()
+    try:
+        form = json.loads(data, object_pairs_hook=_each_name_once)
+    except UnicodeDecodeError:
+        raise BadInput(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
+    except json.JSONDecodeError as error:
+        place = f"line {error.lineno}, column {error.colno}"
+        raise BadInput(f"{path} is not valid JSON at {place}: {error.msg}.") from None
+    except (ValueError, RecursionError) as error:
+        raise BadInput(f"{path} cannot be used: {error}.") from None
+
+    match form:
+        case {"regions": dict(regions)} if len(form) == 1 and "box" not in regions:
+            form = regions
+    if not (form and isinstance(form, dict) and all(isinstance(r, dict) for r in form.values())):
+        raise BadInput(f"{path} must name each region, as in {FORM_EXAMPLE}.")
+    if taken := form.keys() & OWN_COLUMNS:
+        raise BadInput(f"{path}: the results have a column {min(taken)!r} already. Rename it.")
+    return form
+
+
+def read_choices(path: Path) -> list[str]:
+    """One to a line. Headings above the first are passed over, if they have no digit in them."""
+    data = path.read_bytes()
+    choices: list[str] = []
+    lines = data.decode(json.detect_encoding(data), errors="replace").splitlines()
+    for number, line in enumerate(lines, start=1):
+        choice = line.rstrip(CELL_PADDING + ",").lstrip(CELL_PADDING)
+        if not choice or not (choices or re.search(r"\d", choice)):
+            continue
+        if not re.fullmatch(r"[0-9.,-]+", choice):
+            raise BadInput(
+                f"{path}, line {number}: {choice[:40]!r} is not a number. "
+                "Keep one column, of digits and . , - alone."
+            )
+        choices.append(choice)
+    if not choices:
+        raise BadInput(f"{path} holds no choices. Put one number on each line.")
+    return choices
+
+
+def _each_name_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """JSON parsers keep the last of two, which would drop a region without a word."""
+    for name, count in Counter(name for name, _ in pairs).items():
+        if count > 1:
+            raise ValueError(f"it names {name!r} twice; rename or remove one")
+    return dict(pairs)
+
+
+def _describe(fault: Any) -> str:
+    match fault["loc"]:
+        case ("regions", region, field, *rest):
+            where = f"The region {region!r}, {field}: "
+        case (field, *rest):
+            where = f"--{field.replace('_', '-')}: "
+        case _:
+            where, field, rest = "", "", []
+    if fault["type"] == "extra_forbidden":
+        return f"{where}there is no such option. Use box, format, length, choices and checksum."
+    if field == "box":
+        return f"{where}give [x, y, width, height] in pixels, with a width and height above 0."
+    if field == "length":
+        return f"{where}give a number of digits, such as 5, or a range, such as 4-6."
+    if field == "choices" and rest:
+        return f'{where}{fault["input"]!r} must be text made of digits and . , - as in "007".'
+    return f"{where}{fault['msg'].removeprefix('Value error, ')}."
