@@ -28,7 +28,7 @@ let current = null;
 let outage = null;
 
 function route() {
-  const [wanted, page] = location.hash.slice(1).split("/");
+  const [wanted, page] = location.hash.slice(1).split("?")[0].split("/");
   const name = VIEWS.has(wanted) ? wanted : "recognise";
   const entry = VIEWS.get(name);
   const closed = entry.needsAdmin && !session.isAdmin;

@@ -7,7 +7,7 @@ export const session = {
   service: null,
   /** The items of GET /models. */
   models: [],
-  /** {frame, strokes}: the newest single digit, which Inside takes apart. */
+  /** {reply, strokes}: the newest single digit, with its frame, which Inside takes apart. */
   specimen: null,
 
   get isAdmin() {

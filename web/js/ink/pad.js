@@ -7,6 +7,7 @@ import { extended, pathOf, SHEET } from "./strokes.js";
 /** `onChange(strokes, {penDown})` follows every move of the pen, every undo and every clear. */
 export function drawingPad({ label, pen, onChange }) {
   let strokes = [];
+  let loaded = false; // they are an example, which gives way to the first real stroke
   let pointer = null; // the one that is drawing: a resting palm is another
 
   const element = h("canvas.pad", {
@@ -26,7 +27,7 @@ export function drawingPad({ label, pen, onChange }) {
     if (pointer !== null || event.button !== 0) return;
     pointer = event.pointerId;
     if (event.isTrusted) element.setPointerCapture(pointer);
-    change([...strokes, [pointOf(event)]]);
+    change([...(loaded ? [] : strokes), [pointOf(event)]]);
   }
 
   function move(event) {
@@ -53,7 +54,7 @@ export function drawingPad({ label, pen, onChange }) {
   }
 
   function change(next) {
-    strokes = next;
+    [strokes, loaded] = [next, false];
     paint();
     onChange(strokes, { penDown: pointer !== null });
   }
@@ -90,7 +91,7 @@ export function drawingPad({ label, pen, onChange }) {
     clear,
     /** Shows strokes, without calling `onChange`. */
     load(given) {
-      [strokes, pointer] = [given, null];
+      [strokes, loaded, pointer] = [given, true, null];
       paint();
     },
     setPen(width) {

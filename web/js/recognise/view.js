@@ -112,7 +112,7 @@ export function recogniseView() {
     const final = asked === subject && !asked?.penDown ? reply : null;
     if (reply) verdict.show(reply, { penDown: !final });
     if (subject) subject.reply = final;
-    if (reply?.distances) session.specimen = { frame: reply.frame, strokes: asked.question.strokes };
+    if (reply?.distances) session.specimen = { reply, strokes: asked.question.strokes };
     evidence[mode].show({ reply, rival });
     paper.showFindings(final);
     correction.show({ mode, reply: final, label: asked?.entry.label });

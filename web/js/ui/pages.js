@@ -1,11 +1,14 @@
 import { fill, h } from "./dom.js";
 
-/** A view made of pages, at #view/page. Each is {label, element, enter(), leave()}. */
-export function pagedView(view, title, pages) {
+/**
+ * A view made of pages, at #view/page. Each is {label, element, enter(), leave()}.
+ * `beside` stays in place whichever page shows.
+ */
+export function pagedView(view, title, pages, beside) {
   const names = Object.keys(pages);
   const links = names.map((name) => h("a", { href: `#${view}/${name}` }, pages[name].label));
   const body = h("div");
-  const tabs = h("nav.tabs", { "aria-label": title }, links);
+  const tabs = h("nav.tabs", { "aria-label": "Pages" }, links);
   let current = null;
 
   function enter(wanted) {
@@ -16,11 +19,11 @@ export function pagedView(view, title, pages) {
       fill(body, current.element);
     }
     links.forEach((link, i) => link.setAttribute("aria-current", names[i] === name && "page"));
-    current.enter();
+    current.enter?.();
   }
 
   return {
-    element: h(`section.${view}`, h(".title-row", h("h1", title), tabs), body),
+    element: h(`section.${view}`, h(".title-row", h("h1", title), tabs), beside, body),
     enter,
     leave: () => current?.leave?.(),
   };

@@ -1,0 +1,82 @@
+// A slider for each distortion. Beneath it, a strip for each network shows where that one breaks.
+
+import { post } from "../api/client.js";
+import { newestOnly } from "../api/newest.js";
+import { distorted, DISTORTIONS, stopsOf } from "../ink/distort.js";
+import { button } from "../ui/controls.js";
+import { fill, h } from "../ui/dom.js";
+import { report } from "../ui/notices.js";
+
+export function distortionSliders({ onInput, onSettle }) {
+  const sliders = Object.entries(DISTORTIONS).map(([name, kind]) => slider(name, kind));
+  const amounts = () =>
+    Object.fromEntries(sliders.map(({ name, input }) => [name, input.valueAsNumber]));
+
+  function reset() {
+    for (const each of sliders) each.reset();
+    onInput();
+    onSettle();
+  }
+
+  const sweeps = newestOnly({
+    ask({ frame, nets }, signal) {
+      const along = ({ name, stops }) =>
+        stops.map((stop) => distorted(frame, { ...amounts(), [name]: stop }));
+      const items = [frame, ...sliders.flatMap(along)].map((pixels) => ({ pixels }));
+      const ask = ({ model }) => post("predict/batch", { items, model, log: false }, { signal });
+      return Promise.all(nets.map(ask));
+    },
+    show(replies, { nets }) {
+      const queues = replies.map(({ results }) => results.slice(1));
+      for (const { stops, strips } of sliders) {
+        const strip = (net, i) =>
+          sweepStrip(net.label, replies[i].results[0], queues[i].splice(0, stops.length));
+        fill(strips, nets.map(strip));
+      }
+    },
+    fail: report,
+  });
+
+  const element = h(
+    "section.sliders",
+    { oninput: onInput, onchange: onSettle },
+    h("header", h("h2", "Try to break it"), button("Reset", reset, { class: "quiet" })),
+    h(
+      "p.note",
+      "Centring is off. The strips show each network's answer along the slider, LeNet-5 above: ",
+      "solid where it holds, hatched where it is unsure, and a red digit where it changes.",
+    ),
+    sliders.map((each) => each.element),
+  );
+  return { element, amounts, sweep: (frame, nets) => sweeps.now({ frame, nets }) };
+}
+
+function slider(name, kind) {
+  const { label, min, max, step, rest, unit } = kind;
+  const input = h("input", { type: "range", min, max, step, value: rest, oninput: showAmount });
+  const [amount, strips] = [h("span.code", { "aria-hidden": true }), h("div")];
+
+  function showAmount() {
+    const sign = min < 0 && input.value > 0 ? "+" : "";
+    amount.textContent = sign + input.value.replace("-", "−") + unit;
+  }
+
+  function reset() {
+    input.value = rest;
+    showAmount();
+  }
+
+  showAmount();
+  const element = h(".slider", h("label", h("span", label), amount, input), strips);
+  return { name, stops: stopsOf(kind), element, input, strips, reset };
+}
+
+function sweepStrip(net, undistorted, results) {
+  const holds = ({ digit }) => digit === undistorted.digit;
+  const cell = (result) =>
+    holds(result)
+      ? h(result.verdict === "accepted" ? "i.holds" : "i.wavers")
+      : h("i.breaks", result.digit ?? "·");
+  const summary = `${net} holds at ${results.filter(holds).length} of ${results.length} stops`;
+  return h(".sweep", { role: "img", "aria-label": summary, title: summary }, results.map(cell));
+}

@@ -1,0 +1,92 @@
+// One unit of LeNet-5, worked out in full.
+
+import {
+  AMPLITUDE,
+  arithmetic,
+  indexOf,
+  isPooling,
+  LAYERS,
+  receptiveField,
+  sourcesOf,
+} from "../nets/lenet5.js";
+import { largestMagnitude, range } from "../nets/vectors.js";
+import { h } from "../ui/dom.js";
+import { fixed } from "../ui/format.js";
+import { picture } from "../ui/raster.js";
+import { equation, needsWeights } from "./notation.js";
+
+export function unitWorkings(net, weights, activations, unit) {
+  const { layer, map, row, column } = unit;
+  const [, patch] = receptiveField(net, unit);
+  const pixels = receptiveField(net, unit).at(-1).width;
+  const name = layer.window
+    ? `${layer.name} map ${map}, row ${row}, column ${column}`
+    : `${layer.name} unit ${indexOf(unit)}`;
+  const reads = `It reads ${patchInWords(patch)}, and so sees ${pixels}×${pixels} pixels.`;
+  return [
+    h("header", h("h2", name), h("p", reads)),
+    h(
+      ".workings",
+      weights ? sumOf(arithmetic(net, weights, activations, unit), layer) : needsWeights(),
+      layer.name === "C3" && c3Table(net, layer, map),
+    ),
+  ];
+}
+
+function patchInWords({ layer, maps, width, height }) {
+  if (layer.name === "C5") return "all 120 units of C5";
+  if (layer.name === "input") return `${width}×${height} of the input`;
+  const which = maps.length === layer.maps ? "every map" : `map${maps.length > 1 ? "s" : ""} ${maps.join(", ")}`;
+  return `${width}×${height} of ${which} of ${layer.name}`;
+}
+
+function sumOf({ patch, terms, bias, total, output }, layer) {
+  const result = h("b.result", fixed(output, 3));
+  const strongest = largestMagnitude(terms.flatMap((term) => term.kernel ?? []));
+  // A lone small kernel has room for its numbers.
+  const draw = terms.length === 1 && layer.window ? numberGrid : picture;
+  const term = ({ map, inputs, kernel, total }) =>
+    h(
+      ".term",
+      h("small", patch.layer.maps > 1 ? `${patch.layer.name} map ${map}` : patch.layer.name),
+      draw(inputs, patch.width, AMPLITUDE),
+      kernel && [h("span", "×"), draw(kernel, patch.width, strongest)],
+      kernel && h("span.code", `sum ${fixed(total, 3)}`),
+    );
+  const kernels = isPooling(layer) ? "one coefficient" : "kernel";
+  const lines =
+    bias === undefined
+      ? equation("the largest of the four", result)
+      : [
+          equation(
+            `a = Σ input × ${kernels} + bias`,
+            `${fixed(total - bias, 3)} ${bias < 0 ? "−" : "+"} ${fixed(Math.abs(bias), 3)}`,
+            fixed(total, 3),
+          ),
+          equation("f(a) = 1.7159 tanh(2a/3)", result),
+        ];
+  return h(".stack", h(`.terms.terms-${layer.name}`, terms.map(term)), h("div", lines));
+}
+
+function numberGrid(values, width, full) {
+  const cell = (value) =>
+    h(value < 0 ? "span.negative" : "span", { style: { "--size": Math.abs(value) / full } }, fixed(value));
+  return h(".number-grid", { style: { "--columns": width } }, values.map(cell));
+}
+
+function c3Table(net, layer, chosen) {
+  const cell = (source, map) =>
+    h("i", { class: map === chosen && "chosen" }, sourcesOf(net, layer, map).includes(source) && "×");
+  const heading = (map) => h("b", { class: map === chosen && "chosen" }, map);
+  const row = (source) => [h("b", source), range(layer.maps).map((map) => cell(source, map))];
+  return h(
+    "figure",
+    h(
+      ".c3-table",
+      { "aria-hidden": true },
+      [h("b"), range(layer.maps).map(heading)],
+      range(LAYERS[2].maps).map(row),
+    ),
+    h("figcaption.note", "The S2 maps (rows) that feed each C3 map."),
+  );
+}
