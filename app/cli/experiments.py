@@ -3,12 +3,11 @@
 import tempfile
 from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.cli.output import AsJson, percent, print_json, print_table, printable, progress_bars
-from app.cli.training import show_progress
+from app.cli.output import AsJson, follow, percent, print_json, print_table, printable
 from model.errors import BadInput
 from model.progress import Work
 
@@ -16,8 +15,6 @@ if TYPE_CHECKING:
     from app.settings import Settings
     from model.evaluation.assessment import Assessment, Exam
     from model.nets.weights import Weights
-
-T = TypeVar("T")
 
 
 def evaluate(
@@ -43,7 +40,7 @@ def evaluate(
     settings = load_settings()
     weights = _weights(settings, model)
     classifier = Classifier(weights)
-    exam = _watch(_exam(settings, labelled))
+    exam = follow(_exam(settings, labelled))
     assessment = assess(classifier, weights.card.calibration, exam)
 
     output.mkdir(parents=True, exist_ok=True)
@@ -106,7 +103,7 @@ def reproduce(
             runs_dir = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         lab = Lab(files_at_hand(settings), runs_dir, quick, course_dir)
         for name, experiment in experiments.items():
-            findings = _watch(experiment.run(lab)).save(output, name, quick=quick)
+            findings = follow(experiment.run(lab)).save(output, name, quick=quick)
             documents[name] = findings.model_dump(mode="json")
             if not as_json:
                 print(f"{experiment.title}\n{findings.method}\n")
@@ -161,13 +158,3 @@ def _summary(assessment: "Assessment") -> list[tuple[str, object]]:
             ("Of those, accepted", others.accepted),
         ]
     return rows
-
-
-def _watch(work: Work[T]) -> T:
-    with progress_bars() as bars:
-        while True:
-            try:
-                show_progress(bars, next(work))
-            except StopIteration as stop:
-                result: T = stop.value
-                return result

@@ -1,4 +1,4 @@
-"""A report's pictures. Figures are made without pyplot, so they need no screen and share no state."""
+"""A report's pictures. Made without pyplot, figures need no screen and share no state."""
 
 import base64
 import io

@@ -21,7 +21,7 @@ from model.nets import nnet
 from model.nets.architecture import NNet
 from model.nets.layers import Params
 from model.progress import Work, Working
-from model.training.loop import descend as descend
+from model.training.loop import descend
 from model.training.tasks.classify import Classify
 
 STEPS, RUNS, QUICK_RUNS = 50_000, 50, 10

@@ -1,4 +1,4 @@
-"""Training runs for experiments. A finished run is kept on disk, so experiments share their runs."""
+"""Training runs for experiments. Finished runs are kept on disk, for experiments to share."""
 
 import hashlib
 import json
@@ -68,7 +68,7 @@ class Run:
 
 @dataclass(frozen=True)
 class Lab:
-    """When `quick`, three quarters of the bundled sample train, and the rest stands for the test."""
+    """When `quick`, three quarters of the bundled sample train, and the rest is the test."""
 
     sources: Sources
     runs_dir: Path

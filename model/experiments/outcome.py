@@ -24,6 +24,11 @@ class Table(BaseModel):
         columns = list(dict.fromkeys(column for row in self.rows for column in row))
         return [columns, *([self._text(c, row.get(c)) for c in columns] for row in self.rows)]
 
+    def as_markdown(self) -> str:
+        columns, *rows = self.as_text()
+        lines = [columns, ["---"] * len(columns), *rows]
+        return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
     def _text(self, column: str, cell: Cell) -> str:
         match cell:
             case None:
@@ -42,6 +47,9 @@ class Findings(BaseModel):
     tables: list[Table]
     quick: bool = False
 
+    def save(self, file: Path) -> None:
+        file.write_text(self.model_dump_json(indent=1) + "\n", "utf-8")
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -53,5 +61,5 @@ class Outcome:
         findings = Findings(method=self.method, tables=self.tables, quick=quick)
         folder.mkdir(parents=True, exist_ok=True)
         self.figure.savefig(folder / f"{name}.png", dpi=100)
-        (folder / f"{name}.json").write_text(findings.model_dump_json(indent=1) + "\n", "utf-8")
+        findings.save(folder / f"{name}.json")
         return findings

@@ -1,4 +1,4 @@
-"""docs/results.md: the words of page.md, filled in from experiments' outputs and from the recipes."""
+"""docs/results.md: page.md, filled in from the experiments' outputs and from the recipes."""
 
 import os
 from pathlib import Path
@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from model.errors import BadInput
 from model.experiments.catalogue import EXPERIMENTS
-from model.experiments.outcome import Findings, Table
+from model.experiments.outcome import Findings
 from model.training.catalogue import RECIPES
 
 _BENCHMARKS = ("speed", "scikit-learn")  # benchmarks/training writes these, in the same form
@@ -29,13 +29,8 @@ def _block(results: Path, name: str, page_dir: Path) -> str:
     except ValidationError as error:
         raise BadInput(f"{file} is not an experiment's result. Run {name} again.") from error
     command = f"`inkdigit reproduce {name}{' --quick' * findings.quick}`. " * (name in EXPERIMENTS)
-    parts = [command + findings.method, *map(markdown, findings.tables)]
+    parts = [command + findings.method, *(table.as_markdown() for table in findings.tables)]
     if picture.exists():
         link = quote(Path(os.path.relpath(picture, page_dir)).as_posix())
         parts.append(f"![{EXPERIMENTS[name].title if name in EXPERIMENTS else name}]({link})")
     return "\n\n".join(parts)
-
-
-def markdown(table: Table) -> str:
-    columns, *rows = table.as_text()
-    return "\n".join(f"| {' | '.join(row)} |" for row in [columns, ["---"] * len(columns), *rows])

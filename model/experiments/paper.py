@@ -31,26 +31,27 @@ def headline(lab: Lab) -> Work[Outcome]:
         _DISTORTED: (yield from lab.run(_DISTORTED, "lenet5-paper-distorted")),
     }
     rows: list[Row] = [
-        {"Run": label, "First η": run.recipe.rate, "Passes": run.recipe.passes}
+        {"Run": label, "η, pass 1": run.recipe.first_rate or run.recipe.rate}
+        | {"η, pass 2": run.recipe.rate, "Passes": run.recipe.passes}
         | {"Published": _PUBLISHED[label], **measured(run.report)}
         | {"Training error": run.training_error}
         for label, run in runs.items()
     ]
-    if runs[_PLAIN].recipe.rate != PRINTED_RATE:
-        rows.append((yield from _at_the_printed_rate(lab)))
+    rows.append((yield from _at_the_printed_rate(lab)))
     return Outcome(
         f"The recipes `lenet5-paper` and `lenet5-paper-distorted`, on {lab.test_set}.",
-        [Table(rows=rows, formats={"First η": "g"})],
+        [Table(rows=rows, formats={"η, pass 1": "g", "η, pass 2": "g"})],
         errors_and_learning(runs, _PUBLISHED),
     )
 
 
 def _at_the_printed_rate(lab: Lab) -> Work[Row]:
     label = "LeNet-5 at the printed η"
-    row: Row = {"Run": label, "First η": PRINTED_RATE, "Passes": _PRINTED_RATE_PASSES}
+    row: Row = {"Run": label, "η, pass 1": PRINTED_RATE, "η, pass 2": PRINTED_RATE}
+    row["Passes"] = _PRINTED_RATE_PASSES
     try:
         run = yield from lab.run(
-            label, "lenet5-paper", rate=PRINTED_RATE, passes=_PRINTED_RATE_PASSES
+            label, "lenet5-paper", rate=PRINTED_RATE, first_rate=None, passes=_PRINTED_RATE_PASSES
         )
     except TrainingFailed:
         return row | {"Test error": "diverged"}

@@ -1,4 +1,4 @@
-"""Training is tested elsewhere. Here it is replaced, to check what each experiment makes of runs."""
+"""Training is tested elsewhere. Here it is replaced, to check what experiments make of runs."""
 
 import numpy as np
 import pytest
@@ -25,7 +25,7 @@ def trained(monkeypatch):
     def pretend(self, label, recipe):
         yield from ()
         recipes.append(recipe)
-        if recipe.optimiser == "sdlm" and recipe.rate > RECIPES["lenet5-paper"].rate:
+        if (recipe.first_rate or recipe.rate) == paper.PRINTED_RATE:
             raise TrainingFailed("Training diverged.")
         wrong = np.arange(1000) < round(
             1000 * TRAINING_ERROR + 30_000 / (recipe.training_size or 1500)
@@ -60,11 +60,12 @@ def rows_of(trained, tmp_path):
 
 
 def test_the_papers_figures_stand_beside_ours(rows_of):
-    plain, distorted, *printed = rows_of("paper")
+    plain, distorted, printed = rows_of("paper")
     assert (plain["Published"], distorted["Published"]) == (0.0095, 0.008)
     assert plain["Test error"] == 0.03
-    assert plain["First η"] == RECIPES["lenet5-paper"].rate
-    assert [row["First η"] for row in printed] == [5e-4] * (plain["First η"] != 5e-4)
+    assert plain["η, pass 2"] == RECIPES["lenet5-paper"].rate
+    assert (printed["η, pass 1"], printed["η, pass 2"]) == (5e-4, 5e-4)
+    assert printed["Test error"] == "diverged"
 
 
 def test_the_gap_is_fitted_as_a_power_law(rows_of):
