@@ -3,6 +3,7 @@
 import json
 import re
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -10,6 +11,8 @@ from pydantic import ValidationError
 
 from app.serving.requests import Options
 from model.errors import BadInput
+from model.reading.constraints import Region
+from model.reading.limits import MAX_CHARACTERS
 
 AnyOptions = TypeVar("AnyOptions", bound=Options)
 
@@ -55,7 +58,7 @@ def read_choices(path: Path) -> list[str]:
     choices: list[str] = []
     lines = data.decode(json.detect_encoding(data), errors="replace").splitlines()
     for number, line in enumerate(lines, start=1):
-        choice = line.rstrip(CELL_PADDING + ",").lstrip(CELL_PADDING)
+        choice = line.rstrip(CELL_PADDING + ",").lstrip(CELL_PADDING).replace("−", "-")
         if not choice or not (choices or re.search(r"\d", choice)):
             continue
         if not re.fullmatch(r"[0-9.,-]+", choice):
@@ -79,18 +82,29 @@ def _each_name_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def _describe(fault: Any) -> str:
     match fault["loc"]:
-        case ("regions", region, field, *rest):
-            where = f"The region {region!r}, {field}: "
-        case (field, *rest):
-            where = f"--{field.replace('_', '-')}: "
-        case _:
-            where, field, rest = "", "", []
-    if fault["type"] == "extra_forbidden":
-        return f"{where}there is no such option. Use box, format, length, choices and checksum."
-    if field == "box":
-        return f"{where}give [x, y, width, height] in pixels, with a width and height above 0."
-    if field == "length":
-        return f"{where}give a number of digits, such as 5, or a range, such as 4-6."
-    if field == "choices" and rest:
-        return f'{where}{fault["input"]!r} must be text made of digits and . , - as in "007".'
-    return f"{where}{fault['msg'].removeprefix('Value error, ')}."
+        case ("regions", region, "[key]"):
+            return f"The region {region!r} needs a name of 1 to 255 printable characters."
+        case ("regions", region, *inner):
+            where = ", ".join([f"The region {region!r}", *inner[:1]])
+            return f"{where}: {_remedy(inner, fault)}."
+        case (flag, *_):
+            return f"--{flag.replace('_', '-')}: {_remedy(fault['loc'], fault)}."
+    return f"The options conflict: {_remedy((), fault)}."
+
+
+def _remedy(place: Sequence[str | int], fault: Any) -> str:
+    """Pydantic's own words, except where they would speak of tuples and patterns."""
+    match place:
+        case (_,) if fault["type"] == "extra_forbidden":
+            return f"there is no such option. Use {', '.join(Region.model_fields)}"
+        case ("box", *_):
+            return "give [x, y, width, height] in pixels, with a width and height above 0"
+        case ("length", *_):
+            return f"give a number of digits up to {MAX_CHARACTERS}, or a range such as 4-6"
+        case ("choices", _):
+            return f'{fault["input"]!r} must be text made of digits and . , - as in "007"'
+        case ("model",):
+            return "write NAME or NAME:VERSION. `inkdigit models list` shows them"
+        case ("batch",):
+            return "give a name of 1 to 255 printable characters"
+    return str(fault["msg"]).removeprefix("Value error, ")

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, nullcontext
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
-from urllib.parse import urlencode
+from urllib.parse import quote
 
 import typer
 
@@ -135,8 +135,9 @@ def _run(
     if any(reply.get("reason") == "several_digits" for reply in replies):
         print("For an image of several digits, use `inkdigit read`.", file=sys.stderr)
     if url and not all("error" in reply for reply in replies):
-        export = f"/api/v1/sheets?{urlencode({'batch': options.batch})}"
-        print(f"Logged as batch {options.batch}. Once reviewed: GET {export}", file=sys.stderr)
+        page = f"{url.partition('#')[0].rstrip('/')}/#history/review"
+        batch = quote(str(options.batch), safe="")
+        print(f"Review and export this batch at {page}?batch={batch}", file=sys.stderr)
     report_failures(replies)
 
 

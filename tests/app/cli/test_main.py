@@ -1,0 +1,65 @@
+import re
+import subprocess
+import sys
+
+import pytest
+import typer
+
+from app.cli.main import cli
+from tests.support.processes import ROOT
+
+
+def commands(group=None, prefix=""):
+    for name, command in (group or typer.main.get_command(cli)).commands.items():
+        if hasattr(command, "commands"):
+            yield from commands(command, f"{name} ")
+        else:
+            yield prefix + name, command
+
+
+def test_help_imports_nothing_heavy():
+    arguments = [sys.executable, "-X", "importtime", "-m", "app.cli"]
+    shown = subprocess.run(arguments, cwd=ROOT, capture_output=True, text=True, check=True)
+    assert "predict" in shown.stdout
+    imported = set(re.findall(r"\| +(\w+)$", shown.stderr, re.MULTILINE))
+    assert "typer" in imported
+    assert not imported & {"jax", "numpy", "sqlalchemy", "fastapi", "pydantic", "httpx"}
+
+
+@pytest.mark.parametrize("name", dict(commands()))
+def test_every_command_and_flag_is_in_the_manual(name, inkdigit):
+    assert inkdigit(f"{name} --help").status == 0
+    assert f"`{name}" in (ROOT / "docs/cli.md").read_text()
+    manual = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
+    for parameter in dict(commands())[name].params:
+        flag = [*parameter.opts, *parameter.secondary_opts][-1]
+        assert not flag.startswith("--") or re.search(rf"{flag}(?![\w-])", manual), flag
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "words"),
+    [
+        ("predcit", 2, "No such command"),
+        ("predict", 2, "`inkdigit predict --help`"),
+        ("serve --port many", 2, "--port"),
+        ("models list --json --csv", 2, "not both"),
+        ("predict x.png --batch monday", 2, "add --url"),
+        ("predict x.png --min-confidence 95", 1, "--min-confidence: Input should be less"),
+        ("read x.png --regions absent.json", 1, "absent.json: No such file"),
+        ("train slow", 1, "Choose from: quick"),
+        ("backup out.backup", 1, "no inkdigit database"),
+    ],
+)
+def test_a_failure_is_one_line(line, status, words, inkdigit):
+    outcome = inkdigit(line)
+    assert words in outcome.failure
+    assert (outcome.status, outcome.out) == (status, "")
+
+
+def test_a_bad_setting_is_named(inkdigit, monkeypatch):
+    monkeypatch.setenv("INKDIGIT_PORT", "eighty")
+    assert "INKDIGIT_PORT" in inkdigit("serve").failure
+
+
+def test_the_version_is_shown(inkdigit):
+    assert re.fullmatch(r"inkdigit \d+\.\d+\S*\n", inkdigit("--version").out)
