@@ -1,4 +1,4 @@
-"""Long work is a generator: it yields progress, may be dropped at any yield, and returns a result."""
+"""Long work is a generator: it yields progress, may be dropped midway, and returns a result."""
 
 from collections.abc import Generator
 from dataclasses import dataclass

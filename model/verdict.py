@@ -18,7 +18,7 @@ class Calibration(BaseModel):
     digit has an eleventh class, whose distance is always `rubbish_distance`.
     """
 
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
     temperature: float = Field(1.0, gt=0)
     rubbish_distance: float | None = None
@@ -43,7 +43,7 @@ def judge(
     prepared: bool = False,
     min_confidence: float | None = None,
 ) -> Judgement:
-    """`doubt` is intake's reason never to accept; `prepared` is the caller's word that it's a digit."""
+    """`doubt` is intake's reason never to accept; `prepared` declares the frame to be a digit."""
     if distances is None:
         return Judgement(None, "blank", None, None, None, "no_ink")
 

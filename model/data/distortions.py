@@ -33,7 +33,8 @@ def elastic_warps(count: int, size: float, rng: np.random.Generator) -> Floats:
     warps[:, 0, 2] += turn
     warps[:, 1, 1] -= turn
     # Some frames stay close to what was written, as the ones to be read will be.
-    return warps * (size * rng.uniform(0.3, 1.2, (count, 1, 1))).astype(np.float32)
+    warps *= size * rng.uniform(0.3, 1.2, (count, 1, 1))
+    return warps
 
 
 def distort(frames: Frames, warps: Floats) -> Frames:

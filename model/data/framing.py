@@ -79,7 +79,7 @@ def rescanned(digits: Digits, count: int, rng: Generator) -> Work[Digits]:
 def invented_rubbish(digits: Digits, count: int, rng: Generator) -> Work[Digits]:
     frames = digits.frames[digits.labels != RUBBISH]
 
-    def invent(_: int) -> Labelled:
+    def invent(_number: int) -> Labelled:
         frame, _, doubt = digit_in(Ink(rubbish.invent(frames, rng) / np.float32(255), 1, (0, 0)))
         # Where intake told two digits apart, the frame holds a good one.
         return None if doubt else frame, RUBBISH

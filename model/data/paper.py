@@ -94,7 +94,7 @@ def _lit(page: Floats, rng: Generator) -> Floats:
         light *= 1 + rng.uniform(0.03, 0.2) * fold / (1 + fold**2)
     tint = np.exp(rng.normal(0, 0.06 if rng.random() < 0.85 else 0.25, 3)).astype(np.float32)
     exposure = rng.uniform(0.4, 1) / (light.max() * tint.max())
-    return page * (light * np.float32(exposure))[..., None] * tint
+    return np.asarray(page * (light * np.float32(exposure))[..., None] * tint)
 
 
 def _camera(scene: Floats, rng: Generator, height: float, contrast: float) -> Pixels:

@@ -22,9 +22,8 @@ def invent(digits: Frames, rng: Generator) -> Pixels:
     if kind < 0.2:
         return draw([_scribble(rng)], (_SIDE, _SIDE), int(rng.integers(1, 7)))
     if kind < 0.7:
-        return np.maximum(
-            resize(first, _ZOOM), draw(_crossing(rng), (_SIDE, _SIDE), int(rng.integers(3, 7)))
-        )
+        strikes = draw(_crossing(rng), (_SIDE, _SIDE), int(rng.integers(3, 7)))
+        return resize(first, _ZOOM).clip(min=strikes)
     return _touching(first, second, rng)
 
 
@@ -38,6 +37,7 @@ def _scribble(rng: Generator) -> Floats:
 def _crossing(rng: Generator) -> list[Floats]:
     """An X, a few parallel strikes, or a zigzag. One level strike could be the bar of a 7."""
     kind = rng.random()
+    lines: list[list[tuple[float, float]]]
     if kind < 0.4:
         lines = [[(-1, -1), (1, 1)], [(1, -1), (-1, 1)]]
     elif kind < 0.7:

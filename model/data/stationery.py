@@ -116,7 +116,7 @@ def _ruling(rng: Generator, u: Floats, v: Floats, height: float, width: float) -
         return lines(v, u) if rng.random() < 0.85 else lines(u, v)
     if kind == "dots":
         return 2 * repeated(u, spacing, width + 1) * repeated(v, spacing, width + 1)
-    return np.maximum(lines(v, u), lines(u, v) * rng.uniform(0.6, 1.1))
+    return np.asarray(np.maximum(lines(v, u), lines(u, v) * rng.uniform(0.6, 1.1)))
 
 
 def _form(rng: Generator, side: int, writing: Sequence[Floats], thickness: int) -> Floats:
@@ -131,7 +131,9 @@ def _form(rng: Generator, side: int, writing: Sequence[Floats], thickness: int) 
     else:
         box = np.array([(left, top), (right, top), (right, bottom), (left, bottom), (left, top)])
         pitch = (right - left) * rng.choice([1, 1.15])
-        outlines = [box + (pitch * step, 0) for step in ([0] if rng.random() < 0.6 else [-1, 0, 1])]
+        outlines = [
+            np.add(box, (pitch * step, 0)) for step in ([0] if rng.random() < 0.6 else [-1, 0, 1])
+        ]
     angle = rng.normal(0, 0.025)
     turn, middle = np.array([[1, angle], [-angle, 1]]), np.array([x + width / 2, y + height / 2])
     turned = [(outline - middle) @ turn + middle for outline in outlines]

@@ -66,6 +66,7 @@ def _continental(paths: Paths, label: int, rng: Generator) -> Paths:
     """A 1 with an upstroke or a base, a 4 with a foot, a 7 with a bar, a 9 with a curled tail."""
     points = np.concatenate([_evenly(path, 0.03) for path in paths])
     top, foot = points[points[:, 1].argmin()], points[points[:, 1].argmax()]
+    ends_straight = np.ptp(points[points[:, 1] >= 0.82 * foot[1] - 0.01, 0]) < 0.12
     if label == 1 and len(paths) == 1:
         is_plain = (
             np.ptp(points[:, 0] - np.interp(points[:, 1], *np.array([top, foot]).T[::-1])) < 0.12
@@ -77,14 +78,14 @@ def _continental(paths: Paths, label: int, rng: Generator) -> Paths:
         base = _bar(foot, rng.uniform(0.15, 0.4), rng)
         if is_plain:
             return [*paths, upstroke, *([base] if rng.random() < 0.5 else [])]
-        return [*paths, base] if np.ptp(points[points[:, 1] > 0.85, 0]) < 0.12 else paths
+        return [*paths, base] if ends_straight else paths
     if label == 4 and rng.random() < 0.3:
         return [*paths, _bar(foot, rng.uniform(0.1, 0.25), rng)]
     if label == 7 and len(paths) == 1:
         stem = points[len(points) // 2 :]
         waist = stem[np.abs(stem[:, 1] - rng.uniform(0.45, 0.6)).argmin()]
         return [*paths, _bar(waist, rng.uniform(0.12, 0.35), rng)]
-    if label == 9 and np.ptp(points[points[:, 1] > 0.8, 0]) < 0.12:
+    if label == 9 and ends_straight:
         turn = np.linspace(0, rng.uniform(1.5, 2.9), 10)
         curl = np.stack([np.cos(turn) - 1, np.sin(turn) * rng.uniform(0.3, 0.8)], axis=1)
         return [*paths, foot + curl * rng.uniform(0.15, 0.28)]

@@ -14,14 +14,14 @@ _ZOOM = 96  # shorter crops are enlarged to this, so that their pieces come apar
 
 
 def clean_ink(pixels: Pixels) -> tuple[Floats, float, tuple[int, int]] | None:
-    """Coverage around the ink, its scale and its corner; None if the picture needs the ink finder."""
+    """Coverage around the ink, its scale and its corner; None if the ink finder is needed."""
     grey = to_grey(pixels)
     background = _tiny_background(grey)
     if not (tiny := background is not None):
         background = _flat_background(grey)
     if background is None:
         return None
-    contrast = cv2.absdiff(grey, np.full_like(grey, background))
+    contrast = np.asarray(cv2.absdiff(grey, np.full_like(grey, background)), np.uint8)
     peak = int(contrast.max())
     if peak <= (_MIN_CONTRAST // 2 if tiny else _FLAT // 2):
         return np.zeros((1, 1), np.float32), 1.0, (0, 0)
@@ -89,9 +89,18 @@ def _is_only_writing(marks: Pixels, shape: tuple[int, ...], at_edge: bool) -> bo
     if at_edge:  # ruling and shadows run off the picture, but so does one tightly cropped digit
         fills = height > 0.9 * shape[0] and width < 1.3 * height
         return fills and len(outlines) <= 4 and pen > 0.04 * height
-    row_sums = cv2.reduce(marks, 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S).ravel()
-    ruled = np.count_nonzero(row_sums[height // 2 :] > 0.9 * width)
-    return not (width > 0.6 * height and 0 < ruled < 0.08 * height)
+    return not _is_underlined(marks)
+
+
+def _is_underlined(marks: Pixels) -> bool:
+    """A thin, level line that reaches well past the rest of the ink, as the base of a 2 does not."""
+    height, width = marks.shape
+    ruled = cv2.reduce(marks, 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S).ravel() > 0.7 * width
+    if width < 0.6 * height or not 0 < ruled.sum() < 0.1 * height:
+        return False
+    near_rule = np.convolve(ruled, np.ones(5), "same") > 0
+    rest = np.flatnonzero(marks[~near_rule].any(axis=0))
+    return not len(rest) or bool(rest[-1] - rest[0] < 0.7 * width)
 
 
 def _is_boxed(inked: Pixels) -> bool:

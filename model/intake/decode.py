@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 
+import cv2
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
@@ -108,7 +109,7 @@ def _formats() -> tuple[str, ...]:
 def _in_eight_bits(image: Image.Image) -> Image.Image:
     """As L, RGB or RGBA. Pillow's own conversions clip deep values and drop transparency."""
     if image.mode.startswith("I") or image.mode == "F":
-        values = np.nan_to_num(np.asarray(image, np.float32), copy=False, posinf=0, neginf=0)
+        values = np.nan_to_num(np.array(image, np.float32), copy=False, posinf=0, neginf=0)
         peak = float(values.max())
         # Deep files often use only part of their range: 0–1, or 8, 10 or 12 bits.
         values *= 255 / (2 ** math.ceil(math.log2(peak)) if peak > 0 else 1)
@@ -118,16 +119,17 @@ def _in_eight_bits(image: Image.Image) -> Image.Image:
 
 
 def _opaque(image: Image.Image) -> Pixels:
+    pixels = np.asarray(image)
     if image.mode != "RGBA":
-        return np.asarray(image)
-    alpha = image.getchannel("A")
-    if alpha.getextrema()[0] == 255:
-        return np.asarray(image.convert("RGB"))
-    opacity = np.asarray(alpha)
-    left, top, right, bottom = alpha.getbbox() or (0, 0, 1, 1)
-    solid = opacity[top:bottom, left:right] > 127
-    if solid.mean() > 0.75:
-        colours = np.asarray(image)[top:bottom, left:right][solid][:, :3]
+        return pixels
+    opacity = np.asarray(cv2.extractChannel(pixels, 3), np.uint8)
+    if opacity.min() == 255:
+        return np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGBA2RGB), np.uint8)
+    left, top, width, height = cv2.boundingRect(opacity)
+    drawn_on = np.s_[top : top + height, left : left + width]
+    solid = opacity[drawn_on] > 127
+    if np.count_nonzero(solid) > 0.75 * solid.size:
+        colours = pixels[drawn_on][solid][:, :3]
         if np.ptp(colours, axis=0).max() > 48:  # a picture with see-through edges, not a stroke
             paper = Image.new("RGBA", image.size, tuple(np.median(colours, axis=0).astype(int)))
             return np.asarray(Image.alpha_composite(paper, image).convert("RGB"))

@@ -16,10 +16,14 @@ def resize(image: Image, scale: float) -> Image:
     size = max(round(width * scale), 1), max(round(height * scale), 1)
     # Area averaging is much faster by a whole factor, and what remains is too little to alias.
     while min(image.shape[:2]) >= 2 and image.shape[1] >= 3 * size[0]:
-        even = image[: image.shape[0] & ~1, : image.shape[1] & ~1]
-        image = cast(Image, cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
+        image = halve(image)
     method = cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR
     return cast(Image, cv2.resize(image, size, interpolation=method))
+
+
+def halve(image: Image) -> Image:
+    even = image[: image.shape[0] & ~1, : image.shape[1] & ~1]
+    return cast(Image, cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
 
 
 def blur(image: Image, sigma: float) -> Image:
@@ -32,4 +36,4 @@ def to_grey(pixels: Pixels) -> Pixels:
 
 def to_pixels(values: NDArray[Any]) -> Pixels:
     """0–1 to 0–255."""
-    return (np.clip(values, 0, 1) * 255 + 0.5).astype(np.uint8)
+    return np.asarray(np.clip(values, 0, 1) * 255 + 0.5, np.uint8)

@@ -9,10 +9,10 @@ import orjson
 
 from model.arrays import Box, Floats
 from model.intake.decode import Picture
-from model.intake.imaging import resize, to_grey
+from model.intake.imaging import halve, to_grey
 from model.intake.png import encode_png
 
-_MAX_AREA = 160 * 160
+_MAX_AREA = 200 * 200
 
 
 @dataclass(frozen=True)
@@ -34,8 +34,8 @@ def of_picture(picture: Picture, box: Box | None) -> Original:
         top, left = int(max(y - margin, 0)), int(max(x - margin, 0))
         pixels = pixels[top : int(y + height + margin), left : int(x + width + margin)]
     grey = to_grey(pixels)
-    if grey.size > _MAX_AREA:
-        grey = resize(grey, (_MAX_AREA / grey.size) ** 0.5)
+    while grey.size > _MAX_AREA and min(grey.shape) > 1:
+        grey = halve(grey)
     if grey.size <= 32 * 32:
         return Original("image/png", encode_png(grey))
     _, jpeg = cv2.imencode(".jpg", grey, [cv2.IMWRITE_JPEG_QUALITY, 85])

@@ -106,6 +106,6 @@ def _belongs(piece: Piece, character: Piece) -> bool:
     if shorter > 0.55 * taller and down < -0.5 * shorter:  # side by side, like two digits
         overlap = -across / min(piece.width, character.width)
         return overlap > 0.5 or (across < 0.04 * taller and whole.width < 0.8 * whole.height)
-    if shorter > 0.7 * taller and down > 0.15 * taller and whole.height > 2.2 * whole.width:
-        return False  # one above the other
+    if shorter > 0.7 * taller and down > 0.1 * taller and 2.2 < whole.height / whole.width < 6:
+        return False  # one above the other; anything narrower is a broken 1
     return max(across, down) < 0.3 * character.size and whole.width < 1.7 * whole.height

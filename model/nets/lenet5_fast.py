@@ -43,7 +43,7 @@ def _convolve(
     inputs, size, _, n = maps.shape
     blocks = (size - 4) // 2
     units = np.arange(inputs * size * size).reshape(inputs, size, size)
-    windows = sliding_window_view(units, (6, 6), axis=(1, 2))[:, ::2, ::2]  # type: ignore[call-overload]
+    windows = sliding_window_view(units, (6, 6), axis=(1, 2))[:, ::2, ::2]
     rows = windows.transpose(0, 3, 4, 1, 2).ravel()
     patches = maps.reshape(-1, n).at[rows].get(mode="promise_in_bounds").reshape(inputs * 36, -1)
     corners = [((0, 0), (0, 0), (y, 1 - y), (x, 1 - x)) for y in (0, 1) for x in (0, 1)]

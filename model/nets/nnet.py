@@ -11,7 +11,7 @@ from model.nets.layers import Layer, Params, Step, dense, forward, identity, squ
 def layers(net: NNet) -> list[Layer]:
     last = {"linear": identity, "tanh": jnp.tanh, "softmax": jax.nn.softmax}[net.output]
     squashes = [jnp.tanh] * (len(net.layers) - 2) + [last]
-    return [Layer(f"L{number}", dense, squash) for number, squash in enumerate(squashes, start=1)]  # type: ignore[arg-type]
+    return [Layer(f"L{number}", dense, squash) for number, squash in enumerate(squashes, start=1)]
 
 
 def steps(net: NNet, params: Params, inputs: Shaped[Array, "n ..."]) -> list[Step]:
@@ -69,6 +69,7 @@ def backpropagate(
     passed = steps(net, params, inputs)
     gradient = {}
     for step, delta in zip(passed, deltas(net, params, passed, codes(net)[labels]), strict=True):
+        delta *= (labels < len(codes(net)))[:, None]  # a rubbish sample has no target
         gradient[f"{step.layer.name}.weights"] = delta.T @ step.input / len(inputs)
         gradient[f"{step.layer.name}.bias"] = delta.mean(axis=0)
     return gradient

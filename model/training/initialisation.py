@@ -1,4 +1,4 @@
-"""Starting weights for the digit networks: uniform in a range that depends on each unit's fan-in."""
+"""Starting weights for the digit networks: uniform in a range set by each unit's fan-in."""
 
 import math
 

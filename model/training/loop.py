@@ -41,11 +41,12 @@ class State:
 
     def restored(self, checkpoint: bytes) -> Self:
         arrays, counters = unpack(checkpoint)
-        structure = jax.tree.structure((self.params, self.optimiser, self.best_params))
-        if structure.num_leaves != len(arrays):
+        leaves, structure = jax.tree.flatten((self.params, self.optimiser, self.best_params))
+        saved = [arrays[str(index)] for index in range(len(arrays))]
+        if list(map(np.shape, leaves)) != list(map(np.shape, saved)):
             raise TrainingFailed("The checkpoint is from another recipe; start the job afresh.")
-        trees = structure.unflatten(jax.device_put(arrays[str(i)]) for i in range(len(arrays)))
-        return type(self)(*trees, *json.loads(counters))
+        trees = jax.tree.unflatten(structure, saved)
+        return type(self)(*jax.device_put(trees), *json.loads(counters))
 
 
 def fit(
@@ -71,8 +72,9 @@ def fit(
         for stack in task.batches(number, rng):
             (params, optimiser_state), stack_losses = run_stack((params, optimiser_state), stack)
             # One stack runs while the next is prepared; waiting here stops more from piling up.
-            jax.block_until_ready(losses[-1:])
-            yield Working(f"pass {number}", sum(map(len, losses)), task.steps_per_pass)
+            if losses:
+                losses[-1].block_until_ready()
+            yield Working(f"pass {number}", len(losses) * len(stack_losses), task.steps_per_pass)
             losses.append(stack_losses)
 
         loss = float(np.concatenate(losses).mean())

@@ -36,10 +36,11 @@ class Classify(Task):
         self.training, self.validation = training, validation
         pass_size = recipe.pass_size or len(training)
         self.batch_size = min(recipe.batch_size, pass_size)
-        # Stacks are all one length, so that the step compiles once.
+        # Stacks are all one length, so that the step compiles once: the one that leaves least over.
         steps = pass_size // self.batch_size
-        self.stacks = -(-steps * self.batch_size // _SAMPLES_PER_STACK)
-        self.steps_per_pass = steps - steps % self.stacks
+        longest = min(_SAMPLES_PER_STACK // self.batch_size, steps)
+        length = min(range(longest, longest // 2, -1), key=lambda length: steps % length)
+        self.stacks, self.steps_per_pass = steps // length, steps - steps % length
 
     def initial_params(self, rng: np.random.Generator) -> Params:
         return initial_params(self.net, self.recipe, rng)

@@ -43,7 +43,7 @@ class ReadDigits(Classify):
         return self.start.on_device() if self.start else super().initial_params(rng)
 
     def describe(self, params: Params) -> dict[str, Any]:
-        fields = super().describe(params) | {"data": self.material.credits}
+        fields: dict[str, Any] = super().describe(params) | {"data": self.material.credits}
         if len(self.validation):
             knows_rubbish = self.recipe.loss == "map" and RUBBISH in self.training.labels
             fields["calibration"] = calibrate(

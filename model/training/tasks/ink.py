@@ -73,7 +73,8 @@ class FindInk(Task):
         entropy: Array = optax.sigmoid_binary_cross_entropy(logits, truth).mean(axis=(1, 2))
         found = jax.nn.sigmoid(logits)
         mismatch = jnp.square(found - truth).sum(axis=(1, 2))
-        return 5 * entropy + mismatch / ((found**2 + truth**2).sum(axis=(1, 2)) + 30)
+        dice: Array = mismatch / ((found**2 + truth**2).sum(axis=(1, 2)) + 30)
+        return 5 * entropy + dice
 
     def validation_error(self, params: Params) -> float | None:
         """One minus the intersection over union of the ink found and the true ink."""

@@ -205,5 +205,5 @@ def test_the_stored_original_is_a_small_grey_crop_without_metadata():
     original = from_image(saved(THREE.resize((1600, 1400)), "JPEG", exif=exif)).original()
     assert b"Secret" not in original.data
     assert decode(original.data).pixels.ndim == 2
-    assert pixel_count(original.data) < 170 * 170
+    assert pixel_count(original.data) <= 200 * 200
     assert answer(original.data).digit == 3
