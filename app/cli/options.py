@@ -18,8 +18,8 @@ AnyOptions = TypeVar("AnyOptions", bound=Options)
 
 FORM_EXAMPLE = '{"score": {"box": [x, y, width, height], "format": "digits"}}'
 OWN_COLUMNS = ("file", "needs_review", "error")
-# Around a cell that a spreadsheet saved: quotes, empty columns, and guards for leading zeros.
-CELL_PADDING = " \t\xa0\"'=;"
+SEPARATORS = "\t;,"
+CELL_PADDING = " \xa0\"'="  # spaces, quotes, and a spreadsheet's guards for leading zeros
 
 
 def checked(kind: type[AnyOptions], **given: Any) -> AnyOptions:
@@ -38,7 +38,11 @@ def read_form(path: Path) -> dict[str, Any]:
         raise BadInput(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
     except json.JSONDecodeError as error:
         place = f"line {error.lineno}, column {error.colno}"
-        raise BadInput(f"{path} is not valid JSON at {place}: {error.msg}.") from None
+        found = repr(error.doc[error.pos :][:20]) if error.doc[error.pos :] else "the end"
+        raise BadInput(
+            f"{path} is not valid JSON at {place}, before {found}: {error.msg}. "
+            "JSON takes double quotes, no comments, and no comma after the last item."
+        ) from None
     except (ValueError, RecursionError) as error:
         raise BadInput(f"{path} cannot be used: {error}.") from None
 
@@ -53,23 +57,35 @@ def read_form(path: Path) -> dict[str, Any]:
 
 
 def read_choices(path: Path) -> list[str]:
-    """One to a line. Headings above the first are passed over, if they have no digit in them."""
+    """One number to a line. Headings and other columns are passed over, if they hold no digit."""
     data = path.read_bytes()
     choices: list[str] = []
+    heading = ""
     lines = data.decode(json.detect_encoding(data), errors="replace").splitlines()
     for number, line in enumerate(lines, start=1):
-        choice = line.rstrip(CELL_PADDING + ",").lstrip(CELL_PADDING).replace("−", "-")
-        if not choice or not (choices or re.search(r"\d", choice)):
-            continue
-        if not re.fullmatch(r"[0-9.,-]+", choice):
-            raise BadInput(
-                f"{path}, line {number}: {choice[:40]!r} is not a number. "
-                "Keep one column, of digits and . , - alone."
-            )
-        choices.append(choice)
+        match [cell for cell in _cells(line, heading) if re.search(r"\d", cell)]:
+            case [choice] if re.fullmatch(r"[0-9.,-]+", choice):
+                choices.append(choice)
+            case [] if not line.strip(CELL_PADDING + SEPARATORS):
+                continue
+            case [] if not choices:
+                heading = line
+            case _:
+                raise BadInput(
+                    f"{path}, line {number}: {line[:40]!r} does not hold exactly one number. "
+                    "Keep one column of numbers, made of digits and . , - alone."
+                )
     if not choices:
         raise BadInput(f"{path} holds no choices. Put one number on each line.")
     return choices
+
+
+def _cells(line: str, heading: str) -> list[str]:
+    """A comma is a decimal comma, unless words beside it or a heading above make it a separator."""
+    separators = SEPARATORS if "," in heading or re.search(r"[^\W\d]", line) else SEPARATORS[:-1]
+    separator = next((each for each in separators if each in line), ";")
+    cells = re.findall(rf'(?:"[^"]*"|[^{separator}])+', line)
+    return [cell.strip(CELL_PADDING).rstrip(",").replace("−", "-") for cell in cells]
 
 
 def _each_name_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

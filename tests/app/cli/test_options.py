@@ -57,6 +57,8 @@ def test_a_bad_form_is_refused_with_the_place(text, words, file):
         ('Élèves\r\n\r\nnuméro\r\n"007"\r\n"1,5"\r\n-3\r\n\r\n', "cp1252"),
         ("id;;\n'007;;\n1,5;;\n;;\n-3;;\n", "utf-8-sig"),
         ('="007"\r\n 1,5 \r\n−3\r\n', "utf-16"),
+        ('id,name\n007,Ada\n"1,5","Ng, Bo"\n-3,\n', "utf-8"),
+        ("Ada;007\nNg, Bo;1,5\nCy;-3", "utf-8"),
     ],
 )
 def test_choices_are_read_as_spreadsheets_save_them(text, encoding, file):
@@ -65,7 +67,13 @@ def test_choices_are_read_as_spreadsheets_save_them(text, encoding, file):
 
 @pytest.mark.parametrize(
     ("text", "words"),
-    [("1O01\n1002", "line 1"), ("1001\nabsent", "line 2"), ("7,Ada", "one column"), ("id", "no c")],
+    [
+        ("1O01\n1002", "line 1"),
+        ("1001\nabsent", "line 2"),
+        ("7,12,Ada", "one column"),
+        ("id,age\n7,12", "one column"),
+        ("id", "no c"),
+    ],
 )
 def test_no_choice_is_dropped_unsaid(text, words, file):
     with pytest.raises(BadInput, match=words):
