@@ -93,7 +93,7 @@ def _is_only_writing(marks: Pixels, shape: tuple[int, ...], at_edge: bool) -> bo
 
 
 def _is_underlined(marks: Pixels) -> bool:
-    """A thin, level line that reaches well past the rest of the ink, as the base of a 2 does not."""
+    """A thin, level line well wider than the rest of the ink, which the base of a 2 is not."""
     height, width = marks.shape
     ruled = cv2.reduce(marks, 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S).ravel() > 0.7 * width
     if width < 0.6 * height or not 0 < ruled.sum() < 0.1 * height:

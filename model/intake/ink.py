@@ -40,7 +40,17 @@ class Ink:
 
 
 def find_ink(picture: Picture) -> Ink:
-    coverage, scale, (x, y) = clean_ink(picture.pixels) or _ink_in_photo(picture.pixels)
+    return find_clean_ink(picture) or _placed(picture, *_ink_in_photo(picture.pixels))
+
+
+def find_clean_ink(picture: Picture) -> Ink | None:
+    """The cheap path alone; None if the picture needs the ink finder."""
+    found = clean_ink(picture.pixels)
+    return None if found is None else _placed(picture, *found)
+
+
+def _placed(picture: Picture, coverage: Floats, scale: float, corner: tuple[int, int]) -> Ink:
+    x, y = corner
     return Ink(coverage, scale * picture.scale, (x * picture.scale, y * picture.scale))
 
 

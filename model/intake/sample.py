@@ -12,7 +12,7 @@ from model.arrays import FRAME_SIZE, Box, Floats, Frame
 from model.errors import BadInput
 from model.intake.decode import Picture, decode
 from model.intake.frame import make_frame
-from model.intake.ink import Ink, find_ink
+from model.intake.ink import Ink, find_clean_ink, find_ink
 from model.intake.original import Original, of_picture, of_strokes
 from model.intake.pieces import choose_digit, find_pieces
 from model.intake.segmenter import warm
@@ -21,6 +21,7 @@ from model.intake.strokes import bounds, draw, parse_strokes
 __all__ = [
     "Sample",
     "digit_in",
+    "from_clean_image",
     "from_image",
     "from_paths",
     "from_picture",
@@ -48,8 +49,19 @@ def from_image(data: bytes) -> Sample:
     return from_picture(decode(data))
 
 
+def from_clean_image(data: bytes) -> Sample | None:
+    """As `from_image`, but None where that would run the ink finder, which takes far longer."""
+    picture = decode(data)
+    ink = find_clean_ink(picture)
+    return None if ink is None else _from_ink(picture, ink)
+
+
 def from_picture(picture: Picture) -> Sample:
-    frame, box, doubt = digit_in(find_ink(picture))
+    return _from_ink(picture, find_ink(picture))
+
+
+def _from_ink(picture: Picture, ink: Ink) -> Sample:
+    frame, box, doubt = digit_in(ink)
     shown = None if doubt else box
     return Sample("image", frame, box, doubt, partial(of_picture, picture, shown))
 
