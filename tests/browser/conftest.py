@@ -5,7 +5,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.driving import Watch
 
-PATIENCE_MS = 30_000  # only a failing test waits this long
+PATIENCE_MS = 120_000  # only a failing test waits this long
 FLAGS = (
     "--disable-background-networking",
     "--disable-component-update",

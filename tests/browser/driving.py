@@ -3,6 +3,9 @@
 from urllib.parse import urlsplit
 
 from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from tests.support.waiting import until
 
 # Strokes in the pad's own units, which are 480 by 360.
 ONE = [[(240, 60), (238, 180), (236, 300)]]
@@ -40,6 +43,15 @@ class Watch:
         address = urlsplit(request.url)
         if address.scheme not in ("blob", "data") and address.netloc != self._origin:
             self.faults.append(f"a request to {request.url}")
+
+
+def eventually(page, condition):
+    """`until`, but letting the page's requests and events through meanwhile."""
+    return until(lambda: page.wait_for_timeout(1) or condition())
+
+
+def expect_answer(page, answer):
+    expect(page.get_by_role("status")).to_have_attribute("data-answer", answer)
 
 
 def on_screen(pad, strokes):
@@ -91,7 +103,7 @@ def upload(page, **files):
 
 def assert_usable(page):
     """Nothing serious for axe-core, and nothing wider than the window."""
-    violations = Axe().run(page).response["violations"]
+    violations = Axe().run(page, options={"resultTypes": ["violations"]}).response["violations"]
     serious = {
         violation["id"]: [node["html"] for node in violation["nodes"]]
         for violation in violations

@@ -11,11 +11,12 @@ from tests.browser.driving import (
     SEVENTY_ONE,
     assert_usable,
     draw,
+    eventually,
+    expect_answer,
     inked_share,
     upload,
 )
 from tests.support import samples
-from tests.support.waiting import until
 
 
 @pytest.fixture
@@ -29,10 +30,6 @@ def new_entries(service):
     return lambda: [entry for entry in reversed(log()) if entry["id"] > newest]
 
 
-def expect_answer(page, answer):
-    expect(page.get_by_role("status")).to_have_attribute("data-answer", answer)
-
-
 def test_a_drawn_digit_is_answered_logged_and_corrected(visit, service, new_entries):
     page = visit(service.url)
     draw(page, SEVEN, lift=False)
@@ -43,7 +40,7 @@ def test_a_drawn_digit_is_answered_logged_and_corrected(visit, service, new_entr
 
     page.mouse.up()
     expect_answer(page, "7")
-    [entry] = until(lambda: page.wait_for_timeout(50) or new_entries())
+    [entry] = eventually(page, new_entries)
     assert (entry["digit"], entry["input"]) == (7, "strokes")
     bars = page.get_by_role("list", name="LeNet-5 distances")
     shown = [float(text) for text in bars.locator("span").all_text_contents()]
@@ -59,7 +56,7 @@ def test_a_drawn_digit_is_answered_logged_and_corrected(visit, service, new_entr
 def test_a_drawing_with_a_long_pause_is_one_entry(visit, service, new_entries):
     page = visit(service.url)
     draw(page, FOUR[:1])
-    until(lambda: page.wait_for_timeout(50) or new_entries())
+    eventually(page, new_entries)
     with page.expect_response(lambda response: response.request.method == "DELETE"):
         draw(page, FOUR[1:])
     [entry] = new_entries()
@@ -90,7 +87,7 @@ def test_a_late_reply_does_not_overwrite_a_newer_one(visit, service):
     held = []
     page.route("**/predict?*", lambda route: held.append(route), times=1)
     page.get_by_role("button", name="A three").click()
-    until(lambda: page.wait_for_timeout(20) or held)
+    eventually(page, lambda: held)
     page.keyboard.press("Escape")
     draw(page, ONE)
     expect_answer(page, "1")

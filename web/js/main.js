@@ -65,9 +65,12 @@ async function connect() {
 async function waitForService() {
   if (outage) return;
   outage = notify("The service cannot be reached. Trying again…", { lasting: true });
-  for (let back = false; !back; ) {
+  for (let back = false; !back;) {
     await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
-    back = await connect().then(() => true, () => false);
+    back = await connect().then(
+      () => true,
+      () => false,
+    );
   }
   outage.remove();
   outage = null;

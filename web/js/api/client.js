@@ -6,9 +6,15 @@ const ROOT = "api/v1/";
 
 /** A refusal, in the service's own words, or the code `unreachable` when there was no reply. */
 export class Problem extends Error {
-  constructor(detail, code) {
+  constructor(detail, code, status = null) {
     super(detail);
     this.code = code;
+    this.status = status;
+  }
+
+  /** Whether the same request may succeed later. */
+  get isPassing() {
+    return ["unreachable", "key_required"].includes(this.code) || this.status === 503;
   }
 }
 
@@ -38,7 +44,7 @@ async function request(method, path, { query = {}, body, ...more } = {}) {
   if (response.ok) return response;
   // A reply that is no problem document comes from a proxy with nothing behind it.
   const { detail, code } = await response.json().catch(() => ({}));
-  throw detail ? announce(new Problem(detail, code)) : unreachable();
+  throw detail ? announce(new Problem(detail, code, response.status)) : unreachable();
 }
 
 function queryString(query) {

@@ -22,9 +22,13 @@ function parseSafetensors(buffer) {
   const start = 8 + new DataView(buffer).getUint32(0, true);
   const { __metadata__, ...arrays } = JSON.parse(new TextDecoder().decode(buffer.slice(8, start)));
   return Object.fromEntries(
-    Object.entries(arrays).map(([name, { data_offsets: [from, to] }]) => [
-      name,
-      new Float32Array(buffer.slice(start + from, start + to)),
-    ]),
+    Object.entries(arrays).map(
+      ([
+        name,
+        {
+          data_offsets: [from, to],
+        },
+      ]) => [name, new Float32Array(buffer.slice(start + from, start + to))],
+    ),
   );
 }

@@ -11,7 +11,8 @@ const BATCHES_OFFERED = 200;
 export const thumbnail = (entry) =>
   h(".frame", entry.thumbnail && h("img", { src: entry.thumbnail, alt: "What the network saw" }));
 
-export const badge = ({ verdict }) => h("span.badge", { "data-verdict": verdict }, VERDICTS[verdict]);
+export const badge = ({ verdict }) =>
+  h("span.badge", { "data-verdict": verdict }, VERDICTS[verdict]);
 
 export const sourceOf = ({ reference, region, input }) =>
   [reference ?? { strokes: "drawn", image: "an image", pixels: "pixels" }[input], region]

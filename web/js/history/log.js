@@ -10,7 +10,16 @@ import { badge, sourceOf, thumbnail } from "./entries.js";
 import { logFilters } from "./filters.js";
 
 const PAGE_SIZE = 20;
-const COLUMNS = ["Seen", "Read", "Verdict", { number: "Confidence" }, "Review", "Source", "Model", "When"];
+const COLUMNS = [
+  "Seen",
+  "Read",
+  "Verdict",
+  { number: "Confidence" },
+  "Review",
+  "Source",
+  "Model",
+  "When",
+];
 
 export function logPage() {
   let cursors = []; // of each page after the first, up to the one showing
@@ -47,7 +56,10 @@ export function logPage() {
       h("td.source", h("bdi", sourceOf(entry)), entry.batch && h("small", h("bdi", entry.batch))),
       h("td.code", referenceTo(entry.model)),
       h("td.when", moment(entry.created_at)),
-      h("td", button("Delete", () => discard(entry), { class: "quiet" })),
+      h(
+        "td",
+        button("Delete", () => discard(entry), { class: "quiet" }),
+      ),
     );
   }
 

@@ -26,7 +26,10 @@ export function reviewPage() {
   const doubts = checkbox("Only doubts", { onchange: start });
   const sheets = button("Download the batch", downloadBatch, { hidden: true });
   const [tally, facts] = [h("p.tally", { "aria-live": "polite" }), h("dl.facts")];
-  const [original, neighbours] = [h(".original"), h("ol.neighbours", { "aria-label": "The queue" })];
+  const [original, neighbours] = [
+    h(".original"),
+    h("ol.neighbours", { "aria-label": "The queue" }),
+  ];
   const answer = h("input", { inputmode: "decimal", autocomplete: "off", pattern: "[0-9., \\-]*" });
   const save = h("button.primary", "Save", h("kbd", { "aria-hidden": true }, "Enter"));
   const judgement = form(
@@ -64,7 +67,10 @@ export function reviewPage() {
     tally.textContent = `${count(done)} reviewed, ${left} to go`;
     const first = Math.max(position - NEIGHBOURS.before, 0);
     const near = entries.slice(first, first + NEIGHBOURS.before + 1 + NEIGHBOURS.after);
-    fill(neighbours, near.map((entry, i) => neighbour(entry, first + i)));
+    fill(
+      neighbours,
+      near.map((entry, i) => neighbour(entry, first + i)),
+    );
     answer.readOnly = save.disabled = !current;
     if (current && current === shown) return;
 
@@ -74,9 +80,8 @@ export function reviewPage() {
     fill(original, !current && complete && h("p.empty", "That is the end of the queue."));
     if (!current) return ink.cancel();
     ink.now(current);
-    // Arrow keys change a <select> as they pass through it, so it keeps the focus until Tab.
-    if (!batch.matches(":focus")) answer.focus({ preventScroll: true });
-    if (answer.matches(":focus")) answer.select();
+    answer.focus({ preventScroll: true });
+    answer.select();
   }
 
   function neighbour(entry, position) {
@@ -100,7 +105,10 @@ export function reviewPage() {
       neighbours,
     ),
     async enter() {
-      await offerBatches(batch, ({ name, total, reviewed }) => `${name} (${total - reviewed} left)`);
+      await offerBatches(
+        batch,
+        ({ name, total, reviewed }) => `${name} (${total - reviewed} left)`,
+      );
       const linked = new URLSearchParams(location.hash.split("?")[1]).get("batch");
       const offered = [...batch.options].some(({ value }) => value === linked);
       if (linked && !offered) batch.append(h("option", { value: linked }, linked));

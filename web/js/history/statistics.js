@@ -1,16 +1,7 @@
 import { get, referenceTo } from "../api/client.js";
-import { figure, table } from "../ui/controls.js";
+import { figure } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
 import { count, percent } from "../ui/format.js";
-
-const COLUMNS = [
-  "Version",
-  { number: "Answers" },
-  { number: "Accepted" },
-  { number: "Reviewed" },
-  { number: "Wrong, of reviewed" },
-  { number: "Wrong, of reviewed and accepted" },
-];
 
 export function statisticsPage() {
   const body = h("div");
@@ -22,28 +13,34 @@ export function statisticsPage() {
     element: figure("By model version", caption, body),
     async enter() {
       const { items } = await get("statistics");
-      const empty = h("p.empty", "Nothing has been read yet.");
-      fill(body, items.length ? table("Statistics", COLUMNS, items.map(row)) : empty);
+      fill(body, items.length ? items.map(version) : h("p.empty", "Nothing has been read yet."));
     },
   };
 }
 
-const row = (counts) =>
+const version = (counts) =>
   h(
-    "tr",
-    h("th.code", { scope: "row" }, referenceTo(counts)),
-    h("td.number", count(counts.total)),
-    share(counts.accepted, counts.total, "green"),
-    share(counts.reviewed, counts.total, "soft"),
-    share(counts.wrong, counts.reviewed, "red"),
-    share(counts.accepted_wrong, counts.accepted_reviewed, "red"),
+    "section.counts",
+    h("header", h("h3.code", referenceTo(counts)), h("b", count(counts.total)), " answered"),
+    h(
+      "dl",
+      share("Accepted", counts.accepted, counts.total, "green"),
+      share("Reviewed", counts.reviewed, counts.total, "blue"),
+      share("Wrong, of reviewed", counts.wrong, counts.reviewed, "red"),
+      share("Wrong though accepted", counts.accepted_wrong, counts.accepted_reviewed, "red"),
+    ),
   );
 
-const share = (part, whole, colour) =>
-  h(
-    "td.number.share",
-    { style: { "--tone": `var(--${colour})` } },
-    h("b", percent(whole ? part / whole : null)),
-    h("i", { style: { "--share": whole ? part / whole : 0 } }),
-    h("small", `${count(part)} of ${count(whole)}`),
+function share(name, part, whole, colour) {
+  const ratio = whole ? part / whole : null;
+  return h(
+    "div",
+    h("dt.note", name),
+    h(
+      "dd",
+      h("b", percent(ratio)),
+      h("i", { style: { "--share": ratio ?? 0, "--tone": `var(--${colour})` } }),
+      h("small.code", `${count(part)} of ${count(whole)}`),
+    ),
   );
+}

@@ -34,7 +34,8 @@ export function distorted(frame, { across, down, rotation, scale, pen, noise }) 
 function withPen(frame, x, y, reach) {
   const here = sample(frame, x, y);
   if (!reach) return here;
-  const ring = (radius) => AROUND.map(([dx, dy]) => sample(frame, x + dx * radius, y + dy * radius));
+  const ring = (radius) =>
+    AROUND.map(([dx, dy]) => sample(frame, x + dx * radius, y + dy * radius));
   return (reach > 0 ? Math.max : Math.min)(here, ...ring(reach), ...ring(reach / 2));
 }
 

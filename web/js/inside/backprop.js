@@ -22,10 +22,13 @@ export function stepsOf({ net, weights, activations: values }, rate) {
 
   function forward(l) {
     const j = culprit(l);
-    const squash = l < depth ? "tanh" : { linear: "" }[net.output] ?? net.output;
+    const squash = l < depth ? "tanh" : ({ linear: "" }[net.output] ?? net.output);
     const [s, x] = [symbol("s", l, j), symbol("x", l, j)];
     return [
-      h("p", `Each of ${net.layers[l]} units weighs the ${net.layers[l - 1]} before. Take unit ${j}:`),
+      h(
+        "p",
+        `Each of ${net.layers[l]} units weighs the ${net.layers[l - 1]} before. Take unit ${j}:`,
+      ),
       equation(
         [s, " = Σ ", symbol("w", l, `i,${j}`), " ", symbol("x", l - 1, "i"), " + bias"],
         significant(values[`s${l}`][j]),
@@ -76,7 +79,8 @@ export function stepsOf({ net, weights, activations: values }, rate) {
       h(
         "div",
         h("p", "Every weight moves against its gradient. The served model is left as it is."),
-        equation(["w ← w − η x δ, and the largest change here"], significant(largestMagnitude(change))),
+        equation("w ← w − η x δ"),
+        equation("largest change", significant(largestMagnitude(change))),
         equation("e before", significant(error)),
         equation("e after", h("b.result", significant(after))),
       ),
@@ -86,12 +90,20 @@ export function stepsOf({ net, weights, activations: values }, rate) {
   const input = () => h("p", "The frame's 784 pixels go in, scaled from 0 to 1.");
   return [
     { title: "The input", reveals: ["x0"], body: input },
-    ...layers.map((l) => ({ title: `Forward, layer ${l}`, reveals: [`x${l}`], body: () => forward(l) })),
+    ...layers.map((l) => ({
+      title: `Forward, layer ${l}`,
+      reveals: [`x${l}`],
+      body: () => forward(l),
+    })),
     { title: "The error", reveals: ["target", `delta${depth}`], body: blame },
     ...layers
       .slice(0, -1)
       .reverse()
-      .map((l) => ({ title: `Backward, layer ${l}`, reveals: [`delta${l}`], body: () => backward(l) })),
+      .map((l) => ({
+        title: `Backward, layer ${l}`,
+        reveals: [`delta${l}`],
+        body: () => backward(l),
+      })),
     { title: "The update", reveals: [], body: update },
   ];
 }

@@ -16,7 +16,11 @@ export function codeComparison(net, { F6, codes, distances }) {
     h(
       digit === nearest ? "li.nearest" : "li",
       picture(code.map(inkOnly), WIDTH, 1),
-      picture(code.map((bit, j) => -((F6[j] - bit) ** 2)), WIDTH, OPPOSITE),
+      picture(
+        code.map((bit, j) => -((F6[j] - bit) ** 2)),
+        WIDTH,
+        OPPOSITE,
+      ),
       h("b", digit),
       h("span.code", fixed(distances[digit], 1)),
     );

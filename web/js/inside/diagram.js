@@ -1,14 +1,16 @@
 // Every map of LeNet-5, with the chosen unit's receptive field marked and wired up.
 
-import { AMPLITUDE, LAYERS, receptiveField, sourcesOf, valuesOf } from "../nets/lenet5.js";
-import { clamp, range } from "../nets/vectors.js";
+import { LAYERS, receptiveField, sourcesOf, valuesOf } from "../nets/lenet5.js";
+import { clamp, largestMagnitude, range } from "../nets/vectors.js";
 import { fill, h, svg } from "../ui/dom.js";
 import { raster } from "../ui/raster.js";
 
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 
 export function diagram(onPick) {
-  const tiles = new Map(LAYERS.map((layer) => [layer, range(layer.maps).map((m) => tile(layer, m))]));
+  const tiles = new Map(
+    LAYERS.map((layer) => [layer, range(layer.maps).map((m) => tile(layer, m))]),
+  );
   const wires = svg("svg.wires", { "aria-hidden": true });
   const element = h(".diagram", wires, LAYERS.map(column));
   let marked = null;
@@ -21,7 +23,10 @@ export function diagram(onPick) {
     return h(
       `.layer.layer-${name}`,
       h("h3", name === "input" ? "Input" : name, " ", h("small", shape)),
-      h(".maps", tiles.get(layer).map((each) => each.element)),
+      h(
+        ".maps",
+        tiles.get(layer).map((each) => each.element),
+      ),
     );
   }
 
@@ -62,7 +67,7 @@ export function diagram(onPick) {
 
   function show(activations) {
     for (const [layer, maps] of tiles) {
-      const full = layer.name === "input" ? undefined : AMPLITUDE;
+      const full = largestMagnitude(activations[layer.name].flat(2));
       maps.forEach(({ picture }, map) => picture.show(valuesOf(activations, layer, map), full));
     }
   }
@@ -72,7 +77,12 @@ export function diagram(onPick) {
     for (const { mark } of [...tiles.values()].flat()) mark.hidden = true;
     for (const { layer, maps, top, left, width, height } of marked.field) {
       const [across, down] = [layer.width, layer.height].map((all) => (n) => `${(100 * n) / all}%`);
-      const place = { top: down(top), left: across(left), width: across(width), height: down(height) };
+      const place = {
+        top: down(top),
+        left: across(left),
+        width: across(width),
+        height: down(height),
+      };
       for (const { mark } of maps.map((map) => tiles.get(layer)[map])) {
         Object.assign(mark.style, place);
         mark.hidden = false;
@@ -88,13 +98,15 @@ export function diagram(onPick) {
       return [x - origin.x + width / 2, y - origin.y + height / 2];
     };
     const { net, field } = marked;
-    const lines = field.slice(0, -1).flatMap(({ layer, maps }, depth) =>
-      maps.flatMap((map) =>
-        sourcesOf(net, layer, map).map(
-          (source) => `M${centre(layer, map)}L${centre(field[depth + 1].layer, source)}`,
+    const lines = field
+      .slice(0, -1)
+      .flatMap(({ layer, maps }, depth) =>
+        maps.flatMap((map) =>
+          sourcesOf(net, layer, map).map(
+            (source) => `M${centre(layer, map)}L${centre(field[depth + 1].layer, source)}`,
+          ),
         ),
-      ),
-    );
+      );
     fill(wires, svg("path", { d: lines.join("") }));
   }
 

@@ -4,7 +4,11 @@ import { h } from "../ui/dom.js";
 
 /** A formula, and the values that it equals in turn. */
 export const equation = (formula, ...values) =>
-  h("p.equation", h("i", formula), values.map((value) => [" = ", h("span.code", value)]));
+  h(
+    "p.equation",
+    h("i", formula),
+    values.map((value) => [" = ", h("span.code", value)]),
+  );
 
 /** A letter with its layer above and its unit below. */
 export const symbol = (letter, layer, unit) => [

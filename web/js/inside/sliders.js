@@ -7,6 +7,8 @@ import { button } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
 import { report } from "../ui/notices.js";
 
+const BESIDE_THE_MAPS = "(min-width: 1021px)";
+
 export function distortionSliders({ onInput, onSettle }) {
   const sliders = Object.entries(DISTORTIONS).map(([name, kind]) => slider(name, kind));
   const amounts = () =>
@@ -38,15 +40,19 @@ export function distortionSliders({ onInput, onSettle }) {
   });
 
   const element = h(
-    "section.sliders",
-    { oninput: onInput, onchange: onSettle },
-    h("header", h("h2", "Try to break it"), button("Reset", reset, { class: "quiet" })),
+    "details.sliders",
+    { open: matchMedia(BESIDE_THE_MAPS).matches, oninput: onInput, onchange: onSettle },
+    h("summary", h("h2", "Try to break it")),
     h(
-      "p.note",
-      "Centring is off. The strips show each network's answer along the slider, LeNet-5 above: ",
-      "solid where it holds, hatched where it is unsure, and a red digit where it changes.",
+      ".stack",
+      h(
+        "p.note",
+        "Centring is off. Under each slider, LeNet-5 and then the NNet: ",
+        "solid while the answer holds, hatched if unsure, red once it changes.",
+      ),
+      sliders.map((each) => each.element),
+      button("Reset the sliders", reset),
     ),
-    sliders.map((each) => each.element),
   );
   return { element, amounts, sweep: (frame, nets) => sweeps.now({ frame, nets }) };
 }

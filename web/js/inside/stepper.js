@@ -12,8 +12,14 @@ const RATES = ["0.0001", "0.001", "0.01", "0.1"];
 
 export function stepper(onTarget) {
   let [shown, position] = [null, 0];
-  const target = select(range(10).map((digit) => [String(digit), digit]), { onchange: onTarget });
-  const rate = select(RATES.map((value) => [value, value]), { onchange: () => go(0) });
+  const target = select(
+    range(10).map((digit) => [String(digit), digit]),
+    { onchange: onTarget },
+  );
+  const rate = select(
+    RATES.map((value) => [value, value]),
+    { onchange: () => go(0) },
+  );
   rate.value = "0.001";
   const [board, text] = [h(".board"), h(".step", { "aria-live": "polite" })];
   const back = button("Back", () => go(-1));
@@ -36,15 +42,24 @@ export function stepper(onTarget) {
       const values = shown.activations[name];
       const state = steps[position].reveals.includes(name) ? ".now" : "";
       const drawn = picture(known.includes(name) ? values : values.map(() => 0), widthFor(values));
-      const shape = values.length > 10 ? "" : ".few";
-      return h(`figure${state}${shape}`, h("figcaption", h("i", caption)), drawn);
+      const units =
+        values.length <= 10 &&
+        h(
+          "ol",
+          values.map((_, unit) => h("li", unit)),
+        );
+      return h(`figure${state}`, h("figcaption", h("i", caption)), h("div", drawn, units));
     }
     const layer = (l) =>
       h("div", cell(`x${l}`, symbol("x", l)), l > 0 && cell(`delta${l}`, symbol("δ", l)));
     return [range(depthOf(shown.net) + 1).map(layer), h("div", cell("target", "y"))];
   }
 
-  const controls = h(".row", back, next, field("Right answer", target), field("Rate η", rate));
+  const controls = h(
+    ".row.step-controls",
+    h(".row", field("Right answer", target), field("Rate η", rate)),
+    h(".row", back, next),
+  );
   return {
     element: h(".stack", controls, board, text),
     target,

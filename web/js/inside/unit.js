@@ -1,11 +1,10 @@
 // One unit of LeNet-5, worked out in full.
 
 import {
-  AMPLITUDE,
   arithmetic,
   indexOf,
   isPooling,
-  LAYERS,
+  layerBefore,
   receptiveField,
   sourcesOf,
 } from "../nets/lenet5.js";
@@ -17,8 +16,8 @@ import { equation, needsWeights } from "./notation.js";
 
 export function unitWorkings(net, weights, activations, unit) {
   const { layer, map, row, column } = unit;
-  const [, patch] = receptiveField(net, unit);
-  const pixels = receptiveField(net, unit).at(-1).width;
+  const field = receptiveField(net, unit);
+  const [patch, pixels] = [field[1], field.at(-1).width];
   const name = layer.window
     ? `${layer.name} map ${map}, row ${row}, column ${column}`
     : `${layer.name} unit ${indexOf(unit)}`;
@@ -36,12 +35,14 @@ export function unitWorkings(net, weights, activations, unit) {
 function patchInWords({ layer, maps, width, height }) {
   if (layer.name === "C5") return "all 120 units of C5";
   if (layer.name === "input") return `${width}×${height} of the input`;
-  const which = maps.length === layer.maps ? "every map" : `map${maps.length > 1 ? "s" : ""} ${maps.join(", ")}`;
+  const some = `${maps.length > 1 ? "maps" : "map"} ${maps.join(", ")}`;
+  const which = maps.length === layer.maps ? "every map" : some;
   return `${width}×${height} of ${which} of ${layer.name}`;
 }
 
 function sumOf({ patch, terms, bias, total, output }, layer) {
   const result = h("b.result", fixed(output, 3));
+  const brightest = largestMagnitude(terms.flatMap((term) => term.inputs));
   const strongest = largestMagnitude(terms.flatMap((term) => term.kernel ?? []));
   // A lone small kernel has room for its numbers.
   const draw = terms.length === 1 && layer.window ? numberGrid : picture;
@@ -49,7 +50,7 @@ function sumOf({ patch, terms, bias, total, output }, layer) {
     h(
       ".term",
       h("small", patch.layer.maps > 1 ? `${patch.layer.name} map ${map}` : patch.layer.name),
-      draw(inputs, patch.width, AMPLITUDE),
+      draw(inputs, patch.width, brightest),
       kernel && [h("span", "×"), draw(kernel, patch.width, strongest)],
       kernel && h("span.code", `sum ${fixed(total, 3)}`),
     );
@@ -70,13 +71,21 @@ function sumOf({ patch, terms, bias, total, output }, layer) {
 
 function numberGrid(values, width, full) {
   const cell = (value) =>
-    h(value < 0 ? "span.negative" : "span", { style: { "--size": Math.abs(value) / full } }, fixed(value));
+    h(
+      value < 0 ? "span.negative" : "span",
+      { style: { "--size": Math.abs(value) / (full || 1) } },
+      fixed(value),
+    );
   return h(".number-grid", { style: { "--columns": width } }, values.map(cell));
 }
 
 function c3Table(net, layer, chosen) {
   const cell = (source, map) =>
-    h("i", { class: map === chosen && "chosen" }, sourcesOf(net, layer, map).includes(source) && "×");
+    h(
+      "i",
+      { class: map === chosen && "chosen" },
+      sourcesOf(net, layer, map).includes(source) && "×",
+    );
   const heading = (map) => h("b", { class: map === chosen && "chosen" }, map);
   const row = (source) => [h("b", source), range(layer.maps).map((map) => cell(source, map))];
   return h(
@@ -85,7 +94,7 @@ function c3Table(net, layer, chosen) {
       ".c3-table",
       { "aria-hidden": true },
       [h("b"), range(layer.maps).map(heading)],
-      range(LAYERS[2].maps).map(row),
+      range(layerBefore(layer).maps).map(row),
     ),
     h("figcaption.note", "The S2 maps (rows) that feed each C3 map."),
   );

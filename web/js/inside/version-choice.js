@@ -10,7 +10,14 @@ export function versionChoice({ kind, label }, onchange) {
   const answer = h("p.answer");
   return {
     element: h(".version-choice", h("h2", label), answer, choice),
-    refresh: () => setOptions(choice, session.versionsOf(kind).map(referenceTo).map((r) => [r, r])),
+    refresh: () =>
+      setOptions(
+        choice,
+        session
+          .versionsOf(kind)
+          .map(referenceTo)
+          .map((r) => [r, r]),
+      ),
     chosen: () => session.versionsOf(kind).find((each) => referenceTo(each) === choice.value),
     show(reply) {
       answer.dataset.verdict = reply.verdict;

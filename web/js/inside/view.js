@@ -79,7 +79,10 @@ export function insideView() {
   }
 
   function sweep() {
-    const named = ({ page, choice }) => ({ label: page.label, model: referenceTo(choice.chosen()) });
+    const named = ({ page, choice }) => ({
+      label: page.label,
+      model: referenceTo(choice.chosen()),
+    });
     if (specimen) sliders.sweep(specimen.reply.frame, available().map(named));
   }
 

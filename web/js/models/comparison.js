@@ -55,7 +55,10 @@ export function comparison() {
     const rival = newest.find(({ origin }) => origin !== "shipped") ?? all[1] ?? all[0];
     sides.forEach(({ choice }, i) => {
       const kept = choice.value;
-      setOptions(choice, all.map(referenceTo).map((each) => [each, each]));
+      setOptions(
+        choice,
+        all.map(referenceTo).map((each) => [each, each]),
+      );
       choice.value = kept || referenceTo(i ? rival : all[0]);
     });
     compare();
@@ -63,7 +66,15 @@ export function comparison() {
 
   const element = h(
     ".figures",
-    figure("Side by side", null, caveat, h(".sides", sides.map((side) => side.element))),
+    figure(
+      "Side by side",
+      null,
+      caveat,
+      h(
+        ".sides",
+        sides.map((side) => side.element),
+      ),
+    ),
     figure(
       "Rejection",
       "Turn away the samples whose two nearest digits are closest, and the error falls.",
@@ -96,11 +107,22 @@ function confusionMatrix(rows) {
   const cell = (n, isRight) =>
     isRight ? h("td.right", n) : h("td", { style: { "--size": n / worst } }, n || null);
   const row = (counts, label) =>
-    h("tr", h("th", { scope: "row" }, label), counts.map((n, answer) => cell(n, answer === label)));
+    h(
+      "tr",
+      h("th", { scope: "row" }, label),
+      counts.map((n, answer) => cell(n, answer === label)),
+    );
   return h(
     "table.confusion",
     h("caption.note", "A row for what was written, a column for what was read."),
-    h("thead", h("tr", h("td"), range(10).map((digit) => h("th", { scope: "col" }, digit)))),
+    h(
+      "thead",
+      h(
+        "tr",
+        h("td"),
+        range(10).map((digit) => h("th", { scope: "col" }, digit)),
+      ),
+    ),
     h("tbody", rows.map(row)),
   );
 }

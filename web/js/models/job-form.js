@@ -28,7 +28,11 @@ export function jobForm(onStarted) {
   const [about, fields, complaint] = [h("div"), h(".options"), h("p.complaint", { role: "alert" })];
   const dataset = select([], { required: true });
   const upload = h("input", { type: "file", accept: ".zip,.jsonl", onchange: uploadDataset });
-  const datasets = h(".stack", field("Labelled set", dataset), h("label.button", upload, "Upload a set"));
+  const datasets = h(
+    ".stack",
+    field("Labelled set", dataset),
+    h("label.button", upload, "Upload a set"),
+  );
   const start = h("button.primary", "Start training");
   const chosen = () => offers.items.find(({ name }) => name === recipe.value);
 
@@ -39,7 +43,10 @@ export function jobForm(onStarted) {
     const net = !usual.starts_from && LAYER_OPTIONS[usual.architecture.kind];
     options = controls(OPTIONS, schema, usual);
     layers = net ? controls(net.labels, schema.$defs[net.definition], usual.architecture) : {};
-    fill(fields, [layers, options].flatMap(Object.values).map(({ element }) => element));
+    fill(
+      fields,
+      [layers, options].flatMap(Object.values).map(({ element }) => element),
+    );
     fill(
       about,
       h("p", summary),
@@ -83,13 +90,19 @@ export function jobForm(onStarted) {
 
   async function offerDatasets() {
     const { items } = await get("datasets");
-    setOptions(dataset, items.map(({ id, name, examples }) => [id, `${name} (${examples})`]));
+    setOptions(
+      dataset,
+      items.map(({ id, name, examples }) => [id, `${name} (${examples})`]),
+    );
   }
 
   async function refresh() {
     [offers] = await Promise.all([get("recipes"), offerDatasets()]);
     const isFirst = !recipe.value;
-    setOptions(recipe, offers.items.map(({ name }) => [name, name]));
+    setOptions(
+      recipe,
+      offers.items.map(({ name }) => [name, name]),
+    );
     if (isFirst) choose();
   }
 

@@ -51,10 +51,17 @@ export function trainingPage() {
     if (jobs.map(({ id }) => id).join() !== [...rows.keys()].join()) {
       rows.clear();
       for (const job of jobs) rows.set(job.id, jobRow(job, { onChoose, onCancel }));
-      fill(list, [...rows.values()].map(({ element }) => element));
+      fill(
+        list,
+        [...rows.values()].map(({ element }) => element),
+      );
     }
     for (const job of jobs) rows.get(job.id).show(job, job === chosen);
-    if (chosen) plot(chosen, jobs.filter((job) => job !== chosen));
+    if (chosen)
+      plot(
+        chosen,
+        jobs.filter((job) => job !== chosen),
+      );
   }
 
   function plot(chosen, others) {
@@ -95,7 +102,11 @@ export function trainingPage() {
       h(
         ".figures",
         figure("Learning curves", null, h(".charts", errors.element, losses.element)),
-        figure("Jobs", "A job ends as a new version, which serves nobody until it is promoted.", list),
+        figure(
+          "Jobs",
+          "A job ends as a new version. It replaces the live one only when you promote it.",
+          list,
+        ),
       ),
     ),
     enter() {
@@ -112,7 +123,9 @@ export function trainingPage() {
 const lossOf = ({ options }) => [options.architecture.kind, options.loss].join();
 
 function jobRow(job, { onChoose, onCancel }) {
-  const name = button([h("b", job.recipe), h("small", changesOf(job.overrides))], () => onChoose(job));
+  const name = button([h("b", job.recipe), h("small", changesOf(job.overrides))], () =>
+    onChoose(job),
+  );
   const cancel = button("Cancel", () => onCancel(job));
   const made = h("a.code", { href: "#models/versions" });
   const [state, detail] = [h("span.badge"), h("small")];

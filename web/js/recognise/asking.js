@@ -18,6 +18,6 @@ export async function ask({ mode, constraints, strokes, file, batch }, options, 
 export async function askRival(reply, signal) {
   const kind = session.kindOf(reply.model.name) === "nnet" ? "lenet5" : "nnet";
   const [rival] = session.versionsOf(kind);
-  if (!rival?.live || !reply.distances) return null;
+  if (!rival?.live) return null;
   return post("predict", { pixels: reply.frame, model: rival.name, log: false }, { signal });
 }

@@ -31,6 +31,11 @@ function candidates(reply) {
 }
 
 function typedLabel(onCorrect) {
-  const input = h("input", { "aria-label": "The number", required: true, inputmode: "decimal" });
+  const input = h("input", {
+    "aria-label": "The number",
+    placeholder: "Other",
+    required: true,
+    inputmode: "decimal",
+  });
   return form(".typed", () => onCorrect(asLabel(input.value)), input, h("button", "Save"));
 }

@@ -1,26 +1,47 @@
 // Why the answer is what it is: the frame that the net saw, and its distances.
 
+import { newestOnly } from "../api/newest.js";
 import { session } from "../session.js";
 import { button } from "../ui/controls.js";
 import { distanceBars } from "../ui/distances.js";
 import { fill, h } from "../ui/dom.js";
 import { confidence, NET_NAMES, textOf, VERDICTS } from "../ui/format.js";
+import { report } from "../ui/notices.js";
 import { framePicture } from "../ui/raster.js";
+import { askRival } from "./asking.js";
 
 const SEEN = "What the network saw";
-const scaleNote = () => h("p.scale-note", "Distance to each ideal digit. ", h("b", "Shorter is better."));
+const scaleNote = () =>
+  h("p.scale-note", "Distance to each ideal digit. ", h("b", "Shorter is better."));
 
 export function digitEvidence() {
   const frame = h(".frame");
   const columns = [netColumn("LeNet-5"), netColumn("NNet")];
+  const rivals = newestOnly({
+    ask: askRival,
+    show: columns[1].show,
+    fail(error) {
+      columns[1].show(null);
+      report(error);
+    },
+  });
   const seen = h("a.seen", { href: "#inside" }, frame, h("span", "Look inside"));
   return {
     seen,
-    element: h(".evidence", h(".columns", columns.map(({ element }) => element)), scaleNote()),
-    show({ reply, rival } = {}) {
+    element: h(
+      ".evidence",
+      h(
+        ".columns",
+        columns.map(({ element }) => element),
+      ),
+      scaleNote(),
+    ),
+    show(reply) {
       fill(frame, reply?.frame && framePicture(reply.frame, SEEN));
       columns[0].show(reply);
-      columns[1].show(rival);
+      if (reply?.distances) return rivals.soon(reply);
+      rivals.cancel();
+      columns[1].show(null);
     },
   };
 }
@@ -58,10 +79,12 @@ export function numberEvidence() {
     scaleNote(),
   );
 
-  function show({ reply } = {}) {
+  function show(reply) {
     const found = reply?.lines.flatMap((line) => line.characters) ?? [];
     const buttons = found.map((character) =>
-      button([h("b", character.text), " ", confidence(character.confidence)], () => pick(character)),
+      button([h("b", character.text), " ", confidence(character.confidence)], () =>
+        pick(character),
+      ),
     );
     function pick(character) {
       buttons.forEach((each, i) => each.setAttribute("aria-pressed", found[i] === character));

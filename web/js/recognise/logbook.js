@@ -14,6 +14,8 @@ const KEEPALIVE_BYTES = 60_000; // browsers send at most 64 KiB from a page that
 /** The place in the log of one drawing, upload or example. */
 export class LogEntry {
   label = null;
+  /** Someone has corrected it, so nothing may replace it. */
+  isClosed = false;
   #id = null;
   #unlogged = null;
   #timer = null;
@@ -32,8 +34,7 @@ export class LogEntry {
   }
 
   finish() {
-    const question = this.#unlogged;
-    if (question && this.worthLogging) this.log(question);
+    if (this.worthLogging) this.#catchUp();
   }
 
   /** Logs it now, in place of any earlier form of it, and resolves to the reply. */
@@ -41,23 +42,29 @@ export class LogEntry {
     this.revise(null);
     const keepalive = !question.file && JSON.stringify(question).length < KEEPALIVE_BYTES;
     return this.#inTurn(async () => {
-      const reply = await ask(question, {}, { keepalive }).catch((error) => {
-        if (error.code === "unreachable") this.#unlogged ??= question;
-        throw error;
-      });
-      const outdated = this.label === null && session.isAdmin && this.#id;
-      [this.#id, this.label] = [reply.id, null];
+      const reply = await ask(question, {}, { keepalive });
+      const outdated = session.isAdmin && this.#id;
+      this.#id = reply.id;
       if (outdated) await remove(`predictions/${outdated}`).catch(unlessGone);
       return reply;
     });
   }
 
   async correct(label) {
-    if (this.#unlogged) await this.log(this.#unlogged);
-    await this.#inTurn(async () => {
-      await put(`predictions/${this.#id}/label`, { label });
-      this.label = label;
-    });
+    this.isClosed = true;
+    await this.#catchUp();
+    await this.#inTurn(() => put(`predictions/${this.#id}/label`, { label }));
+    this.label = label;
+  }
+
+  async #catchUp() {
+    const question = this.#unlogged;
+    try {
+      if (question) await this.log(question);
+    } catch (error) {
+      if (error.isPassing) this.#unlogged ??= question;
+      throw error;
+    }
   }
 
   #inTurn(write) {

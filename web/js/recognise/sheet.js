@@ -42,7 +42,7 @@ export function sheet(pad) {
     const unit = Math.max(size.width / SHEET.width, size.height / SHEET.height);
     const mark = ({ box: [x, y, width, height], text }) => [
       svg("rect", { x, y, width, height }),
-      text && svg("text", { x, y: y - 5 * unit, "font-size": 14 * unit }, text),
+      text && svg("text", { x, y: y - 5 * unit, "font-size": 16 * unit }, text),
     ];
     overlay.setAttribute("viewBox", [0, 0, size.width, size.height]);
     fill(overlay, marks.map(mark));

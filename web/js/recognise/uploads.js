@@ -1,6 +1,5 @@
 // The uploaded files, read one after another, each with its answer.
 
-import { Problem } from "../api/client.js";
 import { button } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
 import { oneLine, textOf, VERDICTS } from "../ui/format.js";
@@ -13,6 +12,7 @@ export function uploadTray(onPick) {
   const empty = button("Empty the list", () => show([]), { class: "quiet" });
   const header = h("header", h("h2", "Uploads"), empty);
   const element = h("section.uploads", { hidden: true }, header, list);
+  const stalled = new Set(); // through no fault of the file's
   let turn = Promise.resolve();
 
   function show(items) {
@@ -25,7 +25,10 @@ export function uploadTray(onPick) {
     const batch = files.length > 1 ? `upload ${new Date().toLocaleString("sv")}` : null;
     const uploads = files.map((file) => {
       const upload = { question: { file, batch }, entry: new LogEntry() };
-      upload.card = button(null, () => onPick(upload));
+      upload.card = button(null, () => {
+        if (stalled.has(upload)) read(upload);
+        onPick(upload);
+      });
       read(upload, settings);
       return upload;
     });
@@ -36,10 +39,14 @@ export function uploadTray(onPick) {
   function read(upload, settings) {
     const question = (upload.question = { ...upload.question, ...settings });
     upload.outcome = turn.then(() => upload.entry.log(question));
+    stalled.delete(upload);
     describe(upload, "waiting", "Reading…");
     turn = upload.outcome.then(
       (reply) => describe(upload, reply.verdict, VERDICTS[reply.verdict], reply),
-      (error) => describe(upload, "refused", error instanceof Problem ? error.message : "Failed"),
+      (error) => {
+        if (error.isPassing) stalled.add(upload);
+        describe(upload, "refused", error.message);
+      },
     );
   }
 
@@ -59,5 +66,5 @@ export function uploadTray(onPick) {
     }
   }
 
-  return { element, add, read, mark };
+  return { element, add, read, mark, retry: () => [...stalled].forEach((each) => read(each)) };
 }

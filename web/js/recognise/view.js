@@ -6,7 +6,7 @@ import { drawingPad } from "../ink/pad.js";
 import { session } from "../session.js";
 import { button, segmented } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
-import { ask, askRival } from "./asking.js";
+import { ask } from "./asking.js";
 import { correctionPanel } from "./correction.js";
 import { digitEvidence, numberEvidence } from "./evidence.js";
 import { fileInputs } from "./files.js";
@@ -41,14 +41,11 @@ export function recogniseView() {
   const settings = () => ({ mode, constraints: constraints.read() });
 
   const answers = newestOnly({
-    async ask({ question, outcome }, signal) {
-      const reply = await (outcome ?? ask(question, { log: false }, { signal }));
-      return { reply, rival: await askRival(reply, signal) };
-    },
+    ask: ({ question, outcome }, signal) => outcome ?? ask(question, { log: false }, { signal }),
     show: showAnswer,
     fail(error) {
       if (!(error instanceof Problem)) throw error;
-      showAnswer({}, subject);
+      showAnswer(null, subject);
       verdict.refuse(error);
       subject.entry.revise(null);
       failed = true;
@@ -58,7 +55,7 @@ export function recogniseView() {
   function drawn(strokes, { penDown }) {
     if (!strokes.length) return open(null);
     const { entry } = subject ?? {};
-    const goesOn = subject?.question.strokes && entry.worthLogging && entry.label === null;
+    const goesOn = subject?.question.strokes && entry.worthLogging && !entry.isClosed;
     const question = { strokes, ...settings() };
     open({ question, penDown, entry: goesOn ? entry : new LogEntry() });
   }
@@ -82,7 +79,7 @@ export function recogniseView() {
     uploads.mark(subject);
     if (!subject) {
       answers.cancel();
-      showAnswer({}, null);
+      showAnswer(null, null);
       return verdict.invite(mode);
     }
     verdict.pending();
@@ -93,6 +90,7 @@ export function recogniseView() {
   }
 
   function askAgain() {
+    if (subject?.entry.isClosed) subject.entry = new LogEntry();
     if (subject?.outcome) uploads.read(subject, settings());
     else if (subject) subject.question = { ...subject.question, ...settings() };
     open(subject);
@@ -104,16 +102,16 @@ export function recogniseView() {
     element.dataset.mode = mode;
     fill(examples, h("span", "Try"), exampleButtons(mode, openExample));
     fill(evidenceSlot, evidence[mode].element);
-    evidence[mode].show();
+    evidence[mode].show(null);
     if (subject?.question.mode !== mode) askAgain();
   }
 
-  function showAnswer({ reply, rival }, asked) {
+  function showAnswer(reply, asked) {
     const final = asked === subject && !asked?.penDown ? reply : null;
     if (reply) verdict.show(reply, { penDown: !final });
     if (subject) subject.reply = final;
     if (reply?.distances) session.specimen = { reply, strokes: asked.question.strokes };
-    evidence[mode].show({ reply, rival });
+    evidence[mode].show(reply);
     paper.showFindings(final);
     correction.show({ mode, reply: final, label: asked?.entry.label });
     asNumber.hidden = reply?.reason !== "several_digits";
@@ -141,11 +139,7 @@ export function recogniseView() {
           fileInputs(paper.element, (files) => uploads.add(files, settings())),
         ),
       ),
-      h(
-        ".reading",
-        h(".headline", verdict.element, evidence.digit.seen, asNumber),
-        evidenceSlot,
-      ),
+      h(".reading", h(".headline", verdict.element, evidence.digit.seen, asNumber), evidenceSlot),
       h(".under", examples, constraints.element),
       correction.element,
     ),
@@ -155,8 +149,14 @@ export function recogniseView() {
 
   const leave = () => subject?.entry.finish();
   document.addEventListener("visibilitychange", leave);
+
   // A view is entered again when the service comes back, or a key is given.
-  return { element, leave, enter: () => failed && askAgain() };
+  function enter() {
+    uploads.retry();
+    if (failed) open(subject);
+  }
+
+  return { element, enter, leave };
 }
 
 const tool = (label, hint, keys, action) =>

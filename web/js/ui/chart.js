@@ -21,9 +21,18 @@ export function lineChart({ x, y }) {
     if (!width) return;
     const axis = svg("path.axis", { d: `M${left},${top}V${bottom}H${right}` });
     if (!points.length) {
-      return fill(plot, axis, text((left + right) / 2, height / 2, "middle", "Nothing to plot yet"));
+      return fill(
+        plot,
+        axis,
+        text((left + right) / 2, height / 2, "middle", "Nothing to plot yet"),
+      );
     }
-    const across = linearScale(points.map(([value]) => value), left, right, x);
+    const across = linearScale(
+      points.map(([value]) => value),
+      left,
+      right,
+      x,
+    );
     const heights = points.map(([, value]) => value);
     const up = (y.log && Math.min(...heights) > 0 ? logScale : linearScale)(heights, bottom, top);
     const place = ([a, b]) => [across.at(a), up.at(b)];
@@ -46,7 +55,10 @@ export function lineChart({ x, y }) {
       .map((each) => ({ ...each, points: each.points.filter(([, value]) => value !== null) }))
       .filter(({ points }) => points.length);
     const keys = new Map(series.map(({ style, key, label }) => [style, key ?? label]));
-    fill(legend, [...keys].map(([style, key]) => h(`li.${style}`, key)));
+    fill(
+      legend,
+      [...keys].map(([style, key]) => h(`li.${style}`, key)),
+    );
     draw();
   }
 

@@ -19,8 +19,8 @@ export function raster(width, height, attributes = { "aria-hidden": true }) {
     element.getContext("2d").putImageData(image, 0, 0);
   }
 
-  function show(values, full = largestMagnitude(values) || 1) {
-    shown = { values, full };
+  function show(values, full = largestMagnitude(values)) {
+    shown = { values, full: full || 1 };
     paint();
     return element;
   }

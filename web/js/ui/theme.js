@@ -6,7 +6,10 @@ const colours = new Map();
 export function colour(name) {
   if (!colours.has(name)) {
     const hex = getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
-    colours.set(name, hex.match(/\w\w/g).map((pair) => parseInt(pair, 16)));
+    colours.set(
+      name,
+      hex.match(/\w\w/g).map((pair) => parseInt(pair, 16)),
+    );
   }
   return colours.get(name);
 }

@@ -1,0 +1,72 @@
+from playwright.sync_api import expect
+
+from tests.browser.driving import assert_usable
+from tests.support import samples
+
+
+def start_job(page, **fields):
+    for label, value in fields.items():
+        page.get_by_label(label, exact=True).fill(value)
+    with page.expect_response(lambda response: response.request.method == "POST") as posted:
+        page.get_by_role("button", name="Start training").click()
+    return posted.value.json()
+
+
+def test_jobs_are_started_watched_cancelled_and_compared(visit, service):
+    page = visit(f"{service.url}/#models", requests_may_fail=True)
+    page.get_by_label("Recipe").select_option("nnet-lecture")
+    refusal = start_job(page, Layers="784-12-9")
+    expect(page.get_by_role("alert")).to_have_text(refusal["detail"])
+
+    page.get_by_label("Regulariser").select_option("l2")
+    job = start_job(page, Layers="784-12-10", Passes="2")
+    changes = {"architecture": {"layers": [784, 12, 10]}, "passes": 2, "regulariser": "l2"}
+    assert job["overrides"] == changes
+    newest = page.locator(".jobs li").first
+    expect(newest).to_contain_text("layers 784-12-10")
+    expect(newest).to_have_attribute("data-state", "succeeded")
+    made = newest.get_by_role("link").text_content()
+
+    endless = start_job(page, Passes="1000")
+    try:
+        expect(newest).to_contain_text("passes 1000")
+        expect(newest).to_contain_text("validation error")
+        errors = page.get_by_role("img", name="Error against pass")
+        expect(errors.locator(".line-first title")).to_contain_text("passes 1000")
+        expect(errors.locator(".earlier title").last).to_contain_text("passes 2,")
+        newest.get_by_role("button", name="Cancel").click()
+        expect(newest).to_have_attribute("data-state", "cancelled")
+    finally:
+        service.http.post(f"/api/v1/jobs/{endless['id']}/cancel")
+    assert_usable(page)
+
+    page.get_by_role("link", name=made).click()
+    page.get_by_role("combobox", name="With").select_option(made)
+    report = service.http.get(f"/api/v1/models/{made.replace(':', '/versions/')}").json()
+    expect(page.locator(".legend li")).to_have_text(["lenet5:1", made])
+    cells = page.locator(".confusion").last.locator("tbody td").all_text_contents()
+    counts = [count for row in report["evaluation"]["confusion"] for count in row]
+    assert [int(cell or 0) for cell in cells] == counts
+    expect(page.locator(".mistakes").last.get_by_role("img").first).to_be_visible()
+    assert_usable(page)
+
+
+def test_promoting_and_rolling_back(visit, service):
+    name = samples.unique("constant")
+    for weights in (samples.always(3), samples.always(5, got_worse=True)):
+        service.http.post(f"/api/v1/models/{name}/versions", content=weights)
+
+    def answer():
+        body = {"strokes": samples.ONE, "model": name, "log": False}
+        return service.http.post("/api/v1/predict", json=body).json()["digit"]
+
+    page = visit(f"{service.url}/#models/versions")
+    warnings = []
+    page.once("dialog", lambda dialog: (warnings.append(dialog.message), dialog.accept()))
+    page.get_by_role("button", name=f"Promote {name}:2").click()
+    expect(page.get_by_text(f"{name}:2 is live.")).to_be_visible()
+    assert "worse" in warnings[0]
+    assert answer() == 5
+    page.get_by_role("button", name=f"Roll back to {name}:1").click()
+    expect(page.get_by_text(f"{name}:1 is live.")).to_be_visible()
+    assert answer() == 3
