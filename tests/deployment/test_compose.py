@@ -1,0 +1,117 @@
+from pathlib import Path
+
+import httpx
+import psycopg
+import pytest
+import sqlalchemy as sa
+
+from app.settings import Settings
+from tests.deployment.compose import Containers, read_compose
+from tests.deployment.image import instructions
+from tests.support.samples import SEVENTY_ONE, SMALL_NET, picture
+from tests.support.waiting import PATIENCE, free_port, until
+
+OURS = ("migrate", "api", "worker")
+
+
+@pytest.fixture
+def services():
+    return read_compose()["services"]
+
+
+def test_each_service_runs_from_the_image_against_postgresql(services, image, postgres):
+    user = services["database"]["environment"]["POSTGRES_USER"]
+    with psycopg.connect(postgres.url("postgres"), autocommit=True) as connection:
+        connection.execute(f"CREATE ROLE {user} LOGIN")
+        connection.execute(f"CREATE DATABASE {user} OWNER {user}")
+    _, probe, *arguments = services["database"]["healthcheck"]["test"]
+    port = str(free_port())
+    network = {"database:5432": f"127.0.0.1:{postgres.port}", "0.0.0.0": "127.0.0.1"}
+    containers = Containers(image, network)
+    probe = [postgres.binaries / probe, *arguments]
+    containers.run(probe, {"PGPORT": str(postgres.port)}, check=True)
+
+    migrate, api, worker = (
+        (services[name]["command"], services[name]["environment"] | {"INKDIGIT_PORT": port})
+        for name in OURS
+    )
+    containers.run(*migrate, check=True)
+    assert not containers.is_healthy(api[1])
+    with (
+        containers.running(*api) as server,
+        containers.running(*worker),
+        httpx.Client(
+            base_url=f"http://127.0.0.1:{port}", timeout=PATIENCE, trust_env=False
+        ) as http,
+    ):
+        until(lambda: server.poll() is not None or containers.is_healthy(api[1]), "health")
+        for page in ("/", "/js/main.js", "/docs/swagger-ui-bundle.js"):
+            assert http.get(page).status_code == 200
+        assert http.get("/api/v1/models", headers={"Host": "example.org"}).status_code == 403
+        assert http.post("/api/v1/predict", content=picture()).json()["digit"] == 7
+        assert http.post("/api/v1/read", json={"strokes": SEVENTY_ONE}).json()["text"] == "71"
+
+        job = {"recipe": "quick", "overrides": {"passes": 1, **SMALL_NET}}
+        path = f"/api/v1/jobs/{http.post('/api/v1/jobs', json=job).json()['id']}"
+        until(lambda: http.get(path).json()["finished_at"], "the job to end")
+        assert http.get(path).json()["state"] == "succeeded"
+
+    with psycopg.connect(postgres.url(user)) as connection:
+        assert connection.execute("SELECT count(*) FROM predictions").fetchone() == (2,)
+
+    # The manual's backup and restore, the second through standard input.
+    containers.run(["inkdigit", "backup", "inkdigit.backup"], api[1], check=True)
+    backup = (image.workdir / "inkdigit.backup").read_bytes()
+    containers.run(
+        ["inkdigit", "restore", "-", "--overwrite"], migrate[1], input=backup, check=True
+    )
+
+
+def test_services_wait_for_what_they_need(services):
+    assert services["migrate"]["depends_on"] == {"database": {"condition": "service_healthy"}}
+    for name in ("api", "worker"):
+        condition = services[name]["depends_on"]["migrate"]["condition"]
+        assert condition == "service_completed_successfully"
+    for name in ("migrate", "worker"):  # the image's check asks the API, which they do not run
+        assert services[name]["healthcheck"] == {"disable": True}
+
+
+def test_services_share_the_databases_password_and_name_real_settings():
+    services = read_compose(POSTGRES_PASSWORD="p@ss/word")["services"]
+    settings = {f"INKDIGIT_{name.upper()}" for name in Settings.model_fields}
+    assert services["database"]["environment"]["POSTGRES_PASSWORD"] == "p@ss/word"
+    for name in OURS:
+        variables = services[name]["environment"]
+        assert variables["PGPASSWORD"] == "p@ss/word"
+        assert variables.keys() - settings == {"PGPASSWORD"}
+        assert sa.make_url(variables["INKDIGIT_DATABASE_URL"]).host in services
+
+
+def test_only_the_api_is_published_and_on_loopback():
+    services = read_compose(INKDIGIT_PORT="9000")["services"]
+    published = {name: each["ports"] for name, each in services.items() if "ports" in each}
+    variables = services["api"]["environment"]
+    assert published == {"api": [f"127.0.0.1:9000:{variables['INKDIGIT_PORT']}"]}
+    assert variables["INKDIGIT_HOST"] == "0.0.0.0"
+    assert variables["INKDIGIT_ALLOW_KEYLESS_BIND"] == "true"
+
+
+def test_opening_to_the_network_takes_a_key():
+    with pytest.raises(KeyError, match="INKDIGIT_ADMIN_KEY"):
+        read_compose("docker-compose.network.yml")
+    api = read_compose("docker-compose.network.yml", INKDIGIT_ADMIN_KEY="key")["services"]["api"]
+    assert api["ports"] == ["8000:8000"]
+    assert api["environment"]["INKDIGIT_ALLOW_KEYLESS_BIND"] == "false"
+
+
+def test_data_lies_in_named_volumes_that_the_images_user_can_write_to(services):
+    mounts = [mount.split(":") for each in services.values() for mount in each.get("volumes", ())]
+    assert {volume for volume, _ in mounts} == read_compose()["volumes"].keys()
+    cache = services["worker"]["environment"]["INKDIGIT_MNIST_DIR"]
+    assert services["worker"]["volumes"] == [f"mnist:{cache}"]
+
+    # A new volume takes its owner from the image's folder.
+    [adding_user] = [rest.split() for _, rest in instructions() if rest.startswith("useradd")]
+    [user] = [rest for word, rest in instructions() if word == "USER"]
+    assert int(user) > 0
+    assert {user, cache, str(Path(cache).parent)} <= set(adding_user)
