@@ -41,7 +41,6 @@ def test_jobs_are_started_watched_cancelled_and_compared(visit, service):
     assert_usable(page)
 
     page.get_by_role("link", name=made).click()
-    page.get_by_role("combobox", name="With").select_option(made)
     report = service.http.get(f"/api/v1/models/{made.replace(':', '/versions/')}").json()
     expect(page.locator(".legend li")).to_have_text(["lenet5:1", made])
     cells = page.locator(".confusion").last.locator("tbody td").all_text_contents()

@@ -88,4 +88,4 @@ addEventListener("unhandledrejection", (event) => {
 });
 repaintOnThemeChange();
 route();
-connect();
+connect().catch((error) => (error.isPassing ? waitForService() : report(error)));

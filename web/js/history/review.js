@@ -6,6 +6,7 @@ import { button, checkbox, field, form, select } from "../ui/controls.js";
 import { fill, h, saveAs } from "../ui/dom.js";
 import { asLabel, confidence, count, oneLine } from "../ui/format.js";
 import { report } from "../ui/notices.js";
+import { linkedOption } from "../ui/pages.js";
 import { badge, offerBatches, originalInk, sourceOf, thumbnail } from "./entries.js";
 import { ReviewQueue } from "./queue.js";
 
@@ -109,7 +110,7 @@ export function reviewPage() {
         batch,
         ({ name, total, reviewed }) => `${name} (${total - reviewed} left)`,
       );
-      const linked = new URLSearchParams(location.hash.split("?")[1]).get("batch");
+      const linked = linkedOption("batch");
       const offered = [...batch.options].some(({ value }) => value === linked);
       if (linked && !offered) batch.append(h("option", { value: linked }, linked));
       if (linked) batch.value = linked;

@@ -26,6 +26,7 @@ export function drawingPad({ label, pen, onChange }) {
   function press(event) {
     if (pointer !== null || event.button !== 0) return;
     pointer = event.pointerId;
+    // A script's events have no pointer behind them to capture.
     if (event.isTrusted) element.setPointerCapture(pointer);
     change([...(loaded ? [] : strokes), [pointOf(event)]]);
   }

@@ -21,7 +21,8 @@ export function unitWorkings(net, weights, activations, unit) {
   const name = layer.window
     ? `${layer.name} map ${map}, row ${row}, column ${column}`
     : `${layer.name} unit ${indexOf(unit)}`;
-  const reads = `It reads ${patchInWords(patch)}, and so sees ${pixels}×${pixels} pixels.`;
+  const through = field.length > 2 ? `${patchInWords(patch)}, and through that ` : "";
+  const reads = `It reads ${through}${pixels}×${pixels} pixels of the input.`;
   return [
     h("header", h("h2", name), h("p", reads)),
     h(
@@ -34,7 +35,6 @@ export function unitWorkings(net, weights, activations, unit) {
 
 function patchInWords({ layer, maps, width, height }) {
   if (layer.name === "C5") return "all 120 units of C5";
-  if (layer.name === "input") return `${width}×${height} of the input`;
   const some = `${maps.length > 1 ? "maps" : "map"} ${maps.join(", ")}`;
   const which = maps.length === layer.maps ? "every map" : some;
   return `${width}×${height} of ${which} of ${layer.name}`;

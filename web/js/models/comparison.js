@@ -9,6 +9,7 @@ import { field, figure, select, setOptions } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
 import { count, percent } from "../ui/format.js";
 import { report } from "../ui/notices.js";
+import { linkedOption } from "../ui/pages.js";
 
 const MISTAKES_SHOWN = 24;
 const STYLES = ["line-first", "line-second"];
@@ -48,19 +49,18 @@ export function comparison() {
     evaluations.now(sides.map(({ choice }) => choice.value));
   }
 
-  /** It starts with the default model, against the newest of the others. */
+  /** It starts with the default model, against the next in line or one that a link names. */
   function refresh() {
-    const all = ["lenet5", "nnet"].flatMap((kind) => session.versionsOf(kind));
-    const newest = all.slice(1).sort((a, b) => b.created_at.localeCompare(a.created_at));
-    const rival = newest.find(({ origin }) => origin !== "shipped") ?? all[1] ?? all[0];
-    sides.forEach(({ choice }, i) => {
-      const kept = choice.value;
+    const all = ["lenet5", "nnet"].flatMap((kind) => session.versionsOf(kind)).map(referenceTo);
+    const linked = all.find((each) => each === linkedOption("compare"));
+    const [first, second] = sides.map(({ choice }) => choice);
+    const kept = second.value;
+    for (const choice of [first, second])
       setOptions(
         choice,
-        all.map(referenceTo).map((each) => [each, each]),
+        all.map((each) => [each, each]),
       );
-      choice.value = kept || referenceTo(i ? rival : all[0]);
-    });
+    second.value = linked ?? (kept || all[1]) ?? all[0];
     compare();
   }
 

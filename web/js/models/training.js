@@ -127,7 +127,7 @@ function jobRow(job, { onChoose, onCancel }) {
     onChoose(job),
   );
   const cancel = button("Cancel", () => onCancel(job));
-  const made = h("a.code", { href: "#models/versions" });
+  const made = h("a.code");
   const [state, detail] = [h("span.badge"), h("small")];
   const progress = h("progress", { "aria-label": "Progress" });
   const element = h("li", name, h(".state", state, " ", detail, progress), h("div", cancel, made));
@@ -141,6 +141,7 @@ function jobRow(job, { onChoose, onCancel }) {
     progress.value = shareDone(job);
     made.hidden = !job.model;
     made.textContent = job.model ? referenceTo(job.model) : "";
+    made.href = `#models/versions?compare=${made.textContent}`;
   }
 
   return { element, show };

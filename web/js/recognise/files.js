@@ -2,7 +2,10 @@
 
 import { h } from "../ui/dom.js";
 
-/** Returns the two buttons. Drops and pastes count anywhere, while `zone` is on the page. */
+// Other devices ignore `capture`, and would show a second file chooser.
+const hasTouchScreen = () => matchMedia("(pointer: coarse)").matches;
+
+/** Returns the buttons. Drops and pastes count anywhere, while `zone` is on the page. */
 export function fileInputs(zone, onFiles) {
   function take(event, files) {
     if (!zone.isConnected || !files.length) return;
@@ -30,6 +33,6 @@ export function fileInputs(zone, onFiles) {
   const input = (more) => h("input", { type: "file", accept: "image/*", onchange, ...more });
   return [
     h("label.button", input({ multiple: true }), "Upload"),
-    h("label.button.camera", input({ capture: "environment" }), "Camera"),
+    hasTouchScreen() && h("label.button", input({ capture: "environment" }), "Camera"),
   ];
 }

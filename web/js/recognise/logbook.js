@@ -30,7 +30,7 @@ export class LogEntry {
   revise(question) {
     clearTimeout(this.#timer);
     this.#unlogged = question;
-    if (question && session.isAdmin) this.#timer = setTimeout(() => this.finish(), PAUSE_MS);
+    if (question) this.#timer = setTimeout(() => session.isAdmin && this.finish(), PAUSE_MS);
   }
 
   finish() {

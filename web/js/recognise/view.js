@@ -149,6 +149,7 @@ export function recogniseView() {
 
   const leave = () => subject?.entry.finish();
   document.addEventListener("visibilitychange", leave);
+  addEventListener("pagehide", leave);
 
   // A view is entered again when the service comes back, or a key is given.
   function enter() {

@@ -1,5 +1,8 @@
 import { fill, h } from "./dom.js";
 
+/** An option from the page's address, as in #history/review?batch=NAME. */
+export const linkedOption = (name) => new URLSearchParams(location.hash.split("?")[1]).get(name);
+
 /**
  * A view made of pages, at #view/page. Each is {label, element, enter(), leave()}.
  * `beside` stays in place whichever page shows.
