@@ -1,9 +1,12 @@
 """The process's own log, on standard error: JSON lines, or plain text for a terminal."""
 
 import logging
+import os
 import sys
+from contextlib import suppress
 from contextvars import ContextVar
 from datetime import UTC, datetime
+from urllib.parse import quote
 
 import orjson
 
@@ -13,8 +16,6 @@ request_id: ContextVar[str | None] = ContextVar("request_id", default=None)
 
 
 class JsonFormatter(logging.Formatter):
-    """Pass `extra={"fields": {...}}` to add keys to the line."""
-
     def format(self, record: logging.LogRecord) -> str:
         line = {
             "time": datetime.fromtimestamp(record.created, UTC),
@@ -22,7 +23,6 @@ class JsonFormatter(logging.Formatter):
             "logger": record.name,
             "pid": record.process,
             "message": _encodable(record.getMessage()),
-            **getattr(record, "fields", {}),
         }
         if current := request_id.get():
             line["request_id"] = current
@@ -31,15 +31,47 @@ class JsonFormatter(logging.Formatter):
         return orjson.dumps(line).decode()
 
 
+class AccessLog:
+    """A line for each request. JSON goes around `logging`, which would cost a fifth of one."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._logger = logging.getLogger("app.access")
+        self._enabled = settings.access_log and settings.log_level in ("debug", "info")
+        self._plain = _is_plain(settings)
+        self._standing = {"level": "info", "logger": self._logger.name, "pid": os.getpid()}
+
+    def write(self, method: str, path: str, status: int, seconds: float) -> None:
+        if not self._enabled:
+            return
+        if self._plain:
+            self._logger.info("%s %s %d", method, quote(path), status)
+            return
+        line = {
+            "time": datetime.now(UTC),
+            **self._standing,
+            "message": "request",
+            "request_id": request_id.get(),
+            "method": method,
+            "path": path,
+            "status": status,
+            "ms": round(seconds * 1000, 2),
+        }
+        with suppress(OSError):  # a log that cannot be written must not fail requests
+            os.write(sys.stderr.fileno(), orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE))
+
+
 def configure_logging(settings: Settings) -> None:
-    plain = settings.log_format == "text" or (settings.log_format == "auto" and sys.stderr.isatty())
     text = logging.Formatter("%(asctime)s %(levelname)-7s %(message)s", "%H:%M:%S")
     handler = logging.StreamHandler()
-    handler.setFormatter(text if plain else JsonFormatter())
+    handler.setFormatter(text if _is_plain(settings) else JsonFormatter())
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
     logging.captureWarnings(True)
     for ours in ("app", "model"):
         logging.getLogger(ours).setLevel(settings.log_level.upper())
+
+
+def _is_plain(settings: Settings) -> bool:
+    return settings.log_format == "text" or (settings.log_format == "auto" and sys.stderr.isatty())
 
 
 def _encodable(text: str) -> str:

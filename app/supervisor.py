@@ -4,6 +4,7 @@ Children are spawned, never forked, since JAX does not survive a fork. This proc
 JAX. It replaces a child that dies, and its children stop if it dies.
 """
 
+import gc
 import ipaddress
 import logging
 import multiprocessing
@@ -108,13 +109,17 @@ def _stop_with_parent() -> None:
 
 
 def _run_api(settings: Settings, listener: socket.socket) -> None:
+    # A forward pass is shorter than the trip to JAX's dispatch thread and back.
+    os.environ.setdefault("JAX_CPU_ENABLE_ASYNC_DISPATCH", "false")
     import uvicorn
 
+    from app.api.connection import OnePacketProtocol
     from app.api.factory import create_app
 
     configure_logging(settings)
     config = uvicorn.Config(
         create_app(settings),
+        http=OnePacketProtocol,
         lifespan="on",
         ws="none",
         log_config=None,
@@ -124,6 +129,9 @@ def _run_api(settings: Settings, listener: socket.socket) -> None:
         timeout_keep_alive=75,  # longer than proxies keep theirs, so that they close first
         timeout_graceful_shutdown=DRAIN_SECONDS,
     )
+    # The imports leave so many objects that each full collection would be a noticeable pause.
+    gc.freeze()
+    gc.set_threshold(20_000)
     uvicorn.Server(config).run([listener])
 
 

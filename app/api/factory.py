@@ -8,6 +8,7 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.middleware.cors import CORSMiddleware
 from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp
 
 from app.api import openapi
 from app.api.gate import Gate
@@ -26,14 +27,30 @@ from app.api.routers import (
 )
 from app.serving.service import Service
 from app.settings import Settings
+from model.errors import InkdigitError
 
 WEB = Path(__file__).parents[2] / "web"
 RESOURCES = (recognition, predictions, review, models, jobs, datasets, health, inference, docs)
 
 
-def create_app(settings: Settings) -> FastAPI:
-    """The API, over a database that `app.bootstrap` has prepared."""
+def create_app(settings: Settings) -> ASGIApp:
+    """The whole service, over a database that `app.bootstrap` has prepared."""
     service = Service(settings)
+    app: ASGIApp = Shortcut(create_routes(service), "/api/v1/predict", recognition.predict)
+    app = Gate(app, service)
+    if not settings.cors_origins:
+        return app
+    return CORSMiddleware(
+        app,
+        allow_origins=settings.cors_origins,
+        allow_methods=("GET", "POST", "PUT", "DELETE"),
+        allow_headers=("Authorization", "Content-Type", "X-Request-ID"),
+        expose_headers=("Content-Disposition", "Retry-After", "X-Request-ID"),
+    )
+
+
+def create_routes(service: Service) -> FastAPI:
+    failures = (InkdigitError, HTTPException, RequestValidationError, Exception)
     app = FastAPI(
         title="inkdigit",
         version=version("inkdigit"),
@@ -43,25 +60,13 @@ def create_app(settings: Settings) -> FastAPI:
         redoc_url=None,
         redirect_slashes=False,
         generate_unique_id_function=lambda route: route.name,
-        exception_handlers={HTTPException: _as_problem, RequestValidationError: _as_problem},
+        exception_handlers=dict.fromkeys(failures, _as_problem),
     )
     for resource in RESOURCES:
         app.include_router(resource.router)
     mimetypes.add_type("text/javascript", ".js")  # Windows's registry may say otherwise
     app.frontend("/", directory=WEB, fallback=None, check_dir=False)
     openapi.complete(app, bodies=(*recognition.BODIES, *inference.BODIES))
-
-    # The last one added sees a request first.
-    app.add_middleware(Shortcut, path="/api/v1/predict", endpoint=recognition.predict)
-    app.add_middleware(Gate, service=service)
-    if settings.cors_origins:
-        app.add_middleware(
-            CORSMiddleware,
-            allow_origins=settings.cors_origins,
-            allow_methods=("GET", "POST", "PUT", "DELETE"),
-            allow_headers=("Authorization", "Content-Type", "X-Request-ID"),
-            expose_headers=("Content-Disposition", "Retry-After", "X-Request-ID"),
-        )
     return app
 
 

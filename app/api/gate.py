@@ -5,7 +5,6 @@ import random
 import re
 import time
 
-from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app import logs
@@ -32,7 +31,6 @@ STANDING_HEADERS = (
 PROBES = ("/healthz", "/readyz", "/metrics")
 METHODS = ("GET", "HEAD", "POST", "PUT", "DELETE", "OPTIONS")
 USABLE_REQUEST_ID = re.compile(rb"[\w.:-]{1,64}")
-CLIENT_LEFT = 499
 
 
 class Gate:
@@ -43,6 +41,7 @@ class Gate:
         self._service = service
         self._access = Access(service.settings)
         self._budget = Budget(service.settings.max_buffered_mb * 2**20)
+        self._access_log = logs.AccessLog(service.settings)
         self._in_hand = 0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -70,18 +69,16 @@ class Gate:
             exchange.caller = self._access.identify(scope["method"], headers)
             visit.owner = exchange.caller.owner
             await self._app(scope, receive, reply)
-        except ClientDisconnect:
-            pass
         except Exception as error:
-            if status:
-                raise  # breaks the connection, so that half a download cannot pass for a whole
-            if not isinstance(error, InkdigitError):
+            if status or not isinstance(error, InkdigitError):
                 logger.exception("%s %r failed.", scope["method"], scope["path"])
-            await problem_response(error, scope["path"])(scope, receive, reply)
+            # A reply left unfinished breaks the connection, so half a file cannot pass for a whole.
+            if not status:
+                await problem_response(error, scope["path"])(scope, receive, reply)
         finally:
             self._in_hand -= 1
             exchange.release()
-            self._account(scope, exchange, status or CLIENT_LEFT)
+            self._account(scope, exchange, status)
             logs.request_id.reset(context)
         return None
 
@@ -89,14 +86,8 @@ class Gate:
         seconds = time.perf_counter() - exchange.visit.arrived
         method, path = scope["method"] if scope["method"] in METHODS else "other", scope["path"]
         self._service.metrics.count_request(method, exchange.route, status, seconds)
-        if self._service.settings.access_log and (path not in PROBES or status != 200):
-            fields = {
-                "method": method,
-                "path": path,
-                "status": status,
-                "ms": round(seconds * 1e3, 2),
-            }
-            logger.info("%s %r %d", method, path, status, extra={"fields": fields})
+        if path not in PROBES or status != 200:
+            self._access_log.write(method, path, status, seconds)
 
 
 def _request_id(headers: dict[bytes, bytes]) -> str:

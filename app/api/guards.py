@@ -8,7 +8,6 @@ from typing import Annotated, Any, TypeVar
 import orjson
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.routing import APIRoute
-from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from app.api.access import Caller, Role, require
@@ -112,7 +111,7 @@ async def _read_body(exchange: Exchange, receive: Receive, limit: int) -> bytes:
         except TimeoutError:
             raise BadInput("The upload stalled. Send it again.", code="upload_stalled") from None
         if message["type"] == "http.disconnect":
-            raise ClientDisconnect
+            raise BadInput("The upload broke off. Send it again.", code="upload_stalled")
         chunks.append(message.get("body", b""))
         exchange.hold(len(chunks[-1]))
         if not message.get("more_body") and exchange.held <= limit:

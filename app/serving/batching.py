@@ -18,8 +18,8 @@ class Batcher:
     and a thread would cost a lone request more than the pass does.
     """
 
-    def __init__(self, forward: Callable[[Frames], Floats]) -> None:
-        self._forward = forward
+    def __init__(self, forward: Callable[[Frames], Floats], on_pass: Callable[[], None]) -> None:
+        self._forward, self._on_pass = forward, on_pass
         self._waiting: list[tuple[Frame, asyncio.Future[Floats]]] = []
 
     def distances(self, frame: Frame) -> asyncio.Future[Floats]:
@@ -37,6 +37,7 @@ class Batcher:
         batch = [(frame, answer) for frame, answer in batch if not answer.cancelled()]
         if not batch:
             return
+        self._on_pass()
         try:
             rows = self._forward(np.array([frame for frame, _ in batch]))
         except Exception as error:

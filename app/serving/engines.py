@@ -7,7 +7,6 @@ import numpy as np
 from app.serving.batching import Batcher
 from app.serving.metrics import Metrics
 from app.store.models import Version
-from model.arrays import Floats, Frames
 from model.errors import BadInput, BadWeights
 from model.nets.classifier import Classifier
 from model.nets.weights import Weights
@@ -24,16 +23,11 @@ class DigitEngine(_Engine):
         super().__init__(version)
         self.calibration = weights.card.calibration
         self.classifier = Classifier(weights)
-        self.batcher = Batcher(self._shared_pass)
-        self._metrics = metrics
+        self.batcher = Batcher(self.classifier.distances, on_pass=metrics.forward_passes.inc)
         self.classifier.warm()
         [self.blank_distances] = self.classifier.distances(np.zeros((1, 28, 28), np.uint8))
         if not np.isfinite(self.blank_distances).all():
             raise BadWeights(f"{version} gives distances that are not finite. Use another version.")
-
-    def _shared_pass(self, frames: Frames) -> Floats:
-        self._metrics.forward_size.observe(len(frames))
-        return self.classifier.distances(frames)
 
 
 class ReaderEngine(_Engine):

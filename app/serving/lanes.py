@@ -32,6 +32,20 @@ class Lane:
         self._pool.shutdown(wait=False, cancel_futures=True)
 
 
+class Allowance:
+    """How many small jobs may skip the lanes and run on the event loop, in each of its turns."""
+
+    def __init__(self, per_turn: int) -> None:
+        self._per_turn = per_turn
+        self._used = 0
+
+    def take(self) -> bool:
+        if not self._used:
+            asyncio.get_running_loop().call_soon(setattr, self, "_used", 0)
+        self._used += 1
+        return self._used <= self._per_turn
+
+
 class DatabaseLane:
     """Calls to the store, with a deadline.
 

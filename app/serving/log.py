@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 
 from app.serving.lanes import no_answer
 from app.serving.metrics import Metrics
@@ -17,10 +18,11 @@ Refused = set[str]
 class _Group:
     entries: list[NewEntry] = field(default_factory=list)
     waiters: list[asyncio.Future[Refused]] = field(default_factory=list)
-    deadline: asyncio.TimerHandle = field(init=False)
+    deadline: asyncio.TimerHandle | None = None
 
     def settle(self, outcome: Refused | BaseException) -> None:
-        self.deadline.cancel()
+        if self.deadline:
+            self.deadline.cancel()
         for waiter in self.waiters:
             if waiter.done():
                 continue
@@ -31,12 +33,19 @@ class _Group:
 
 
 class PredictionLog:
-    """One thread writes one group, while the next group gathers behind it."""
+    """One group is written at a time, while the next gathers behind it.
+
+    `write_now` is tried first, on the event loop; what it declines goes to `write`, in a thread.
+    """
 
     def __init__(
-        self, write: Callable[[Sequence[NewEntry]], Refused], timeout: float, metrics: Metrics
+        self,
+        write: Callable[[Sequence[NewEntry]], Refused],
+        write_now: Callable[[Sequence[NewEntry]], bool],
+        timeout: float,
+        metrics: Metrics,
     ) -> None:
-        self._write = write
+        self._write, self._write_now = write, write_now
         self._timeout = timeout
         self._metrics = metrics
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="log")
@@ -52,8 +61,10 @@ class PredictionLog:
         group = self._gathering
         if group is None:
             group = self._gathering = _Group()
-            group.deadline = loop.call_later(self._timeout, self._give_up, group)
-            loop.call_soon(self._write_next)
+            if self._writing:
+                self._start_waiting(group)
+            else:
+                loop.call_soon(self._write_next)
         waiter: asyncio.Future[Refused] = loop.create_future()
         group.entries += entries
         group.waiters.append(waiter)
@@ -63,25 +74,29 @@ class PredictionLog:
         self._thread.shutdown(wait=False)
 
     def _write_next(self) -> None:
-        if self._gathering and not self._writing:
-            self._writing, self._gathering = self._gathering, None
-            self._thread.submit(self._commit, self._writing, asyncio.get_running_loop())
-
-    def _commit(self, group: _Group, loop: asyncio.AbstractEventLoop) -> None:
+        group, self._gathering = self._gathering, None
+        if group is None:
+            return
         started = time.perf_counter()
-        outcome: Refused | Exception
-        try:
-            outcome = self._write(group.entries)
-        except Exception as error:
-            outcome = error
-        self._metrics.commit_seconds.observe(time.perf_counter() - started)
-        self._metrics.commit_size.observe(len(group.entries))
-        loop.call_soon_threadsafe(self._committed, group, outcome)
+        if self._write_now(group.entries):
+            self._metrics.commit_seconds.observe(time.perf_counter() - started)
+            group.settle(set())
+        else:
+            self._writing = group
+            self._start_waiting(group)
+            writing = asyncio.wrap_future(self._thread.submit(self._write, group.entries))
+            writing.add_done_callback(partial(self._written, group, started))
 
-    def _committed(self, group: _Group, outcome: Refused | Exception) -> None:
+    def _written(self, group: _Group, started: float, writing: asyncio.Future[Refused]) -> None:
+        self._metrics.commit_seconds.observe(time.perf_counter() - started)
         self._writing, self._hung = None, False
-        group.settle(outcome)
+        group.settle(writing.exception() or writing.result())
         self._write_next()
+
+    def _start_waiting(self, group: _Group) -> None:
+        if group.deadline is None:
+            loop = asyncio.get_running_loop()
+            group.deadline = loop.call_later(self._timeout, self._give_up, group)
 
     def _give_up(self, group: _Group) -> None:
         if group is self._gathering:

@@ -12,23 +12,21 @@ from prometheus_client.multiprocess import MultiProcessCollector
 from app.store.jobs import State
 
 SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10)
-SIZES = (1, 2, 4, 8, 16, 32, 64, 256, 1024)
 
 
 class Metrics:
     def __init__(self) -> None:
         self._registry = CollectorRegistry()
         requests = self._counter("requests", "HTTP requests", "method", "route", "status")
-        seconds = self._histogram("request_seconds", "Time to reply", SECONDS, "route")
+        seconds = self._histogram("request_seconds", "Time to reply", "route")
         answers = self._counter("answers", "Digits and numbers read", "model", "verdict")
         # Finding a label's series costs more than counting in it.
         self._requests, self._seconds = cache(requests.labels), cache(seconds.labels)
         self.answers = cache(answers.labels)
         self.unlogged = self._counter("unlogged_answers", "Answers given when the log had failed")
         self.refused_models = self._counter("refused_models", "Model versions that would not load")
-        self.forward_size = self._histogram("forward_size", "Frames in a shared pass", SIZES)
-        self.commit_size = self._histogram("commit_size", "Log entries in a commit", SIZES)
-        self.commit_seconds = self._histogram("commit_seconds", "Time to commit", SECONDS)
+        self.forward_passes = self._counter("forward_passes", "Passes shared by single requests")
+        self.commit_seconds = self._histogram("commit_seconds", "Time to commit a group")
 
     def count_request(self, method: str, route: str, status: int, seconds: float) -> None:
         self._requests(method, route, status).inc()
@@ -45,8 +43,8 @@ class Metrics:
     def _counter(self, name: str, text: str, *labels: str) -> Counter:
         return Counter(f"inkdigit_{name}", text, labels, registry=self._registry)
 
-    def _histogram(self, name: str, text: str, edges: tuple[float, ...], *labels: str) -> Histogram:
-        return Histogram(f"inkdigit_{name}", text, labels, buckets=edges, registry=self._registry)
+    def _histogram(self, name: str, text: str, *labels: str) -> Histogram:
+        return Histogram(f"inkdigit_{name}", text, labels, buckets=SECONDS, registry=self._registry)
 
 
 class _SharedState:

@@ -12,7 +12,7 @@ from app.serving.service import Service
 from model.arrays import Floats
 from model.errors import BadInput, InkdigitError
 from model.intake.original import Original
-from model.intake.sample import Sample, from_image, from_pixels, from_strokes
+from model.intake.sample import Sample, from_clean_image, from_image, from_pixels, from_strokes
 from model.verdict import judge
 
 Reply = dict[str, Any]
@@ -32,11 +32,12 @@ async def predict(
     service: Service, submission: Submission, options: PredictOptions, visit: Visit
 ) -> Reply:
     engine = await service.digit_engine(options.model)
-    keep_ink = service.keeps_ink(options)
-    if submission.kind == "pixels":
-        prepared = _prepare(submission, keep_ink)
-    else:
-        lane = service.large_images if service.is_large(submission) else service.small_inputs
+    keep_ink, size = service.keeps_ink(options), submission.size()
+    prepared = None
+    if submission.kind == "pixels" or (size == "tiny" and service.on_the_loop.take()):
+        prepared = _prepare_if_quick(submission, keep_ink)
+    if prepared is None:
+        lane = service.large_images if size == "large" else service.small_inputs
         prepared = await lane.run(_prepare, submission, keep_ink)
 
     frame = prepared.sample.frame
@@ -77,6 +78,15 @@ def _prepare(submission: Submission, keep_ink: bool) -> Prepared:
     return Prepared(sample, sample.original() if keep_ink else None, submission.reference)
 
 
+def _prepare_if_quick(submission: Submission, keep_ink: bool) -> Prepared | None:
+    """None for an image that needs the ink finder, which is too slow for the event loop."""
+    if submission.kind != "image":
+        return _prepare(submission, keep_ink)
+    if (sample := from_clean_image(submission.content)) is None:
+        return None
+    return Prepared(sample, sample.original() if keep_ink else None, submission.reference)
+
+
 async def _prepare_all(
     service: Service, items: Sequence[Submission | BadInput], keep_ink: bool
 ) -> list[Prepared | BadInput]:
@@ -88,7 +98,7 @@ async def _prepare_all(
 
     outcomes: list[Prepared | BadInput] = []
     while turn := items[len(outcomes) : len(outcomes) + ITEMS_PER_TURN]:
-        large = any(isinstance(item, Submission) and service.is_large(item) for item in turn)
+        large = any(isinstance(item, Submission) and item.size() == "large" for item in turn)
         lane, turn = (service.large_images, turn[:1]) if large else (service.long_work, turn)
         outcomes += await lane.run(lambda turn: [attempt(item) for item in turn], turn)
     return outcomes

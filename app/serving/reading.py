@@ -18,7 +18,7 @@ async def read(
     if options.regions and submission.kind != "image":
         raise BadInput("`regions` are boxes on an image. Send one, or leave them out.")
     engine = await service.reader_engine(options.model)
-    lane = service.large_images if service.is_large(submission) else service.long_work
+    lane = service.large_images if submission.size() == "large" else service.long_work
     readings = await lane.run(_read, engine, submission, options)
 
     answers = [

@@ -1,16 +1,23 @@
 """What a request to `predict` or `read` consists of, once it is off the wire."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from app.store.entries import InputKind, Name
 from app.store.models import REFERENCE_PATTERN
+from model.errors import BadInput
+from model.intake.decode import pixel_count
 from model.reading.constraints import DEFAULT_METHOD, Constraints, Method, Region
 from model.reading.limits import MAX_REGIONS
 
 MAX_BATCH_ITEMS = 1000
+CANVAS_PIXELS = 320 * 320
+LARGE_PIXELS = 1_000_000
+LARGE_BYTES = 1_000_000
+
+Size = Literal["tiny", "small", "large"]
 
 
 @dataclass(slots=True)
@@ -20,6 +27,23 @@ class Submission:
     kind: InputKind
     content: Any
     reference: str | None = None
+
+    def size(self) -> Size:
+        """How much work it is, as far as a glance can tell."""
+        if self.kind == "pixels":
+            return "tiny"
+        try:
+            if self.kind == "strokes":
+                few = len(self.content) <= 10 and sum(map(len, self.content)) <= 1000
+                return "tiny" if few else "small"
+            if len(self.content) > LARGE_BYTES:
+                return "large"
+            pixels = pixel_count(self.content)
+        except (BadInput, TypeError):
+            return "small"  # the intake will say what is wrong with it
+        if pixels <= CANVAS_PIXELS and self.content.startswith(b"\x89PNG"):
+            return "tiny"
+        return "large" if pixels > LARGE_PIXELS else "small"
 
 
 @dataclass(slots=True)

@@ -8,24 +8,21 @@ from datetime import UTC, datetime, timedelta
 
 from app.errors import Unavailable
 from app.serving.engines import DigitEngine, Engine, ReaderEngine, start_engine
-from app.serving.lanes import DatabaseLane, Lane
+from app.serving.lanes import Allowance, DatabaseLane, Lane
 from app.serving.live import LiveModels
 from app.serving.log import PredictionLog
 from app.serving.metrics import Metrics
-from app.serving.requests import Options, Submission
+from app.serving.requests import Options
 from app.settings import Settings
 from app.store import Store
 from app.store.models import Version
 from model.errors import BadInput, InkdigitError
 from model.intake import sample
-from model.intake.decode import pixel_count
 from model.nets.weights import Weights
 
 logger = logging.getLogger(__name__)
 
 DEFAULT_READER = "reader"
-LARGE_BYTES = 1_000_000
-LARGE_PIXELS = 1_000_000
 POLL_SECONDS = 0.5
 PURGE_SECONDS = 60.0
 PURGED_PER_COMMIT = 500
@@ -37,6 +34,7 @@ class Service:
         self.store = Store(settings.database)
         self.metrics = Metrics()
 
+        self.on_the_loop = Allowance(per_turn=32)
         self.small_inputs = Lane("small inputs", threads=2, backlog=256)
         self.long_work = Lane("batches and reads", threads=2, backlog=128)
         self.large_images = Lane("large images", threads=1, backlog=32)
@@ -46,7 +44,10 @@ class Service:
         self.bulk_database = DatabaseLane(threads=2, timeout=settings.database_timeout * 12)
 
         self.log = PredictionLog(
-            self.store.predictions.add, settings.database_timeout, self.metrics
+            self.store.predictions.add,
+            self.store.express.add,
+            settings.database_timeout,
+            self.metrics,
         )
         self.models = LiveModels(
             self.store.models,
@@ -102,16 +103,6 @@ class Service:
 
     def keeps_ink(self, options: Options) -> bool:
         return options.log and self.settings.store_ink != "none"
-
-    @staticmethod
-    def is_large(submission: Submission) -> bool:
-        if submission.kind != "image":
-            return False
-        try:
-            image = submission.content
-            return len(image) > LARGE_BYTES or pixel_count(image) > LARGE_PIXELS
-        except BadInput:
-            return False  # the intake will say what is wrong with it
 
     async def _start_engine(self, version: Version, weights: Weights) -> Engine:
         return await self._compiler.run(start_engine, version, weights, self.metrics)

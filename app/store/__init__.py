@@ -1,7 +1,8 @@
-"""All SQL. Every call blocks, is one transaction, and may be made from any thread."""
+"""All SQL. A call is one transaction; all but `express` may block, and may share threads."""
 
 from app.store.database import Database
 from app.store.datasets import Datasets
+from app.store.express import Express
 from app.store.jobs import Jobs
 from app.store.leases import Leases
 from app.store.models import Models
@@ -13,6 +14,7 @@ class Store:
     def __init__(self, url: str) -> None:
         self.database = Database(url)
         self.predictions = Predictions(self.database)
+        self.express = Express(self.database, self.predictions)
         self.tallies = Tallies(self.database)
         self.models = Models(self.database)
         self.datasets = Datasets(self.database)
@@ -20,4 +22,5 @@ class Store:
         self.leases = Leases(self.database)
 
     def close(self) -> None:
+        self.express.close()
         self.database.engine.dispose()

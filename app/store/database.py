@@ -1,7 +1,7 @@
 """Connections and transactions, and what differs between SQLite and PostgreSQL."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -28,6 +28,9 @@ POSTGRESQL_DEFAULTS = {
     "tcp_user_timeout": "30000",
     "application_name": "inkdigit",
 }
+
+Statement = sa.Insert | sa.Delete
+Write = tuple[Statement, list[dict[str, Any]]]  # a statement, and the rows to run it for
 
 
 class Database:
@@ -81,6 +84,11 @@ class Database:
         if self.is_sqlite:
             return sa.literal_column("((julianday('now') - 2440587.5) * 86400)", sa.Double)
         return sa.literal_column("extract(epoch from clock_timestamp())::float8", sa.Double)
+
+
+def run(connection: sa.Connection, writes: Iterable[Write]) -> None:
+    for statement, rows in writes:
+        connection.execute(statement, rows)
 
 
 def _is_outage(error: sa.exc.SQLAlchemyError) -> bool:

@@ -20,7 +20,7 @@ Text = Annotated[str, Field(max_length=1024, pattern=r"^[^\x00-\x09\x0b-\x1f\x7f
 Time = Annotated[datetime, AfterValidator(lambda at: at if at.tzinfo else at.replace(tzinfo=UTC))]
 
 
-@dataclass(slots=True)
+@dataclass
 class NewEntry:
     """Not validated: one of these is made for every answer."""
 

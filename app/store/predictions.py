@@ -10,7 +10,7 @@ import orjson
 import sqlalchemy as sa
 
 from app.errors import NotFound, Unavailable
-from app.store.database import Database
+from app.store.database import Database, Write, run
 from app.store.entries import Entry, Filters, NewEntry
 from app.store.ids import first_id_at
 from app.store.models import parse_reference
@@ -28,7 +28,6 @@ FIRST_SURE_RANK = 2.0
 ROUTE_OF_TASK = {"digit": "predict", "reader": "read"}
 
 log = predictions.c
-_GIVEN = [name for name in NewEntry.__slots__ if name != "ink"]
 _COUNTED = (log.id, log.created_at, log.version_id, log.batch, log.verdict, log.text, log.label)
 _INSERT_ENTRIES, _INSERT_INKS = predictions.insert(), inks.insert()
 
@@ -41,7 +40,8 @@ class Predictions:
     def add(self, entries: Sequence[NewEntry]) -> set[str]:
         """Commit these together. Returns the ids of any that the database would not take."""
         try:
-            self._insert(entries)
+            with self._database.write() as connection:
+                run(connection, self.writes(entries))
         except Unavailable:
             raise
         except Exception as error:  # a driver may raise anything at a value that it cannot send
@@ -52,18 +52,17 @@ class Predictions:
             return {entries[0].id}
         return set()
 
-    def _insert(self, entries: Sequence[NewEntry]) -> None:
+    def writes(self, entries: Sequence[NewEntry]) -> list[Write]:
         rows = [_row(entry) for entry in entries]
         ink_rows = [
             {"id": entry.id, "media_type": entry.ink.media_type, "data": entry.ink.data}
             for entry in entries
             if entry.ink
         ]
-        with self._database.write() as connection:
-            connection.execute(_INSERT_ENTRIES, rows)
-            if ink_rows:
-                connection.execute(_INSERT_INKS, ink_rows)
-            self._tallies.count(connection, added=rows)
+        writes: list[Write] = [(_INSERT_ENTRIES, rows)]
+        if ink_rows:
+            writes.append((_INSERT_INKS, ink_rows))
+        return writes + self._tallies.changes(added=rows)
 
     def get(self, id: str, *, thumbnail: bool = False) -> Entry:
         for entry in self._entries(_select(thumbnail).where(log.id == id)):
@@ -138,7 +137,7 @@ class Predictions:
             else:
                 review["labelled_at"] = datetime.now(UTC)
             connection.execute(predictions.update().where(log.id == id).values(review))
-            self._tallies.count(connection, added=[{**old, **review}], removed=[old])
+            run(connection, self._tallies.changes(added=[{**old, **review}], removed=[old]))
         return self.get(id)
 
     def delete(self, id: str) -> None:
@@ -170,7 +169,7 @@ class Predictions:
         with self._database.write() as connection:
             statement = predictions.delete().where(which).returning(*_COUNTED)
             gone = connection.execute(statement).mappings().all()
-            self._tallies.count(connection, removed=gone)
+            run(connection, self._tallies.changes(removed=gone))
         return len(gone)
 
     def _filtered(self, query: sa.Select[Any], filters: Filters) -> sa.Select[Any]:
@@ -212,9 +211,9 @@ def _review_rank(verdict: str, confidence: float | None) -> float:
 
 
 def _row(entry: NewEntry) -> dict[str, Any]:
-    row = {name: getattr(entry, name) for name in _GIVEN}
+    row = vars(entry).copy()
     row["review_rank"] = _review_rank(entry.verdict, entry.confidence)
-    row["has_ink"] = entry.ink is not None
+    row["has_ink"] = row.pop("ink") is not None
     return row
 
 

@@ -67,4 +67,4 @@ def new_entry(version_id=1, **fields):
         "frame_width": 28,
         "frame": np.array(PIXELS, np.uint8).tobytes(),
     }
-    return NewEntry(**dict.fromkeys(NewEntry.__slots__) | defaults | fields)
+    return NewEntry(**dict.fromkeys(NewEntry.__annotations__) | defaults | fields)

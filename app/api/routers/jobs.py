@@ -1,7 +1,6 @@
 from typing import Annotated, Any
 
 from fastapi import Query
-from model.training.catalogue import RECIPES
 from pydantic import BaseModel, Field
 
 from app.api.access import Role
@@ -12,6 +11,7 @@ from app.serving.service import Service
 from app.store.ids import ID_PATTERN
 from app.store.jobs import Job, State
 from app.store.record import Record
+from model.training.catalogue import RECIPES
 from model.training.recipe import Recipe
 
 router = guarded_router("/api/v1", "training")

@@ -4,8 +4,9 @@ import httpx
 import pytest
 from fastapi.routing import APIRoute, iter_route_contexts
 
-from app.api.factory import create_app
+from app.api.factory import create_routes
 from app.api.guards import GuardedRoute, guarded_router
+from app.serving.service import Service
 from app.settings import Settings
 from tests.support.processes import PATIENT, RunningService
 from tests.support.replies import ok, refused
@@ -70,7 +71,7 @@ def filled(path):
 
 
 def test_every_route_has_a_rule():
-    contexts = list(iter_route_contexts(create_app(Settings()).routes))
+    contexts = list(iter_route_contexts(create_routes(Service(Settings())).routes))
     guarded = [c for c in contexts if isinstance(c.original_route, GuardedRoute)]
     assert {(method, c.path) for c in guarded for method in c.methods} == ROUTES.keys()
     assert [c.path for c in contexts if c not in guarded] == ["/openapi.json"]

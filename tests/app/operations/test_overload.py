@@ -49,9 +49,13 @@ def test_too_many_requests_are_refused_but_probes_are_answered(small):
 
 def test_too_many_bytes_are_refused_until_they_are_let_go(small):
     big = {"content": bytes(2 * 2**20)}
-    with unfinished_upload(small, sent=3 * 2**20):
-        until(lambda: small.http.post("/api/v1/predict", **big).status_code == 503, "a refusal")
-        ok(predict(small))
+
+    def refused_beside_an_upload():  # whose bytes are counted only as the service reads them
+        with unfinished_upload(small, sent=3 * 2**20):
+            ok(predict(small))
+            return small.http.post("/api/v1/predict", **big).status_code == 503
+
+    until(refused_beside_an_upload, "a refusal")
     until(lambda: small.http.post("/api/v1/predict", **big).status_code == 415, "room for it")
 
 

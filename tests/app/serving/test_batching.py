@@ -15,7 +15,7 @@ def echoing_batcher(sizes):
         sizes.append(len(frames))
         return frames[:, 0, :10]
 
-    return Batcher(forward)
+    return Batcher(forward, on_pass=lambda: None)
 
 
 def test_concurrent_frames_share_a_pass_and_get_their_own_rows():
@@ -50,7 +50,7 @@ def test_a_caller_that_leaves_harms_nobody():
 
 def test_a_failed_pass_reaches_its_callers():
     async def scenario():
-        await Batcher(lambda frames: 1 / 0).distances(frame(1))
+        await Batcher(lambda frames: 1 / 0, on_pass=lambda: None).distances(frame(1))
 
     with pytest.raises(ZeroDivisionError):
         asyncio.run(scenario())

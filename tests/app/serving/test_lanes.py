@@ -4,7 +4,7 @@ from threading import Event
 import pytest
 
 from app.errors import Overloaded, Unavailable
-from app.serving.lanes import DatabaseLane, Lane
+from app.serving.lanes import Allowance, DatabaseLane, Lane
 
 
 def test_a_full_lane_refuses_until_it_has_room_again():
@@ -19,6 +19,16 @@ def test_a_full_lane_refuses_until_it_has_room_again():
         return await lane.run(int, "7")
 
     assert asyncio.run(scenario()) == 7
+
+
+def test_the_loops_allowance_is_renewed_each_turn():
+    async def scenario():
+        allowance = Allowance(per_turn=2)
+        first = [allowance.take() for _ in range(3)]
+        await asyncio.sleep(0)
+        return first, allowance.take()
+
+    assert asyncio.run(scenario()) == ([True, True, False], True)
 
 
 def test_calls_given_up_behind_a_hung_one_never_run():

@@ -24,7 +24,7 @@ def test_answers_wait_for_their_commit_and_those_behind_it_share_the_next():
     database = StalledDatabase()
 
     async def scenario():
-        log = PredictionLog(database.write, 60, Metrics())
+        log = PredictionLog(database.write, lambda _: False, 60, Metrics())
         first = log.record([new_entry(text="a")])
         await asyncio.to_thread(database.entered.wait)
         rest = [log.record([new_entry(text=text)]) for text in "bcd"]
@@ -41,7 +41,7 @@ def test_a_hung_database_refuses_callers_keeps_no_backlog_and_recovers():
     database = StalledDatabase()
 
     async def scenario():
-        log = PredictionLog(database.write, 0.5, Metrics())
+        log = PredictionLog(database.write, lambda _: False, 0.5, Metrics())
         stuck = log.record([new_entry(text="stuck")])
         await asyncio.sleep(0)
         for waiter in (stuck, log.record([new_entry(text="behind")])):
