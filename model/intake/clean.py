@@ -6,7 +6,7 @@ import numpy as np
 from model.arrays import Floats, Pixels
 from model.intake.imaging import resize, to_grey
 
-_TINY = 24  # pixels on the longer side: too few to hold paper as well as a digit
+_TINY = 20  # pixels on the longer side: too few to hold paper as well as a digit
 _SMALL = 48  # as good as tiny, if the background is pure black or white
 _FLAT = 6  # grey levels within which a background counts as one colour
 _MIN_CONTRAST = 40

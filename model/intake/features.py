@@ -39,5 +39,8 @@ def is_light_on_dark(pixels: Pixels) -> bool:
     grey = to_grey(resize(pixels, min(128 / max(pixels.shape[:2]), 1)))
     if np.median(grey) > 150:
         return False
-    marks = grey.astype(np.float32) - cv2.medianBlur(grey, 31)
-    return bool((marks.clip(0) ** 3).sum() > 2.5 * ((-marks).clip(0) ** 3).sum())
+    # The median alone also marks the corners of shadows, and a top-hat the gaps between strokes.
+    local, square = cv2.medianBlur(grey, 21), np.ones((15, 15), np.uint8)
+    bright = np.minimum(cv2.subtract(grey, local), cv2.morphologyEx(grey, cv2.MORPH_TOPHAT, square))
+    dark = np.minimum(cv2.subtract(local, grey), cv2.morphologyEx(grey, cv2.MORPH_BLACKHAT, square))
+    return bool(np.mean(bright**3.0) > 4 * np.mean(dark**3.0))

@@ -26,6 +26,15 @@ def halve(image: Image) -> Image:
     return cast(Image, cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
 
 
+def resample(image: Image, corner: NDArray[Any], step: float, shape: tuple[int, ...]) -> Image:
+    """A window of the image from `corner` (x, y), at one pixel for every `step` of its own."""
+    x, y = corner + (step - 1) / 2
+    inverse = np.array([[step, 0, x], [0, step, y]])
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    size, border = (shape[1], shape[0]), cv2.BORDER_REPLICATE
+    return cast(Image, cv2.warpAffine(image, inverse, size, flags=flags, borderMode=border))
+
+
 def blur(image: Image, sigma: float) -> Image:
     return cast(Image, cv2.GaussianBlur(image, (0, 0), sigma))
 

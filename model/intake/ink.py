@@ -8,6 +8,7 @@ import math
 import operator
 from dataclasses import dataclass
 from functools import reduce
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,12 +16,13 @@ from model.arrays import Box, Floats, Pixels
 from model.intake.clean import clean_ink
 from model.intake.decode import Picture
 from model.intake.features import is_light_on_dark
-from model.intake.imaging import resize
+from model.intake.imaging import resample, resize
 from model.intake.pieces import Piece, choose_digit, find_pieces
-from model.intake.segmenter import TILE, segment
+from model.intake.segmenter import SMALL_TILE, TILE, segment
 
 _CLOSE_UP_HEIGHT = 52  # of a character, in pixels
-_CLOSE_UP_MARGIN = 20
+_CLOSE_UP_MARGIN = 18
+_MOST_ENLARGED = 1.5  # enlarging a small photo further shows only its noise
 _CLOSE_UP_AREA = 900 * 900
 _SMALLEST_SEEN = 14  # below this many pixels the first look is repeated at twice the size
 _LOOKS = 3
@@ -54,27 +56,53 @@ def _placed(picture: Picture, coverage: Floats, scale: float, corner: tuple[int,
     return Ink(coverage, scale * picture.scale, (x * picture.scale, y * picture.scale))
 
 
+class _Overview(NamedTuple):
+    """What the first look found. The box and the size are in the photo's pixels."""
+
+    coverage: Floats
+    zoom: float
+    box: Box  # around all the writing
+    character_size: float
+
+
 def _ink_in_photo(pixels: Pixels) -> tuple[Floats, float, tuple[int, int]]:
     if is_light_on_dark(pixels):
         pixels = ~pixels
-    located = _locate(pixels)
-    if located is None:
+    overview = _look_over(pixels)
+    if overview is None:
         return np.zeros((1, 1), np.float32), 1.0, (0, 0)
-    (left, top, width, height), character_size = located
-    zoom = min(_CLOSE_UP_HEIGHT / character_size, math.sqrt(_CLOSE_UP_AREA / (width * height)))
-    margin = _CLOSE_UP_MARGIN / zoom
-    x, y = int(max(left - margin, 0)), int(max(top - margin, 0))
-    crop = pixels[y : math.ceil(top + height + margin), x : math.ceil(left + width + margin)]
-    return segment(resize(crop, zoom), reach=25), 1 / zoom, (x, y)
+    left, top, width, height = overview.box
+    zoom = min(
+        _CLOSE_UP_HEIGHT / overview.character_size,
+        max(_MOST_ENLARGED, 0.6 * _CLOSE_UP_HEIGHT / overview.character_size),
+        math.sqrt(_CLOSE_UP_AREA / (width * height)),
+    )
+    columns, rows = _surroundings(left, width, zoom), _surroundings(top, height, zoom)
+    crop = pixels[rows, columns]
+    close_up = segment(resize(crop, zoom), reach=25)
+
+    # The two looks err differently: one knows the whole page's ruling, the other sees the strokes.
+    finer = max(zoom, overview.zoom)
+    close_up = resize(close_up, finer / zoom) if finer > zoom else close_up
+    step, corner = overview.zoom / finer, np.array([columns.start, rows.start]) * overview.zoom
+    from_afar = resample(overview.coverage, corner, step, close_up.shape)
+    trust = 0.5 * np.clip(overview.character_size * overview.zoom / _SMALLEST_SEEN - 0.5, 0, 1)
+    blend = close_up + np.float32(trust) * (from_afar - close_up)
+    return blend, 1 / finer, (columns.start, rows.start)
 
 
-def _locate(pixels: Pixels) -> tuple[Box, float] | None:
-    """The box around all the writing, and the size of its main character."""
+def _surroundings(start: float, length: float, zoom: float) -> slice:
+    """A margin on both sides, which at least fills the small tile."""
+    margin = max(_CLOSE_UP_MARGIN, (SMALL_TILE - 2 - length * zoom) / 2) / zoom
+    return slice(math.ceil(max(start - margin, 0)), int(start + length + margin))
+
+
+def _look_over(pixels: Pixels) -> _Overview | None:
     height, width = pixels.shape[:2]
     # A strip is given the area of a photo, so that its characters are not shrunk to nothing.
     zoom = max(TILE / max(height, width), math.sqrt(TILE * TILE / 2 / (height * width)))
-    zoom = min(zoom, max(96 / max(height, width), 1), 16 * TILE / max(height, width))
-    located = None
+    zoom = min(zoom, max(SMALL_TILE / max(height, width), 1), 16 * TILE / max(height, width))
+    overview = None
     for _ in range(_LOOKS):
         coverage = segment(resize(pixels, zoom), reach=41)
         pieces = [piece for piece in find_pieces(coverage)[0] if _is_writing(piece, coverage)]
@@ -82,13 +110,14 @@ def _locate(pixels: Pixels) -> tuple[Box, float] | None:
             main, _ = choose_digit(pieces, coverage.shape)
             around = [piece for piece in pieces if piece.mass > 0.02 * main.mass]
             box = Ink(coverage, 1 / zoom, (0, 0)).box(reduce(operator.or_, around))
-            located = box, max(main.height, min(main.width, 2 * main.height) / 1.3) / zoom
+            size = max(main.height, min(main.width, 2 * main.height) / 1.3) / zoom
+            overview = _Overview(coverage, zoom, box, size)
             if main.height >= _SMALLEST_SEEN:
                 break
         if zoom >= 1:
             break
         zoom = min(2 * zoom, 1)
-    return located
+    return overview
 
 
 def _is_writing(piece: Piece, coverage: Floats) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 
 from model.arrays import Floats, Ints
 
+_FAINTEST_INK = 0.2
 _MAX_PIECES = 48  # the heaviest; the rest are dust
 
 
@@ -18,6 +19,7 @@ class Piece:
     right: int
     bottom: int
     mass: float
+    area: int
     labels: tuple[int, ...]
 
     @property
@@ -32,11 +34,17 @@ class Piece:
     def size(self) -> int:
         return max(self.width, self.height)
 
+    @property
+    def firmness(self) -> float:
+        """Near 0.6 for a sure stroke with soft edges, and near 0.1 for a smudge."""
+        return self.mass / self.area
+
     def __or__(self, other: Self) -> Self:
         return type(self)(
             *(min(self.left, other.left), min(self.top, other.top)),
             *(max(self.right, other.right), max(self.bottom, other.bottom)),
             self.mass + other.mass,
+            self.area + other.area,
             self.labels + other.labels,
         )
 
@@ -53,25 +61,27 @@ class Piece:
 
 def find_pieces(coverage: Floats) -> tuple[list[Piece], Ints]:
     """The pieces, heaviest first, and a map of their labels. Faint ink joins but weighs little."""
-    inked = coverage > 0.3
+    inked = coverage > _FAINTEST_INK
     count, found, stats, _ = cv2.connectedComponentsWithStats(inked.view(np.uint8))
     labels = np.asarray(found, np.int32)
     masses = np.bincount(labels[inked], coverage[inked] ** 2, count)
     heaviest = (np.argsort(-masses[1:])[:_MAX_PIECES] + 1).tolist()
     return [
-        Piece(x, y, x + width, y + height, float(masses[label]), (label,))
-        for label, (x, y, width, height, _) in zip(heaviest, stats[heaviest].tolist(), strict=True)
+        Piece(x, y, x + width, y + height, float(masses[label]), area, (label,))
+        for label, (x, y, width, height, area) in zip(
+            heaviest, stats[heaviest].tolist(), strict=True
+        )
     ], labels
 
 
 def choose_digit(pieces: list[Piece], shape: tuple[int, ...]) -> tuple[Piece, bool]:
     """The most prominent character, and whether there are others like it."""
-    characters = _characters(pieces)
+    characters = _characters([p for p in pieces if not _is_margin(p, shape)] or pieces)
 
     def prominence(character: Piece) -> float:
         cut_off = character.touches_edge(shape)
         upright = min(1.0, 1.5 * character.height / character.width)
-        return character.mass * upright * (0.4 if cut_off else 1)
+        return character.mass * character.firmness * upright * (0.4 if cut_off else 1)
 
     digit = max(characters, key=prominence)
     others = [other for other in characters if other is not digit]
@@ -83,6 +93,12 @@ def choose_digit(pieces: list[Piece], shape: tuple[int, ...]) -> tuple[Piece, bo
         or not other.touches_edge(shape)
     )
     return digit, several
+
+
+def _is_margin(piece: Piece, shape: tuple[int, ...]) -> bool:
+    """A sliver that runs off the top or bottom of the picture."""
+    runs_off = piece.top == 0 or piece.bottom == shape[0]
+    return runs_off and piece.height > 0.5 * shape[0] and piece.width < 0.15 * piece.height
 
 
 def _characters(pieces: list[Piece]) -> list[Piece]:
@@ -101,8 +117,12 @@ def _belongs(piece: Piece, character: Piece) -> bool:
     across, down = piece.gaps(character)
     whole = piece | character
     shorter, taller = sorted((piece.height, character.height))
+    if piece.firmness < 0.3 * character.firmness:
+        return False
     if piece.size < 0.12 * character.size:  # a speck counts only if it all but touches
         return max(across, down) < 0.05 * character.size
+    if piece.firmness < 0.6 * character.firmness and max(across, down) > 0.1 * character.size:
+        return False
     if shorter > 0.55 * taller and down < -0.5 * shorter:  # side by side, like two digits
         overlap = -across / min(piece.width, character.width)
         return overlap > 0.5 or (across < 0.04 * taller and whole.width < 0.8 * whole.height)
