@@ -28,7 +28,7 @@ def main() -> None:
     peer = RapidOCR(params={"EngineConfig.onnxruntime.intra_op_num_threads": cores})
     sides: dict[str, Callable[[bytes], object]] = {
         "inkdigit": reader.read_image,
-        "inkdigit, sdnn": partial(reader.read_image, method="sdnn"),
+        "inkdigit, combined": partial(reader.read_image, method="combined"),
         "inkdigit, segmentation": partial(reader.read_image, method="segmentation"),
         "RapidOCR's recogniser": partial(peer, use_det=False, use_cls=False, use_rec=True),
     }

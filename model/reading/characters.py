@@ -46,6 +46,22 @@ def locate(
     return tuple(characters)
 
 
+def has_unread_point(path: Path, pieces: Pieces) -> bool:
+    """Does a small blob lie low in the gap between two digits, with no mark read there?"""
+    digit = np.array([arc.symbol in DIGITS for arc in path.arcs if arc.symbol], bool)
+    columns, _ = _sightings(path)
+    left, top, right, bottom = pieces.boxes.T
+    whole = np.bincount(pieces.blobs)[pieces.blobs] == 1
+    small = whole & (np.maximum(right - left, bottom - top) <= 6) & (top > 0.62 * STRIP_HEIGHT)
+    for middle in pieces.middles[small & (top < STRIP_HEIGHT - 3)]:
+        after = int(np.searchsorted(columns, middle))
+        if 0 < after < len(columns) and digit[after - 1] and digit[after]:
+            share = (middle - columns[after - 1]) / (columns[after] - columns[after - 1])
+            if 0.25 < share < 0.75:
+                return True
+    return False
+
+
 def _sightings(path: Path) -> tuple[Floats, list[Floats]]:
     """Each character's column and distances, from the output that saw it most clearly."""
     best = []

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator, model_valida
 from model.reading.limits import MAX_CHARACTERS, MAX_CHOICE_LENGTH, MAX_CHOICES
 
 Method = Literal["combined", "sdnn", "segmentation"]
-DEFAULT_METHOD: Method = "combined"
+DEFAULT_METHOD: Method = "sdnn"
 
 Length = Annotated[int, Field(ge=1, le=MAX_CHARACTERS)]
 Choice = Annotated[str, Field(pattern=r"^[0-9.,-]+$", max_length=MAX_CHOICE_LENGTH)]

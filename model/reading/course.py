@@ -9,7 +9,7 @@ from model.arrays import Floats
 from model.nets.reader_architecture import DIGIT_HEIGHT, STRIP_HEIGHT
 from model.reading.lines import InkLine
 
-_MARGIN = 1.0  # digit heights of paper kept beside the ink; longer gaps are closed up to twice this
+_MARGIN = 0.9  # digit heights of paper kept beside the ink; longer gaps are closed up to twice this
 
 
 @dataclass(frozen=True)

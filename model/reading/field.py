@@ -9,11 +9,12 @@ import numpy as np
 from model.arrays import Box, Floats
 from model.errors import BadInput
 from model.intake.decode import Picture
-from model.intake.ink import Ink, find_ink
+from model.intake.ink import Ink
 from model.intake.original import Original, of_picture, of_strokes
 from model.intake.strokes import bounds, draw
+from model.reading.page import find_all_ink
 
-_DRAWN_HEIGHT, _DRAWN_PEN = 48, 2
+_DRAWN_HEIGHT, _DRAWN_PEN, _TAP_PEN = 48, 2, 4
 _DRAWN_AREA = 4_000_000
 _LONGEST_SIDE = 30_000  # OpenCV's coordinates are 16-bit
 
@@ -42,7 +43,7 @@ class Field:
 
 
 def from_picture(picture: Picture) -> Field:
-    return Field(find_ink(picture), picture)
+    return Field(find_all_ink(picture), picture)
 
 
 def from_region(page: Picture, name: str, box: Box) -> Field:
@@ -57,7 +58,7 @@ def from_region(page: Picture, name: str, box: Box) -> Field:
             code="region_outside_page",
         )
     picture = Picture(np.ascontiguousarray(pixels), page.scale)
-    return Field(find_ink(picture), picture, corner=(left * page.scale, top * page.scale))
+    return Field(find_all_ink(picture), picture, corner=(left * page.scale, top * page.scale))
 
 
 def from_paths(paths: Sequence[Floats]) -> Field:
@@ -75,8 +76,12 @@ def from_paths(paths: Sequence[Floats]) -> Field:
         math.sqrt(width / _DRAWN_AREA) * math.sqrt(height),
         max(width, height) / _LONGEST_SIDE,
     )
-    margin = 2 * _DRAWN_PEN
+    margin = 2 * _TAP_PEN
     placed = [(path - (left, top)) / scale + margin for path in paths]
     shape = round(height / scale) + 2 * margin, round(width / scale) + 2 * margin
-    coverage = draw(placed, shape, _DRAWN_PEN) * np.float32(1 / 255)
+    canvas = draw(placed, shape, _DRAWN_PEN)
+    # A real pen leaves a point that is wider than its line; a tap on a screen does not.
+    if taps := [path for path, size in zip(placed, sizes / scale, strict=True) if size.max() < 4]:
+        canvas = np.maximum(canvas, draw(taps, shape, _TAP_PEN))
+    coverage = canvas * np.float32(1 / 255)
     return Field(Ink(coverage, scale, (left - margin * scale, top - margin * scale)), strokes=paths)

@@ -5,14 +5,15 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from model.nets.reader_architecture import OTHER
+from model.nets.reader_architecture import MARKS, OTHER
 from model.reading.grammars import spelling
 from model.reading.graph import Grammar, Graph, Path, compose, forward, log_add, n_best, viterbi
 
 _STRINGS = 6  # that each opinion proposes
-_BEAM = 48
+_BEAM = 24
 # Without this, a badly formed digit is too readily dropped as a letter.
 _OTHER_HANDICAP = math.exp(-2)
+_CLOSING_HANDICAP = math.exp(-1)  # and the tail of a last digit is too readily a dash
 
 
 class Opinion:
@@ -62,7 +63,20 @@ def _pool(opinions: Sequence[Opinion], proposals: list[dict[str, float]]) -> lis
     for opinion, strings in zip(opinions, proposals, strict=True):
         for text, share in strings.items():
             pooled[text] += share * opinion.weight / total
-    candidates = [Candidate(text, min(share, 1.0)) for text, share in pooled.items()]
+    # "120", "120." and "120.-" are one number, so they count together, under the likeliest.
+    numbers: defaultdict[str, list[str]] = defaultdict(list)
+    for text in pooled:
+        numbers[text.rstrip(MARKS) or text].append(text)
+    candidates = [
+        Candidate(
+            max(
+                texts,
+                key=lambda text: pooled[text] * _CLOSING_HANDICAP ** (len(text) - len(number)),
+            ),
+            min(1.0, sum(pooled[text] for text in texts)),
+        )
+        for number, texts in numbers.items()
+    ]
     return sorted(candidates, key=lambda c: -c.probability * _OTHER_HANDICAP ** c.text.count(OTHER))
 
 

@@ -4,40 +4,35 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from model.arrays import Box, Pixels
-from model.nets.reader_architecture import DIGITS, OTHER
+from model.nets.reader_architecture import DIGITS, MARKS, OTHER
 from model.reading import sdnn, segmentation, views
-from model.reading.characters import locate
+from model.reading.characters import has_unread_point, locate
 from model.reading.constraints import Method
 from model.reading.course import Course
 from model.reading.field import Field
-from model.reading.graph import Grammar
+from model.reading.graph import Grammar, Path
 from model.reading.interpretation import Candidate, Opinion, best_path, rank, rank_within
 from model.reading.lines import InkLine
 from model.reading.network import Network
 from model.reading.pieces import Pieces, cut
 from model.reading.result import Alternative, Line
 
-# Second looks, as (across, down, slant). The first look is at the strip as it is.
-_LOOKS = ((1.22, 1.0, 0.0), (0.82, 0.9, 0.0), (1.05, 1.08, 0.25))
-_SETTLED = 0.995  # a first look that is this sure is the only one
+_Look = tuple[float, float, float]  # the strip's stretch across and down, and its added slant
+_FIRST_LOOK = (1.0, 1.0, 0.0)
+_SECOND_LOOKS = ((1.35, 1.1, 0.0), (1.1, 1.05, 0.25))
+_SETTLED = 0.95  # a first look that is this sure is the only one
 _SEGMENTATION_WEIGHT = 0.15
-_PICTURE_WEIGHT = 2.0
+_MARK_RISK = 0.08
 
 # How often a field is taken to break its constraints. The ink has to fit them by a good deal more
 # than this, so a grammar can choose between two near readings but cannot force a far one.
 _MISFIT = 0.03
-_FAR = 16.0  # under a grammar, arcs up to this penalty are kept, to find the nearest fit
 
 
 class LineReading(NamedTuple):
     line: Line
     strip: Pixels
     doubt: str | None
-
-
-class _View(NamedTuple):
-    strip: Pixels
-    weight: float
 
 
 def read_line(
@@ -49,11 +44,11 @@ def read_line(
     method: Method,
 ) -> LineReading:
     strip = views.of_ink(field, ink, course)
-    seen = [_View(strip, 1.0)]
+    seen = [strip]
     if field.picture is not None:
-        seen.insert(0, _View(views.of_picture(field, course, strip), _PICTURE_WEIGHT))
+        seen.insert(0, views.of_picture(field, course, strip))
     pieces = cut(strip)
-    opinions = _opinions(network, seen, pieces, method, _FAR if grammar else sdnn.NEGLIGIBLE)
+    opinions = _opinions(network, seen, pieces, method)
 
     candidates, doubt = _candidates(opinions, grammar)
     best = candidates[0]
@@ -65,7 +60,11 @@ def read_line(
     whole = field.box(ink.left, ink.top, ink.left + width, ink.top + height)
     box = union([character.box for character in characters] or [whole])
     line = Line(text, box, best.probability, _alternatives(candidates), characters)
-    return LineReading(line, seen[0].strip, doubt or ("stray_mark" if OTHER in best.text else None))
+    if doubt is None and OTHER in best.text:
+        doubt = "stray_mark"
+    if doubt is None and path and _may_lack_a_mark(candidates, path, pieces):
+        doubt = "possible_separator"
+    return LineReading(line, seen[0], doubt)
 
 
 def union(boxes: Sequence[Box]) -> Box:
@@ -75,27 +74,26 @@ def union(boxes: Sequence[Box]) -> Box:
 
 
 def _opinions(
-    network: Network, seen: list[_View], pieces: Pieces, method: Method, negligible: float
+    network: Network, seen: list[Pixels], pieces: Pieces, method: Method
 ) -> list[Opinion]:
     def by_segmentation(weight: float) -> Opinion:
-        graph = segmentation.interpretations(network, seen[-1].strip, pieces, negligible)
+        graph = segmentation.interpretations(network, seen[-1], pieces)
         return Opinion(graph, weight)
 
-    def by_sdnn(looks: Sequence[tuple[float, float, float]]) -> list[Opinion]:
-        pairs = [(view, look) for view in seen for look in looks]
-        found = network.distances([views.stretched(view.strip, *look) for view, look in pairs])
+    def by_sdnn(pairs: list[tuple[Pixels, _Look]]) -> list[Opinion]:
+        found = network.distances([views.stretched(view, *look) for view, look in pairs])
         return [
-            Opinion(sdnn.interpretations(network, distances, look[0], negligible), view.weight)
-            for distances, (view, look) in zip(found, pairs, strict=True)
+            Opinion(sdnn.interpretations(network, distances, look[0]), 1.0)
+            for distances, (_, look) in zip(found, pairs, strict=True)
         ]
 
     if method == "segmentation":
         return [by_segmentation(1.0)]
-    opinions = by_sdnn([(1.0, 1.0, 0.0)])
+    opinions = by_sdnn([(view, _FIRST_LOOK) for view in seen])
     if rank(opinions)[0].probability < _SETTLED:
-        opinions += by_sdnn(_LOOKS)
+        opinions += by_sdnn([(seen[0], look) for look in _SECOND_LOOKS])
         if method == "combined":
-            opinions.append(by_segmentation(_SEGMENTATION_WEIGHT * sum(o.weight for o in opinions)))
+            opinions.append(by_segmentation(_SEGMENTATION_WEIGHT * len(opinions)))
     return opinions
 
 
@@ -118,7 +116,15 @@ def _candidates(
 
 
 def _marks(text: str) -> str:
-    return "".join(symbol for symbol in text.replace(",", ".") if symbol in ".-")
+    """The marks that bear on a number's value."""
+    return "".join(symbol for symbol in text.replace(",", ".").rstrip(".") if symbol in ".-")
+
+
+def _may_lack_a_mark(candidates: list[Candidate], path: Path, pieces: Pieces) -> bool:
+    """1.6 taken for 16 is the worst mistake, so a small chance of it is enough for doubt."""
+    read = len(_marks(candidates[0].text.rstrip(MARKS)))
+    more = sum(p for text, p in candidates if len(_marks(text.rstrip(MARKS))) > read)
+    return more > _MARK_RISK or has_unread_point(path, pieces)
 
 
 def _alternatives(candidates: list[Candidate]) -> tuple[Alternative, ...]:

@@ -36,8 +36,8 @@ class InkLine:
     own: Mask  # those, with the points, dashes and scraps among them
 
 
-def find_lines(coverage: Floats) -> list[InkLine]:
-    """In reading order."""
+def find_blobs(coverage: Floats) -> tuple[list[Blob], Ints]:
+    """The connected pieces of ink, and a map of their labels."""
     _, labels, stats, _ = cv2.connectedComponentsWithStats((coverage > 0.35).view(np.uint8))
     real = np.flatnonzero(stats[1:, cv2.CC_STAT_AREA] >= 3) + 1
     if len(real) > MAX_PIECES:
@@ -50,9 +50,15 @@ def find_lines(coverage: Floats) -> list[InkLine]:
         Blob(x, y, x + width, y + height, int(label), area)
         for label, (x, y, width, height, area) in zip(real, stats[real].tolist(), strict=True)
     ]
+    return blobs, np.asarray(labels, np.int32)
+
+
+def find_lines(coverage: Floats) -> list[InkLine]:
+    """In reading order."""
+    blobs, labels = find_blobs(coverage)
     if not blobs:
         return []
-    usual = _usual_height(blobs)
+    usual = usual_height(blobs)
     bodies: list[list[Blob]] = []
     marks: list[list[Blob]] = []
     # The second round finds lines of smaller writing among the blobs that the first left over.
@@ -64,10 +70,10 @@ def find_lines(coverage: Floats) -> list[InkLine]:
         blobs = _attach(sorted(set(blobs) - set(tall)), bodies, marks)
     found = sorted(zip(bodies, marks, strict=True), key=lambda line: _level(line[0]))
     found = [line for line in found if len(found) == 1 or not _cut_off(line[0], usual, labels)]
-    return [_masks(body, small, np.asarray(labels, np.int32)) for body, small in found]
+    return [_masks(body, small, labels) for body, small in found]
 
 
-def _usual_height(blobs: list[Blob]) -> float:
+def usual_height(blobs: list[Blob]) -> float:
     """The height of the blob that holds the median ink; a rule or a dash hardly counts."""
     ordered = sorted(blobs, key=lambda blob: blob.height)
     weights = np.cumsum([b.area * min(1, 5 * b.height / (b.right - b.left)) ** 2 for b in ordered])
@@ -146,7 +152,7 @@ def _attach(small: list[Blob], bodies: list[list[Blob]], marks: list[list[Blob]]
     return strays
 
 
-def _cut_off(body: list[Blob], usual: float, labels: cv2.typing.MatLike) -> bool:
+def _cut_off(body: list[Blob], usual: float, labels: Ints) -> bool:
     """Is this only the edge of a line that lies outside the picture?"""
     at_edge = all(blob.top == 0 or blob.bottom == len(labels) for blob in body)
     return at_edge and max(blob.height for blob in body) < 0.6 * usual

@@ -8,7 +8,7 @@ import numpy as np
 from model.arrays import Floats, Ints, Mask, Pixels
 from model.nets.reader_architecture import DIGIT_HEIGHT, STRIP_HEIGHT
 
-INK_LEVEL = 110
+_INK_LEVEL = 90
 _SLANTS = np.linspace(-0.3, 0.9, 9)
 _NARROWEST = 4  # no cut leaves a piece narrower than this
 
@@ -21,7 +21,7 @@ class Pieces(NamedTuple):
 
 
 def cut(strip: Pixels) -> Pieces:
-    ink = strip > INK_LEVEL
+    ink = strip > _INK_LEVEL
     _, blobs = cv2.connectedComponents(ink.astype(np.uint8))
     rows, columns = np.nonzero(ink)
     labels = np.zeros(strip.shape, np.int32)

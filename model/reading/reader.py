@@ -22,6 +22,7 @@ from model.reading.result import Reading
 from model.verdict import Verdict
 
 _FIELD_SIDE, _PAGE_SIDE = 1600, 2400  # larger pictures are reduced to about this
+_SPECKS = 60  # pixels of ink that an empty field may hold
 
 
 class Reader:
@@ -93,8 +94,11 @@ class Reader:
         marked = [each for each in found if each.line.text or each.doubt]
         original = field.original(union([each.line.box for each in marked]) if marked else None)
         if not numbers:
-            if found and (marked or field.picture is None or confidence < 0.5):
-                return Reading("", "not_a_digit", "no_digits", 0.0, (), found[0].strip, original)
+            # The network can tell leftover ruling from writing; what it never saw is a dash or dot.
+            unread = not found and (field.ink.coverage > 0.6).sum() > _SPECKS
+            if marked or field.strokes or unread or confidence < 0.5:
+                strip = found[0].strip if found else None
+                return Reading("", "not_a_digit", "no_digits", 0.0, (), strip, original)
             return Reading("", "blank", "no_ink", None, original=original)
 
         reason = next((each.doubt for each in marked if each.doubt), None)

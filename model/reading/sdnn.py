@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from model.arrays import Floats
+from model.arrays import Floats, Mask
 from model.nets.reader_architecture import CLASSES, STRIDE
 from model.reading.grammars import merging_repeats
 from model.reading.graph import Arc, Graph, compose
 from model.reading.network import Network
 
-# An arc that costs more than this is left out: it could add a share of 0.001 at most.
-NEGLIGIBLE = 7.0
+_NEGLIGIBLE = 7.0  # this much dearer than the best, an arc would add a share below 0.001
+_MOST_CLASSES = 4
 
 
 class Sighting(NamedTuple):
@@ -21,12 +21,17 @@ class Sighting(NamedTuple):
     distances: Floats
 
 
-def interpretations(
-    network: Network, distances: Floats, stretch: float = 1.0, negligible: float = NEGLIGIBLE
-) -> Graph:
+def plausible_in(costs: Floats) -> Mask:
+    """The classes that are worth an arc. Few of them keep the graphs small, whatever the ink."""
+    ordered = np.sort(costs, axis=-1)
+    limit = np.minimum(ordered[..., 0] + _NEGLIGIBLE, ordered[..., _MOST_CLASSES - 1])
+    return np.asarray(costs <= limit[..., None])
+
+
+def interpretations(network: Network, distances: Floats, stretch: float = 1.0) -> Graph:
     """A graph with a path for every way of reading the network's outputs along one strip."""
     costs = network.penalties(distances)
-    plausible = costs <= negligible
+    plausible = plausible_in(costs)
     # Where outputs in a row can only be the same thing, the first stands for them all.
     certain = plausible.sum(axis=1) == 1
     repeats = certain[1:] & (plausible[1:] == plausible[:-1]).all(axis=1)

@@ -8,19 +8,19 @@ from model.nets.reader_architecture import BLANK, CLASSES, DIGIT_HEIGHT
 from model.reading.graph import Arc, Graph
 from model.reading.network import Network
 from model.reading.pieces import Pieces
-from model.reading.sdnn import NEGLIGIBLE, Sighting
+from model.reading.sdnn import Sighting, plausible_in
 
 _MOST_PIECES = 5
 _WIDEST = 1.7 * DIGIT_HEIGHT
 _MARGIN = 4
 # Half a 0 makes a fair 1, so a cut through ink has to earn its place.
 _CUT_PENALTY = 3.0
+# Seen alone, a point looks like dust, so ink is not lightly written off.
+_DUST_PENALTY = 4.0
 _BLANK = CLASSES.index(BLANK)
 
 
-def interpretations(
-    network: Network, strip: Pixels, pieces: Pieces, negligible: float = NEGLIGIBLE
-) -> Graph:
+def interpretations(network: Network, strip: Pixels, pieces: Pieces) -> Graph:
     """The cuts are the nodes, and each run of pieces gives one arc for each plausible class."""
     runs = _runs(pieces)
     # The faint edge of a stroke goes with the piece beside it.
@@ -35,9 +35,10 @@ def interpretations(
     arcs = []
     for (first, end), distances in zip(runs, network.distances(windows), strict=True):
         costs = _as_one_character(network.penalties(distances))
+        costs[_BLANK] += _DUST_PENALTY
         severed = np.isin(pieces.blobs[first:end], pieces.blobs[end : end + _MOST_PIECES]).any()
         column = float(pieces.middles[first:end].mean())
-        for label in np.flatnonzero(costs <= costs.min() + negligible).tolist():
+        for label in np.flatnonzero(plausible_in(costs)).tolist():
             seen = Sighting(column, distances[distances[:, label].argmin()])
             penalty = float(costs[label]) + _CUT_PENALTY * bool(severed)
             arcs.append(Arc(first, end, CLASSES[label].strip(), penalty, seen))

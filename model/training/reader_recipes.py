@@ -7,7 +7,7 @@ _CHARACTERS = Recipe(
     name="reader",
     summary="Train a reader of whole numbers from scratch, knowing where each character lies.",
     data="Strings generated from MNIST and the public handwriting sets",
-    duration="12 minutes",
+    duration="16 minutes",
     source="strings",
     model="reader",
     architecture=ReaderNet(),
@@ -26,14 +26,14 @@ _GLOBAL = _CHARACTERS.model_copy(
         "name": "reader-global",
         "summary": "Train the live reader further from the strings' labels alone, by the "
         "discriminative forward loss, and compare it with what it was.",
-        "duration": "23 minutes",
+        "duration": "20 minutes",
         "starts_from": "reader",
         "seed": 1,
-        "passes": 12,
-        "pass_size": 7_200,
+        "passes": 10,
+        "pass_size": 5_640,
         "batch_size": 12,
         "loss": "forward",
-        "rate": 4e-3,
+        "rate": 3e-3,
     }
 )
 

@@ -39,3 +39,13 @@ def generate(writers: Writers, paper: Paper, dice: Random) -> Iterator[Written]:
         text = texts.anything(dice)
         writing = in_one_hand(text, writers, Style.at_random(dice), dice)
         yield Written(text, paper.photograph(writing, dice), writing.spans)
+
+
+def echoing(supply: Iterator[Written], dice: Random, memory: int = 500) -> Iterator[Written]:
+    """Each string twice, far apart. Its place in a row differs, so it teaches anew."""
+    recent: list[Written] = []
+    for written in supply:
+        yield written
+        recent.append(written)
+        if len(recent) > memory:
+            yield recent.pop(dice.randrange(memory))

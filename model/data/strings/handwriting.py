@@ -15,6 +15,7 @@ import numpy as np
 from model.arrays import Floats, Pixels
 from model.data.strings.cursive import spline
 from model.data.strings.glyphs import Glyph
+from model.data.strings.pen import hurried, mark
 from model.nets.reader_architecture import DIGIT_HEIGHT, DIGITS, MARKS, STRIP_HEIGHT
 
 ZOOM = 2
@@ -34,19 +35,21 @@ class Style:
     joins: float = 0.0  # the chance that the pen stays down between two digits
     pen: int = 3  # in zoomed pixels
     tremor: float = 0.0
+    haste: float = 0.0  # the chance of each slip of the pen: a hook, a tail, an end cut short
 
     @classmethod
     def at_random(cls, dice: Random) -> "Style":
         return cls(
             height=dice.triangular(15, 26, DIGIT_HEIGHT - 0.5),
-            stretch=math.exp(dice.triangular(-0.5, 0.6, 0)),
+            stretch=math.exp(dice.triangular(-0.42, 0.55, 0)),
             slant=dice.gauss(0, 0.17) if dice.random() < 0.75 else dice.uniform(0.1, 0.8),
             gap=dice.uniform(-0.08, 0.2) if dice.random() < 0.6 else dice.triangular(0, 0.9, 0.2),
             unevenness=dice.triangular(0.02, 0.2, 0.06),
             zero_size=dice.uniform(0.55, 0.9) if dice.random() < 0.3 else 1.0,
             joins=dice.uniform(0.2, 0.8) if dice.random() < 0.15 else 0.0,
-            pen=dice.choice((1, 1, 2, 2, 2, 2, 2, 2, 3, 3, 3, 3, 4, 4, 5, 6)),
+            pen=dice.choices(range(1, 7), (12, 42, 27, 12, 5, 2))[0],
             tremor=dice.uniform(0.005, 0.025) if dice.random() < 0.1 else 0.0,
+            haste=dice.choice((0.03, 0.1, 0.3)),
         )
 
 
@@ -66,15 +69,18 @@ class _Shape(NamedTuple):
 
 def write(text: str, glyphs: list[Glyph | None], style: Style, dice: Random) -> Writing:
     """`glyphs` holds one for each character; None for a mark, which is drawn afresh."""
+    slants = [glyph.slant for glyph in glyphs if glyph] or [0.0]
+    natural = sum(slants) / len(slants)
+    lean = natural * style.stretch * (1 - max(0.0, style.slant))
     shapes = [
-        _mark(character, index == len(text) - 1, dice)
+        _mark(character, index == len(text) - 1, lean, dice)
         if glyph is None
-        else _distorted(character, glyph, style, dice)
+        else _distorted(character, glyph, natural, style, dice)
         for index, (character, glyph) in enumerate(zip(text, glyphs, strict=True))
     ]
     centres = _space(text, shapes, style, dice)
     unit = style.height * ZOOM
-    margin = dice.uniform(0.2, 0.6) + abs(style.slant) / 2
+    margin = dice.uniform(0.15, 0.5) + abs(style.slant) / 2
     length = centres[-1] + shapes[-1].width / 2 if text else dice.uniform(1, 4)
     ink = np.zeros((STRIP_HEIGHT * ZOOM, math.ceil((length + 2 * margin) * unit / 8) * 8), np.uint8)
 
@@ -103,7 +109,8 @@ def draw(ink: Pixels, strokes: list[Floats], pen: int, shade: int = 255) -> None
     cv2.polylines(ink, fixed, False, shade, max(pen - (pen == 4), 1), edge, _SUBPIXEL_BITS)
 
 
-def _distorted(character: str, glyph: Glyph, style: Style, dice: Random) -> _Shape:
+def _distorted(character: str, glyph: Glyph, natural: float, style: Style, dice: Random) -> _Shape:
+    """`natural` is the mean slant of the string's glyphs, which each is drawn towards."""
     size = min(1.25, max(0.55, dice.gauss(1, style.unevenness)))
     if character == "0":
         size = max(0.5, size * style.zero_size)
@@ -112,7 +119,9 @@ def _distorted(character: str, glyph: Glyph, style: Style, dice: Random) -> _Sha
     across = style.stretch * dice.uniform(0.85, 1.18) * math.sqrt(size)
     across = min(across, 1.5 / max(glyph.width, 0.1))
     drop = (1 - size) * dice.uniform(-0.3, 0.5) + dice.gauss(0, style.unevenness / 2)
-    lean = dice.gauss(0, 0.08) + glyph.slant * across * max(0.0, style.slant)
+    lean = dice.gauss(0, 0.08) + across * (
+        glyph.slant * max(0.0, style.slant) + 0.3 * (glyph.slant - natural)
+    )
     turn = dice.gauss(0, 0.08)
     linear = np.array([[across, lean], [turn, size]])
     width = glyph.width * across
@@ -127,36 +136,21 @@ def _distorted(character: str, glyph: Glyph, style: Style, dice: Random) -> _Sha
     bulge = 0.25 - y * y
     bent = np.column_stack(
         [
-            x * (1 + dice.gauss(0, 0.3) * y) + dice.gauss(0, 0.2) * bulge,
-            y + dice.gauss(0, 0.3) * bulge,
+            x * (1 + dice.gauss(0, 0.4) * y) + dice.gauss(0, 0.2) * bulge,
+            y + dice.gauss(0, 0.35) * bulge + dice.gauss(0, 0.25) * x * y,
         ]
     )
     if style.tremor:
         bent += np.random.default_rng(dice.getrandbits(32)).normal(0, style.tremor, bent.shape)
     points = bent @ linear.T + (0, drop)
-    return _Shape(width, [points[stroke] for stroke in glyph.strokes])
+    strokes = [points[stroke] for stroke in glyph.strokes]
+    return _Shape(width, hurried(character, strokes, style.haste, dice))
 
 
-def _mark(character: str, last: bool, dice: Random) -> _Shape:
-    if character == ".":
-        y = dice.gauss(0.42, 0.07) if dice.random() < 0.85 else dice.uniform(0.05, 0.4)
-        reach = dice.triangular(0.015, 0.09, 0.03)
-        points = [(dice.uniform(-reach, reach), y + dice.uniform(-reach, reach)) for _ in range(4)]
-        return _Shape(0.1, [np.array(points)])
-    if character == ",":
-        top, length = dice.uniform(0.28, 0.47), dice.uniform(0.22, 0.45)
-        lean, bow = dice.uniform(-0.05, 0.35) * length, dice.uniform(-0.01, 0.06)
-        points = [(lean, top), (bow, top + length / 2), (-lean, top + length)]
-        return _Shape(0.12, [spline(np.array(points))])
-    half = dice.triangular(0.14, 1.1 if last else 0.5, 0.25)
-    y = dice.uniform(-0.15, 0.45) if last else dice.gauss(0.02, 0.11)
-    tilt = dice.gauss(-0.03, 0.08) if last else dice.gauss(-0.015, 0.04)
-    dash = spline(np.array([(-half, y - tilt), (0, y + dice.gauss(0, 0.02)), (half, y + tilt)]))
-    if last and dice.random() < 0.35:  # a sum is often closed with a short double dash
-        dash[:, 0] *= dice.uniform(0.08, 0.3) / half
-        above = dash + np.array([dice.gauss(0, 0.04), -dice.uniform(0.15, 0.35)])
-        return _Shape(float(np.ptp(dash[:, 0])), [dash, above])
-    return _Shape(2 * half, [dash])
+def _mark(character: str, last: bool, lean: float, dice: Random) -> _Shape:
+    strokes = mark(character, last, dice)
+    width = max(0.1, float(np.ptp(strokes[0][:, 0]))) if character == "-" else 0.12
+    return _Shape(width, [stroke @ np.array([[1, 0], [-lean, 1]]) for stroke in strokes])
 
 
 def _space(text: str, shapes: list[_Shape], style: Style, dice: Random) -> list[float]:
@@ -164,7 +158,7 @@ def _space(text: str, shapes: list[_Shape], style: Style, dice: Random) -> list[
     for pair, (left, right) in zip(pairwise(text), pairwise(shapes), strict=True):
         gap = style.gap + dice.gauss(0, 0.05 + abs(style.gap) / 4)
         if pair[0] in MARKS or pair[1] in MARKS:
-            gap = max(gap * 0.7, dice.uniform(0.03, 0.28))
+            gap = max(gap * 0.7, dice.uniform(0.05, 0.28))
         elif min(left.width, right.width) < 0.25:  # a bare stroke would vanish into its neighbour
             gap = max(gap, dice.uniform(0.1, 0.25))
         gap += 0.6 * style.pen / (style.height * ZOOM)

@@ -39,6 +39,6 @@ def anything(dice: Random) -> str:
     if dice.random() < 0.15:
         text += dice.choice((".", ".", ",", "-", "-", ".-", ",-"))
     if dice.random() < 0.04:
-        place = dice.choice((0, len(text), dice.randint(0, len(text))))
+        place = dice.choice((0, len(text), len(text), dice.randint(0, len(text))))
         text = text[:place] + OTHER + text[place:]
     return text

@@ -23,19 +23,19 @@ Writer = dict[str, list[Glyph]]
 
 # Each set, and how often its writers are chosen.
 PUBLIC_SETS = {
-    "unipen-digits.jsonl.gz": 0.36,
-    "pendigits.jsonl.gz": 0.08,
-    "swiss.zip": 0.12,
+    "unipen-digits.jsonl.gz": 0.37,
+    "pendigits.jsonl.gz": 0.07,
+    "swiss.zip": 0.1,
     "bhmsds.zip": 0.02,
 }
 NON_DIGITS = "unipen-non-digits.jsonl.gz"
-_MNIST_SHARE = 0.22
-_CURSIVE_SHARE = 0.18
+_MNIST_SHARE = 0.24
+_CURSIVE_SHARE = 0.2
 
 # In a number, these letters and signs are that digit.
 _LOOK_ALIKES = {"O": "0", "o": "0", "/": "1", "|": "1", "^": "1", "Z": "2", "z": "2", "S": "5"}
 _LOOK_ALIKES |= {"s": "5", "b": "6", "g": "9", "q": "9"}
-_UNLIKE_DIGITS = frozenset("ABEFHKMNRVWXdehkmnvwx#$%&*+=<@")
+_UNLIKE_DIGITS = frozenset("ABEFHKMNRVWXdhkmnvwx#$%&*+=<@")
 
 
 @dataclass

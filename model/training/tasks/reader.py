@@ -30,6 +30,7 @@ from model.verdict import Calibration
 
 _CHARACTERS_PER_ROW = 16  # roughly; it makes the reported loss one per character
 _DEFAULT_PASS = 8_000  # rows
+_MIN_CONFIDENCE = 0.8  # lower than a digit's, because it is averaged over distorted looks
 _CALIBRATION_ROWS = 48
 _TEMPERATURES = reader.DISTANCE_PER_NAT * np.geomspace(0.7, 2, 12)
 
@@ -91,7 +92,9 @@ class ReadStrings(Task):
             "framing": "strip",
             "data": self.credits,
             "errors": errors,
-            "calibration": Calibration(temperature=self._temperature(params)),
+            "calibration": Calibration(
+                temperature=self._temperature(params), min_confidence=_MIN_CONFIDENCE
+            ),
         }
         if self.start:
             card["data"] = list(dict.fromkeys(self.start.card.data + self.credits))

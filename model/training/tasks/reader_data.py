@@ -1,6 +1,6 @@
 """Gather what a reader's recipe learns from."""
 
-from functools import partial
+from collections.abc import Iterator
 from itertools import islice
 from random import Random
 
@@ -9,7 +9,7 @@ import numpy as np
 from model.data import mnist, public_sets
 from model.data.labelled import read_labelled
 from model.data.strings import rows, writers
-from model.data.strings.generator import generate
+from model.data.strings.generator import Written, echoing, generate
 from model.data.strings.paper import Paper
 from model.errors import BadInput
 from model.progress import Work
@@ -48,5 +48,8 @@ def _generated(recipe: Recipe, sources: Sources) -> Work[tuple[Strings, list[str
     paper = Paper(np.random.default_rng(recipe.seed))
     unseen = filter(rows.fits, generate(split.held_out, paper, Random(0)))
     held_out = list(islice(unseen, min(_HELD_OUT_STRINGS, len(digits) // 10)))
-    supply = partial(generate, split.training, paper)
+
+    def supply(dice: Random) -> Iterator[Written]:
+        return echoing(generate(split.training, paper, dice), dice)
+
     return Strings("generated strings", supply, held_out), credits

@@ -42,7 +42,10 @@ def test_no_held_out_digit_is_trained_on(split):
 def test_spans_say_where_the_ink_is(split, seed):
     writing = in_one_hand("-30.8", split.training, Style(gap=0.6), Random(seed))
     inked = writing.ink.any(axis=0)
-    assert all(inked[int(a * ZOOM) : int(b * ZOOM) + 1].any() for a, b in writing.spans)
+    # A span is measured halfway up the line, so a slanted writer's point lies a little beside it.
+    assert all(
+        inked[max(0, int((a - 4) * ZOOM)) : int((b + 4) * ZOOM)].any() for a, b in writing.spans
+    )
     assert not inked[int((writing.spans[1][1] + writing.spans[2][0]) / 2 * ZOOM)]
 
 

@@ -1,0 +1,64 @@
+"""What a pen does besides the digits themselves: marks, and the slips of fast writing.
+
+Lengths are in digit heights, measured from the middle of the line with y downwards.
+"""
+
+import math
+from random import Random
+
+import numpy as np
+
+from model.arrays import Floats
+from model.data.strings.cursive import spline
+
+
+def mark(character: str, last: bool, dice: Random) -> list[Floats]:
+    """The strokes of a point, a comma or a dash. The `last` of a string may close a sum."""
+    if character == ".":
+        y = dice.gauss(0.42, 0.07) if dice.random() < 0.85 else dice.uniform(0.05, 0.4)
+        reach = dice.triangular(0.005, 0.09, 0.025)
+        points = [(dice.uniform(-reach, reach), y + dice.uniform(-reach, reach)) for _ in range(4)]
+        return [np.array(points)]
+    if character == ",":
+        top, length = dice.uniform(0.28, 0.47), dice.uniform(0.22, 0.45)
+        lean, bow = dice.uniform(-0.05, 0.35) * length, dice.uniform(-0.01, 0.06)
+        points = [(lean, top), (bow, top + length / 2), (-lean, top + length)]
+        return [spline(np.array(points))]
+    half = dice.triangular(0.14, 1.1 if last else 0.5, 0.25)
+    y = dice.uniform(-0.15, 0.45) if last else dice.gauss(0.02, 0.11)
+    tilt = dice.gauss(-0.03, 0.08) if last else dice.gauss(-0.015, 0.04)
+    dash = spline(np.array([(-half, y - tilt), (0, y + dice.gauss(0, 0.02)), (half, y + tilt)]))
+    if last and dice.random() < 0.35:  # a sum is often closed with a short double dash
+        dash[:, 0] *= dice.uniform(0.08, 0.3) / half
+        above = dash + np.array([dice.gauss(0, 0.04), -dice.uniform(0.15, 0.35)])
+        return [dash, above]
+    return [dash]
+
+
+def hurried(character: str, strokes: list[Floats], haste: float, dice: Random) -> list[Floats]:
+    """Each slip happens with the probability `haste`, or half of it."""
+    first, *rest = strokes
+    if dice.random() < haste:  # the pen lands early, mostly on its way from the last digit
+        angle = dice.gauss(2.6, 0.7) if dice.random() < 0.7 else dice.uniform(0, 2 * math.pi)
+        first = np.vstack([first[0] + _step(angle, dice.triangular(0.05, 0.35, 0.1)), first])
+    elif dice.random() < haste / 2:
+        first = first[int(len(first) * dice.uniform(0, 0.12)) :]
+    strokes = [first, *rest]
+    if rest and dice.random() < haste / 2:  # it is not lifted between strokes
+        strokes = [np.vstack(strokes)]
+
+    last = strokes[-1]
+    across, down = last[-1] - last[max(0, len(last) - 4)]
+    if dice.random() < haste:
+        if character in "2457" and across > abs(down):  # a bar or a base runs on
+            end = _step(math.atan2(down, across) / 2, dice.triangular(0.1, 0.7, 0.2))
+        else:  # it is lifted late, on its way to the next digit
+            end = _step(dice.gauss(-0.7, 0.7), dice.triangular(0.05, 0.3, 0.1))
+        last = np.vstack([last, last[-1] + end])
+    elif dice.random() < haste / 2:
+        last = last[: len(last) - int(len(last) * dice.uniform(0, 0.12))]
+    return [*strokes[:-1], last]
+
+
+def _step(angle: float, length: float) -> Floats:
+    return np.array([math.cos(angle), math.sin(angle)]) * length

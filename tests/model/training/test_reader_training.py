@@ -1,0 +1,54 @@
+import json
+
+import pytest
+
+from model.errors import BadInput
+from model.nets.weights import Weights
+from model.reading.reader import Reader
+from model.training.catalogue import resolve
+from model.training.events import PassDone
+from model.training.run import train
+from model.training.sources import Sources
+
+SMALL = {"maps": [8, 16, 16, 16, 32, 32]}
+
+
+def labelled(labels):
+    zigzag = [[0, 0], [30, 0], [10, 50]]
+    return "\n".join(
+        json.dumps(
+            {"label": label, "strokes": [[[x + 45 * i, y] for x, y in zigzag] for i in (0, 1)]}
+        )
+        for label in labels
+    ).encode()
+
+
+@pytest.fixture(scope="module")
+def from_scratch(tmp_path_factory):
+    changes = {"architecture": SMALL, "passes": 2, "pass_size": 120}
+    recipe = resolve("reader", changes | {"batch_size": 2, "rate": 0.02})
+    recipe = recipe.model_copy(update={"source": "sample"})
+    return list(train(recipe, Sources(tmp_path_factory.mktemp("mnist"))))
+
+
+def test_training_from_scratch_learns_and_gives_a_reader(from_scratch):
+    first, second = (event for event in from_scratch if isinstance(event, PassDone))
+    assert second.loss < 0.9 * first.loss
+    weights = Weights.from_bytes(from_scratch[-1].weights.to_bytes())
+    assert (weights.card.task, weights.card.data) == ("reader", ["the bundled MNIST sample"])
+    assert Reader(weights).read_strokes([]).verdict == "blank"
+
+
+def test_global_training_learns_a_set_from_its_labels_alone(from_scratch, tmp_path):
+    # Two sevens labelled 42: only the labels can have taught it that.
+    sources = Sources(tmp_path, dataset=labelled(["42"] * 20), start=from_scratch[-1].weights)
+    changes = {"passes": 1, "pass_size": 160, "batch_size": 2, "rate": 0.02}
+    *_, finished = train(resolve("reader-finetune", changes), sources)
+    change = finished.weights.card.comparison.sets["your set"]
+    assert (change.old_error, change.new_error) == (1, 0)
+
+
+def test_a_set_without_numbers_is_refused(from_scratch, tmp_path):
+    sources = Sources(tmp_path, dataset=labelled(["cat"] * 20), start=from_scratch[-1].weights)
+    with pytest.raises(BadInput, match="Only 0 examples"):
+        list(train(resolve("reader-finetune", {}), sources))
