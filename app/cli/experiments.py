@@ -111,6 +111,7 @@ def reproduce(
                     print_table(columns, rows)
                 print(printable(f"\nWrote {output / name}.json and .png\n"), flush=True)
     if page:
+        page.parent.mkdir(parents=True, exist_ok=True)
         page.write_text(render_page(output, page.parent), "utf-8")
     return print_json(documents) if as_json else None
 

@@ -74,7 +74,7 @@ def main(scratch: Path, images: int, mode: str) -> None:
         return count / statistics.median(timeit.repeat(lambda: show(count), number=1, repeat=3))
 
     cores, rates = len(os.sched_getaffinity(0)), {}
-    # Compiling is slow, and the compiler chooses the layout itself.
+    # Each compilation takes most of a minute, so only the likeliest setting is compiled.
     for threads in {cores} if mode == "compiled" else {1, cores}:
         torch.set_num_threads(threads)
         for name in ["channels last"] if mode == "compiled" else LAYOUTS:

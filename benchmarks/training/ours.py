@@ -7,6 +7,7 @@ import sys
 import timeit
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -21,7 +22,7 @@ from model.data import mnist
 from model.data.digits import Digits
 from model.nets import lenet5
 from model.nets.architecture import LeNet5
-from model.nets.classifier import Classifier
+from model.nets.classifier import BATCH_SIZES, Classifier, distances
 from model.nets.codes import digit_codes
 from model.nets.weights import Weights
 from model.pretrained import shipped
@@ -90,12 +91,12 @@ def inference(_: Path, images: int) -> Json:
     classifier, cores = Classifier(weights), len(os.sched_getaffinity(0))
     expected = classifier.distances(frames)
 
-    def rate(distances: Callable[[Frames], Floats], batch: int, threads: int) -> float:
+    def rate(answer: Callable[[Frames], Floats], batch: int, threads: int) -> float:
         batches = [frames[start : start + batch] for start in range(0, len(frames), batch)]
         with ThreadPoolExecutor(threads) as pool:
-            answers = np.concatenate(list(pool.map(distances, batches)))
+            answers = np.concatenate(list(pool.map(answer, batches)))
             np.testing.assert_allclose(answers, expected, rtol=1e-3, atol=1e-2)
-            times = timeit.repeat(lambda: list(pool.map(distances, batches)), number=1, repeat=3)
+            times = timeit.repeat(lambda: list(pool.map(answer, batches)), number=1, repeat=3)
         return len(frames) / statistics.median(times)
 
     def session(threads: int) -> Callable[[Frames], Floats]:
@@ -105,11 +106,13 @@ def inference(_: Path, images: int) -> Json:
         return lambda batch: running.run(["distances"], {"pixels": batch})[0]
 
     ours = {
-        f"calls of 1,000, callers: {callers}": rate(classifier.distances, 1000, callers)
-        for callers in {1, cores}
+        f"batches of {size}, callers: {callers}": rate(
+            partial(distances, classifier.net, classifier.params, sizes=(size,)), 1024, callers
+        )
+        for size, callers in product({BATCH_SIZES[-1], 64}, {1, cores})
     }
     theirs = {
-        f"calls of {batch:,}, callers: {callers}, threads each: {inner}": rate(
+        f"batches of {batch:,}, callers: {callers}, threads each: {inner}": rate(
             session(inner), batch, callers
         )
         for batch, (callers, inner) in product((16, 64, 1000), {(1, cores), (cores, 1)})

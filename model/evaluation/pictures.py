@@ -54,12 +54,15 @@ def rejection_plot(curves: dict[str, Sequence[RejectionPoint]]) -> Figure:
 
 def mistake_sheet(report: Report) -> Figure:
     rows = max(-(-len(report.mistakes) // _MISTAKES_PER_ROW), 1)
-    figure = Figure((0.8 * _MISTAKES_PER_ROW, rows + 0.4), layout="constrained")
-    for number, mistake in enumerate(report.mistakes, start=1):
-        panel = figure.add_subplot(rows, _MISTAKES_PER_ROW, number)
+    figure, [panel] = panels(size=(0.7 * _MISTAKES_PER_ROW, 0.85 * rows + 0.4))
+    for index, mistake in enumerate(report.mistakes):
+        top, left = divmod(index, _MISTAKES_PER_ROW)
         frame = Image.open(io.BytesIO(base64.b64decode(mistake.frame.partition(",")[2])))
-        panel.imshow(np.asarray(frame), cmap="gray_r", vmin=0, vmax=255)
-        panel.set(xticks=[], yticks=[], xlabel=f"{mistake.label} → {mistake.answer}")
+        place = (left + 0.05, left + 0.95, top + 0.75, top)
+        panel.imshow(frame, "gray_r", vmin=0, vmax=255, extent=place, aspect="auto")
+        panel.text(left + 0.5, top + 0.9, f"{mistake.label} → {mistake.answer}", ha="center")
+    panel.set(xlim=(0, _MISTAKES_PER_ROW), ylim=(rows, 0))
+    panel.set_axis_off()
     wrong = np.sum(report.confusion) - np.trace(report.confusion)
     title = f"{len(report.mistakes)} of {wrong} misread digits, surest first: label → answer"
     figure.suptitle(title if wrong else "No digit was misread")

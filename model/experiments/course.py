@@ -75,7 +75,7 @@ def course(lab: Lab) -> Work[Outcome]:
                 {"Network": "-".join(map(str, (2, *setting.hidden, 1)))}
                 | {"r": f"{setting.initial_range:g}", "η": f"{setting.rate:g}"}
                 | {"Reference": reference, "Ours": float(mean), "Standard error": float(doubt)}
-                | {"Difference": float(mean - reference) if lab.course_dir else None}
+                | ({"Difference": float(mean - reference)} if lab.course_dir else {})
             )
     axes[0].set_ylabel("Mean test error")
     axes[0].legend(frameon=False)

@@ -8,7 +8,7 @@ from matplotlib.ticker import PercentFormatter
 from model.evaluation.pictures import panels
 from model.experiments.lab import Lab
 from model.experiments.outcome import Outcome, Row, Table
-from model.experiments.plane import course_points, draw_boundary, generated, learn, lecture_recipe
+from model.experiments.plane import draw_boundary, generated, learn, lecture_recipe
 from model.nets import nnet
 from model.nets.architecture import NNet
 from model.nets.layers import Params
@@ -18,25 +18,24 @@ from model.training.tasks.classify import Classify
 
 _SATURATED_ABOVE = 0.99
 _NOISE = 0.15
-_STRENGTHS = {"none": 0, "l2": 2e-3, "l1": 2e-3, "weight_elimination": 5e-3}
+_STRENGTHS = {"none": 0, "l2": 0.01, "l1": 0.01, "weight_elimination": 0.02}
 _TITLES = {"none": "None", "l2": "L2", "l1": "L1", "weight_elimination": "Weight elimination"}
 
 
-def boundaries(lab: Lab) -> Work[Outcome]:
-    training, test = course_points(lab.course_dir)
-    networks = [(1,), (3,), (21,), (8, 3)]
+def boundaries(_: Lab) -> Work[Outcome]:
+    training, test = generated(200, seed=1), generated(1000, seed=2)
+    networks = [(1,), (2,), (6,), (8, 3)]
     figure, axes = panels(1, len(networks), size=(2.5, 2.7))
     rows: list[Row] = []
     for panel, hidden in zip(axes, networks, strict=True):
         recipe = lecture_recipe(*hidden, rate=0.01, passes=1, pass_size=50_000)
         task, label = Classify(recipe, training, test), "-".join(map(str, (2, *hidden, 1)))
-        params, _ = yield from learn(label, task)
+        params, _history = yield from learn(label, task)
         rows.append({"Network": label, **_errors(task, params)})
         draw_boundary(panel, label, _net(task), params, training)
-    points = "the course's" if lab.course_dir else "generated"
     return Outcome(
         f"One run each of {recipe.pass_size:,} single-sample steps at η = {recipe.rate:g}, "
-        f"on {points} points.",
+        f"on {len(training)} generated points.",
         [Table(rows=rows)],
         figure,
     )
@@ -57,8 +56,9 @@ def saturation(_: Lab) -> Work[Outcome]:
             {"r": str(r), "Saturated": float(np.mean(abs(hidden) > _SATURATED_ABOVE))}
             | {"Median slope": float(np.median(1 - hidden**2)), **_errors(task, params)}
         )
-        panel.hist(hidden.ravel(), 40, (-1, 1), weights=np.full(hidden.size, 1 / hidden.size))
-        panel.set(title=f"r = {r}", xlabel="Hidden output at the start", ylim=(0, 0.55))
+        shares = np.full(hidden.size, 1 / hidden.size)
+        panel.hist(hidden.ravel(), bins=40, range=(-1, 1), weights=shares)
+        panel.set(title=f"r = {r}", xlabel="Hidden output at the start", ylim=(0, 0.6))
         panel.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     return Outcome(
         f"2-16-1 on generated points. At the start, a hidden output beyond ±{_SATURATED_ABOVE} "
@@ -78,7 +78,7 @@ def regularisers(_: Lab) -> Work[Outcome]:
     for pull, panel, (name, strength) in zip(pulls, maps, _STRENGTHS.items(), strict=True):
         options = {"regulariser": name, "strength": strength, "schedule": "cosine", "rate": 0.1}
         recipe = lecture_recipe(
-            20, 10, initial_range=1, batch_size=20, passes=1, pass_size=600_000, **options
+            20, 10, initial_range=1, batch_size=20, passes=1, pass_size=300_000, **options
         )
         task = Classify(recipe, training, test)
         params, _history = yield from learn(_TITLES[name], task)
@@ -95,7 +95,7 @@ def regularisers(_: Lab) -> Work[Outcome]:
     pulls[0].legend(frameon=False, fontsize=9)
     return Outcome(
         f"2-20-10-1, with {len(weights)} weights, on {len(training)} generated points. "
-        f"{_NOISE:.0%} of all labels are flipped, so no test error can be much lower. "
+        f"Each label is flipped with probability {_NOISE:.0%}, a floor for the test error. "
         f"A weight under {REMOVED_BELOW:g} counts as removed.",
         [Table(rows=rows, formats={"λ": "g", "Largest": ".1f"})],
         figure,
@@ -109,9 +109,9 @@ def early_stopping(_: Lab) -> Work[Outcome]:
     figure, (curves, *maps) = panels(1, 3, size=(3.6, 3.3))
     rows: list[Row] = []
     for panel, (label, patience) in zip(
-        maps, {"Stopped early": 20, "Run to the end": None}.items(), strict=True
+        maps, {"Stopped early": 30, "Run to the end": None}.items(), strict=True
     ):
-        options = {"passes": 150, "pass_size": 4000, "batch_size": 20, "patience": patience}
+        options = {"passes": 300, "pass_size": 600, "batch_size": 20, "patience": patience}
         recipe = lecture_recipe(20, 10, initial_range=1, rate=0.05, **options)
         task = Classify(recipe, training, validation)
         params, history = yield from learn(label, task)
@@ -130,7 +130,7 @@ def early_stopping(_: Lab) -> Work[Outcome]:
     curves.legend(frameon=False)
     return Outcome(
         f"2-20-10-1 on {len(training)} generated points, with {len(validation)} for validation "
-        f"and {len(test):,} for the test. {_NOISE:.0%} of all labels are flipped.",
+        f"and {len(test):,} for the test. Each label is flipped with probability {_NOISE:.0%}.",
         [Table(rows=rows)],
         figure,
     )

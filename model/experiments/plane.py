@@ -26,7 +26,7 @@ _GRID_SIDE = 200
 
 
 def generated(count: int, seed: int, noise: float = 0) -> Digits:
-    """Class 0 is a disc, off the centre. A share `noise` of the labels is flipped."""
+    """Class 0 is a disc, off the centre. `noise` is each label's chance of being flipped."""
     rng = np.random.default_rng(seed)
     points = rng.uniform(-1, 1, (count, 2))
     outside = np.hypot(*(points - (0.3, 0.2)).T) > 0.8
@@ -43,7 +43,8 @@ def course_points(folder: Path | None) -> tuple[Digits, Digits]:
 
 def _read(path: Path) -> Digits:
     try:
-        rows = np.array([line.split() for line in path.read_text().splitlines() if line], float)
+        lines = path.read_text("utf-8").splitlines()
+        rows = np.array([line.split() for line in lines if line.strip()], float)
         if rows.shape[1:] != (3,) or not np.isfinite(rows).all() or (abs(rows[:, 2]) != 1).any():
             raise ValueError
     except OSError as error:

@@ -1,0 +1,80 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from app.cli.main import main
+from model.experiments.catalogue import EXPERIMENTS
+from model.experiments.outcome import Table
+from model.experiments.page import render_page
+from model.nets.architecture import LeNet5, NNet
+from model.nets.weights import Card, digest
+from model.pretrained import shipped
+from model.training.recipe import Recipe
+
+DOCS = Path(__file__).parents[3] / "docs"
+
+
+@pytest.fixture(autouse=True)
+def elsewhere(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("INKDIGIT_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("INKDIGIT_OFFLINE", "1")
+    monkeypatch.delenv("INKDIGIT_MNIST_DIR", raising=False)
+
+
+def test_with_no_name_the_experiments_are_listed(capsys):
+    assert main(["reproduce", "--json"]) == 0
+    assert list(json.loads(capsys.readouterr().out)) == list(EXPERIMENTS)
+
+
+def test_a_quick_run_needs_no_data_and_writes_its_table_plot_and_page(tmp_path, capsys):
+    assert main(["reproduce", "shipped", "--quick", "--page", "new/page.md", "--json"]) == 0
+    findings = json.loads(capsys.readouterr().out)["shipped"]
+    assert findings == json.loads((tmp_path / "results/shipped.json").read_text())
+    assert all(row["Test error"] < 0.15 for row in findings["tables"][0]["rows"])
+    page = (tmp_path / "new/page.md").read_text("utf-8")
+    assert "`inkdigit reproduce shipped --quick`" in page and "| lenet5 | 60,000 |" in page
+    assert "(../results/shipped.png)" in page and (tmp_path / "results/shipped.png").exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "message"), [("votez", "Choose from: shipped"), ("paper", "INKDIGIT_MNIST_DIR")]
+)
+def test_a_failure_is_one_clear_line(capsys, name, message):
+    assert main(["reproduce", name]) == 1
+    [line] = capsys.readouterr().err.splitlines()
+    assert message in line
+
+
+def test_cells_are_written_by_their_kind():
+    rows = [{"a": "x", "b": 0.0095, "c": 60_000}, {"b": (0.01, 0.02), "d": 0.0005}]
+    assert Table(rows=rows, formats={"d": "g"}).as_text() == [
+        ["a", "b", "c", "d"],
+        ["x", "0.95%", "60,000", ""],
+        ["", "1.00% to 2.00%", "", "0.0005"],
+    ]
+
+
+def test_the_results_page_is_what_the_outputs_generate():
+    remedy = "Run `inkdigit reproduce --output docs/results --page docs/results.md`."
+    page = (DOCS / "results.md").read_text("utf-8")
+    assert page == render_page(DOCS / "results", DOCS), remedy
+
+
+def test_the_results_page_measured_the_files_that_ship():
+    remedy = (
+        "Run `inkdigit reproduce shipped rejection --output docs/results --page docs/results.md`."
+    )
+    [table] = json.loads((DOCS / "results/shipped.json").read_bytes())["tables"]
+    for row in table["rows"]:
+        assert digest(shipped()[row["Model"]].read_bytes()).startswith(row["SHA-256 begins"]), (
+            remedy
+        )
+
+
+def test_every_option_and_card_field_is_documented():
+    names = {name for model in (Recipe, LeNet5, NNet, Card) for name in model.model_fields}
+    fixed = {"name", "summary", "duration", "source"}
+    page = (DOCS / "networks.md").read_text("utf-8")
+    assert not [name for name in names - fixed if f"`{name}`" not in page]
