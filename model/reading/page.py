@@ -4,7 +4,7 @@ import math
 
 from model.intake.clean import clean_ink
 from model.intake.decode import Picture
-from model.intake.features import is_light_on_dark
+from model.intake.features import may_be_light_on_dark
 from model.intake.imaging import resize
 from model.intake.ink import Ink, find_ink
 from model.intake.segmenter import TILE, segment
@@ -48,5 +48,11 @@ def _ink_in_cropped_field(picture: Picture) -> Ink | None:
 
 
 def _whole(picture: Picture, zoom: float) -> Ink:
-    pixels = ~picture.pixels if is_light_on_dark(picture.pixels) else picture.pixels
-    return Ink(segment(resize(pixels, zoom), reach=25), picture.scale / zoom, (0, 0))
+    pixels = resize(picture.pixels, zoom)
+    coverage = segment(pixels, reach=25)
+    if (
+        may_be_light_on_dark(pixels)
+        and (chalk := segment(~pixels, reach=25)).sum() > coverage.sum()
+    ):
+        coverage = chalk
+    return Ink(coverage, picture.scale / zoom, (0, 0))
