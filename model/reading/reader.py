@@ -14,7 +14,7 @@ from model.reading.constraints import DEFAULT_METHOD, UNCONSTRAINED, Constraints
 from model.reading.course import follow
 from model.reading.field import Field
 from model.reading.grammars import grammar_for
-from model.reading.limits import MAX_CHARACTERS, MAX_REGIONS
+from model.reading.limits import MAX_CHARACTERS, MAX_REGION_COVER, MAX_REGIONS
 from model.reading.line_reader import read_line, union
 from model.reading.lines import find_lines
 from model.reading.network import Network
@@ -69,6 +69,13 @@ class Reader:
         if len(regions) > MAX_REGIONS:
             raise TooLarge(f"A request may name {MAX_REGIONS} regions. Split the form.")
         page = decode(data, _PAGE_SIDE)
+        height, width = (side * page.scale for side in page.pixels.shape[:2])
+        area = sum(min(r.box[2], width) * min(r.box[3], height) for r in regions.values())
+        if area > MAX_REGION_COVER * width * height:
+            raise TooLarge(
+                f"The regions cover the page more than {MAX_REGION_COVER} times over. "
+                "Draw each box around its own field."
+            )
         return {
             name: self.read(fields.from_region(page, name, each.box), each, method, min_confidence)
             for name, each in regions.items()

@@ -54,7 +54,8 @@ def of_picture(field: Field, course: Course, ink: Pixels) -> Pixels:
 
 
 def _is_chalk(strip: Floats, ink: Pixels) -> bool:
-    return bool(np.average(strip, weights=ink + 1e-6) > np.average(strip, weights=255.001 - ink))
+    """Is the ink lighter than the paper right beside it? Further off there may be shadows."""
+    return bool(((strip - cv2.blur(strip, (7, 7))) * ink).sum() > 0)
 
 
 def _sample(image: Floats, across: Floats, down: Floats, edge: int = cv2.BORDER_CONSTANT) -> Floats:

@@ -61,4 +61,4 @@ def hurried(character: str, strokes: list[Floats], haste: float, dice: Random) -
 
 
 def _step(angle: float, length: float) -> Floats:
-    return np.array([math.cos(angle), math.sin(angle)]) * length
+    return np.array([length * math.cos(angle), length * math.sin(angle)])
