@@ -4,6 +4,7 @@ RECENT = -c 'import sys; sys.exit(sys.version_info < (3, 11))'
 PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3.11 python; do \
 	$$python $(RECENT) 2>/dev/null && echo $$python && break; done)
 BIN = .venv/bin
+COMPOSE ?= docker compose
 
 .PHONY: help install serve test lint lint-docker format constraints
 
@@ -26,8 +27,8 @@ lint: .venv/installed-test .venv/installed-lint  ## Check style, types and the i
 
 lint-docker:  ## Check the Docker files; needs hadolint and Compose, but no engine
 	hadolint Dockerfile
-	docker compose config --quiet
-	INKDIGIT_ADMIN_KEY=any docker compose -f docker-compose.yml -f docker-compose.network.yml config --quiet
+	$(COMPOSE) config --quiet
+	INKDIGIT_ADMIN_KEY=any $(COMPOSE) -f docker-compose.yml -f docker-compose.network.yml config --quiet
 
 format: .venv/installed-lint  ## Format the code and sort its imports
 	$(BIN)/ruff check --select I --fix
