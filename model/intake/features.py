@@ -34,7 +34,7 @@ def paper_features(pixels: Pixels, reach: int) -> Floats:
     return np.stack(channels, axis=-1)
 
 
-def is_light_on_dark(pixels: Pixels) -> bool:
+def may_be_light_on_dark(pixels: Pixels) -> bool:
     """Chalk on a board: the marks that stand out from their surroundings are the bright ones."""
     grey = to_grey(resize(pixels, min(128 / max(pixels.shape[:2]), 1)))
     if np.median(grey) > 150:
@@ -43,4 +43,4 @@ def is_light_on_dark(pixels: Pixels) -> bool:
     local, square = cv2.medianBlur(grey, 21), np.ones((15, 15), np.uint8)
     bright = np.minimum(cv2.subtract(grey, local), cv2.morphologyEx(grey, cv2.MORPH_TOPHAT, square))
     dark = np.minimum(cv2.subtract(local, grey), cv2.morphologyEx(grey, cv2.MORPH_BLACKHAT, square))
-    return bool(np.mean(bright**3.0) > 4 * np.mean(dark**3.0))
+    return bool(np.mean(bright**3.0) > 1.5 * np.mean(dark**3.0))

@@ -15,7 +15,7 @@ import numpy as np
 from model.arrays import Box, Floats, Pixels
 from model.intake.clean import clean_ink
 from model.intake.decode import Picture
-from model.intake.features import is_light_on_dark
+from model.intake.features import may_be_light_on_dark
 from model.intake.imaging import resample, resize
 from model.intake.pieces import Piece, choose_digit, find_pieces
 from model.intake.segmenter import SMALL_TILE, TILE, segment
@@ -63,12 +63,14 @@ class _Overview(NamedTuple):
     zoom: float
     box: Box  # around all the writing
     character_size: float
+    prominence: float
 
 
 def _ink_in_photo(pixels: Pixels) -> tuple[Floats, float, tuple[int, int]]:
-    if is_light_on_dark(pixels):
-        pixels = ~pixels
     overview = _look_over(pixels)
+    chalk = _look_over(~pixels) if may_be_light_on_dark(pixels) else None
+    if chalk and (overview is None or chalk.prominence > 2 * overview.prominence):
+        pixels, overview = ~pixels, chalk
     if overview is None:
         return np.zeros((1, 1), np.float32), 1.0, (0, 0)
     left, top, width, height = overview.box
@@ -111,7 +113,9 @@ def _look_over(pixels: Pixels) -> _Overview | None:
             around = [piece for piece in pieces if piece.mass > 0.02 * main.mass]
             box = Ink(coverage, 1 / zoom, (0, 0)).box(reduce(operator.or_, around))
             size = max(main.height, min(main.width, 2 * main.height) / 1.3) / zoom
-            overview = _Overview(coverage, zoom, box, size)
+            overview = _Overview(
+                coverage, zoom, box, size, main.prominence(coverage.shape) / zoom**2
+            )
             if main.height >= _SMALLEST_SEEN:
                 break
         if zoom >= 1:

@@ -58,6 +58,11 @@ class Piece:
     def touches_edge(self, shape: tuple[int, ...]) -> bool:
         return min(self.left, self.top, shape[0] - self.bottom, shape[1] - self.right) <= 0
 
+    def prominence(self, shape: tuple[int, ...]) -> float:
+        """How much it looks like what the picture was taken for."""
+        upright = min(1.0, 1.5 * self.height / self.width)
+        return self.mass * self.firmness * upright * (0.4 if self.touches_edge(shape) else 1)
+
 
 def find_pieces(coverage: Floats) -> tuple[list[Piece], Ints]:
     """The pieces, heaviest first, and a map of their labels. Faint ink joins but weighs little."""
@@ -76,23 +81,16 @@ def find_pieces(coverage: Floats) -> tuple[list[Piece], Ints]:
 
 def choose_digit(pieces: list[Piece], shape: tuple[int, ...]) -> tuple[Piece, bool]:
     """The most prominent character, and whether there are others like it."""
-    characters = _characters([p for p in pieces if not _is_margin(p, shape)] or pieces)
+    characters = _characters([p for p in pieces if not _is_margin(p, shape)] or pieces, shape)
+    digit = max(characters, key=lambda character: character.prominence(shape))
 
-    def prominence(character: Piece) -> float:
-        cut_off = character.touches_edge(shape)
-        upright = min(1.0, 1.5 * character.height / character.width)
-        return character.mass * character.firmness * upright * (0.4 if cut_off else 1)
+    def is_rival(other: Piece) -> bool:
+        # What the edge cuts off is a neighbour that was cropped out, unless most of it shows.
+        cropped_out = other.touches_edge(shape) and not digit.touches_edge(shape)
+        tall = other.height > (0.8 if cropped_out else 0.55) * digit.height
+        return tall and other.prominence(shape) > 0.2 * digit.prominence(shape)
 
-    digit = max(characters, key=prominence)
-    others = [other for other in characters if other is not digit]
-    several = any(
-        other.height > 0.55 * digit.height and prominence(other) > 0.22 * prominence(digit)
-        for other in others
-        if digit.touches_edge(shape)
-        or other.height > 0.8 * digit.height
-        or not other.touches_edge(shape)
-    )
-    return digit, several
+    return digit, any(is_rival(other) for other in characters if other is not digit)
 
 
 def _is_margin(piece: Piece, shape: tuple[int, ...]) -> bool:
@@ -101,12 +99,16 @@ def _is_margin(piece: Piece, shape: tuple[int, ...]) -> bool:
     return runs_off and piece.height > 0.5 * shape[0] and piece.width < 0.15 * piece.height
 
 
-def _characters(pieces: list[Piece]) -> list[Piece]:
+def _characters(pieces: list[Piece], shape: tuple[int, ...]) -> list[Piece]:
     """Join the pieces that belong together: the bar of a 5, the parts of a broken stroke."""
     characters, rest = [], list(pieces)
     while rest:
         character = rest.pop(0)
-        while part := next((piece for piece in rest if _belongs(piece, character)), None):
+        # The desk's grain, running off the picture, must not swallow a firmer digit beside it.
+        firmest = 1.3 * character.firmness if character.touches_edge(shape) else 1
+        while part := next(
+            (p for p in rest if p.firmness <= firmest and _belongs(p, character)), None
+        ):
             rest.remove(part)
             character |= part
         characters.append(character)

@@ -3,6 +3,7 @@
 from functools import cache, partial
 from itertools import product
 
+import cv2
 import jax
 import numpy as np
 from jaxtyping import Array
@@ -33,8 +34,20 @@ def segment(pixels: Pixels, reach: int) -> Floats:
         trust = np.outer(_taper(rows), _taper(columns))
         total[window] += trust * np.asarray(_probabilities(*_finder(), tile))[0, :rows, :columns]
         weight[window] += trust
-    probabilities: Floats = total / weight
-    return probabilities
+    return _with_straight_strokes(total / weight, darkness=features[..., 0] / 2)
+
+
+def _with_straight_strokes(probabilities: Floats, darkness: Floats) -> Floats:
+    """The finder doubts a very straight stroke. But ruling runs off the picture, so where a dark
+    mark ends within it and is largely ink, its doubtful parts are ink too."""
+    dark = darkness > 0.3
+    count, found = cv2.connectedComponents(dark.view(np.uint8))
+    marks = np.asarray(found, np.int32)
+    area = np.bincount(marks[dark], minlength=count)
+    is_writing = np.bincount(marks[dark], probabilities[dark], count) > 0.3 * area
+    is_writing[np.concatenate([marks[0], marks[-1], marks[:, 0], marks[:, -1]])] = False
+    restored = np.minimum(20 * probabilities, 1.3 * darkness).clip(max=1) * is_writing[marks]
+    return np.asarray(np.maximum(probabilities, restored))
 
 
 def warm() -> None:
