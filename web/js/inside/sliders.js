@@ -7,7 +7,7 @@ import { button } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
 import { report } from "../ui/notices.js";
 
-const BESIDE_THE_MAPS = "(min-width: 1021px)";
+const ROOMY = "(min-width: 700px)";
 
 export function distortionSliders({ onInput, onSettle }) {
   const sliders = Object.entries(DISTORTIONS).map(([name, kind]) => slider(name, kind));
@@ -41,7 +41,7 @@ export function distortionSliders({ onInput, onSettle }) {
 
   const element = h(
     "details.sliders",
-    { open: matchMedia(BESIDE_THE_MAPS).matches, oninput: onInput, onchange: onSettle },
+    { open: matchMedia(ROOMY).matches, oninput: onInput, onchange: onSettle },
     h("summary", h("h2", "Try to break it")),
     h(
       ".stack",
