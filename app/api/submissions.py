@@ -100,7 +100,8 @@ def _is_json(exchange: Exchange) -> bool:
 
 
 def _split_form(parts: list[Part], exchange: Exchange) -> tuple[list[Submission], dict[str, Any]]:
-    files, pairs, given = [], [], {}
+    files, pairs = [], []
+    given: dict[str, Any] = {}
     for part in parts:
         if part.name in FILE_FIELDS:
             files.append(Submission("image", part.data, part.filename or None))

@@ -76,8 +76,11 @@ def encode_reply(
     request: InferenceRequest, head: dict[str, Any], tensors: dict[str, NDArray[Any]]
 ) -> Response:
     all_binary = request.parameters.get("binary_data_output", False)
-    wanted = {output.name: output.parameters for output in request.outputs or ()}
-    outputs, blobs = [], []
+    wanted: dict[str, Parameters] = {
+        output.name: output.parameters for output in request.outputs or ()
+    }
+    outputs: list[dict[str, Any]] = []
+    blobs = []
     for name, parameters in (wanted or {name: {} for name in tensors}).items():
         tensor = tensors[name]
         output = {"name": name, "datatype": DATATYPES[name], "shape": tensor.shape}

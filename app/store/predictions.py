@@ -173,7 +173,19 @@ class Predictions:
         return len(gone)
 
     def _filtered(self, query: sa.Select[Any], filters: Filters) -> sa.Select[Any]:
-        return query.where(*_conditions(filters), *self._version_conditions(filters))
+        broad = [
+            *_equalities(filters, "input", "verdict", "text"),
+            *self._version_conditions(filters),
+        ]
+        if filters.digit is not None:
+            broad.append(log.text == str(filters.digit))
+        narrow = list(_equalities(filters, "batch", "reference"))
+        if filters.reviewed or filters.wrong is not None:
+            narrow.append(log.label.is_not(None))
+        if narrow and self._database.is_sqlite:
+            # Lacking statistics, it may pick a broad index. The wrapper hides those from it.
+            broad = [sa.func.coalesce(condition, False) for condition in broad]
+        return query.where(*narrow, *broad, *_other_conditions(filters))
 
     def _version_conditions(self, filters: Filters) -> Iterator[sa.ColumnElement[bool]]:
         """Looked up first: a planner picks the right index for plain ids, but not for a join."""
@@ -221,16 +233,14 @@ def _select(thumbnails: bool) -> sa.Select[Any]:
     return sa.select(*(column for column in log if thumbnails or column is not log.frame))
 
 
-def _conditions(filters: Filters) -> Iterator[sa.ColumnElement[bool]]:
-    for name in ("input", "verdict", "text", "batch", "reference"):
-        if (value := getattr(filters, name)) is not None:
-            yield log[name] == value
-    if filters.digit is not None:
-        yield log.text == str(filters.digit)
-    if filters.reviewed is not None:
-        yield log.label.is_not(None) if filters.reviewed else log.label.is_(None)
+def _equalities(filters: Filters, *names: str) -> Iterator[sa.ColumnElement[bool]]:
+    return (log[name] == value for name in names if (value := getattr(filters, name)) is not None)
+
+
+def _other_conditions(filters: Filters) -> Iterator[sa.ColumnElement[bool]]:
+    if filters.reviewed is False:
+        yield log.label.is_(None)
     if filters.wrong is not None:
-        yield log.label.is_not(None)
         yield log.label != log.text if filters.wrong else log.label == log.text
     if filters.since:
         yield log.id >= first_id_at(filters.since)

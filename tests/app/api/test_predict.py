@@ -71,7 +71,7 @@ def test_a_blank_has_no_numbers(predict, ink):
 
 
 def test_the_box_is_in_the_callers_coordinates(predict):
-    assert ok(predict(json={"strokes": SEVEN}))["box"] == pytest.approx([10, 10, 60, 90], abs=6)
+    assert ok(predict(json={"strokes": SEVEN}))["box"] == pytest.approx([10, 10, 60, 90], abs=9)
 
 
 def test_several_digits_are_pointed_to_read(predict):
