@@ -79,6 +79,9 @@ def _reply(response: httpx.Response) -> Reply:
             return dict(body)
         case {"code": "key_required"}:
             raise InkdigitError("The service needs a valid key. Set INKDIGIT_KEY, or pass --key.")
+        case {"code": "internal_error"}:
+            request = response.headers.get("X-Request-ID")
+            raise InkdigitError(f"The service failed. Its log has the details, under {request}.")
         case {"code": code, "detail": detail}:
             if status in FILE_AT_FAULT and code not in EVERY_FILE_WOULD_FAIL:
                 raise BadInput(detail, code=code)

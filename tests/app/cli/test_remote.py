@@ -21,6 +21,7 @@ class Scripted(BaseHTTPRequestHandler):
         status, body = self.server.replies.pop(0)
         self.send_response(status)
         self.send_header("Retry-After", "0")
+        self.send_header("X-Request-ID", "c0ffee")
         self.end_headers()
         self.wfile.write(body if isinstance(body, bytes) else json.dumps(body).encode())
 
@@ -50,6 +51,11 @@ def test_the_rows_so_far_are_printed_when_a_run_is_cut_short(inkdigit, server):
     outcome = inkdigit("predict a.png a.png a.png a.png --csv --url", server.url)
     assert [row[1] for row in outcome.rows] == ["digit", "7", ""]
     assert "INKDIGIT_KEY" in outcome.failure
+
+
+def test_a_failure_of_the_service_can_be_found_in_its_log(inkdigit, server):
+    server.replies = [(500, {"code": "internal_error", "detail": "It failed."})]
+    assert "c0ffee" in inkdigit("predict a.png --url", server.url).failure
 
 
 def test_a_wrong_address_is_named(inkdigit, server):
