@@ -94,7 +94,7 @@ def assess(classifier: Classifier, calibration: Calibration, exam: Exam) -> Asse
         confusion=confusion,
         rejection=rejection_curve(gaps[is_digit], wrong[is_digit]),
         mistakes=[NamedMistake(name=exam.names[m.position], **dict(m)) for m in mistakes],
-        no_ink=[exam.names[index] for index in np.flatnonzero(is_digit & ~inked)],
+        no_ink=[exam.names[index] for index in np.flatnonzero(is_digit & ~inked).tolist()],
         accepted=float(accepted[is_digit].mean()),
         wrong_among_accepted=(
             float(wrong[accepted_digits].mean()) if accepted_digits.any() else None

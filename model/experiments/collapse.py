@@ -40,9 +40,13 @@ def collapse(lab: Lab) -> Work[Outcome]:
         classifier = Classifier(run.weights)
         f6 = [classifier.explain(frame)["F6"] for frame in test.frames[:200]]
         rows.append(
-            {"Run": label, "Last pass's loss": run.history[-1].loss}
-            | {"Between codes": _spread(_codes(run)), "Between F6 states": _spread(np.array(f6))}
-            | measured(run.report)
+            {
+                "Run": label,
+                "Last pass's loss": run.history[-1].loss,
+                "Between codes": _spread(_codes(run)),
+                "Between F6 states": _spread(np.array(f6)),
+                **measured(run.report),
+            }
         )
         apart = np.pad(
             _codes(run).reshape(10, 12, 7), [(0, 0), (0, 0), (1, 1)], constant_values=np.nan

@@ -34,7 +34,7 @@ class Setting(NamedTuple):
 
 
 # Mean test errors over 50 runs of an independent implementation, by what is varied.
-_REFERENCE = {
+_REFERENCE: dict[str, dict[float, tuple[Setting, float]]] = {
     "2-M-1, by M": {
         m: (Setting((m,), 0.1, 0.1), error)
         for m, error in {1: 0.292, 6: 0.040, 11: 0.062, 16: 0.091, 21: 0.118}.items()
@@ -72,11 +72,17 @@ def course(lab: Lab) -> Work[Outcome]:
         panel.set(title=title, ylim=(0, 0.6))
         for (setting, reference), mean, doubt in zip(entries.values(), means, doubts, strict=True):
             rows.append(
-                {"Network": "-".join(map(str, (2, *setting.hidden, 1)))}
-                | {"r": f"{setting.initial_range:g}", "η": f"{setting.rate:g}"}
-                | {"Reference": reference, "Ours": float(mean), "Standard error": float(doubt)}
-                | ({"Difference": float(mean - reference)} if lab.course_dir else {})
+                {
+                    "Network": "-".join(map(str, (2, *setting.hidden, 1))),
+                    "r": f"{setting.initial_range:g}",
+                    "η": f"{setting.rate:g}",
+                    "Reference": reference,
+                    "Ours": float(mean),
+                    "Standard error": float(doubt),
+                }
             )
+            if lab.course_dir:
+                rows[-1]["Difference"] = float(mean - reference)
     axes[0].set_ylabel("Mean test error")
     axes[0].legend(frameon=False)
     points = "the course's points" if lab.course_dir else "generated points, unlike the reference"

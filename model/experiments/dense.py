@@ -78,8 +78,12 @@ def descent(lab: Lab) -> Work[Outcome]:
     }
     runs = yield from lab.compare("nnet-lecture", variants)
     rows: list[Row] = [
-        {"Descent": label, "η": run.recipe.rate, "Last pass's loss": run.history[-1].loss}
-        | measured(run.report)
+        {
+            "Descent": label,
+            "η": run.recipe.rate,
+            "Last pass's loss": run.history[-1].loss,
+            **measured(run.report),
+        }
         for label, run in runs.items()
     ]
     return Outcome(

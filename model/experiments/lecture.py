@@ -53,8 +53,12 @@ def saturation(_: Lab) -> Work[Outcome]:
         hidden = np.asarray(nnet.steps(_net(task), start, jnp.asarray(training.frames))[0].output)
         params, _history = yield from learn(f"r = {r}", task)
         rows.append(
-            {"r": str(r), "Saturated": float(np.mean(abs(hidden) > _SATURATED_ABOVE))}
-            | {"Median slope": float(np.median(1 - hidden**2)), **_errors(task, params)}
+            {
+                "r": str(r),
+                "Saturated": float(np.mean(abs(hidden) > _SATURATED_ABOVE)),
+                "Median slope": float(np.median(1 - hidden**2)),
+                **_errors(task, params),
+            }
         )
         shares = np.full(hidden.size, 1 / hidden.size)
         panel.hist(hidden.ravel(), bins=40, range=(-1, 1), weights=shares)
@@ -84,8 +88,13 @@ def regularisers(_: Lab) -> Work[Outcome]:
         params, _history = yield from learn(_TITLES[name], task)
         weights = np.concatenate([a.ravel() for n, a in params.items() if n.endswith(".weights")])
         rows.append(
-            {"Regulariser": _TITLES[name], "λ": float(strength), **_errors(task, params)}
-            | {"Weights removed": count_removed(params), "Largest": float(abs(weights).max())}
+            {
+                "Regulariser": _TITLES[name],
+                "λ": float(strength),
+                **_errors(task, params),
+                "Weights removed": count_removed(params),
+                "Largest": float(abs(weights).max()),
+            }
         )
         penalty = REGULARISERS.get(name, jnp.zeros_like)
         pull.plot(w, penalty(w), label="Penalty")
@@ -117,8 +126,13 @@ def early_stopping(_: Lab) -> Work[Outcome]:
         params, history = yield from learn(label, task)
         kept = min(history, key=lambda p: p.validation_error or 0) if patience else history[-1]
         rows.append(
-            {"Run": label, "Pass kept": kept.number, "Training error": kept.training_error}
-            | {"Validation error": kept.validation_error, "Test error": task.error(params, test)}
+            {
+                "Run": label,
+                "Pass kept": kept.number,
+                "Training error": kept.training_error,
+                "Validation error": kept.validation_error,
+                "Test error": task.error(params, test),
+            }
         )
         draw_boundary(panel, f"{label}: pass {kept.number}", _net(task), params, training)
         if patience:

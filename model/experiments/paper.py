@@ -31,10 +31,15 @@ def headline(lab: Lab) -> Work[Outcome]:
         _DISTORTED: (yield from lab.run(_DISTORTED, "lenet5-paper-distorted")),
     }
     rows: list[Row] = [
-        {"Run": label, "η, pass 1": run.recipe.first_rate or run.recipe.rate}
-        | {"η, pass 2": run.recipe.rate, "Passes": run.recipe.passes}
-        | {"Published": _PUBLISHED[label], **measured(run.report)}
-        | {"Training error": run.training_error}
+        {
+            "Run": label,
+            "η, pass 1": run.recipe.first_rate or run.recipe.rate,
+            "η, pass 2": run.recipe.rate,
+            "Passes": run.recipe.passes,
+            "Published": _PUBLISHED[label],
+            **measured(run.report),
+            "Training error": run.training_error,
+        }
         for label, run in runs.items()
     ]
     rows.append((yield from _at_the_printed_rate(lab)))
@@ -84,8 +89,13 @@ def training_size(lab: Lab) -> Work[Outcome]:
             fits.append({"Gap = c·P^−α": whose, "α": fit[1], "c": fit[0]})
     for size, ours, theirs in zip(sizes, errors, _FIGURE_6.values(), strict=True):
         rows.append(
-            {"Images": size, "Test error": ours[0], "Published test": theirs[0]}
-            | {"Training error": ours[1], "Published training": theirs[1]}
+            {
+                "Images": size,
+                "Test error": ours[0],
+                "Published test": theirs[0],
+                "Training error": ours[1],
+                "Published training": theirs[1],
+            }
         )
     for panel, name in ((error_panel, "Error"), (gap_panel, "Test error − training error")):
         panel.set(xlabel="Training images, P", ylabel=name, ylim=(0, None))

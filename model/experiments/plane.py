@@ -7,7 +7,7 @@ import jax.numpy as jnp
 import numpy as np
 from matplotlib.axes import Axes
 
-from model.arrays import Floats, Ints
+from model.arrays import Floats, Ints, Mask
 from model.data.digits import Digits
 from model.errors import MissingData
 from model.experiments.lab import Pass
@@ -57,8 +57,8 @@ def _read(path: Path) -> Digits:
     return _labelled(rows[:, :2], rows[:, 2] > 0)
 
 
-def _labelled(points: Floats, positive: Any) -> Digits:
-    return Digits(points.astype(np.float32), positive.astype(np.int32))  # type: ignore[arg-type]
+def _labelled(points: Floats, positive: Mask) -> Digits:
+    return Digits(points.astype(np.float32), positive.astype(np.int32))
 
 
 def lecture_recipe(*hidden: int, **options: Any) -> Recipe:
@@ -68,7 +68,8 @@ def lecture_recipe(*hidden: int, **options: Any) -> Recipe:
 
 
 def learn(label: str, task: Classify) -> Work[tuple[Params, list[Pass]]]:
-    history, events = [], fit(task, task.recipe)
+    history: list[Pass] = []
+    events = fit(task, task.recipe)
     while True:
         try:
             event = next(events)
@@ -80,7 +81,7 @@ def learn(label: str, task: Classify) -> Work[tuple[Params, list[Pass]]]:
 
 
 def answers(net: NNet, params: Params, points: Floats) -> Ints:
-    return np.asarray(nnet.distances(net, params, jnp.asarray(points))).argmin(axis=1)
+    return np.asarray(nnet.distances(net, params, jnp.asarray(points)).argmin(axis=1))
 
 
 def grid() -> Floats:

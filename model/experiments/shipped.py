@@ -32,9 +32,13 @@ def shipped_models(lab: Lab) -> Work[Outcome]:
         file = shipped()[name].read_bytes()
         size = sum(array.size for array in Weights.from_bytes(file).params.values())
         rows.append(
-            {"Model": name, "Parameters": size, "Published": _PUBLISHED[name]}
-            | measured(report)
-            | {"SHA-256 begins": digest(file)[:12]}
+            {
+                "Model": name,
+                "Parameters": size,
+                "Published": _PUBLISHED[name],
+                **measured(report),
+                "SHA-256 begins": digest(file)[:12],
+            }
         )
     caveat = ", which they have learnt from" if lab.quick else ""
     return Outcome(

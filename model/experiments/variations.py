@@ -31,8 +31,11 @@ def later_changes(lab: Lab) -> Work[Outcome]:
     }
     runs = yield from lab.compare(_BASE, variants)
     rows: list[Row] = [
-        {"Network": label, "Parameters": sum(array.size for array in run.weights.params.values())}
-        | measured(run.report)
+        {
+            "Network": label,
+            "Parameters": sum(array.size for array in run.weights.params.values()),
+            **measured(run.report),
+        }
         for label, run in runs.items()
     ]
     chart = error_chart({label: run.report for label, run in runs.items()})
@@ -48,8 +51,13 @@ def optimisers(lab: Lab) -> Work[Outcome]:
     runs = yield from lab.compare(_BASE, variants)
     runs["Levenberg–Marquardt"] = yield from lab.run("Levenberg–Marquardt", "lenet5-paper")
     rows: list[Row] = [
-        {"Optimiser": label, "Highest η": run.recipe.rate, "Batch": run.recipe.batch_size}
-        | {"Passes": run.recipe.passes, **measured(run.report)}
+        {
+            "Optimiser": label,
+            "Highest η": run.recipe.rate,
+            "Batch": run.recipe.batch_size,
+            "Passes": run.recipe.passes,
+            **measured(run.report),
+        }
         for label, run in runs.items()
     ]
     return Outcome(

@@ -72,7 +72,7 @@ def _polygon(sides: int) -> list[Units]:
 
 
 def _network(layers: Sequence[Units]) -> tuple[NNet, Params]:
-    params = {}
+    params: Params = {}
     for number, units in enumerate(layers, start=1):
         matrix = _GAIN * jnp.array(units)
         params |= {f"L{number}.bias": matrix[:, 0], f"L{number}.weights": matrix[:, 1:]}
