@@ -15,7 +15,10 @@ from harness import Server, free_port, inkdigit, running
 HERE = Path(__file__).resolve().parent
 PEER_RELEASES = {"litserve": "0.2.19", "mlserver": "1.7.1"}
 SHARED_PACKAGES = ("onnxruntime", "jax", "jaxtyping", "opencv-python-headless", "pillow")
-FASTER_EXTRAS = ("httptools", "uvloop", "orjson", "safetensors", "scipy")
+FASTER_EXTRAS = ("httptools", "orjson", "safetensors", "scipy")
+
+# Under a later uvloop, MLServer's parallel workers die as they start.
+UVLOOP = {"litserve": "uvloop", "mlserver": "uvloop==0.21.0"}
 
 Json = dict[str, Any]
 
@@ -120,7 +123,7 @@ def _environment(environments: Path, peer: str) -> Path:
         print(f"Installing {peer} in {folder}", file=sys.stderr)
         subprocess.run([sys.executable, "-m", "venv", "--clear", folder], check=True)
         same_as_ours = [f"{package}=={version(package)}" for package in SHARED_PACKAGES]
-        wanted = [f"{peer}=={PEER_RELEASES[peer]}", *same_as_ours, *FASTER_EXTRAS]
+        wanted = [f"{peer}=={PEER_RELEASES[peer]}", UVLOOP[peer], *same_as_ours, *FASTER_EXTRAS]
         subprocess.run([folder / "bin/pip", "install", "--quiet", *wanted], check=True)
         (folder / "installed").touch()
     return folder / "bin"

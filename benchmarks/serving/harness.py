@@ -123,7 +123,7 @@ def wait_until_idle(server: Server) -> None:
     while time.monotonic() < deadline:
         before = cpu_seconds()
         time.sleep(0.5)
-        if cpu_seconds() - before < 0.05:
+        if cpu_seconds() - before < 0.2:  # not zero: LitServe polls its queue
             return
 
 

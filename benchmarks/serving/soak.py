@@ -4,6 +4,7 @@ python benchmarks/serving/soak.py
 """
 
 import argparse
+import os
 
 import httpx
 from harness import inkdigit, largest_process_mb, machine, payloads, table, wait_until_idle, wrk
@@ -21,6 +22,7 @@ def main() -> None:
     inputs = payloads()
     mixed = [body for pair in zip(inputs["pixels"], inputs["png"], strict=True) for body in pair]
 
+    os.environ["JAX_ENABLE_COMPILATION_CACHE"] = "false"  # a first start has none
     with inkdigit() as server:
         wait_until_idle(server)
         print(

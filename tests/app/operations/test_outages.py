@@ -12,7 +12,7 @@ from tests.support.replies import metric, ok, refused
 from tests.support.samples import PIXELS
 from tests.support.waiting import until
 
-# Several times the service's deadline. The manual's figure comes from a run with 30.
+# Four times the service's deadline; nothing in it behaves differently after that.
 OUTAGE_SECONDS = float(os.environ.get("INKDIGIT_TESTS_OUTAGE_SECONDS", 10))
 
 
