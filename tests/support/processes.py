@@ -27,15 +27,15 @@ def environment(home, **settings):
     ours = {f"INKDIGIT_{name.upper()}": str(value) for name, value in settings.items()}
     # Only the first process of a test run has to compile the networks.
     compiled = {
-        "JAX_COMPILATION_CACHE_DIR": _compilation_cache().name,
+        "JAX_COMPILATION_CACHE_DIR": _scratch().name,
         "JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS": "0",
     }
-    return compiled | inherited | ours
+    return compiled | inherited | ours | {"TMPDIR": _scratch().name}  # kill -9 cleans nothing up
 
 
 @cache
-def _compilation_cache():
-    return tempfile.TemporaryDirectory(prefix="inkdigit-jax-")
+def _scratch():
+    return tempfile.TemporaryDirectory(prefix="inkdigit-tests-")
 
 
 class Process:
