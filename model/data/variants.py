@@ -63,7 +63,7 @@ def coarsely_scanned(frame: Frame, rng: Generator) -> Pixels:
 
 
 def _continental(paths: Paths, label: int, rng: Generator) -> Paths:
-    """A 1 with an upstroke or a base, a 4 with a foot, a 7 with a bar, a 9 with a curled tail."""
+    """A 1 with an upstroke or a base, a 4 with a foot, a 7 with a bar, a curled 2 or 9."""
     points = np.concatenate([_evenly(path, 0.03) for path in paths])
     top, foot = points[points[:, 1].argmin()], points[points[:, 1].argmax()]
     ends_straight = np.ptp(points[points[:, 1] >= 0.82 * foot[1] - 0.01, 0]) < 0.12
@@ -84,7 +84,14 @@ def _continental(paths: Paths, label: int, rng: Generator) -> Paths:
     if label == 7 and len(paths) == 1:
         stem = points[len(points) // 2 :]
         waist = stem[np.abs(stem[:, 1] - rng.uniform(0.45, 0.6)).argmin()]
-        return [*paths, _bar(waist, rng.uniform(0.12, 0.35), rng)]
+        bar = _bar(waist, rng.uniform(0.12, 0.35), rng)
+        unlifted = [_bowed(foot, bar[0], rng)] if rng.random() < 0.25 else []
+        serif = [_bowed(points[0], points[0] + rng.normal((0, -0.05), (0.03, 0.15)), rng)]
+        return [*paths, bar, *unlifted, *serif[: rng.integers(2)]]
+    if label == 2 and rng.random() < 0.4:
+        turn = np.linspace(0, rng.uniform(1.5, 3.5), 10)
+        curl = np.stack([1 - np.cos(turn), np.sin(turn)], axis=1)
+        return [*paths, points[0] + curl * rng.uniform(0.06, 0.16)]
     if label == 9 and ends_straight:
         turn = np.linspace(0, rng.uniform(1.5, 2.9), 10)
         curl = np.stack([np.cos(turn) - 1, np.sin(turn) * rng.uniform(0.3, 0.8)], axis=1)

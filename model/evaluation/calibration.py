@@ -9,7 +9,7 @@ from model.verdict import Calibration
 
 # The threshold is the lowest of these at which both targets are met.
 _THRESHOLDS = (0.9, 0.92, 0.94, 0.95, 0.96, 0.97, 0.98, 0.99)
-_WRONG_AMONG_ACCEPTED = 0.0025
+_WRONG_AMONG_ACCEPTED = 0.004
 _RUBBISH_ACCEPTED = 0.03
 _SMOOTHING = 1e-3  # keeps a set with no mistakes from driving the temperature to zero
 

@@ -70,7 +70,9 @@ def _tiny_background(grey: Pixels) -> int | None:
     corners = grey[[0, 0, -1, -1], [0, -1, 0, -1]]
     rim = np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1], corners.repeat(len(grey))])
     level = int(np.median(rim))
-    return level if max(grey.shape) <= _TINY or min(level, 255 - level) <= _FLAT else None
+    is_even = np.mean(np.abs(rim.astype(np.int16) - level) <= 2 * _FLAT) > 0.75
+    is_pure = min(level, 255 - level) <= _FLAT
+    return level if is_pure or (is_even and max(grey.shape) <= _TINY) else None
 
 
 def _full_ink(contrast: Pixels, peak: int) -> float:

@@ -21,7 +21,8 @@ _ELASTIC_MAP: dict[str, Any] = {
     "rate": 1e-2,
     "weight_decay": 0.01,
 }
-# The paper prints η = 5e-4, at which this network saturates within the first pass.
+# The paper prints η = 5e-4, at which this network saturates for good. The first pass needs less
+# still: its curvature is measured at the small starting weights, and soon falls far short.
 _AS_PUBLISHED: dict[str, Any] = {
     "data": _MNIST,
     "duration": "4 minutes",
@@ -30,7 +31,8 @@ _AS_PUBLISHED: dict[str, Any] = {
     "validation_share": 0,
     "loss": "plain",
     "optimiser": "sdlm",
-    "rate": 2e-5,
+    "rate": 1e-4,
+    "first_rate": 2e-5,
     "schedule": "paper",
     "initialisation": "paper",
 }
@@ -66,7 +68,7 @@ _RECIPES = (
         duration="20 minutes",
         source="handwriting",
         model="lenet5",
-        passes=40,
+        passes=28,
         batch_size=256,
         **_ELASTIC_MAP,
     ),
@@ -74,9 +76,10 @@ _RECIPES = (
         name="lenet5-mnist",
         summary="LeNet-5 at its best on MNIST alone.",
         data=_MNIST,
-        duration="10 minutes",
+        duration="4 minutes",
         model="lenet5-mnist",
-        passes=120,
+        passes=50,
+        batch_size=256,
         **_ELASTIC_MAP,
     ),
     Recipe(
@@ -109,13 +112,15 @@ _RECIPES = (
         duration="4 minutes",
         model="nnet",
         architecture=NNet(),
-        passes=60,
-        batch_size=256,
+        passes=40,
+        batch_size=1024,
         distortion="elastic",
         temperature=0.5,
         j=20,
         plain_share=0.01,
-        rate=2e-3,
+        optimiser="muon",
+        rate=6e-3,
+        weight_decay=0.02,
     ),
     Recipe(
         name="nnet-16-5",
