@@ -109,8 +109,6 @@ def _stop_with_parent() -> None:
 
 
 def _run_api(settings: Settings, listener: socket.socket) -> None:
-    # Handing each forward pass to JAX's own thread costs a lone request more than the pass does.
-    os.environ.setdefault("JAX_CPU_ENABLE_ASYNC_DISPATCH", "false")
     # A forward pass is shorter than the trip to JAX's dispatch thread and back.
     os.environ.setdefault("JAX_CPU_ENABLE_ASYNC_DISPATCH", "false")
     import uvicorn

@@ -5,7 +5,7 @@ from typing import Any
 
 from app.bootstrap import open_store
 from app.cli.answers import Answerer, Reply
-from app.serving.requests import PredictOptions, ReadOptions
+from app.serving.requests import HINTS, PredictOptions, ReadOptions
 from app.serving.service import DEFAULT_READER
 from app.settings import Settings
 from app.store.models import parse_reference
@@ -18,7 +18,11 @@ from model.reading.reader import Reader
 from model.reading.result import Reading
 from model.verdict import judge
 
-COMMANDS = {"digit": "predict", "reader": "read"}
+USES = {
+    "digit": "a model for `inkdigit predict`",
+    "reader": "a model for `inkdigit read`",
+    "ink": "an ink finder, which reads nothing by itself",
+}
 
 
 def predictor(settings: Settings, options: PredictOptions) -> Answerer:
@@ -32,7 +36,8 @@ def predictor(settings: Settings, options: PredictOptions) -> Answerer:
             distances, calibration, doubt=sample.doubt, min_confidence=options.min_confidence
         )
         details = _fields(judgement, "digit", "distances", "probabilities") | {"box": sample.box}
-        return _reply(details, judgement, identity)
+        hint = {"hint": HINTS[judgement.reason]} if judgement.reason in HINTS else {}
+        return _reply(details, judgement, identity) | hint
 
     return answer
 
@@ -57,7 +62,7 @@ def _load(settings: Settings, reference: str, task: Task) -> tuple[Weights, Repl
     with closing(open_store(settings)) as store:
         version = store.models.find(*parse_reference(reference))
         if version.task != task:
-            raise BadInput(f"{version} is a model for `inkdigit {COMMANDS[version.task]}`.")
+            raise BadInput(f"{version} is {USES[version.task]}.")
         return store.models.weights(version), _fields(version, "name", "version", "digest")
 
 

@@ -89,7 +89,7 @@ def train(
             version = store.models.find(job.model.name, job.model.version)
             if draft:
                 draft.write_bytes(store.models.file(version))
-        if promote:
+        if promote and not version.got_worse:
             version = store.models.promote(version.name, version.version)
 
     if as_json:

@@ -137,7 +137,8 @@ class LiveModels:
         return engine
 
     def _make_room(self) -> None:
-        kept = {self._serving.get(name) for name in self._always_held}
+        references = map(parse_reference, self._always_held)
+        kept = {(name, n) if n else self._serving.get(name) for name, n in references}
         while len(self._held) > self._capacity:
             oldest = next(key for key in self._held if key not in kept)
             del self._held[oldest]

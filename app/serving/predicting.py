@@ -7,7 +7,7 @@ import numpy as np
 
 from app.serving.answers import Answer, log_answers
 from app.serving.engines import DigitEngine
-from app.serving.requests import PredictOptions, Submission, Visit
+from app.serving.requests import HINTS, PredictOptions, Submission, Visit
 from app.serving.service import Service
 from model.arrays import Floats
 from model.errors import BadInput, InkdigitError
@@ -18,7 +18,6 @@ from model.verdict import judge
 Reply = dict[str, Any]
 
 INTAKES = {"image": from_image, "strokes": from_strokes, "pixels": from_pixels}
-HINTS = {"several_digits": "This looks like several digits. Send it to POST /api/v1/read."}
 ITEMS_PER_TURN = 16  # a long batch gives up its thread this often
 
 
@@ -74,8 +73,13 @@ async def predict_many(
 
 
 def _prepare(submission: Submission, keep_ink: bool) -> Prepared:
-    sample = INTAKES[submission.kind](submission.content)
-    return Prepared(sample, sample.original() if keep_ink else None, submission.reference)
+    return _prepared(INTAKES[submission.kind](submission.content), submission, keep_ink)
+
+
+def _prepared(sample: Sample, submission: Submission, keep_ink: bool) -> Prepared:
+    # `original` holds on to the decoded picture, and a batch may have a thousand of them.
+    ink = sample.original() if keep_ink else None
+    return Prepared(sample.without_picture(), ink, submission.reference)
 
 
 def _prepare_if_quick(submission: Submission, keep_ink: bool) -> Prepared | None:
@@ -84,7 +88,7 @@ def _prepare_if_quick(submission: Submission, keep_ink: bool) -> Prepared | None
         return _prepare(submission, keep_ink)
     if (sample := from_clean_image(submission.content)) is None:
         return None
-    return Prepared(sample, sample.original() if keep_ink else None, submission.reference)
+    return _prepared(sample, submission, keep_ink)
 
 
 async def _prepare_all(

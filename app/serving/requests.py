@@ -55,6 +55,9 @@ class Visit:
     owner: str | None = None
 
 
+HINTS = {"several_digits": "This looks like several digits. Send it to POST /api/v1/read."}
+
+
 class Options(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
 

@@ -87,7 +87,8 @@ class Leases:
     def checkpoint(self, lease: Lease) -> bytes | None:
         query = sa.select(checkpoints.c.data).where(checkpoints.c.job_id == lease.job_id)
         with self._database.read() as connection:
-            return connection.scalar(query)
+            data: bytes | None = connection.scalar(query)
+        return data
 
     def finish(self, lease: Lease, name: str, blob: bytes) -> Version:
         """Register the weights and end the job, or do neither."""

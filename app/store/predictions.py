@@ -64,8 +64,8 @@ class Predictions:
             writes.append((_INSERT_INKS, ink_rows))
         return writes + self._tallies.changes(added=rows)
 
-    def get(self, id: str, *, thumbnail: bool = False) -> Entry:
-        for entry in self._entries(_select(thumbnail).where(log.id == id)):
+    def get(self, id: str) -> Entry:
+        for entry in self._entries(_select(thumbnails=False).where(log.id == id)):
             return entry
         raise no_entry(id)
 
@@ -248,7 +248,7 @@ def _other_conditions(filters: Filters) -> Iterator[sa.ColumnElement[bool]]:
         yield log.id < first_id_at(filters.until)
 
 
-def _entry(row: sa.RowMapping, version: sa.Row[Any]) -> Entry:
+def _entry(row: sa.RowMapping, version: object) -> Entry:
     fields = {**row, **orjson.loads(row["details"]), "model": version}
     fields["route"] = ROUTE_OF_TASK[version.task]
     fields["has_frame"] = row["frame_width"] is not None

@@ -6,6 +6,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path, PurePosixPath
 
 import orjson
@@ -35,13 +36,17 @@ class Example:
 
 
 def read_labelled(source: Path | bytes) -> list[Example]:
-    examples: list[Example] = []
+    return list(iter_labelled(source))
+
+
+def iter_labelled(source: Path | bytes) -> Iterator[Example]:
+    count = 0
     try:
-        for example in _examples(source):
-            if len(examples) == MAX_EXAMPLES:
+        for count, example in enumerate(_examples(source), start=1):
+            if count > MAX_EXAMPLES:
                 raise TooLarge(f"The set has over {MAX_EXAMPLES:,} examples. Split it.")
-            examples.append(example)
-    except (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError) as error:
+            yield example
+    except (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, ValueError) as error:
         raise BadInput(f"The archive is damaged ({error}). Pack it again.") from error
     except (NotImplementedError, RuntimeError) as error:
         raise UnsupportedFormat(
@@ -49,9 +54,8 @@ def read_labelled(source: Path | bytes) -> list[Example]:
         ) from error
     except OSError as error:
         raise BadInput(f"The labelled set cannot be read: {error}.") from error
-    if not examples:
+    if not count:
         raise BadInput(f"The set has no examples. It must be {_FORMATS}.", code="empty_set")
-    return examples
 
 
 def _examples(source: Path | bytes) -> Iterator[Example]:
@@ -64,10 +68,19 @@ def _examples(source: Path | bytes) -> Iterator[Example]:
     data = source if isinstance(source, bytes) else source.read_bytes()
     if data.startswith(b"PK"):
         archive = zipfile.ZipFile(io.BytesIO(data))
-        # zipfile stops unpacking at a member's declared size, so these can be trusted.
-        return _images({m.filename: m.file_size for m in archive.infolist()}, archive.read)
+        sizes = {member.filename: member.file_size for member in archive.infolist()}
+        return _images(sizes, partial(_unzip, archive))
     stream = gzip.open(io.BytesIO(data)) if data.startswith(b"\x1f\x8b") else io.BytesIO(data)  # noqa: SIM115
     return _drawings(iter(lambda: stream.readline(_MAX_LINE_BYTES), b""))
+
+
+def _unzip(archive: zipfile.ZipFile, name: str) -> bytes:
+    """No more than the declared size, which zipfile can only promise for these two methods."""
+    member = archive.getinfo(name)
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise NotImplementedError
+    with archive.open(member) as file:
+        return file.read(member.file_size)
 
 
 def _images(sizes: dict[str, int], read: Callable[[str], bytes]) -> Iterator[Example]:

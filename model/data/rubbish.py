@@ -23,7 +23,7 @@ def invent(digits: Frames, rng: Generator) -> Pixels:
         return draw([_scribble(rng)], (_SIDE, _SIDE), int(rng.integers(1, 7)))
     if kind < 0.7:
         strikes = draw(_crossing(rng), (_SIDE, _SIDE), int(rng.integers(3, 7)))
-        return resize(first, _ZOOM).clip(min=strikes)
+        return np.asarray(np.maximum(resize(first, _ZOOM), strikes))
     return _touching(first, second, rng)
 
 

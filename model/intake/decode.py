@@ -130,7 +130,8 @@ def _opaque(image: Image.Image) -> Pixels:
     solid = opacity[drawn_on] > 127
     if np.count_nonzero(solid) > 0.75 * solid.size:
         colours = pixels[drawn_on][solid][:, :3]
-        if np.ptp(colours, axis=0).max() > 48:  # a picture with see-through edges, not a stroke
+        # A picture with see-through edges, and not one thick stroke.
+        if len(colours) > 0.6 * opacity.size or np.ptp(colours, axis=0).max() > 48:
             paper = Image.new("RGBA", image.size, tuple(np.median(colours, axis=0).astype(int)))
             return np.asarray(Image.alpha_composite(paper, image).convert("RGB"))
     return ~opacity  # whatever was drawn on the clear canvas is ink, of any colour

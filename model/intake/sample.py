@@ -44,6 +44,9 @@ class Sample:
     doubt: str | None = None  # a reason not to accept any answer
     original: Callable[[], Original | None] = field(default=lambda: None, repr=False)
 
+    def without_picture(self) -> "Sample":
+        return Sample(self.kind, self.frame, self.box, self.doubt)
+
 
 def from_image(data: bytes) -> Sample:
     return from_picture(decode(data))

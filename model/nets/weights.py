@@ -17,6 +17,7 @@ from model.verdict import Calibration
 
 FORMAT_VERSION = 1
 _CARD_KEY = "inkdigit"
+_FRAMINGS = {"digit": "mnist", "reader": "strip", "ink": "paper-features"}
 
 
 class Change(BaseModel):
@@ -119,6 +120,8 @@ def _check_fit(card: Card, params: dict[str, Floats]) -> None:
     net = card.architecture
     if isinstance(net, NNet) and not net.reads_digits:
         raise BadWeights("A digit NNet has 784 inputs and 10 outputs, and this one does not.")
+    if card.framing != _FRAMINGS[card.task]:
+        raise BadWeights(f"The weights are for ink framed as {card.framing!r}. Upgrade inkdigit.")
     shapes = net.shapes()
     if unknown := params.keys() - shapes.keys():
         raise BadWeights(f"The array {min(unknown)} is no part of the network that the card names.")

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from model.nets.architecture import Architecture, DigitNet, LeNet5, NNet
 
 MAX_PARAMETERS = 5_000_000
+MAX_PICTURES_PER_BATCH = 64
 
 Source = Literal["sample", "mnist", "handwriting", "dataset", "corrections", "paper", "strings"]
 
@@ -99,11 +100,23 @@ class Recipe(BaseModel):
             raise ValueError("sdlm is for the digit networks, without softmax or max-pooling")
         if self.loss == "forward" and net.task != "reader":
             raise ValueError("the forward loss is for the reader of whole numbers")
+        if net.task != "digit":
+            self._check_picture_options()
         if self.starts_from and net.task == "ink":
             raise ValueError("the ink finder is trained from scratch")
         if self.patience and not self.validation_share:
             raise ValueError("early stopping needs a validation_share above 0")
         return self
+
+    def _check_picture_options(self) -> None:
+        """The reader and the ink finder generate their own large, varied samples."""
+        for name in ("distortion", "training_size", "initial_range", "initialisation"):
+            if getattr(self, name) != Recipe.model_fields[name].default:
+                raise ValueError(f"{name} is for the digit networks")
+        if self.loss == "plain":
+            raise ValueError("the plain loss is for the digit networks")
+        if self.batch_size > MAX_PICTURES_PER_BATCH:
+            raise ValueError(f"this network's batch_size is at most {MAX_PICTURES_PER_BATCH}")
 
 
 def _has_curvature(net: Architecture) -> bool:

@@ -10,7 +10,7 @@ from app.api.openapi import BINARY, request_body
 from app.api.paging import Id, Items
 from app.store.datasets import Dataset
 from app.store.entries import Name
-from model.data.labelled import read_labelled
+from model.data.labelled import iter_labelled
 
 router = guarded_router("/api/v1/datasets", "training")
 
@@ -56,5 +56,5 @@ async def delete_dataset(service: TheService, id: Id) -> None:
 
 
 def _census(data: bytes) -> tuple[int, int]:
-    examples = read_labelled(data)
-    return len(examples), len({example.writer for example in examples if example.writer})
+    writers = [example.writer for example in iter_labelled(data)]
+    return len(writers), len(set(writers) - {""})

@@ -19,9 +19,11 @@ from model.training.sources import Sources
 from model.training.tasks.classify import Classify
 
 _REPLAY_SIZE = 20_000
-_REPLAY_VALIDATION = 0.05  # as in the shipped recipes, so that no model has learnt from this part
+_REPLAY_VALIDATION = 0.05  # the part that the shipped recipes hold out too
+_SAMPLE_KEPT_BACK = 0.25
 _OWN_SHARE = 0.25  # of what fine-tuning sees
 _MNIST_TOLERANCE = 0.002  # runs of one recipe differ by about this much
+_SAMPLE_TOLERANCE = 0.01  # five of the 500 digits
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,9 @@ class ReadDigits(Classify):
 
     def describe(self, params: Params) -> dict[str, Any]:
         fields: dict[str, Any] = super().describe(params) | {"data": self.material.credits}
-        if len(self.validation):
+        if self.start:  # its validation data was harder than a fine-tuning run's
+            fields["calibration"] = self.start.card.calibration
+        elif len(self.validation):
             knows_rubbish = self.recipe.loss == "map" and RUBBISH in self.training.labels
             fields["calibration"] = calibrate(
                 self.distances(params, self.validation),
@@ -60,13 +64,11 @@ class ReadDigits(Classify):
         return fields
 
     def _compare(self, start: Weights, params: Params) -> Comparison:
-        sets = {
-            "held_back": (self.material.held_back, 0.0),
-            "mnist_test" if self.test else "mnist_sample": (
-                self.test or mnist.sample(),
-                _MNIST_TOLERANCE,
-            ),
-        }
+        sets = {"held_back": (self.material.held_back, 0.0)}
+        if self.test:
+            sets["mnist_test"] = self.test, _MNIST_TOLERANCE
+        else:
+            sets["mnist_sample"] = mnist.sample().split(_SAMPLE_KEPT_BACK)[1], _SAMPLE_TOLERANCE
         changes = {}
         for name, (digits, tolerance) in sets.items():
             if digits:
@@ -141,10 +143,11 @@ def _own_digits(recipe: Recipe, sources: Sources, rng: np.random.Generator) -> W
 def _older_data(sources: Sources, rng: np.random.Generator) -> Work[Material]:
     """As much of what the shipped models learnt from as is at hand. Nothing is downloaded."""
     if mnist.is_present(sources.mnist_dir):
-        digits, credits = mnist.load(sources.mnist_dir, "train"), [mnist.CREDIT]
+        training, validation = mnist.load(sources.mnist_dir, "train").split(_REPLAY_VALIDATION)
+        credits = [mnist.CREDIT]
     else:
-        digits, credits = mnist.sample(), [mnist.SAMPLE_CREDIT]
-    training, validation = digits.split(_REPLAY_VALIDATION)
+        training, validation = mnist.sample().split(_SAMPLE_KEPT_BACK)
+        credits = [mnist.SAMPLE_CREDIT]
     parts = [training[rng.permutation(len(training))[:_REPLAY_SIZE]]]
     if sources.start and sources.start.card.calibration.rubbish_distance is not None:
         parts.append((yield from framing.invented_rubbish(parts[0], len(parts[0]) // 10, rng)))

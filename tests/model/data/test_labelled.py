@@ -117,3 +117,22 @@ def test_unpacking_is_bounded(monkeypatch):
     for data in (zipped(repeated), gzip.compress(LINE * 1000), gzip.compress(b"\n" * 1000)):
         with pytest.raises(TooLarge, match="unpacks to"):
             read_labelled(data)
+
+
+def test_a_zip_with_any_byte_damaged_is_read_or_refused():
+    whole, refused = zipped(image_set()), 0
+    for place in range(len(whole)):
+        for flip in (1, 8, 128):
+            try:
+                read_labelled(whole[:place] + bytes([whole[place] ^ flip]) + whole[place + 1 :])
+            except BadInput:
+                refused += 1
+    assert refused > len(whole)
+
+
+def test_packing_whose_size_cannot_be_bounded_is_refused():
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_BZIP2) as archive:
+        archive.writestr("labels.csv", TABLE)
+    with pytest.raises(BadInput, match="plain zip"):
+        read_labelled(data.getvalue())

@@ -207,3 +207,11 @@ def test_the_stored_original_is_a_small_grey_crop_without_metadata():
     assert decode(original.data).pixels.ndim == 2
     assert pixel_count(original.data) <= 200 * 200
     assert answer(original.data).digit == 3
+
+
+@pytest.mark.parametrize(("text", "digit"), [("3", 3), ("", None)])
+def test_a_clear_corner_does_not_turn_a_faint_page_into_ink(text, digit):
+    faint = write(page(mode="RGBA"), text, pen=6, ink=(215, 215, 215))
+    faint.putpixel((0, 0), (0, 0, 0, 0))
+    judgement = answer(faint)
+    assert (judgement.digit, judgement.verdict == "blank") == (digit, digit is None)

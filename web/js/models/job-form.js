@@ -27,7 +27,7 @@ export function jobForm(onStarted) {
   const recipe = select([], { onchange: choose });
   const [about, fields, complaint] = [h("div"), h(".options"), h("p.complaint", { role: "alert" })];
   const dataset = select([], { required: true });
-  const upload = h("input", { type: "file", accept: ".zip,.jsonl", onchange: uploadDataset });
+  const upload = h("input", { type: "file", accept: ".zip,.jsonl,.gz", onchange: uploadDataset });
   const datasets = h(
     ".stack",
     field("Labelled set", dataset),

@@ -6,8 +6,8 @@ import { session } from "../session.js";
 export async function ask({ mode, constraints, strokes, file, batch }, options, more) {
   const limit = session.service?.limits.image_bytes;
   if (file?.size > limit) {
-    const most = Math.floor(limit / 2 ** 20);
-    throw new Problem(`The file is over ${most} MiB. Crop it, or save it smaller.`, "too_large");
+    const most = Math.floor(limit / 1e6);
+    throw new Problem(`The file is over ${most} MB. Crop it, or save it smaller.`, "too_large");
   }
   const route = mode === "digit" ? "predict" : "read";
   const query = { frame: true, batch, ...(mode === "number" && constraints), ...options };

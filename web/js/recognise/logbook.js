@@ -4,7 +4,7 @@
 // replaced if the pen comes back. Only an admin may delete; with an API key it is logged later,
 // when it is cleared, corrected or left.
 
-import { put, remove } from "../api/client.js";
+import { get, put, remove } from "../api/client.js";
 import { session } from "../session.js";
 import { ask } from "./asking.js";
 
@@ -43,9 +43,9 @@ export class LogEntry {
     const keepalive = !question.file && JSON.stringify(question).length < KEEPALIVE_BYTES;
     return this.#inTurn(async () => {
       const reply = await ask(question, {}, { keepalive });
-      const outdated = session.isAdmin && this.#id;
+      const outdated = session.isAdmin && reply.id && this.#id;
       this.#id = reply.id;
-      if (outdated) await remove(`predictions/${outdated}`).catch(unlessGone);
+      if (outdated) await removeUnlessLabelled(outdated).catch(unlessGone);
       return reply;
     });
   }
@@ -70,6 +70,12 @@ export class LogEntry {
   #inTurn(write) {
     return (this.#writes = this.#writes.then(write, write));
   }
+}
+
+/** Someone may have reviewed it elsewhere in the meantime. */
+async function removeUnlessLabelled(id) {
+  const { label } = await get(`predictions/${id}`);
+  if (label === null) await remove(`predictions/${id}`);
 }
 
 function unlessGone(error) {
