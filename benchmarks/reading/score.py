@@ -5,6 +5,7 @@ import re
 import time
 from collections.abc import Sequence
 from pathlib import Path
+from random import Random
 from typing import get_args
 
 from model.data.labelled import Example, read_labelled
@@ -52,10 +53,12 @@ def main() -> None:
     parser.add_argument("sets", type=Path, nargs="+")
     parser.add_argument("--method", nargs="+", choices=get_args(Method), default=get_args(Method))
     parser.add_argument("--digits-only", action="store_true", help="the labels have no separators")
+    parser.add_argument("--limit", type=int, help="score a fixed random sample of this size")
     args = parser.parse_args()
     reader = load(args.weights)
     for path in args.sets:
         examples = read_labelled(path)
+        examples = Random(0).sample(examples, min(args.limit or len(examples), len(examples)))
         for method in args.method:
             started = time.process_time()
             readings = [read(reader, example, method) for example in examples]

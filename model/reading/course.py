@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.ndimage import gaussian_filter1d, maximum_filter1d, minimum_filter1d
 
-from model.arrays import Floats
+from model.arrays import Floats, Mask
 from model.nets.reader_architecture import DIGIT_HEIGHT, STRIP_HEIGHT
 from model.reading.lines import InkLine
 
 _MARGIN = 0.9  # digit heights of paper kept beside the ink; longer gaps are closed up to twice this
+_USUAL_CROSSINGS = 1.7  # strokes that a level line meets in one digit height of writing
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ def follow(line: InkLine) -> Course:
     step = np.clip(heights, 0.6 * height, 1.6 * height) / DIGIT_HEIGHT
 
     near_ink = maximum_filter1d(np.pad(line.own.any(axis=0), margin), 2 * margin + 1)
-    travelled = np.cumsum(near_ink / step)
+    travelled = np.cumsum(near_ink / step) * _widening(body, height)
     columns = np.arange(0.5, travelled[-1])
     places = np.interp(columns, travelled[near_ink], x[near_ink] + 0.5)
     return Course(
@@ -60,6 +61,13 @@ def follow(line: InkLine) -> Course:
         np.interp(places, x, middle) + line.top,
         np.interp(places, x, step),
     )
+
+
+def _widening(body: Mask, height: float) -> float:
+    """Cramped writing is spread out, so that its strokes stay apart in the strip."""
+    crossings = np.count_nonzero(body[:, 1:] > body[:, :-1]) / height
+    length = np.count_nonzero(body.any(axis=0)) / height + 0.5
+    return float(np.clip(crossings / length / _USUAL_CROSSINGS, 1, 1.6))
 
 
 def _trend(x: Floats, y: Floats, weight: Floats, height: float) -> Floats:

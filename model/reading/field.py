@@ -8,13 +8,15 @@ import numpy as np
 
 from model.arrays import Box, Floats
 from model.errors import BadInput
-from model.intake.decode import Picture
+from model.intake.decode import Picture, decode
 from model.intake.ink import Ink
 from model.intake.original import Original, of_picture, of_strokes
 from model.intake.strokes import bounds, draw
 from model.reading.page import find_all_ink
 
 _DRAWN_HEIGHT, _DRAWN_PEN, _TAP_PEN = 48, 2, 4
+_PICTURE_SIDE = 1600  # a larger picture is reduced to about this
+_ON_PAGE = 0.9  # with less of a region than this, digits could be missing unnoticed
 _DRAWN_AREA = 4_000_000
 _LONGEST_SIDE = 30_000  # OpenCV's coordinates are 16-bit
 
@@ -42,7 +44,8 @@ class Field:
         return of_picture(self.picture, around)
 
 
-def from_picture(picture: Picture) -> Field:
+def from_image(data: bytes) -> Field:
+    picture = decode(data, _PICTURE_SIDE)
     return Field(find_all_ink(picture), picture)
 
 
@@ -50,10 +53,10 @@ def from_region(page: Picture, name: str, box: Box) -> Field:
     x, y, width, height = np.divide(box, page.scale)
     left, top = int(x), int(y)
     pixels = page.pixels[top : math.ceil(y + height), left : math.ceil(x + width)]
-    if not pixels.size:
+    if not pixels.size or math.prod(pixels.shape[:2]) < _ON_PAGE * width * height:
         rows, columns = (round(side * page.scale) for side in page.pixels.shape[:2])
         raise BadInput(
-            f"The region {name!r} lies outside the page, which is {columns}×{rows} pixels. "
+            f"The region {name!r} runs off the page, which is {columns}×{rows} pixels. "
             "Scan the page at the size that the regions were measured on.",
             code="region_outside_page",
         )

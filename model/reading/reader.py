@@ -21,7 +21,7 @@ from model.reading.network import Network
 from model.reading.result import Reading
 from model.verdict import Verdict
 
-_FIELD_SIDE, _PAGE_SIDE = 1600, 2400  # larger pictures are reduced to about this
+_PAGE_SIDE = 2400  # a larger form is reduced to about this
 _SPECKS = 60  # pixels of ink that an empty field may hold
 
 
@@ -46,8 +46,7 @@ class Reader:
         method: Method = DEFAULT_METHOD,
         min_confidence: float | None = None,
     ) -> Reading:
-        field = fields.from_picture(decode(data, _FIELD_SIDE))
-        return self.read(field, constraints, method, min_confidence)
+        return self.read(fields.from_image(data), constraints, method, min_confidence)
 
     def read_strokes(
         self,
@@ -76,10 +75,14 @@ class Reader:
                 f"The regions cover the page more than {MAX_REGION_COVER} times over. "
                 "Draw each box around its own field."
             )
-        return {
-            name: self.read(fields.from_region(page, name, each.box), each, method, min_confidence)
-            for name, each in regions.items()
-        }
+        readings = {}
+        for name, region in regions.items():
+            try:
+                field = fields.from_region(page, name, region.box)
+                readings[name] = self.read(field, region, method, min_confidence)
+            except TooLarge as error:
+                raise TooLarge(f"In the region {name!r}: {error}", code=error.code) from error
+        return readings
 
     def read(
         self,

@@ -26,7 +26,7 @@ _GLOBAL = _CHARACTERS.model_copy(
         "name": "reader-global",
         "summary": "Train the live reader further from the strings' labels alone, by the "
         "discriminative forward loss, and compare it with what it was.",
-        "duration": "20 minutes",
+        "duration": "25 minutes",
         "starts_from": "reader",
         "seed": 1,
         "passes": 10,

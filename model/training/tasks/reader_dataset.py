@@ -8,12 +8,11 @@ from random import Random
 import numpy as np
 
 from model.arrays import Pixels
-from model.data.digits import UNKNOWN_WRITER, held_out
+from model.data.digits import held_out, writer_numbers
 from model.data.labelled import Example
 from model.data.strings import rows
 from model.data.strings.generator import Written
 from model.errors import BadInput
-from model.intake.decode import decode
 from model.nets.reader_architecture import DIGITS, MARKS
 from model.progress import Work, Working
 from model.reading import field as fields
@@ -37,9 +36,7 @@ def labelled_strings(examples: Sequence[Example], validation_share: float) -> Wo
             if strips and rows.fits(strips[0]):
                 usable.append((example.writer, strips))
 
-    names = sorted({writer for writer, _ in usable})
-    numbers = {name: number for number, name in enumerate(names)} | {"": UNKNOWN_WRITER}
-    writers = np.array([numbers[writer] for writer, _ in usable])
+    writers = writer_numbers([writer for writer, _ in usable])
     held = held_out(writers, validation_share) if usable else np.zeros(0, bool)
     if np.count_nonzero(~held) < _FEWEST:
         raise BadInput(
@@ -59,7 +56,7 @@ def _strips(example: Example) -> list[Pixels]:
         if example.image is None:
             field = fields.from_paths(example.strokes or ())
         else:
-            field = fields.from_picture(decode(example.image))
+            field = fields.from_image(example.image)
         lines = find_lines(field.ink.coverage)
     except BadInput as error:
         raise BadInput(f"{example.name}: {error}", code=error.code) from error

@@ -48,6 +48,19 @@ def test_global_training_learns_a_set_from_its_labels_alone(from_scratch, tmp_pa
     assert (change.old_error, change.new_error) == (1, 0)
 
 
+def test_global_training_on_generated_strings_reports_before_and_after(from_scratch, tmp_path):
+    start = from_scratch[-1].weights
+    recipe = resolve("reader-global", {"passes": 1, "pass_size": 20, "batch_size": 2})
+    recipe = recipe.model_copy(update={"source": "sample"})
+    *_, finished = train(recipe, Sources(tmp_path, start=start))
+    card = finished.weights.card
+    change = card.comparison.sets["generated strings"]
+    assert change.old_error == start.card.errors["generated strings"]
+    assert change.new_error == card.errors["generated strings"]
+    assert (card.architecture, card.recipe["loss"]) == (start.card.architecture, "forward")
+    assert (finished.weights.params["C1.weights"] != start.params["C1.weights"]).any()
+
+
 def test_a_set_without_numbers_is_refused(from_scratch, tmp_path):
     sources = Sources(tmp_path, dataset=labelled(["cat"] * 20), start=from_scratch[-1].weights)
     with pytest.raises(BadInput, match="Only 0 examples"):

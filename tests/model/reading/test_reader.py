@@ -1,0 +1,274 @@
+import io
+import math
+
+import cv2
+import numpy as np
+import pytest
+from PIL import Image
+
+from model.errors import BadInput, BadWeights, TooLarge
+from model.intake.ink import Ink
+from model.nets.weights import Weights
+from model.pretrained import shipped
+from model.reading.constraints import Constraints, Region
+from model.reading.field import Field
+from model.reading.limits import MAX_CHARACTERS, MAX_CHOICES, MAX_PIECES
+from model.reading.reader import Reader
+
+METHODS = ["combined", "sdnn", "segmentation"]
+PITCH, HEIGHT = 45, 50
+
+# A plain hand of this file's own, on a grid ten high. `|` lifts the pen.
+HAND = {
+    "0": "3,0 1,1 0,4 0,7 1,9 3,10 5,9 6,6 6,3 5,1 3,0",
+    "1": "3,0 3,10",
+    "2": "0,2 1,1 3,0 5,1 6,3 4,6 0,10 6,10",
+    "3": "0,1 3,0 5,1 5,3 2,5 5,6 6,8 3,10 0,9",
+    "4": "1,0 0,6 6,6 | 5,1 5,10",
+    "5": "6,0 1,0 0,4 3,4 5,5 6,7 4,10 0,9",
+    "6": "5,0 2,2 0,6 1,9 3,10 5,9 6,7 4,5 2,6 0,7",
+    "7": "0,0 6,0 2,10",
+    "8": "3,5 1,3 1,1 3,0 5,1 5,3 3,5 0,7 1,9 3,10 5,9 6,7 3,5",
+    "9": "6,2 4,0 1,1 0,3 2,5 4,5 6,2 5,10",
+    ".": "3,10",
+    ",": "3,9 3,10 2,12",
+    "-": "0,5 5,5",
+    "K": "0,0 0,10 | 6,0 0,5 6,10",
+    "W": "0,0 2,10 4,3 6,10 8,0",
+}
+
+
+@pytest.fixture(scope="module")
+def reader():
+    return Reader(Weights.from_bytes(shipped()["reader"].read_bytes()))
+
+
+def strokes(text, left=0, top=0):
+    return [
+        [
+            [left + PITCH * column + 5 * int(x), top + 90 * row + 5 * int(y)]
+            for x, y in (point.split(",") for point in stroke.split())
+        ]
+        for row, line in enumerate(text.split("\n"))
+        for column, character in enumerate(line)
+        if character != " "
+        for stroke in HAND[character].split("|")
+    ]
+
+
+def page(paths, size=(500, 200), paper=255, ink=0):
+    pixels = np.full(size[::-1], paper, np.uint8)
+    lines = [np.array(path + path[-1:]).round().astype(np.int32) for path in paths]
+    cv2.polylines(pixels, lines, False, ink, 4, cv2.LINE_AA)
+    return pixels
+
+
+def png(pixels, **options):
+    file = io.BytesIO()
+    Image.fromarray(pixels).save(file, "PNG", **options)
+    return file.getvalue()
+
+
+def holds(box, x, y):
+    return box[0] <= x <= box[0] + box[2] and box[1] <= y <= box[1] + box[3]
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("text", ["0123456789", "007", "1.6", "3,75", "-42", "-0.5", "111", "8"])
+def test_numbers_come_back_as_written(reader, text, method):
+    drawn = reader.read_strokes(strokes(text), method=method)
+    pictured = reader.read_image(png(page(strokes(text, 25, 70))), method=method)
+    assert (drawn.text, pictured.text) == (text, text)
+
+
+def test_a_clear_number_is_accepted_unless_the_caller_asks_for_certainty(reader):
+    reading = reader.read_strokes(strokes("2048"))
+    assert (reading.verdict, reading.reason) == ("accepted", None)
+    strict = reader.read_strokes(strokes("2048"), min_confidence=1)
+    assert (strict.text, strict.verdict, strict.reason) == ("2048", "unsure", "low_confidence")
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_each_character_has_its_box_and_distances(reader, method):
+    [line] = reader.read_strokes(strokes("35.8", -700, 300), method=method).lines
+    assert "".join(character.text for character in line.characters) == "35.8"
+    for place, character in enumerate(line.characters):
+        assert holds(character.box, -700 + PITCH * place + 15, 350 if place == 2 else 325)
+        assert character.box[2] < PITCH
+        assert "0123456789.,-"[np.argmin(character.distances)] == character.text
+    assert line.box == pytest.approx((-700, 300, 3 * PITCH + 30, HEIGHT), abs=8)
+
+
+def test_boxes_are_in_the_upright_full_sized_picture(reader):
+    upright = cv2.resize(page(strokes("264", 200, 60)), None, fx=8, fy=8)
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    reading = reader.read_image(png(np.rot90(upright), exif=exif))
+    assert reading.text == "264"
+    # The pen, 40 pixels wide here, spreads the ink beyond its path.
+    assert reading.lines[0].box == pytest.approx((1580, 460, 1000, 440), abs=45)
+
+
+@pytest.mark.parametrize("unit", [1e-6, 1e9])
+def test_strokes_may_be_in_any_unit(reader, unit):
+    reading = reader.read_strokes([(np.array(path) * unit).tolist() for path in strokes("59")])
+    assert reading.text == "59"
+    assert reading.lines[0].box[3] == pytest.approx(HEIGHT * unit, rel=0.2)
+
+
+def test_lines_come_in_reading_order_whatever_order_they_were_drawn_in(reader):
+    text = "  120\n3.5\n -987"
+    reading = reader.read_strokes(strokes(text)[::-1])
+    assert reading.text == "120\n3.5\n-987"
+    assert reading.confidence == pytest.approx(math.prod(line.confidence for line in reading.lines))
+
+
+def test_a_long_sloping_line_stays_one_line(reader):
+    text = "9876543210" * 6
+    assert (
+        reader.read_strokes([[[x, y + 0.12 * x] for x, y in s] for s in strokes(text)]).text == text
+    )
+
+
+@pytest.mark.parametrize("grain", [0, 4])
+def test_a_page_of_numbers_loses_none_of_them(reader, grain):
+    text = "\n".join(str(7919 * row**3 + 1_000_000)[:7] for row in range(12))
+    pixels = page(strokes(text, 300, 60), (900, 1200), paper=215, ink=40)
+    pixels = pixels + np.random.default_rng(0).normal(0, grain, pixels.shape)
+    assert reader.read_image(png(pixels.clip(0, 255).astype(np.uint8))).text == text
+
+
+@pytest.mark.parametrize("nudge", [-8, 0, 8])
+def test_a_faint_point_is_read_or_doubted_but_never_dropped(reader, nudge):
+    pixels = page(strokes("1 6", 100, 70))
+    cv2.circle(pixels, (158 + nudge, 118), 2, 110, -1)
+    reading = reader.read_image(png(pixels))
+    assert reading.text == "1.6" or reading.verdict == "unsure"
+
+
+def test_a_wide_gap_is_not_a_new_line(reader):
+    assert reader.read_strokes(strokes("32" + " " * 30 + "75")).text == "3275"
+
+
+@pytest.mark.parametrize(("paper", "ink"), [(190, 70), (40, 220)])
+def test_ruled_grainy_paper_and_chalk(reader, paper, ink):
+    pixels = page(strokes("58.3", 120, 70), paper=paper, ink=ink).astype(float)
+    pixels[25::50] += (ink - paper) / 4
+    pixels += np.random.default_rng(0).normal(0, 4, pixels.shape)
+    assert reader.read_image(png(pixels.clip(0, 255).astype(np.uint8))).text == "58.3"
+
+
+def test_no_ink_is_blank(reader):
+    for reading in (reader.read_strokes([]), reader.read_image(png(page([])))):
+        assert (reading.text, reading.verdict, reading.confidence) == ("", "blank", None)
+
+
+@pytest.mark.parametrize("text", ["KWK", "-", "."])
+def test_ink_without_digits_is_no_number(reader, text):
+    reading = reader.read_strokes(strokes(text))
+    assert (reading.text, reading.verdict, reading.lines) == ("", "not_a_digit", ())
+
+
+@pytest.mark.parametrize("constraints", [{}, {"length": 3}])
+def test_a_letter_among_digits_is_left_out_and_flagged(reader, constraints):
+    reading = reader.read_strokes(strokes("25K3"), Constraints(**constraints))
+    assert (reading.text, reading.verdict, reading.reason) == ("253", "unsure", "stray_mark")
+
+
+@pytest.mark.parametrize(
+    ("text", "constraints"),
+    [
+        ("-2.5", {"format": "decimal", "length": 2}),
+        ("79927398713", {"checksum": "luhn", "format": "digits"}),
+        ("0482", {"choices": [f"{n:04}" for n in range(MAX_CHOICES)]}),
+    ],
+)
+def test_ink_that_fits_is_accepted(reader, text, constraints):
+    reading = reader.read_strokes(strokes(text), Constraints(**constraints))
+    assert (reading.text, reading.verdict) == (text, "accepted")
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize(
+    ("text", "constraints"),
+    [
+        ("1.6", {"format": "digits"}),
+        ("1.6", {"choices": ["16"]}),
+        ("-16", {"format": "digits"}),
+        ("2048", {"length": 3}),
+        ("2048", {"length": 40}),
+        ("2048", {"choices": ["2043", "7777"]}),
+        ("79927398714", {"checksum": "luhn"}),
+    ],
+)
+def test_ink_that_fits_badly_is_never_accepted(reader, text, constraints, method):
+    reading = reader.read_strokes(strokes(text), Constraints(**constraints), method, 0)
+    assert (reading.verdict, reading.reason) == ("unsure", "poor_fit")
+    assert text in [reading.text] + [other.text for other in reading.lines[0].alternatives]
+
+
+def test_a_roster_settles_a_digit_that_could_be_either(reader):
+    def between_1_and_7(bar):
+        return [*strokes("23"), [[115 - bar, bar / 4], [115, 0], [108, HEIGHT]]]
+
+    bar = min(range(4, 26), key=lambda bar: reader.read_strokes(between_1_and_7(bar)).confidence)
+    [line] = reader.read_strokes(between_1_and_7(bar)).lines
+    assert {line.text, line.alternatives[0].text} == {"231", "237"}
+    for wanted in ("231", "237"):
+        reading = reader.read_strokes(between_1_and_7(bar), Constraints(choices=[wanted, "555"]))
+        assert reading.text == wanted
+        assert reading.confidence > line.confidence
+
+
+def test_regions_are_read_apart_with_boxes_on_the_page(reader):
+    sheet = png(page(strokes("0042", 60, 40) + strokes("7.5", 400, 240), (700, 400)))
+    regions = {
+        "id": Region(box=(30, 15, 260, 100), format="digits", length=4),
+        "score": Region(box=(370, 215, 260, 100), format="decimal"),
+        "empty": Region(box=(30, 215, 260, 190)),
+    }
+    found = reader.read_regions(sheet, regions)
+    assert {name: (each.text, each.verdict) for name, each in found.items()} == {
+        "id": ("0042", "accepted"),
+        "score": ("7.5", "accepted"),
+        "empty": ("", "blank"),
+    }
+    assert holds(found["score"].lines[0].characters[0].box, 415, 265)
+    assert found["score"].original.media_type.startswith("image/")
+    with pytest.raises(BadInput, match=r"'far' runs off the page, which is 700×400"):
+        reader.read_regions(sheet, {"far": Region(box=(660, 0, 50, 50))})
+    with pytest.raises(TooLarge, match="times over"):
+        reader.read_regions(sheet, dict.fromkeys("abcde", Region(box=(0, 0, 700, 400))))
+
+
+def test_too_much_ink_is_refused(reader):
+    with pytest.raises(TooLarge, match=f"limit is {MAX_CHARACTERS}"):
+        reader.read_strokes(strokes("\n".join(["0" * 80] * 10)))
+    specks = (np.indices((500, 500)) % 10 < 3).all(axis=0).astype(np.float32)
+    with pytest.raises(TooLarge, match=f"limit is {MAX_PIECES:,}"):
+        reader.read(Field(Ink(specks, 1, (0, 0))))
+
+
+@pytest.mark.parametrize(
+    "paths",
+    [
+        [[[5, 5]]],
+        [[[0, 0]], [[1e15, 1e15]]],
+        [[[0, 0], [0, 1]], [[1e9, 0], [1e9, 1]]],
+        [[[0, 0], [1e-300, 1e-300]]],
+        [[[0, 0], [1e6, 0]]],
+    ],
+)
+def test_degenerate_drawings_are_not_accepted(reader, paths):
+    assert reader.read_strokes(paths).verdict != "accepted"
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (1, 900), (900, 1), (3, 3), (64, 64)])
+def test_noise_of_any_shape_is_not_accepted(reader, shape):
+    noise = np.random.default_rng(0).integers(0, 256, shape, np.uint8)
+    assert reader.read_image(png(noise)).verdict != "accepted"
+
+
+def test_a_digit_model_is_no_reader():
+    with pytest.raises(BadWeights, match="digit model"):
+        Reader(Weights.from_bytes(shipped()["lenet5"].read_bytes()))
