@@ -20,15 +20,19 @@ from model.intake.imaging import resize
 from model.intake.png import encode_png
 from model.progress import finish
 
+CONDITIONS = ("tidy", "hurried", "cluttered")
 
-def picture(text: str, hands: writers.Writers, paper: Paper | None, dice: Random) -> bytes:
-    """On plain paper digits may touch but do not overlap. The rest is as hard as training."""
-    style = Style.at_random(dice)
-    if paper is None:
+
+def picture(text: str, hands: writers.Writers, condition: str, paper: Paper, dice: Random) -> bytes:
+    """Tidy: the writer's own slant, clear gaps and a medium pen. Hurried: any style of training's,
+    with digits that may touch but not overlap. Cluttered: all that training does, paper included.
+    """
+    style = Style() if condition == "tidy" else Style.at_random(dice)
+    if condition == "cluttered":
+        ink = resize(paper.photograph(in_one_hand(text, hands, style, dice), dice), 2)
+    else:
         style = replace(style, gap=max(style.gap, 0.1), joins=0)
         ink = np.pad(in_one_hand(text, hands, style, dice).ink, 16)
-    else:
-        ink = resize(paper.photograph(in_one_hand(text, hands, style, dice), dice), 2)
     return encode_png((235 - 0.8 * ink).astype(np.uint8))
 
 
@@ -40,15 +44,17 @@ def main() -> None:
     parser = options(__doc__)
     parser.add_argument("mnist_dir", type=Path)
     parser.add_argument("train_dir", type=Path)
-    parser.add_argument("--count", type=int, default=1000)
+    parser.add_argument("--count", type=int, default=400)
+    parser.add_argument("--conditions", nargs="+", choices=CONDITIONS, default=CONDITIONS)
     args = parser.parse_args()
     reader = load(args.weights)
     hands = finish(writers.gather(mnist.load(args.mnist_dir, "train"), args.train_dir)).held_out
     hands.look_alikes.clear()
-    for name, paper in (("plain", None), ("cluttered", Paper(np.random.default_rng(99)))):
+    paper = Paper(np.random.default_rng(99))
+    for name in args.conditions:
         dice = Random(99)
         labels = [texts.decimal(dice) for _ in range(args.count)]
-        readings = [reader.read_image(picture(text, hands, paper, dice)) for text in labels]
+        readings = [reader.read_image(picture(text, hands, name, paper, dice)) for text in labels]
         silent = sum(
             reading.verdict == "accepted" and marks(reading.text) < marks(label)
             for label, reading in zip(labels, readings, strict=True)
