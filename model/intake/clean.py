@@ -102,7 +102,10 @@ def _is_underlined(marks: Pixels) -> bool:
         return False
     near_rule = np.convolve(ruled, np.ones(5), "same") > 0
     rest = np.flatnonzero(marks[~near_rule].any(axis=0))
-    return not len(rest) or bool(rest[-1] - rest[0] < 0.7 * width)
+    if not len(rest):
+        return True
+    overhang = min(rest[0], width - 1 - rest[-1])  # the top of a 7 sticks out on one side only
+    return bool(rest[-1] - rest[0] < (0.7 if overhang > 0.1 * width else 0.5) * width)
 
 
 def _is_boxed(inked: Pixels) -> bool:

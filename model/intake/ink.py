@@ -26,6 +26,7 @@ _MOST_ENLARGED = 1.5  # enlarging a small photo further shows only its noise
 _CLOSE_UP_AREA = 900 * 900
 _SMALLEST_SEEN = 14  # below this many pixels the first look is repeated at twice the size
 _LOOKS = 3
+_DARK_BOARD = 100  # a background darker than this may be a blackboard
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,9 @@ class _Overview(NamedTuple):
 def _ink_in_photo(pixels: Pixels) -> tuple[Floats, float, tuple[int, int]]:
     overview = _look_over(pixels)
     chalk = _look_over(~pixels) if may_be_light_on_dark(pixels) else None
-    if chalk and (overview is None or chalk.prominence > 2 * overview.prominence):
+    # On a dark board the gaps between strokes can pass for ink, and on paper a glint for chalk.
+    handicap = 0 if chalk and np.median(pixels[::8, ::8]) < _DARK_BOARD else 2
+    if chalk and (overview is None or chalk.prominence > handicap * overview.prominence):
         pixels, overview = ~pixels, chalk
     if overview is None:
         return np.zeros((1, 1), np.float32), 1.0, (0, 0)

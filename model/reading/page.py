@@ -2,8 +2,6 @@
 
 import math
 
-import numpy as np
-
 from model.intake.clean import clean_ink
 from model.intake.decode import Picture
 from model.intake.features import may_be_light_on_dark
@@ -12,7 +10,6 @@ from model.intake.ink import Ink, find_ink
 from model.intake.segmenter import TILE, segment
 from model.reading.lines import find_blobs, usual_height
 
-_BOARD = 110  # a background darker than this
 _FEW_BLOBS = 30
 _COARSE = 20  # digits that are fewer pixels high than this come out better from a closer look
 _CLOSE_UP_HEIGHT = 40
@@ -25,9 +22,6 @@ def find_all_ink(picture: Picture) -> Ink:
 
     Where it shows many or small digits, the whole picture is gone over at their own size.
     """
-    # On a board, intake can take the dark gaps between several digits for one large character.
-    if np.median(picture.pixels[::4, ::4]) < _BOARD and may_be_light_on_dark(picture.pixels):
-        picture = Picture(~picture.pixels, picture.scale)
     if (cropped := _ink_in_cropped_field(picture)) is not None:
         return cropped
     ink = find_ink(picture)

@@ -90,6 +90,11 @@ def test_chalk_on_a_board():
     assert answer(photographed(board)).digit == 2
 
 
+def test_the_gaps_between_chalk_digits_are_not_taken_for_ink():
+    board = write(page((40, 70, 55)), "425", at=(30, 70), height=100, pen=8, ink=(225, 225, 215))
+    assert answer(photographed(board)).reason == "several_digits"
+
+
 def test_a_blurred_photo():
     assert answer(photographed(write(ruled(page(), 50), "3", pen=6), blur=4)).digit == 3
 
