@@ -65,21 +65,19 @@ _RECIPES = (
         name="lenet5",
         summary="The default model: LeNet-5 for real handwriting, able to say 'not a digit'.",
         data="MNIST and the public handwriting sets, in many variants",
-        duration="20 minutes",
+        duration="25 minutes",
         source="handwriting",
         model="lenet5",
         passes=28,
-        batch_size=256,
         **_ELASTIC_MAP,
     ),
     Recipe(
         name="lenet5-mnist",
         summary="LeNet-5 at its best on MNIST alone.",
         data=_MNIST,
-        duration="4 minutes",
+        duration="3 minutes",
         model="lenet5-mnist",
-        passes=50,
-        batch_size=256,
+        passes=30,
         **_ELASTIC_MAP,
     ),
     Recipe(
@@ -182,7 +180,7 @@ _RECIPES = (
         name="ink",
         summary="The ink finder, which tells handwriting from paper. It ships as part of intake.",
         data="Strokes from the public handwriting sets, on generated paper",
-        duration="15 minutes",
+        duration="20 minutes",
         source="paper",
         model="ink",
         architecture=InkNet(),
@@ -211,14 +209,15 @@ def resolve(name: str, overrides: Mapping[str, Any] | None = None) -> Recipe:
     old, new = options["architecture"], changes.get("architecture")
     if isinstance(new, Mapping) and new.get("kind", old["kind"]) == old["kind"]:
         changes["architecture"] = old | dict(new)
+    elif isinstance(new, Mapping) and not {old["kind"], str(new["kind"])} <= {"lenet5", "nnet"}:
+        task = RECIPES[name].architecture.task
+        raise _bad(f"{name} trains a {task} model, and {new['kind']} is not one")
     try:
         recipe = Recipe.model_validate(options | changes)
     except ValidationError as error:
         raise _bad("; ".join(map(_describe, error.errors()))) from error
 
-    net, original = recipe.architecture, RECIPES[name]
-    if net.task != original.architecture.task:
-        raise _bad(f"{name} trains a {original.architecture.task} model, and {net.kind} is not one")
+    net = recipe.architecture
     if isinstance(net, NNet) and not net.reads_digits:
         raise _bad("an NNet's layers must start with 784 pixels and end with 10 classes")
     return recipe

@@ -7,7 +7,7 @@ from model.data import mnist
 from model.training.catalogue import RECIPES
 from model.training.sources import MIN_CORRECTIONS
 from tests.support.replies import ok, refused
-from tests.support.samples import ONE, PIXELS, SEVEN, SMALL_NET, unique
+from tests.support.samples import ONE, PIXELS, SEVEN, SEVENTY_ONE, SMALL_NET, unique
 from tests.support.waiting import until
 
 JOBS, DATASETS = "/api/v1/jobs", "/api/v1/datasets"
@@ -107,6 +107,17 @@ def test_an_uploaded_set_can_be_trained_on_and_deleted(api, http):
     assert (job["state"], job["error"]) == ("succeeded", None)
     assert http.delete(path).status_code == 204
     refused(http.get(path), 404)
+
+
+def test_a_job_trains_a_reader_from_string_labels_and_it_serves(service):
+    http, name = service.http, unique("own-reader")
+    numbers = f"{json.dumps({'label': '71', 'strokes': SEVENTY_ONE})}\n" * 20
+    dataset = ok(http.post(DATASETS, content=numbers), 201)["id"]
+    quickly = {"model": name, "passes": 1, "pass_size": 4, "batch_size": 2}
+    job = service.finished_job(post_job(http, "reader-finetune", dataset, **quickly)["id"])
+    assert (job["state"], job["error"], job["start"]["name"]) == ("succeeded", None, "reader")
+    reply = ok(http.post("/api/v1/read", json={"strokes": SEVENTY_ONE, "model": name}))
+    assert (reply["text"], reply["model"]) == ("71", job["model"])
 
 
 @pytest.mark.parametrize("content", [b"", b"PK\x03\x04 cut short", b"/etc/passwd"])

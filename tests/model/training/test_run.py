@@ -68,7 +68,8 @@ def test_corrections_teach_a_new_habit_and_are_compared_on_those_held_back(no_mn
     assert tuned.card.recipe["loss"] == start.card.recipe["loss"]
     held_back, older = tuned.card.comparison.sets.values()
     assert held_back.samples == 25 and held_back.new_error < held_back.old_error
-    assert (older.old_error, older.new_error) == (error(start, SAMPLE), error(tuned, SAMPLE))
+    _, left_out = SAMPLE.split(0.25)
+    assert (older.old_error, older.new_error) == (error(start, left_out), error(tuned, left_out))
     assert not tuned.card.comparison.got_worse
 
 
