@@ -9,6 +9,7 @@ from model.data import framing, public_sets
 from model.data.digits import RUBBISH, Digits, digit_label, held_out, writer_numbers
 from model.data.labelled import Example, read_labelled
 from model.data.rubbish import UNLIKE_ANY_DIGIT
+from model.data.strings import cursive
 from model.progress import Work
 
 
@@ -41,8 +42,18 @@ def varied(examples: Sequence[Example], mnist: Digits, rng: Generator) -> Work[D
         *(mnist, mnist, written, written),
         (yield from framing.rewritten("drawings", examples, 3, rng)),
         (yield from framing.rewritten("letters", letters, 4, rng)),
+        (yield from framing.rewritten("cursive forms", _cursive(len(examples) // 20, rng), 1, rng)),
         (yield from framing.photographed(examples, len(examples) // 4, rng)),
         (yield from framing.rescanned(mnist, len(mnist) // 4, rng)),
-        (yield from framing.invented_rubbish(written, len(written) // 4, rng)),
+        (yield from framing.invented_rubbish(written, len(written) // 2, rng)),
     ]
     return Digits.join(parts)
+
+
+def _cursive(writers: int, rng: Generator) -> list[Example]:
+    hands = (cursive.invent_writer(rng, copies=1) for _ in range(writers))
+    return [
+        Example("cursive", digit, "", strokes=glyph.paths())
+        for hand in hands
+        for digit, [glyph] in hand.items()
+    ]

@@ -26,7 +26,7 @@ def photograph(
     pen = max(height * spread(rng, 0.014, 0.16), 0.5)
     paths = _lay_out(glyphs, height, side, rng)
     ink, truth = _ink(paths, pen, side), _ink(paths, max(pen, 1.6), side)
-    strength = spread(rng, 0.3, 3) if rng.random() < 0.75 else spread(rng, 0.1, 0.35)
+    strength = spread(rng, 0.3, 3) if rng.random() < 0.7 else spread(rng, 0.08, 0.35)
     strength *= max(1 / pen, 1) ** 0.5
     ink_colour = colour(rng)
     pressure = np.exp(rng.uniform(0, 0.5) * smooth_noise(rng, side, spread(rng, 0.1, 0.5) * height))
@@ -85,9 +85,9 @@ def _ink(paths: Sequence[Floats], pen: float, side: int) -> Floats:
 def _lit(page: Floats, rng: Generator) -> Floats:
     side = len(page)
     light = np.exp(rng.uniform(0, 0.08) * smooth_noise(rng, side, side * spread(rng, 0.3, 1.5)))
-    if rng.random() < 0.22:  # the shadow of a hand or a phone
+    if rng.random() < 0.28:  # the shadow of a hand or a phone
         outline = smooth_noise(rng, side, side * spread(rng, 0.5, 2)) - rng.uniform(0, 1)
-        light *= 1 - rng.uniform(0.1, 0.7) * (0.5 + 0.5 * np.tanh(outline * spread(rng, 1.5, 25)))
+        light *= 1 - rng.uniform(0.1, 0.7) * (0.5 + 0.5 * np.tanh(outline * spread(rng, 1.5, 150)))
     if rng.random() < 0.12:  # a crease: one side catches the light
         across, _ = tilted_axes(rng, side, tilt=2, bend=3)
         fold = (across - rng.uniform(-0.4, 0.4) * side) / spread(rng, 0.7, 4)
@@ -115,7 +115,7 @@ def _camera(scene: Floats, rng: Generator, height: float, contrast: float) -> Pi
     if rng.random() < 0.12:
         photo = np.repeat(photo[..., 1:2], 3, axis=2)
     if rng.random() < 0.6:
-        enlarged = rng.choice([1, 2])
+        enlarged = rng.choice([0.5, 1, 2], p=[0.15, 0.4, 0.45]) if height > 30 else 2
         quality = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(50, 96))]
         _, jpeg = cv2.imencode(".jpg", resize(photo, enlarged), quality)
         photo = resize(np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR), np.uint8), 1 / enlarged)

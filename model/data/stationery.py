@@ -56,7 +56,8 @@ def background_marks(
 ) -> Floats:
     """Optical density, [side, side, 3]. Print is mostly fainter than the ink, but not always."""
     density = np.zeros((side, side, 3), np.float32)
-    u, v = tilted_axes(rng, side, tilt=0.04 if rng.random() < 0.75 else 0.3)
+    tilt, bend = rng.choice([0.04, 0.3], p=[0.75, 0.25]), rng.choice([1, 5], p=[0.85, 0.15])
+    u, v = tilted_axes(rng, side, tilt, bend)
     width = min(max(pen * spread(rng, 0.25, 1.3), 0.6), 5)
     strength = min(ink_strength * spread(rng, 0.15, 1.6), 1.5)
     print_colour = ink_colour if rng.random() < 0.3 else colour(rng)
@@ -67,18 +68,14 @@ def background_marks(
     if rng.random() < 0.72:
         wear = np.exp(rng.uniform(0, 0.3) * smooth_noise(rng, side, spread(rng, 3, 40)))
         add(_ruling(rng, u, v, height, width) * wear, strength, print_colour)
-    if rng.random() < 0.15:  # a margin, single or double
-        place = rng.uniform(-0.5, 0.5) * side
-        margin = _line(u - place, width * 1.3) + rng.integers(2) * _line(
-            u - place - 3 * width, width
-        )
-        add(margin, strength * rng.uniform(0.7, 1.5), colour(rng))
+    if rng.random() < 0.2:
+        add(_margin(rng, u, width), strength * rng.uniform(0.7, 2), colour(rng))
     if rng.random() < 0.22:
         thickness = min(max(round(width), 1), 3)
         add(
             _form(rng, side, writing, thickness), ink_strength * spread(rng, 0.3, 1.5), print_colour
         )
-    if rng.random() < 0.16:
+    if rng.random() < 0.22:
         add(_beyond_the_page(rng, side, height, writing), spread(rng, 0.2, 2), colour(rng))
     if rng.random() < 0.3:
         specks = [rng.uniform(0, side, (1, 2)) for _ in range(rng.integers(1, 8))]
@@ -119,6 +116,17 @@ def _ruling(rng: Generator, u: Floats, v: Floats, height: float, width: float) -
     return np.asarray(np.maximum(lines(v, u), lines(u, v) * rng.uniform(0.6, 1.1)))
 
 
+def _margin(rng: Generator, u: Floats, width: float) -> Floats:
+    """A single or double line, or a narrow patterned border."""
+    side = len(u)
+    across = u - rng.uniform(-0.5, 0.5) * side
+    if rng.random() < 0.3:
+        pattern = smooth_noise(rng, side, spread(rng, 1.5, 5)).clip(0)
+        return _line(across, spread(rng, 2, 7)) * (0.3 + pattern)
+    second = _line(across - 3 * width, width) if rng.random() < 0.5 else 0
+    return _line(across, width * spread(rng, 1, 2)) + second
+
+
 def _form(rng: Generator, side: int, writing: Sequence[Floats], thickness: int) -> Floats:
     """A box around the writing, a row of such boxes, or a line to write on."""
     x, y, width, height = bounds(writing) if writing else (side * rng.uniform(0.2, 0.5, 4)).tolist()
@@ -147,16 +155,31 @@ def _beyond_the_page(rng: Generator, side: int, height: float, writing: Sequence
     y, x = np.indices((side, side), np.float32) - side / 2
     out, along = x * normal[0] + y * normal[1], y * normal[0] - x * normal[1]
     clear = max((float(((path - side / 2) @ normal).max()) for path in writing), default=0.0)
-    edge = max(clear + 0.2 * height + 3, side * rng.uniform(0.1, 0.45))
-    texture = 1 + rng.uniform(0, 0.4) * smooth_noise(rng, side, spread(rng, 2, 15))
-    marks = np.clip(out - edge, 0, 1) * texture * rng.uniform(0, 1)
+    edge = max(clear + rng.uniform(0.05, 0.3) * height + 2, side * rng.uniform(0.1, 0.47))
+    marks = np.clip(out - edge, 0, 1) * _desk(rng, side) * rng.uniform(0, 1)
     marks += _line(out - edge, spread(rng, 0.7, 4)) * rng.uniform(0, 1)
     if rng.random() < 0.5:
-        pitch = spread(rng, 7, 30)
-        step = (along + (out - edge) * rng.uniform(-0.3, 0.3)) % pitch - pitch / 2
-        reach = pitch * rng.uniform(0.4, 1.2)
-        radius = np.hypot(step / (pitch * rng.uniform(0.15, 0.3)), (out - edge - reach) / reach)
-        marks += (
-            np.clip(4 * (1 - radius), 0, 1) if rng.random() < 0.5 else _line((radius - 1) * 3, 1.5)
-        )
+        marks += _spiral(rng, out - edge, along, room=edge - clear - 2)
     return np.asarray(marks.clip(0), np.float32)
+
+
+def _desk(rng: Generator, side: int) -> Floats:
+    """Mottled, or with the long streaks of wood."""
+    grain = smooth_noise(rng, side, spread(rng, 2, 15))
+    if rng.random() < 0.6:
+        u, v = tilted_axes(rng, side, tilt=2, bend=3)
+        stretched = u / spread(rng, 3, 15) + side / 2, v + side / 2
+        grain = np.asarray(cv2.remap(grain, *stretched, cv2.INTER_LINEAR, None, cv2.BORDER_REFLECT))
+    return 1 + rng.uniform(0, 0.6) * grain
+
+
+def _spiral(rng: Generator, out: Floats, along: Floats, room: float) -> Floats:
+    """Holes or loops of wire, which reach at most `room` pixels onto the sheet."""
+    pitch = spread(rng, 7, 45)
+    step = (along + out * rng.uniform(-0.3, 0.3)) % pitch - pitch / 2
+    half_length, half_width = pitch * rng.uniform(0.3, 1.2), pitch * rng.uniform(0.15, 0.3)
+    middle = half_length - min(rng.uniform(0, 2) * half_length, room)
+    radius = np.hypot(step / half_width, (out - middle) / half_length)
+    if rng.random() < 0.4:
+        return np.asarray(np.clip(4 * (1 - radius), 0, 1))
+    return _line((radius - 1) * half_width, half_width * rng.uniform(0.25, 0.7))

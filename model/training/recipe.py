@@ -102,8 +102,6 @@ class Recipe(BaseModel):
             raise ValueError("the forward loss is for the reader of whole numbers")
         if net.task != "digit":
             self._check_picture_options()
-        if self.starts_from and net.task == "ink":
-            raise ValueError("the ink finder is trained from scratch")
         if self.patience and not self.validation_share:
             raise ValueError("early stopping needs a validation_share above 0")
         return self

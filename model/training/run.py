@@ -47,7 +47,7 @@ def _prepare(recipe: Recipe, sources: Sources) -> Work[Task]:
             return (yield from reader_data.prepare(recipe, sources))
         case "ink":
             assert sources.train_dir is not None
-            return FindInk(recipe, sources.train_dir)
+            return FindInk(recipe, sources.train_dir, sources.start)
 
 
 def _continuing(recipe: Recipe, start: Card) -> Recipe:

@@ -32,6 +32,8 @@ _FORMS = {
         "2,0 1,5 0,10",
         "0,9 3,4 4,0 2,1 2,6 3,10",
         "1,0 1,10 1,10 2,8",
+        "3,0 1,5 0,10 0,10 2,9",
+        "1,0 0,5 0,9 1,10 2,9",
     ),
     "2": (
         "1,3 3,0 6,1 5,6 2,10 0,9 2,7 5,9 8,10",
@@ -50,6 +52,8 @@ _FORMS = {
         "0,0 6,0 6,0 2,4 2,4 6,6 4,10 0,9",
         "1,1 4,0 4,2 3,4 5,6 4,9 0,10",
         "0,2 4,0 6,1 3,4 2,5 4,4 7,6 4,10 1,9 2,8",
+        "1,1 4,0 5,2 1,5 1,5 5,6 6,9 3,10 0,9 1,7",
+        "0,1 6,0 6,0 2,5 2,5 6,6 5,9 0,10 1,8",
     ),
     "4": (
         "3,0 0,5 1,6 5,5 6,2 6,2 5,10",
@@ -101,6 +105,9 @@ _FORMS = {
         "5,0 2,1 0,4 4,6 4,9 2,10 2,7 6,3",
         "3,0 0,2 2,5 3,8 2,10 2,7 5,1",
         "4,0 1,1 2,4 4,7 2,10 1,9 3,5 7,1",
+        "6,0 3,1 1,4 4,6 4,9 1,10 1,8 4,5 8,3",
+        "3,4 1,2 3,0 5,2 3,4 | 2,5 0,8 3,10 6,8 4,5",
+        "3,1 2,0 0,1 2,5 2,9 1,10 1,7 3,1",
     ),
     "9": (
         "5,1 3,0 0,3 2,5 5,2 5,2 4,10",
@@ -116,6 +123,9 @@ _FORMS = {
         "3,5 6,3 6,1 3,0 1,2 1,5 2,10",
         "6,0 2,1 0,4 2,5 6,3 6,3 4,10",
         "3,1 1,0 0,2 1,3 3,1 3,1 3,10",
+        "3,0 1,1 0,4 2,3 3,0 3,0 4,10",
+        "3,1 2,0 0,3 1,4 3,1 3,1 3,10",
+        "3,0 0,2 1,3 3,2 3,0 3,0 2,10",
     ),
 }
 _PER_CENT = (
@@ -150,7 +160,6 @@ def invent_scribble(rng: np.random.Generator) -> Glyph:
         return from_strokes([spline(rng.uniform(0, (8, 10), (rng.integers(10, 20), 2)))])
     forms = _FORMS[str(rng.integers(10))]
     digit = _shaken(forms[rng.integers(len(forms))], rng)
-    assert digit.points is not None
     if kind < 0.6:
         strikes = [np.array([(-0.45, -side), (0.45, side)]) for side in (-0.5, 0.5)]
     else:
@@ -158,7 +167,7 @@ def invent_scribble(rng: np.random.Generator) -> Glyph:
         zigzag = np.column_stack([0.42 * (-1) ** np.arange(len(turns)), turns])
         strikes = [zigzag if rng.random() < 0.5 else zigzag[:, ::-1]]
     strikes = [rng.normal(strike, 0.06) for strike in strikes]
-    return from_strokes([digit.points[stroke] for stroke in digit.strokes] + strikes)
+    return from_strokes(digit.paths() + strikes)
 
 
 def _shaken(form: str, rng: np.random.Generator) -> Glyph:

@@ -22,6 +22,10 @@ class Glyph(NamedTuple):
     picture: Pixels | None = None
     middle: float = 0.0  # the picture's column at x = 0
 
+    def paths(self) -> list[Floats]:
+        """Its pen strokes; a picture has none."""
+        return [] if self.points is None else [self.points[stroke] for stroke in self.strokes]
+
 
 def from_strokes(strokes: Sequence[Floats]) -> Glyph:
     points = np.concatenate(strokes).astype(np.float32)

@@ -41,7 +41,7 @@ class Style:
     def at_random(cls, dice: Random) -> "Style":
         return cls(
             height=dice.triangular(15, 26, DIGIT_HEIGHT - 0.5),
-            stretch=math.exp(dice.triangular(-0.42, 0.55, 0)),
+            stretch=math.exp(dice.triangular(-0.52, 0.7, 0)),
             slant=dice.gauss(0, 0.17) if dice.random() < 0.75 else dice.uniform(0.1, 0.8),
             gap=dice.uniform(-0.08, 0.2) if dice.random() < 0.6 else dice.triangular(0, 0.9, 0.2),
             unevenness=dice.triangular(0.02, 0.2, 0.06),

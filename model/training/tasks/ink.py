@@ -23,6 +23,7 @@ from model.intake.segmenter import SMALL_TILE
 from model.nets import ink_net
 from model.nets.architecture import InkNet
 from model.nets.layers import Params
+from model.nets.weights import Weights
 from model.training.recipe import Recipe
 from model.training.task import Batch, Task
 
@@ -31,14 +32,15 @@ _VALIDATION_STACKS = 16
 # A photo costs as much to make as to learn from, so each is also shown mirrored both ways.
 _MIRRORS = (np.s_[:], np.s_[:, :, :, ::-1], np.s_[:, :, ::-1])
 _STACKS_PER_ROUND = 32
+_BARE_ONES = 0.08  # a straight stroke is the hardest to tell from ruling
 
 
 class FindInk(Task):
     outputs_axis = -1
 
-    def __init__(self, recipe: Recipe, train_dir: Path) -> None:
+    def __init__(self, recipe: Recipe, train_dir: Path, start: Weights | None) -> None:
         assert isinstance(recipe.architecture, InkNet)
-        self.net, self.batch_size = recipe.architecture, recipe.batch_size
+        self.net, self.batch_size, self.start = recipe.architecture, recipe.batch_size, start
         examples = [example for name in _SETS for example in read_labelled(train_dir / name)]
         self.glyphs, unseen = (
             [example for example in part if example.strokes]
@@ -52,6 +54,9 @@ class FindInk(Task):
         self.steps_per_pass = self.rounds * steps_per_round
 
     def initial_params(self, rng: np.random.Generator) -> Params:
+        if self.start:
+            return self.start.on_device()
+
         def draw(name: str, shape: tuple[int, ...]) -> Floats:
             if name.endswith(".bias"):
                 return np.full(shape, -2.0 if name == "output.bias" else 0.0)
@@ -99,10 +104,15 @@ class FindInk(Task):
 
 
 def _example(glyphs: Sequence[Example], rng: np.random.Generator) -> tuple[Floats, Floats]:
-    count = rng.choice([0, 1, 2, 3, 5], p=[0.1, 0.65, 0.08, 0.1, 0.07])
+    count = rng.choice([0, 1, 2, 3, 5], p=[0.14, 0.56, 0.12, 0.11, 0.07])
     height = rng.uniform(42, 66) if rng.random() < 0.5 else spread(rng, 9, 130)
     chosen = [glyphs[index] for index in rng.integers(len(glyphs), size=count)]
-    row = [variants.rewritten(e.strokes or [], digit_label(e.label), rng) for e in chosen]
+    row = [
+        _bare_one(rng)
+        if rng.random() < _BARE_ONES
+        else variants.rewritten(example.strokes or [], digit_label(example.label), rng)
+        for example in chosen
+    ]
     photo, truth = photograph(row, height, SMALL_TILE, rng)
     # In service a picture seldom fills its tile, and its lines stop at its own edge.
     rows, columns = rng.integers(64, SMALL_TILE + 24, 2).clip(max=SMALL_TILE)
@@ -111,6 +121,10 @@ def _example(glyphs: Sequence[Example], rng: np.random.Generator) -> tuple[Float
     features = paper_features(photo[window], reach=int(rng.choice([25, 41])))
     padding = (0, SMALL_TILE - rows), (0, SMALL_TILE - columns)
     return np.pad(features, (*padding, (0, 0))), np.pad(truth[window], padding)
+
+
+def _bare_one(rng: np.random.Generator) -> list[Floats]:
+    return [np.column_stack([rng.normal(0, 0.012, 4), np.linspace(0, 1, 4)])]
 
 
 _logits = jax.jit(ink_net.logits, static_argnums=0)
