@@ -32,7 +32,9 @@ def clean_ink(pixels: Pixels) -> tuple[Floats, float, tuple[int, int]] | None:
     x, y, width, height = cv2.boundingRect(inked.view(np.uint8))
     at_edge = min(x, y, grey.shape[1] - x - width, grey.shape[0] - y - height) == 0
     marks = inked[y : y + height, x : x + width].view(np.uint8)
-    if not tiny and not _is_only_writing(marks, grey.shape, at_edge):
+    # On photographed paper, a tight crop cannot be told from a digit among lines and edges.
+    may_be_lines = at_edge and not _is_pure(background)
+    if not tiny and (may_be_lines or not _is_only_writing(marks, grey.shape, at_edge)):
         return None
     # A margin, where the picture has one, shows that the ink is not cut off by the edge.
     left, top = max(x - 2, 0), max(y - 2, 0)
@@ -71,8 +73,11 @@ def _tiny_background(grey: Pixels) -> int | None:
     rim = np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1], corners.repeat(len(grey))])
     level = int(np.median(rim))
     is_even = np.mean(np.abs(rim.astype(np.int16) - level) <= 2 * _FLAT) > 0.75
-    is_pure = min(level, 255 - level) <= _FLAT
-    return level if is_pure or (is_even and max(grey.shape) <= _TINY) else None
+    return level if _is_pure(level) or (is_even and max(grey.shape) <= _TINY) else None
+
+
+def _is_pure(level: int) -> bool:
+    return min(level, 255 - level) <= _FLAT
 
 
 def _full_ink(contrast: Pixels, peak: int) -> float:

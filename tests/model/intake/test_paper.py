@@ -95,6 +95,12 @@ def test_the_gaps_between_chalk_digits_are_not_taken_for_ink():
     assert answer(photographed(board)).reason == "several_digits"
 
 
+def test_lines_that_frame_a_tiny_photo_are_not_part_of_its_digit():
+    sheet = write(page((200, 200, 200), (60, 64)), "2", at=(22, 14), height=36, pen=3)
+    ImageDraw.Draw(sheet).line([(3, 0), (3, 59), (60, 60)], (60, 60, 90), 3)
+    assert answer(sheet).digit == 2
+
+
 def test_a_blurred_photo():
     assert answer(photographed(write(ruled(page(), 50), "3", pen=6), blur=4)).digit == 3
 
