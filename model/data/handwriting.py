@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from model.data import framing, public_sets
 from model.data.digits import RUBBISH, Digits, digit_label, held_out, writer_numbers
-from model.data.labelled import Example, read_labelled
+from model.data.labelled import Example
 from model.data.rubbish import UNLIKE_ANY_DIGIT
 from model.data.strings import cursive
 from model.progress import Work
@@ -27,7 +27,7 @@ def public_examples(folder: Path, share: float) -> tuple[list[Example], list[Exa
     for name in public_sets.CREDITS:
         by_origin.setdefault(name.partition("-")[0], []).extend(
             example
-            for example in read_labelled(folder / name)
+            for example in public_sets.read(folder, name)
             if digit_label(example.label) != RUBBISH or example.label in UNLIKE_ANY_DIGIT
         )
     splits = [split_by_writer(examples, share) for examples in by_origin.values()]

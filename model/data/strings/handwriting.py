@@ -116,6 +116,8 @@ def _distorted(character: str, glyph: Glyph, natural: float, style: Style, dice:
         size = max(0.5, size * style.zero_size)
     elif character in DIGITS and dice.random() < (0.12 if character == "1" else 0.02):
         size = dice.uniform(0.45, 0.75)
+    elif character == "1" and dice.random() < 0.12:
+        size = dice.uniform(1.2, 1.55)
     across = style.stretch * dice.uniform(0.85, 1.18) * math.sqrt(size)
     across = min(across, 1.5 / max(glyph.width, 0.1))
     drop = (1 - size) * dice.uniform(-0.3, 0.5) + dice.gauss(0, style.unevenness / 2)

@@ -38,7 +38,7 @@ def anything(dice: Random) -> str:
         text = text[:-3] + dice.choice("...,") + text[-3:]
     if dice.random() < 0.15:
         text += dice.choice((".", ".", ",", "-", "-", ".-", ",-"))
-    if dice.random() < 0.04:
+    if dice.random() < 0.06:
         place = dice.choice((0, len(text), len(text), dice.randint(0, len(text))))
         text = text[:place] + OTHER + text[place:]
     return text

@@ -11,8 +11,9 @@ import numpy as np
 from PIL import Image
 
 from model.arrays import Pixels
+from model.data import public_sets
 from model.data.digits import Digits
-from model.data.labelled import Example, read_labelled
+from model.data.labelled import Example
 from model.data.strings import cursive, glyphs
 from model.data.strings.glyphs import Glyph
 from model.intake.imaging import to_pixels
@@ -79,16 +80,16 @@ def gather(mnist: Digits, train_dir: Path | None) -> Work[Split]:
     rng, inventions = np.random.default_rng(0), min(900, len(mnist) // 20)
     split.training.add((cursive.invent_writer(rng) for _ in range(inventions)), _CURSIVE_SHARE)
     for part in (split.training, split.held_out):
-        part.others += [cursive.invent_scribble(rng) for _ in range(inventions // 2 + 1)]
+        part.others += [cursive.invent_scribble(rng) for _ in range(inventions + 1)]
     if train_dir is None:
         return split
     for name, share in PUBLIC_SETS.items():
         yield Working(f"preparing {name}", 0, 0)
-        by_writer = _by_writer(e for e in read_labelled(train_dir / name) if e.label in DIGITS)
+        by_writer = _by_writer(e for e in public_sets.read(train_dir, name) if e.label in DIGITS)
         split.training.add((w for n, w in by_writer.items() if not is_held_out(n)), share)
         split.held_out.add((w for n, w in by_writer.items() if is_held_out(n)), share)
     yield Working(f"preparing {NON_DIGITS}", 0, 0)
-    for name, writer in _by_writer(read_labelled(train_dir / NON_DIGITS)).items():
+    for name, writer in _by_writer(public_sets.read(train_dir, NON_DIGITS)).items():
         part = split.held_out if is_held_out(name) else split.training
         for label, found in writer.items():
             if label in _LOOK_ALIKES:

@@ -1,13 +1,14 @@
 import csv
 import gzip
 import io
+import json
 import zipfile
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from model.data import labelled
+from model.data import labelled, public_sets
 from model.data.label_table import read_label_table
 from model.data.labelled import read_labelled
 from model.errors import BadInput, TooLarge
@@ -136,3 +137,11 @@ def test_packing_whose_size_cannot_be_bounded_is_refused():
         archive.writestr("labels.csv", TABLE)
     with pytest.raises(BadInput, match="plain zip"):
         read_labelled(data.getvalue())
+
+
+def test_a_lone_straight_stroke_in_a_public_set_counts_only_as_a_one(tmp_path):
+    stem, corner = [[[0, 0], [1, 50], [0, 100]]], [[[0, 0], [60, 0], [25, 100]]]
+    records = [("1", stem), ("4", stem), ("0", [[[5, 5]]]), ("/", stem), ("7", corner)]
+    lines = (json.dumps({"label": label, "strokes": strokes}) for label, strokes in records)
+    (tmp_path / "set.jsonl").write_text("\n".join(lines))
+    assert [example.label for example in public_sets.read(tmp_path, "set.jsonl")] == ["1", "/", "7"]
