@@ -75,9 +75,9 @@ _RECIPES = (
         name="lenet5-mnist",
         summary="LeNet-5 at its best on MNIST alone.",
         data=_MNIST,
-        duration="3 minutes",
+        duration="8 minutes",
         model="lenet5-mnist",
-        passes=30,
+        passes=60,
         **_ELASTIC_MAP,
     ),
     Recipe(
