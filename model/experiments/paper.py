@@ -1,6 +1,7 @@
 """The MNIST figures of LeCun et al. (1998), under the paper's own training."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.ticker import PercentFormatter
@@ -16,8 +17,9 @@ from model.progress import Work
 
 PRINTED_RATE = 5e-4
 _PRINTED_RATE_PASSES = 3
-_PLAIN, _DISTORTED = "LeNet-5", "LeNet-5, distortions"
-_PUBLISHED = {_PLAIN: 0.0095, _DISTORTED: 0.008}
+_UNDISTORTED, _DISTORTED = "LeNet-5", "LeNet-5, distortions"
+_PLAIN_LOSS: dict[str, Any] = {"loss": "plain", "j": 100.0}
+_PUBLISHED = {_UNDISTORTED: 0.0095, _DISTORTED: 0.008}
 # Read off Figure 6, by the share of MNIST that was learnt from: test error, then training error.
 _FIGURE_6 = {0.25: (0.0169, 0.0006), 0.5: (0.0115, 0.0031), 1.0: (0.0094, 0.0035)}
 _MNIST_SIZE = 60_000
@@ -27,16 +29,21 @@ _ERROR_LEFT = 0.005
 
 def headline(lab: Lab) -> Work[Outcome]:
     runs = {
-        _PLAIN: (yield from lab.run(_PLAIN, "lenet5-paper")),
+        _UNDISTORTED: (yield from lab.run(_UNDISTORTED, "lenet5-paper")),
         _DISTORTED: (yield from lab.run(_DISTORTED, "lenet5-paper-distorted")),
     }
+    published = dict(_PUBLISHED)
+    for label, recipe in ((_UNDISTORTED, "lenet5-paper"), (_DISTORTED, "lenet5-paper-distorted")):
+        other = f"{label}, plain loss"
+        runs[other] = yield from lab.run(other, recipe, **_PLAIN_LOSS)
+        published[other] = _PUBLISHED[label]
     rows: list[Row] = [
         {
             "Run": label,
             "η, pass 1": run.recipe.first_rate or run.recipe.rate,
             "η, pass 2": run.recipe.rate,
             "Passes": run.recipe.passes,
-            "Published": _PUBLISHED[label],
+            "Published": published[label],
             **measured(run.report),
             "Training error": run.training_error,
         }
@@ -46,7 +53,7 @@ def headline(lab: Lab) -> Work[Outcome]:
     return Outcome(
         f"The recipes `lenet5-paper` and `lenet5-paper-distorted`, on {lab.test_set}.",
         [Table(rows=rows, formats={"η, pass 1": "g", "η, pass 2": "g"})],
-        errors_and_learning(runs, _PUBLISHED),
+        errors_and_learning(runs, published),
     )
 
 
@@ -119,7 +126,7 @@ def fit_power_law(sizes: Sequence[int], gaps: Sequence[float]) -> tuple[float, f
 
 def rejection(lab: Lab) -> Work[Outcome]:
     curves = {
-        _PLAIN: (yield from lab.run(_PLAIN, "lenet5-paper")).report.rejection,
+        _UNDISTORTED: (yield from lab.run(_UNDISTORTED, "lenet5-paper")).report.rejection,
         _DISTORTED: (yield from lab.run(_DISTORTED, "lenet5-paper-distorted")).report.rejection,
     }
     if not lab.quick:  # the shipped models have learnt the bundled sample

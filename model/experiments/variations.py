@@ -61,8 +61,8 @@ def optimisers(lab: Lab) -> Work[Outcome]:
         for label, run in runs.items()
     ]
     return Outcome(
-        f"{_method(lab, runs)} The last row is `lenet5-paper`, which also differs in its loss, "
-        "its start and having no distortions.",
+        f"{_method(lab, runs)} The last row is `lenet5-paper`, which also differs in its loss's "
+        "scale, its start and having no distortions.",
         [Table(rows=rows, formats={"Highest η": "g"})],
         errors_and_learning(runs),
     )

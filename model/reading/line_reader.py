@@ -19,7 +19,7 @@ from model.reading.result import Alternative, Line
 
 _Look = tuple[float, float, float]  # the strip's stretch across and down, and its added slant
 _FIRST_LOOK = (1.0, 1.0, 0.0)
-_SECOND_LOOKS = ((1.3, 1.15, 0.0), (1.2, 1.1, -0.15))
+_SECOND_LOOKS = ((1.2, 1.1, -0.15), (0.9, 0.85, 0.0), (1.45, 1.25, 0.0))
 _SETTLED = 0.95  # a first look that is this sure is the only one
 _SEGMENTATION_WEIGHT = 0.15
 _MARK_RISK = 0.08

@@ -23,13 +23,14 @@ _ELASTIC_MAP: dict[str, Any] = {
 }
 # The paper prints η = 5e-4, at which this network saturates for good. The first pass needs less
 # still: its curvature is measured at the small starting weights, and soon falls far short.
+# Which loss gave its figures is not stated; the MAP loss did better here on validation data.
 _AS_PUBLISHED: dict[str, Any] = {
     "data": _MNIST,
     "duration": "4 minutes",
     "passes": 20,
     "batch_size": 1,
     "validation_share": 0,
-    "loss": "plain",
+    "j": 10,
     "optimiser": "sdlm",
     "rate": 1e-4,
     "first_rate": 2e-5,

@@ -59,8 +59,9 @@ def rows_of(trained, tmp_path):
     return rows
 
 
-def test_the_papers_figures_stand_beside_ours(rows_of):
-    plain, distorted, printed = rows_of("paper")
+def test_the_papers_figures_stand_beside_ours(rows_of, trained):
+    plain, distorted, *_, printed = rows_of("paper")
+    assert [recipe.loss for recipe in trained[:4]] == ["map", "map", "plain", "plain"]
     assert (plain["Published"], distorted["Published"]) == (0.0095, 0.008)
     assert plain["Test error"] == 0.03
     assert plain["η, pass 2"] == RECIPES["lenet5-paper"].rate
