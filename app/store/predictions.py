@@ -248,7 +248,7 @@ def _other_conditions(filters: Filters) -> Iterator[sa.ColumnElement[bool]]:
         yield log.id < first_id_at(filters.until)
 
 
-def _entry(row: sa.RowMapping, version: sa.Row[Any]) -> Entry:
+def _entry(row: sa.RowMapping, version: sa.Row[*tuple[Any, ...]]) -> Entry:
     fields = {**row, **orjson.loads(row["details"]), "model": version}
     fields["route"] = ROUTE_OF_TASK[version.task]
     fields["has_frame"] = row["frame_width"] is not None

@@ -122,7 +122,7 @@ def _margin(rng: Generator, u: Floats, width: float) -> Floats:
     across = u - rng.uniform(-0.5, 0.5) * side
     if rng.random() < 0.3:
         pattern = smooth_noise(rng, side, spread(rng, 1.5, 5)).clip(0)
-        return _line(across, spread(rng, 2, 7)) * (0.3 + pattern)
+        return np.asarray(_line(across, spread(rng, 2, 7)) * (0.3 + pattern))
     second = _line(across - 3 * width, width) if rng.random() < 0.5 else 0
     return np.asarray(_line(across, width * spread(rng, 1, 2)) + second)
 
