@@ -88,3 +88,10 @@ def test_a_drawing_outlasts_the_service_being_down(visit, start_service):
         return [entry["digit"] for entry in service.http.get("/api/v1/predictions").json()["items"]]
 
     eventually(page, lambda: digits() == [7, 1])
+
+
+def test_a_tap_straight_after_a_quick_stroke_is_not_lost(visit, service):
+    page = visit(service.url, **PHONE)
+    draw_by_touch(page, FOUR)
+    page.get_by_role("link", name="Inside", exact=True).tap()
+    expect(page).to_have_title("Inside · inkdigit")

@@ -45,7 +45,8 @@ def _generated(recipe: Recipe, sources: Sources) -> Work[tuple[Strings, list[str
     credits += public_sets.CREDITS.values() if train_dir else []
 
     split = yield from writers.gather(digits, train_dir)
-    paper = Paper(np.random.default_rng(recipe.seed))
+    # The same whatever the seed, so that all runs are measured on the same strings.
+    paper = Paper(np.random.default_rng(0))
     unseen = filter(rows.fits, generate(split.held_out, paper, Random(0)))
     held_out = list(islice(unseen, min(_HELD_OUT_STRINGS, len(digits) // 10)))
 

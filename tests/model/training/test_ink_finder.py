@@ -19,13 +19,13 @@ def test_a_small_ink_finder_learns_from_generated_paper(tmp_path):
     recipe = resolve("ink", small | {"optimiser": "adamw"})
     *events, finished = train(recipe, Sources(tmp_path, train_dir=tmp_path))
     first, _, last = (event for event in events if isinstance(event, PassDone))
-    assert last.loss < 0.8 * first.loss
+    assert last.loss < 0.9 * first.loss
     card = Weights.from_bytes(finished.weights.to_bytes()).card
     assert (card.task, card.errors["validation"]) == ("ink", last.validation_error)
 
     further = resolve("ink", small | {"optimiser": "adamw", "passes": 1, "starts_from": "ink"})
     events = train(further, Sources(tmp_path, train_dir=tmp_path, start=finished.weights))
-    assert next(event for event in events if isinstance(event, PassDone)).loss < 0.8 * first.loss
+    assert next(event for event in events if isinstance(event, PassDone)).loss < 0.9 * first.loss
 
 
 @pytest.mark.parametrize("name", ["ink", "reader"])

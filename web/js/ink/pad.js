@@ -18,6 +18,8 @@ export function drawingPad({ label, pen, onChange }) {
     onpointerup: lift,
     onpointercancel: lift,
     onrepaint: paint,
+    // Otherwise Chromium takes a quick stroke for a fling, and spends the next tap on stopping it.
+    ontouchstart: (event) => event.preventDefault(),
     oncontextmenu: (event) => event.preventDefault(),
   });
   new ResizeObserver(paint).observe(element);
