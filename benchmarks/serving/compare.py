@@ -3,25 +3,32 @@
     python benchmarks/serving/compare.py
 
 inkdigit runs as shipped, committing every answer to SQLite and writing its access log. The peers
-store nothing and log nothing. Each cell is the best of that server's settings for that measure.
+store nothing and log nothing. Each server's settings are tried in turn; its best for each measure
+then runs five more times, and the median is reported.
 """
 
 import argparse
 import sys
 import tempfile
+from contextlib import ExitStack
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
 import httpx
 from contenders import Contender, Json, litserve, mlserver, our_service
-from harness import Run, machine, payloads, table, wait_until_idle, wrk
+from harness import Run, Server, awake, machine, payloads, table, wait_until_idle, wrk
 
 from model.nets.onnx_export import to_onnx
 from model.nets.weights import Weights
 from model.pretrained import shipped
 
 INPUTS = {"pixels": "`pixels`", "png": "280×280 PNG"}
+MEASURES = list(product(INPUTS, (1, 64)))
 CHECKED = 20
+ROUNDS = 5
+
+Inputs = dict[str, list[Json]]
 
 
 class Result(NamedTuple):
@@ -36,45 +43,83 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     default = Path(tempfile.gettempdir()) / "inkdigit-peers"
     parser.add_argument("--peers", type=Path, default=default, help="for their environments")
-    parser.add_argument("--seconds", type=int, default=4, help="of each run at 64 connections")
+    parser.add_argument("--seconds", type=int, default=2, help="of each run at 64 connections")
     parser.add_argument("--first-only", action="store_true", help="try one setting of each server")
     arguments = parser.parse_args()
 
-    results: list[Result] = []
     with tempfile.TemporaryDirectory() as folder:
         onnx_file = Path(folder) / "lenet5.onnx"
         onnx_file.write_bytes(to_onnx(Weights.from_bytes(shipped()["lenet5"].read_bytes())))
         peers = [peer(arguments.peers, onnx_file) for peer in (litserve, mlserver)]
-        inputs, digits = payloads(), {}
-        for contender in (our_service(), *peers):
-            for settings in contender.settings[: 1 if arguments.first_only else None]:
-                results += measure(contender, settings, inputs, digits, arguments.seconds)
-    print(report(results))
+        contenders, inputs = [our_service(), *peers], payloads()
+        trials = try_settings(contenders, inputs, arguments.seconds, arguments.first_only)
+        print(report(take_turns(contenders, trials, inputs, arguments.seconds)))
+
+
+def try_settings(
+    contenders: list[Contender], inputs: Inputs, seconds: int, first_only: bool
+) -> list[Result]:
+    """Every setting once. Each must give the same answers as the first."""
+    trials: list[Result] = []
+    digits: dict[str, list[int]] = {}
+    for contender in contenders:
+        for settings in contender.settings[: 1 if first_only else None]:
+            with contender.start(settings) as server:
+                wait_until_idle(server)
+                for input, sent in inputs.items():
+                    read = answers(contender, server, sent[:CHECKED])
+                    if read != digits.setdefault(input, read):
+                        raise SystemExit(f"{contender.name} reads {read}, not {digits[input]}.")
+                trials += (
+                    measure(contender, settings, server, inputs, *each, seconds)
+                    for each in MEASURES
+                )
+    return trials
+
+
+def take_turns(
+    contenders: list[Contender], trials: list[Result], inputs: Inputs, seconds: int
+) -> list[Result]:
+    """The best settings again, in rounds, so that a slow spell of the machine falls on all."""
+    medians = []
+    with ExitStack() as stack:
+        servers: dict[str, Server] = {}
+
+        def turn(contender: Contender, input: str, connections: int) -> Result:
+            settings = _best(trials, contender.name, input, connections).settings
+            if (key := f"{contender.name} {settings}") not in servers:
+                servers[key] = stack.enter_context(contender.start(settings))
+                wait_until_idle(servers[key])
+            with awake(servers[key]) as server:
+                return measure(contender, settings, server, inputs, input, connections, seconds)
+
+        for each in MEASURES:
+            rounds = [[turn(contender, *each) for contender in contenders] for _ in range(ROUNDS)]
+            medians += (sorted(runs, key=_speed)[ROUNDS // 2] for runs in zip(*rounds, strict=True))
+    return medians
+
+
+def answers(contender: Contender, server: Server, sent: list[Json]) -> list[int]:
+    with httpx.Client(base_url=server.url, timeout=60) as http:
+        replies = (http.post(contender.path, json=contender.body(each)) for each in sent)
+        return [contender.digit(reply.raise_for_status().json()) for reply in replies]
 
 
 def measure(
     contender: Contender,
     settings: Json,
-    inputs: dict[str, list[Json]],
-    digits: dict[str, list[int]],
+    server: Server,
+    inputs: Inputs,
+    input: str,
+    connections: int,
     seconds: int,
-) -> list[Result]:
-    """`digits` holds the first server's answers, which every later one must repeat."""
-    results = []
-    with contender.start(settings) as server, httpx.Client(timeout=60) as http:
-        url = server.url + contender.path
-        wait_until_idle(server)
-        for input, sent in inputs.items():
-            bodies = [contender.body(payload) for payload in sent]
-            replies = [http.post(url, json=body).raise_for_status() for body in bodies[:CHECKED]]
-            read = [contender.digit(reply.json()) for reply in replies]
-            if read != digits.setdefault(input, read):
-                raise SystemExit(f"{contender.name} reads {read}, not {digits[input]}.")
-            for connections, duration in ((1, max(seconds // 2, 1)), (64, seconds)):
-                run = wrk(url, bodies, connections, duration)
-                results.append(Result(contender.name, settings, input, connections, run))
-                print(contender.name, settings, input, connections, run, file=sys.stderr)
-    return results
+) -> Result:
+    bodies = [contender.body(payload) for payload in inputs[input]]
+    duration = seconds if connections > 1 else max(seconds // 2, 1)
+    run = wrk(server.url + contender.path, bodies, connections, duration)
+    answers(contender, server, inputs[input][:1])  # behind whatever wrk left in its queues
+    print(contender.name, settings, input, connections, run, file=sys.stderr)
+    return Result(contender.name, settings, input, connections, run)
 
 
 def report(results: list[Result]) -> str:
@@ -94,7 +139,7 @@ def report(results: list[Result]) -> str:
             table(["", *servers, "Against the better peer"], rows),
             "The settings that gave those figures:",
             table(["", *servers], chosen),
-            "\n".join(failed) or "No request failed.",
+            "\n".join(failed) or "No request failed in those runs.",
         ]
     )
 

@@ -112,6 +112,16 @@ def inkdigit(*arguments: str, **settings: object) -> Iterator[Server]:
             yield server
 
 
+@contextmanager
+def awake(server: Server) -> Iterator[Server]:
+    """Afterwards it is stopped, since even an idle server takes time from the others."""
+    os.killpg(server.process.pid, signal.SIGCONT)
+    try:
+        yield server
+    finally:
+        os.killpg(server.process.pid, signal.SIGSTOP)
+
+
 def wait_until_idle(server: Server) -> None:
     """Servers go on loading after they say that they are ready."""
 

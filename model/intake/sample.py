@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Literal
+from typing import Any, Literal
 
 import cv2
 import numpy as np
@@ -110,9 +110,9 @@ def digit_in(ink: Ink) -> tuple[Frame | None, Box | None, str | None]:
 
 def _parse_pixels(pixels: object) -> Frame:
     rows = pixels.tolist() if isinstance(pixels, np.ndarray) else pixels
-    if isinstance(rows, list) and len(rows) == FRAME_SIZE and all(map(_is_row, rows)):
+    if isinstance(rows, list) and _is_square(rows):
         try:  # whole numbers from 0 to 255, the usual case, convert several times faster as bytes
-            values = np.frombuffer(b"".join(map(bytes, rows)), np.uint8)
+            values = np.frombuffer(b"".join(map(bytearray, rows)), np.uint8)
             return values.reshape(FRAME_SIZE, FRAME_SIZE)
         except (TypeError, ValueError):
             if all(type(v) in (int, float) and 0 <= v <= 255 for row in rows for v in row):
@@ -123,8 +123,8 @@ def _parse_pixels(pixels: object) -> Frame:
     )
 
 
-def _is_row(row: object) -> bool:
-    return isinstance(row, list) and len(row) == FRAME_SIZE
+def _is_square(rows: list[Any]) -> bool:
+    return set(map(type, rows)) == {list} and {len(rows), *map(len, rows)} == {FRAME_SIZE}
 
 
 def _rounded(values: Floats) -> Frame:

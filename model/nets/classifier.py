@@ -29,6 +29,8 @@ def distances(
     net: DigitNet, params: Params, inputs: Frames | Floats, sizes: tuple[int, ...] = BATCH_SIZES
 ) -> Floats:
     """[n, classes], for any n."""
+    if len(inputs) in sizes:
+        return np.asarray(forward_pass(net, params, inputs))
     results = []
     for start in range(0, max(len(inputs), 1), sizes[-1]):
         batch = inputs[start : start + sizes[-1]]

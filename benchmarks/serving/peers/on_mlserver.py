@@ -13,10 +13,11 @@ class Digits(MLModel):
 
     async def predict(self, payload: InferenceRequest) -> InferenceResponse:
         [tensor] = payload.inputs
+        data = getattr(tensor.data, "root", tensor.data)  # batching leaves a plain list
         if tensor.name == "image":
-            frames = [self.pipeline.frame_of(image) for image in tensor.data.root]
+            frames = [self.pipeline.frame_of(image) for image in data]
         else:
-            frames = list(np.frombuffer(bytes(tensor.data.root), np.uint8).reshape(-1, 28, 28))
+            frames = list(np.frombuffer(bytearray(data), np.uint8).reshape(-1, 28, 28))
         answers = self.pipeline.answer(frames)
         digits = [answer["digit"] for answer in answers]
         distances = [distance for answer in answers for distance in answer["distances"]]

@@ -9,7 +9,7 @@ import onnxruntime
 
 from model.arrays import Frame
 from model.intake.decode import decode_base64
-from model.intake.sample import from_image
+from model.intake.sample import from_image, warm
 from model.nets.weights import Weights
 from model.pretrained import shipped
 from model.verdict import judge
@@ -21,6 +21,7 @@ class Pipeline:
         options.intra_op_num_threads = 1  # more would spin on the cores that the server needs
         self._session = onnxruntime.InferenceSession(os.environ["ONNX_FILE"], options)
         self._calibration = Weights.from_bytes(shipped()["lenet5"].read_bytes()).card.calibration
+        warm()
 
     @staticmethod
     def frame_of(image: str) -> Frame:
