@@ -109,8 +109,7 @@ def _stop_with_parent() -> None:
 
 
 def _run_api(settings: Settings, listener: socket.socket) -> None:
-    # A forward pass is shorter than the trip to JAX's dispatch thread and back.
-    os.environ.setdefault("JAX_CPU_ENABLE_ASYNC_DISPATCH", "false")
+    _compute_on_the_calling_thread()
     import uvicorn
 
     from app.api.connection import OnePacketProtocol
@@ -133,6 +132,16 @@ def _run_api(settings: Settings, listener: socket.socket) -> None:
     gc.freeze()
     gc.set_threshold(20_000)
     uvicorn.Server(config).run([listener])
+
+
+def _compute_on_the_calling_thread() -> None:
+    """A request's sums take less time than the trip to a library's thread pool and back."""
+    os.environ.setdefault("PJRT_NPROC", "1")  # the size of XLA's pool
+    import cv2
+    import jax
+
+    jax.config.update("jax_cpu_enable_async_dispatch", False)  # it has no environment variable
+    cv2.setNumThreads(1)
 
 
 def _run_worker(settings: Settings) -> None:

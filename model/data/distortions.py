@@ -1,7 +1,7 @@
 """Random deformations of frames.
 
 A deformation is a weighted sum of a few fixed displacement fields, so a whole batch's take one
-matrix product and one `cv2.remap`: a few microseconds a frame.
+`matmul` and one `cv2.remap`: a few microseconds a frame.
 """
 
 from functools import cache
@@ -50,8 +50,9 @@ def _remap(frames: Frames, warps: Floats) -> Frames:
     # Frames are stacked into one tall image, with empty rows so that none samples its neighbour.
     tall = np.pad(frames, ((0, 0), (1, 1), (0, 0))).reshape(-1, FRAME_SIZE)
     fields, (rows, columns) = _fields()[: warps.shape[2]], _grid()
-    x = warps[:, 0] @ fields + columns
-    y = np.clip(warps[:, 1] @ fields + rows, -1, FRAME_SIZE)
+    # A small product for each frame: one large one wakes BLAS's threads, which compete with XLA's.
+    moves = warps @ fields
+    x, y = moves[:, 0] + columns, np.clip(moves[:, 1] + rows, -1, FRAME_SIZE)
     y += np.arange(1, count * tile, tile, dtype=np.float32)[:, None]
     return np.asarray(cv2.remap(tall, x, y, cv2.INTER_LINEAR), np.uint8).reshape(frames.shape)
 

@@ -1,5 +1,6 @@
 """Either digit network behind one interface: frames in, ten distances out."""
 
+from collections.abc import Callable
 from functools import partial
 
 import jax
@@ -53,12 +54,18 @@ class Classifier:
             )
         self.net = net
         self.params: Params = weights.on_device()
+        self._alone: Callable[[Frames], Array] = partial(forward_pass, net, self.params)
 
     def warm(self) -> None:
-        for size in BATCH_SIZES:
+        if isinstance(self.net, LeNet5):
+            # For one frame, arranging the kernels is much of the work; constants need it only once.
+            self._alone = jax.jit(partial(forward_pass, self.net, self.params))
+        for size in (*BATCH_SIZES, BATCH_SIZES[-1] + 1):  # the last leaves one frame over
             self.distances(np.zeros((size, FRAME_SIZE, FRAME_SIZE), np.uint8))
 
     def distances(self, frames: Frames) -> Floats:
+        if len(frames) == 1:
+            return np.asarray(self._alone(frames))
         return distances(self.net, self.params, frames)
 
     def explain(self, frame: Frame, target: int | None = None) -> dict[str, Floats]:

@@ -20,6 +20,7 @@ from model.reading.result import Alternative, Line
 _Look = tuple[float, float, float]  # the strip's stretch across and down, and its added slant
 _FIRST_LOOK = (1.0, 1.0, 0.0)
 _SECOND_LOOKS = ((1.2, 1.1, -0.15), (0.9, 0.85, 0.0), (1.45, 1.25, 0.0))
+_MOST_LOOKS = 4  # a picture's two views leave room for fewer second looks than a drawing's one
 _SETTLED = 0.95  # a first look that is this sure is the only one
 _SEGMENTATION_WEIGHT = 0.15
 _MARK_RISK = 0.08
@@ -91,7 +92,8 @@ def _opinions(
         return [by_segmentation(1.0)]
     opinions = by_sdnn([(view, _FIRST_LOOK) for view in seen])
     if rank(opinions)[0].probability < _SETTLED:
-        opinions += by_sdnn([(seen[0], look) for look in _SECOND_LOOKS])
+        looks = _SECOND_LOOKS[: _MOST_LOOKS - len(seen)]
+        opinions += by_sdnn([(seen[0], look) for look in looks])
         if method == "combined":
             opinions.append(by_segmentation(_SEGMENTATION_WEIGHT * len(opinions)))
     return opinions

@@ -6,6 +6,7 @@ from model.errors import BadInput
 from model.nets.architecture import InkNet, LeNet5, NNet
 from model.nets.classifier import Classifier, forward_pass
 from model.nets.weights import Card, Weights
+from model.pretrained import shipped
 
 SMALL = NNet(layers=(784, 6, 10))
 
@@ -66,3 +67,11 @@ def test_an_nnet_given_the_answer_shows_its_deltas(frames):
 def test_weights_for_another_task_are_refused():
     with pytest.raises(BadInput, match="choose a digit model"):
         classifier(InkNet())
+
+
+def test_warming_does_not_change_a_lone_frames_distances():
+    default = Classifier(Weights.from_bytes(shipped()["lenet5"].read_bytes()))
+    frames = mnist.sample().frames[:4]
+    together = default.distances(frames)
+    default.warm()
+    np.testing.assert_allclose(default.distances(frames[2:3])[0], together[2], rtol=1e-4)
