@@ -1,5 +1,6 @@
 """Running the ink finder over a picture of any size."""
 
+from collections.abc import Iterable
 from functools import cache, partial
 from itertools import product
 
@@ -16,7 +17,9 @@ from model.nets.layers import Params
 from model.nets.weights import Weights
 from model.pretrained import INK_FINDER
 
-SMALL_TILE, TILE = 96, 192  # the only shapes that are compiled
+SMALL_TILE, TILE = 96, 192
+# The only shapes that are compiled. A strip is rare but for whole numbers.
+SQUARES, STRIP = ((SMALL_TILE, SMALL_TILE), (TILE, TILE)), (SMALL_TILE, TILE)
 _OVERLAP = 32
 
 
@@ -24,12 +27,13 @@ def segment(pixels: Pixels, reach: int) -> Floats:
     """Each pixel's probability of being handwriting. `reach` is wider than any stroke."""
     features = paper_features(pixels, reach)
     height, width, channels = features.shape
-    side = SMALL_TILE if max(height, width) <= SMALL_TILE else TILE
+    down = SMALL_TILE if height <= SMALL_TILE else TILE
+    across = SMALL_TILE if max(height, width) <= SMALL_TILE else TILE
     total, weight = np.zeros((2, height, width), np.float32)
     for top, left in product(_tile_starts(height), _tile_starts(width)):
-        window = np.s_[top : top + side, left : left + side]
+        window = np.s_[top : top + down, left : left + across]
         rows, columns, _ = features[window].shape
-        tile = np.zeros((1, side, side, channels), np.float32)
+        tile = np.zeros((1, down, across, channels), np.float32)
         tile[0, :rows, :columns] = features[window]
         trust = np.outer(_taper(rows), _taper(columns))
         total[window] += trust * np.asarray(_probabilities(*_finder(), tile))[0, :rows, :columns]
@@ -50,9 +54,9 @@ def _with_straight_strokes(probabilities: Floats, darkness: Floats) -> Floats:
     return np.asarray(np.maximum(probabilities, restored))
 
 
-def warm() -> None:
-    for side in (SMALL_TILE, TILE):
-        segment(np.zeros((side, side), np.uint8), reach=3)
+def warm(shapes: Iterable[tuple[int, int]] = SQUARES) -> None:
+    for shape in shapes:
+        segment(np.zeros(shape, np.uint8), reach=3)
 
 
 def _tile_starts(length: int) -> list[int]:

@@ -60,13 +60,13 @@ class Classifier:
         if isinstance(self.net, LeNet5):
             # For one frame, arranging the kernels is much of the work; constants need it only once.
             self._alone = jax.jit(partial(forward_pass, self.net, self.params))
-        for size in (*BATCH_SIZES, BATCH_SIZES[-1] + 1):  # the last leaves one frame over
+        for size in BATCH_SIZES:
             self.distances(np.zeros((size, FRAME_SIZE, FRAME_SIZE), np.uint8))
 
     def distances(self, frames: Frames) -> Floats:
         if len(frames) == 1:
             return np.asarray(self._alone(frames))
-        return distances(self.net, self.params, frames)
+        return distances(self.net, self.params, frames, BATCH_SIZES[1:])
 
     def explain(self, frame: Frame, target: int | None = None) -> dict[str, Floats]:
         """Every layer's values by name. Given the right answer, an NNet adds its δ values."""

@@ -37,7 +37,7 @@ class Reader:
 
     def warm(self) -> None:
         self._network.warm()
-        segmenter.warm()
+        segmenter.warm([*segmenter.SQUARES, segmenter.STRIP])
 
     def read_image(
         self,
