@@ -140,7 +140,8 @@ def _compute_on_the_calling_thread() -> None:
     import cv2
     import jax
 
-    jax.config.update("jax_cpu_enable_async_dispatch", False)  # it has no environment variable
+    # This flag, unlike most of JAX's, has no environment variable.
+    jax.config.update("jax_cpu_enable_async_dispatch", False)  # type: ignore[no-untyped-call]
     cv2.setNumThreads(1)
 
 
