@@ -68,11 +68,11 @@ class _Overview(NamedTuple):
 
 
 def _ink_in_photo(pixels: Pixels) -> tuple[Floats, float, tuple[int, int]]:
-    overview = _look_over(pixels)
     chalk = _look_over(~pixels) if may_be_light_on_dark(pixels) else None
     # On a dark board the gaps between strokes can pass for ink, and on paper a glint for chalk.
-    handicap = 0 if chalk and np.median(pixels[::8, ::8]) < _DARK_BOARD else 2
-    if chalk and (overview is None or chalk.prominence > handicap * overview.prominence):
+    is_board = chalk is not None and np.median(pixels[::8, ::8]) < _DARK_BOARD
+    overview = None if is_board else _look_over(pixels)
+    if chalk and (overview is None or chalk.prominence > 2 * overview.prominence):
         pixels, overview = ~pixels, chalk
     if overview is None:
         return np.zeros((1, 1), np.float32), 1.0, (0, 0)
