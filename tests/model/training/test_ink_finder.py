@@ -15,17 +15,17 @@ def test_a_small_ink_finder_learns_from_generated_paper(tmp_path):
     lines = [orjson.dumps({"label": label, "strokes": each}) for label, each in STROKES.items()]
     for name in public_sets.CREDITS:
         (tmp_path / name).write_bytes(b"\n".join(lines))
-    small = {"architecture": {"maps": [8, 8, 8, 8]}, "batch_size": 2, "pass_size": 1, "passes": 3}
+    small = {"architecture": {"maps": [8, 8, 8, 8]}, "batch_size": 2, "pass_size": 1, "passes": 6}
     recipe = resolve("ink", small | {"optimiser": "adamw"})
     *events, finished = train(recipe, Sources(tmp_path, train_dir=tmp_path))
-    first, _, last = (event for event in events if isinstance(event, PassDone))
-    assert last.loss < 0.9 * first.loss
+    first, *_, last = (event for event in events if isinstance(event, PassDone))
+    assert last.loss < 0.8 * first.loss
     card = Weights.from_bytes(finished.weights.to_bytes()).card
     assert (card.task, card.errors["validation"]) == ("ink", last.validation_error)
 
     further = resolve("ink", small | {"optimiser": "adamw", "passes": 1, "starts_from": "ink"})
     events = train(further, Sources(tmp_path, train_dir=tmp_path, start=finished.weights))
-    assert next(event for event in events if isinstance(event, PassDone)).loss < 0.9 * first.loss
+    assert next(event for event in events if isinstance(event, PassDone)).loss < 0.8 * first.loss
 
 
 @pytest.mark.parametrize("name", ["ink", "reader"])
