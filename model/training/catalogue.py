@@ -23,7 +23,7 @@ _ELASTIC_MAP: dict[str, Any] = {
 }
 # The paper prints η = 5e-4, at which this network saturates for good. The first pass needs less
 # still: its curvature is measured at the small starting weights, and soon falls far short.
-# Which loss gave its figures is not stated; the MAP loss did better here on validation data.
+# Which loss gave its figures is not stated; docs/results.md shows both.
 _AS_PUBLISHED: dict[str, Any] = {
     "data": _MNIST,
     "duration": "4 minutes",
