@@ -1,10 +1,12 @@
 """The cheap path: drawings and clean scans, where whatever is not background is ink."""
 
+from typing import cast
+
 import cv2
 import numpy as np
 
 from model.arrays import Floats, Pixels
-from model.intake.imaging import resize, to_grey
+from model.intake.imaging import Image, resize
 
 _TINY = 20  # pixels on the longer side: too few to hold paper as well as a digit
 _SMALL = 48  # as good as tiny, if the background is pure black or white
@@ -13,9 +15,8 @@ _MIN_CONTRAST = 40
 _ZOOM = 96  # shorter crops are enlarged to this, so that their pieces come apart cleanly
 
 
-def clean_ink(pixels: Pixels) -> tuple[Floats, float, tuple[int, int]] | None:
+def clean_ink(grey: Pixels) -> tuple[Floats, float, tuple[int, int]] | None:
     """Coverage around the ink, its scale and its corner; None if the ink finder is needed."""
-    grey = to_grey(pixels)
     background = _tiny_background(grey)
     if not (tiny := background is not None):
         background = _flat_background(grey)
@@ -34,7 +35,8 @@ def clean_ink(pixels: Pixels) -> tuple[Floats, float, tuple[int, int]] | None:
     marks = inked[y : y + height, x : x + width].view(np.uint8)
     # On photographed paper, a tight crop cannot be told from a digit among lines and edges.
     may_be_lines = at_edge and not _is_pure(background)
-    if not tiny and (may_be_lines or not _is_only_writing(marks, grey.shape, at_edge)):
+    on_rim = int(_rim(inked).sum()) if at_edge else 0
+    if not tiny and (may_be_lines or not _is_only_writing(marks, grey.shape, on_rim)):
         return None
     # A margin, where the picture has one, shows that the ink is not cut off by the edge.
     left, top = max(x - 2, 0), max(y - 2, 0)
@@ -54,7 +56,7 @@ def _flat_background(grey: Pixels) -> int | None:
     counts = cv2.calcHist(
         [np.ascontiguousarray(grey[::2, ::2])], [0], None, [256], [0, 256]
     ).ravel()
-    rim = np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1]])
+    rim = _rim(grey)
     level = int(np.bincount(rim).argmax())
     flat = counts[max(level - _FLAT, 0) : level + _FLAT + 1].sum()
     rest = counts.sum() - flat
@@ -70,10 +72,14 @@ def _tiny_background(grey: Pixels) -> int | None:
     if max(grey.shape) > _SMALL:
         return None
     corners = grey[[0, 0, -1, -1], [0, -1, 0, -1]]
-    rim = np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1], corners.repeat(len(grey))])
+    rim = np.concatenate([_rim(grey), corners.repeat(len(grey))])
     level = int(np.median(rim))
     is_even = np.mean(np.abs(rim.astype(np.int16) - level) <= 2 * _FLAT) > 0.75
     return level if _is_pure(level) or (is_even and max(grey.shape) <= _TINY) else None
+
+
+def _rim(image: Image) -> Image:
+    return cast(Image, np.concatenate([image[0], image[-1], image[:, 0], image[:, -1]]))
 
 
 def _is_pure(level: int) -> bool:
@@ -85,7 +91,7 @@ def _full_ink(contrast: Pixels, peak: int) -> float:
     return float(cv2.mean(contrast, (contrast > peak // 4).view(np.uint8))[0])
 
 
-def _is_only_writing(marks: Pixels, shape: tuple[int, ...], at_edge: bool) -> bool:
+def _is_only_writing(marks: Pixels, shape: tuple[int, ...], on_rim: int) -> bool:
     """No ruling, underline, box or shadow could be among the marks, which are cropped tight."""
     height, width = marks.shape
     outlines, _ = cv2.findContours(marks, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
@@ -93,9 +99,9 @@ def _is_only_writing(marks: Pixels, shape: tuple[int, ...], at_edge: bool) -> bo
     pen = 2 * cv2.countNonZero(marks) / max(length, 1)
     if pen > max(0.3 * max(height, width), 0.1 * max(shape)) or _is_boxed(marks):
         return False
-    if at_edge:  # ruling and shadows run off the picture, but so does one tightly cropped digit
-        fills = height > 0.9 * shape[0] and width < 1.3 * height
-        return fills and len(outlines) <= 4 and pen > 0.04 * height
+    if on_rim:  # ruling and shadows run off the picture, but so does a cropped digit, or its tail
+        fills = height > 0.9 * shape[0] or (height > 0.5 * shape[0] and on_rim < 2 * pen)
+        return fills and width < 1.3 * height and len(outlines) <= 4 and pen > 0.04 * height
     return not _is_underlined(marks)
 
 

@@ -10,7 +10,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 import cv2
 import numpy as np
@@ -18,9 +18,11 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 
 from model.arrays import Pixels
 from model.errors import BadInput, TooLarge, UnsupportedFormat
+from model.intake.imaging import to_grey
 from model.intake.limits import MAX_BYTES, MAX_PIXELS
 
 _REMEDY = "Send a PNG, JPEG, WebP, GIF, BMP, TIFF or AVIF image."
+_PNG_START = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
 _HEIF_BRANDS = (b"heic", b"heix", b"hevc", b"heim", b"heis", b"mif1", b"msf1")
 # Pillow's decoders report damage with all of these.
 _DAMAGE = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError, struct.error)
@@ -30,6 +32,10 @@ _DAMAGE = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError, 
 class Picture:
     pixels: Pixels  # [height, width] or [height, width, 3]
     scale: float  # the caller's pixels to one of these
+
+    @cached_property
+    def grey(self) -> Pixels:
+        return to_grey(self.pixels)
 
 
 def decode_base64(text: str) -> bytes:
@@ -54,6 +60,8 @@ def decode_base64(text: str) -> bytes:
 
 def pixel_count(data: bytes) -> int:
     """Read from the header alone."""
+    if data.startswith(_PNG_START) and len(data) >= 24:  # a fraction of Pillow's time
+        return math.prod(struct.unpack_from(">II", data, len(_PNG_START)))
     image = _open(data)
     return image.width * image.height
 

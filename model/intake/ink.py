@@ -48,7 +48,7 @@ def find_ink(picture: Picture) -> Ink:
 
 def find_clean_ink(picture: Picture) -> Ink | None:
     """The cheap path alone; None if the picture needs the ink finder."""
-    found = clean_ink(picture.pixels)
+    found = clean_ink(picture.grey)
     return None if found is None else _placed(picture, *found)
 
 

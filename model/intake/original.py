@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
-import numpy as np
 import orjson
 
 from model.arrays import Box, Floats
 from model.intake.decode import Picture
-from model.intake.imaging import halve, to_grey
+from model.intake.imaging import halve
 from model.intake.png import encode_png
 
 _MAX_AREA = 200 * 200
@@ -27,13 +26,12 @@ def of_strokes(strokes: Sequence[Floats]) -> Original:
 
 def of_picture(picture: Picture, box: Box | None) -> Original:
     """A grey crop around the box, or of the whole picture. It carries no metadata."""
-    pixels = picture.pixels
+    grey = picture.grey
     if box is not None:
-        x, y, width, height = np.divide(box, picture.scale)
+        x, y, width, height = (value / picture.scale for value in box)
         margin = 0.25 * height + 2
         top, left = int(max(y - margin, 0)), int(max(x - margin, 0))
-        pixels = pixels[top : int(y + height + margin), left : int(x + width + margin)]
-    grey = to_grey(pixels)
+        grey = grey[top : int(y + height + margin), left : int(x + width + margin)]
     while grey.size > _MAX_AREA and min(grey.shape) > 1:
         grey = halve(grey)
     if grey.size <= 32 * 32:

@@ -38,7 +38,7 @@ def find_all_ink(picture: Picture) -> Ink:
 def _ink_in_cropped_field(picture: Picture) -> Ink | None:
     """A strip that its writing fills needs no search for that writing, which halves the work."""
     height, width = picture.pixels.shape[:2]
-    if not 1.5 <= width / height <= 12 or clean_ink(picture.pixels) is not None:
+    if not 1.5 <= width / height <= 12 or clean_ink(picture.grey) is not None:
         return None
     ink = _whole(
         picture, max(min(TILE / width, _FIELD_HEIGHTS[1] / height), _FIELD_HEIGHTS[0] / height)

@@ -122,6 +122,13 @@ def test_a_clean_drawing_never_runs_the_ink_finder(monkeypatch):
     assert [answer(write(page(), digit, pen=14)).digit for digit in "12357"] == [1, 2, 3, 5, 7]
 
 
+def test_nor_does_one_whose_tail_runs_off_the_canvas(monkeypatch):
+    monkeypatch.delattr(ink, "segment")
+    canvas = page()
+    ImageDraw.Draw(canvas).line([(90, 95), (210, 90), (140, 290)], "black", 14)
+    assert answer(canvas).digit == 7
+
+
 @pytest.mark.parametrize("finish", [photographed, Image.Image.copy])
 @pytest.mark.parametrize("number", ["17", "11", "425"])
 def test_several_digits_are_never_accepted_as_one(number, finish):
