@@ -1,4 +1,4 @@
-"""uvicorn's HTTP protocol, sending each reply's head and body together."""
+"""uvicorn's HTTP protocol, made quicker for small requests."""
 
 import asyncio
 from typing import Any, cast
@@ -7,14 +7,22 @@ from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 
 class OnePacketProtocol(HttpToolsProtocol):
-    """uvicorn writes them apart, which costs a system call and wakes the client twice."""
+    """Sends each reply's head and body together, and tells the gate what else is in hand."""
+
+    def on_message_complete(self) -> None:
+        super().on_message_complete()
+        # The live set, since requests that arrive in one turn of the loop all start in the next.
+        cast(dict[str, Any], self.scope)["arrived_among"] = self.tasks
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(cast(asyncio.Transport, _HeadHolder(transport, self.loop)))
 
 
 class _HeadHolder:
-    """A transport that keeps a head back for the next write, but no longer than one loop turn."""
+    """A transport that keeps a head back for the next write, but no longer than one loop turn.
+
+    uvicorn writes head and body apart, which costs a system call and wakes the client twice.
+    """
 
     def __init__(self, transport: asyncio.Transport, loop: asyncio.AbstractEventLoop) -> None:
         self._transport, self._loop = transport, loop

@@ -49,7 +49,8 @@ class Gate:
             return await self._app(scope, receive, send)
 
         headers = dict(scope["headers"])
-        visit = Visit(_request_id(headers), time.perf_counter())
+        alone = len(scope.get("arrived_among", ())) == 1
+        visit = Visit(_request_id(headers), time.perf_counter(), alone=alone)
         exchange = scope["exchange"] = Exchange(self._service, self._budget, visit, headers)
         status = 0
 

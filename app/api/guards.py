@@ -8,7 +8,7 @@ from typing import Annotated, Any, TypeVar
 import orjson
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.routing import APIRoute
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app.api.access import Caller, Role, require
 from app.api.exchange import Exchange, exchange_of
@@ -105,11 +105,8 @@ async def _read_body(exchange: Exchange, receive: Receive, limit: int) -> bytes:
     size = int(exchange.headers.get(b"content-length", 0))
     chunks: list[bytes] = []
     while max(size, exchange.held) <= limit:
-        try:
-            async with asyncio.timeout(STALL_SECONDS):
-                message = await receive()
-        except TimeoutError:
-            raise BadInput("The upload stalled. Send it again.", code="upload_stalled") from None
+        # A request counts as alone only once it has all arrived, so it needs no timer.
+        message = await (receive() if exchange.visit.alone else _unless_stalled(receive))
         if message["type"] == "http.disconnect":
             raise BadInput("The upload broke off. Send it again.", code="upload_stalled")
         chunks.append(message.get("body", b""))
@@ -118,6 +115,14 @@ async def _read_body(exchange: Exchange, receive: Receive, limit: int) -> bytes:
             return b"".join(chunks)
     allowed = f"{limit // MIB} MiB" if limit >= MIB else f"{limit // 1024} KiB"
     raise TooLarge(f"The request is over this route's limit of {allowed}. Send less at a time.")
+
+
+async def _unless_stalled(receive: Receive) -> Message:
+    try:
+        async with asyncio.timeout(STALL_SECONDS):
+            return await receive()
+    except TimeoutError:
+        raise BadInput("The upload stalled. Send it again.", code="upload_stalled") from None
 
 
 async def _service(request: Request) -> Service:

@@ -52,17 +52,19 @@ async def log_answers(
     """For each answer, its id once committed; None if unlogged; or why it must be withheld."""
     ids: Sequence[str | Unavailable | None] = [None] * len(answers)
     if options.log and answers:
-        ids = await _commit(service, _entries(answers, engine, options, visit))
+        ids = await _commit(service, _entries(answers, engine, options, visit), visit)
     for answer, id in zip(answers, ids, strict=True):
         if not isinstance(id, Unavailable):
-            service.metrics.answers(engine.version.name, answer.verdict).inc()
+            service.metrics.count_answer(engine.version.name, answer.verdict)
     return ids
 
 
-async def _commit(service: Service, entries: list[NewEntry]) -> list[str | Unavailable | None]:
+async def _commit(
+    service: Service, entries: list[NewEntry], visit: Visit
+) -> list[str | Unavailable | None]:
     answer_anyway = service.settings.on_log_failure == "answer"
     try:
-        refused = await service.log.record(entries)
+        refused = await service.log.record(entries, alone=visit.alone)
     except Unavailable:
         if not answer_anyway:
             raise

@@ -23,7 +23,7 @@ class DigitEngine(_Engine):
         super().__init__(version)
         self.calibration = weights.card.calibration
         self.classifier = Classifier(weights)
-        self.batcher = Batcher(self.classifier.distances, on_pass=metrics.forward_passes.inc)
+        self.batcher = Batcher(self.classifier.distances, on_pass=metrics.count_pass)
         self.classifier.warm()
         [self.blank_distances] = self.classifier.distances(np.zeros((1, 28, 28), np.uint8))
         if not np.isfinite(self.blank_distances).all():

@@ -53,8 +53,13 @@ class PredictionLog:
         self._writing: _Group | None = None
         self._hung = False
 
-    def record(self, entries: Sequence[NewEntry]) -> asyncio.Future[Refused]:
-        """Resolves, once committed, to the ids that the database refused; or to `Unavailable`."""
+    def record(
+        self, entries: Sequence[NewEntry], *, alone: bool = False
+    ) -> asyncio.Future[Refused]:
+        """Resolves, once committed, to the ids that the database refused; or to `Unavailable`.
+
+        A caller that is `alone` does not wait a turn of the loop for others to join it.
+        """
         if self._hung:  # waiting would only use up the room that unlogged requests need
             raise no_answer(self._timeout)
         loop = asyncio.get_running_loop()
@@ -63,23 +68,25 @@ class PredictionLog:
             group = self._gathering = _Group()
             if self._writing:
                 self._start_waiting(group)
-            else:
+            elif not alone:
                 loop.call_soon(self._write_next)
         waiter: asyncio.Future[Refused] = loop.create_future()
         group.entries += entries
         group.waiters.append(waiter)
+        if alone and not self._writing:
+            self._write_next()
         return waiter
 
     def close(self) -> None:
         self._thread.shutdown(wait=False)
 
     def _write_next(self) -> None:
-        group, self._gathering = self._gathering, None
-        if group is None:
+        if self._writing or (group := self._gathering) is None:
             return
+        self._gathering = None
         started = time.perf_counter()
         if self._write_now(group.entries):
-            self._metrics.commit_seconds.observe(time.perf_counter() - started)
+            self._metrics.count_commit(time.perf_counter() - started)
             group.settle(set())
         else:
             self._writing = group
@@ -88,7 +95,7 @@ class PredictionLog:
             writing.add_done_callback(partial(self._written, group, started))
 
     def _written(self, group: _Group, started: float, writing: asyncio.Future[Refused]) -> None:
-        self._metrics.commit_seconds.observe(time.perf_counter() - started)
+        self._metrics.count_commit(time.perf_counter() - started)
         self._writing, self._hung = None, False
         group.settle(writing.exception() or writing.result())
         self._write_next()

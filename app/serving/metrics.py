@@ -1,7 +1,7 @@
 """Prometheus metrics, summed over the API processes of one `inkdigit serve`."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from typing import get_args
 
@@ -22,15 +22,29 @@ class Metrics:
         answers = self._counter("answers", "Digits and numbers read", "model", "verdict")
         # Finding a label's series costs more than counting in it.
         self._requests, self._seconds = cache(requests.labels), cache(seconds.labels)
-        self.answers = cache(answers.labels)
+        self._answers = cache(answers.labels)
         self.unlogged = self._counter("unlogged_answers", "Answers given when the log had failed")
         self.refused_models = self._counter("refused_models", "Model versions that would not load")
-        self.forward_passes = self._counter("forward_passes", "Passes shared by single requests")
-        self.commit_seconds = self._histogram("commit_seconds", "Time to commit a group")
+        self._forward_passes = self._counter("forward_passes", "Passes shared by single requests")
+        self._commit_seconds = self._histogram("commit_seconds", "Time to commit a group")
+        # What happens on the way to a reply is counted once the reply has left.
+        self._due: list[tuple[Callable[[float], None], float]] = []
+
+    def count_answer(self, model: str, verdict: str) -> None:
+        self._due.append((self._answers(model, verdict).inc, 1))
+
+    def count_pass(self) -> None:
+        self._due.append((self._forward_passes.inc, 1))
+
+    def count_commit(self, seconds: float) -> None:
+        self._due.append((self._commit_seconds.observe, seconds))
 
     def count_request(self, method: str, route: str, status: int, seconds: float) -> None:
         self._requests(method, route, status).inc()
         self._seconds(route).observe(seconds)
+        while self._due:
+            count, amount = self._due.pop()
+            count(amount)
 
     def render(self, jobs: Mapping[str, int] | None, live: Mapping[str, int]) -> bytes:
         """`jobs` counts the jobs in each state; None says that the database did not answer."""

@@ -39,8 +39,9 @@ async def predict(
         lane = service.large_images if size == "large" else service.small_inputs
         prepared = await lane.run(_prepare, submission, keep_ink)
 
-    frame = prepared.sample.frame
-    distances = None if frame is None else await engine.batcher.distances(frame)
+    distances, batcher = None, engine.batcher
+    if (frame := prepared.sample.frame) is not None:
+        distances = batcher.at_once(frame) if visit.alone else await batcher.distances(frame)
     answer = _judge(prepared, distances, engine, options)
     extras = {}
     if options.explain:

@@ -53,6 +53,7 @@ class Visit:
     request_id: str
     arrived: float  # on `time.perf_counter`
     owner: str | None = None
+    alone: bool = False  # no other request is in hand, so there is no batch to wait for
 
 
 HINTS = {"several_digits": "This looks like several digits. Send it to POST /api/v1/read."}

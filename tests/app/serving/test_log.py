@@ -37,6 +37,36 @@ def test_answers_wait_for_their_commit_and_those_behind_it_share_the_next():
     assert database.commits == [["a"], ["b", "c", "d"]]
 
 
+def test_a_caller_that_is_alone_commits_without_waiting_for_the_loop():
+    commits = []
+
+    async def scenario():
+        log = PredictionLog(
+            None, lambda entries: commits.append(len(entries)) or True, 60, Metrics()
+        )
+        assert log.record([new_entry()], alone=True).result() == set()
+        await asyncio.gather(log.record([new_entry()]), log.record([new_entry()]))
+
+    asyncio.run(scenario())
+    assert commits == [1, 2]
+
+
+def test_a_caller_that_is_alone_starts_no_second_commit():
+    database = StalledDatabase()
+
+    async def scenario():
+        log = PredictionLog(database.write, lambda _: False, 60, Metrics())
+        waiters = [log.record([new_entry(text="a")])]
+        waiters += [log.record([new_entry(text=text)], alone=True) for text in "bc"]
+        await asyncio.sleep(0.05)
+        waiters.append(log.record([new_entry(text="d")]))
+        database.resume.set()
+        await asyncio.gather(*waiters)
+
+    asyncio.run(scenario())
+    assert database.commits == [["a", "b"], ["c", "d"]]
+
+
 def test_a_hung_database_refuses_callers_keeps_no_backlog_and_recovers():
     database = StalledDatabase()
 
