@@ -4,7 +4,7 @@
 
 inkdigit runs as shipped, committing every answer to SQLite and writing its access log. The peers
 store nothing and log nothing. Each server's settings are tried in turn; its best for each measure
-then runs five more times, and the median is reported.
+then takes turns with the others', and the median turn is reported.
 """
 
 import argparse
@@ -17,7 +17,8 @@ from typing import NamedTuple
 
 import httpx
 from contenders import Contender, Json, litserve, mlserver, our_service
-from harness import Run, Server, awake, machine, payloads, table, wait_until_idle, wrk
+from harness import Server, awake, machine, payloads, table, wait_until_idle
+from load import Run, one_at_a_time, wrk
 
 from model.nets.onnx_export import to_onnx
 from model.nets.weights import Weights
@@ -26,7 +27,10 @@ from model.pretrained import shipped
 INPUTS = {"pixels": "`pixels`", "png": "280×280 PNG"}
 MEASURES = list(product(INPUTS, (1, 64)))
 CHECKED = 20
-ROUNDS = 5
+# By connections. Lone requests differ by less than the machine's speed does from second to second,
+# so their turns are many and short.
+ROUNDS = {1: 101, 64: 7}
+LONE_TURN_SECONDS = 0.1
 
 Inputs = dict[str, list[Json]]
 
@@ -43,7 +47,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     default = Path(tempfile.gettempdir()) / "inkdigit-peers"
     parser.add_argument("--peers", type=Path, default=default, help="for their environments")
-    parser.add_argument("--seconds", type=int, default=2, help="of each run at 64 connections")
+    parser.add_argument(
+        "--seconds", type=int, default=2, help="of a trial, and of a turn at 64 connections"
+    )
     parser.add_argument("--first-only", action="store_true", help="try one setting of each server")
     arguments = parser.parse_args()
 
@@ -90,12 +96,14 @@ def take_turns(
             if (key := f"{contender.name} {settings}") not in servers:
                 servers[key] = stack.enter_context(contender.start(settings))
                 wait_until_idle(servers[key])
+            duration = seconds if connections > 1 else LONE_TURN_SECONDS
             with awake(servers[key]) as server:
-                return measure(contender, settings, server, inputs, input, connections, seconds)
+                return measure(contender, settings, server, inputs, input, connections, duration)
 
-        for each in MEASURES:
-            rounds = [[turn(contender, *each) for contender in contenders] for _ in range(ROUNDS)]
-            medians += (sorted(runs, key=_speed)[ROUNDS // 2] for runs in zip(*rounds, strict=True))
+        for input, connections in MEASURES:
+            count = ROUNDS[connections]
+            rounds = [[turn(each, input, connections) for each in contenders] for _ in range(count)]
+            medians += (sorted(runs, key=_speed)[count // 2] for runs in zip(*rounds, strict=True))
     return medians
 
 
@@ -112,12 +120,14 @@ def measure(
     inputs: Inputs,
     input: str,
     connections: int,
-    seconds: int,
+    seconds: float,
 ) -> Result:
     bodies = [contender.body(payload) for payload in inputs[input]]
-    duration = seconds if connections > 1 else max(seconds // 2, 1)
-    run = wrk(server.url + contender.path, bodies, connections, duration)
-    answers(contender, server, inputs[input][:1])  # behind whatever wrk left in its queues
+    if connections == 1:
+        run = one_at_a_time(server.url + contender.path, bodies, seconds)
+    else:
+        run = wrk(server.url + contender.path, bodies, connections, round(seconds))
+        answers(contender, server, inputs[input][:1])  # behind whatever wrk left in its queues
     print(contender.name, settings, input, connections, run, file=sys.stderr)
     return Result(contender.name, settings, input, connections, run)
 
@@ -130,7 +140,7 @@ def report(results: list[Result]) -> str:
             best = [_best(results, server, input, connections) for server in servers]
             ours, *theirs = (_speed(result) for result in best)
             measure = f"{label}, {connections} connection{'s' * (connections > 1)}: {unit}"
-            rows.append([measure, *map(_cell, best), f"{ours / max(theirs):.1f}×"])
+            rows.append([measure, *map(_cell, best), f"{ours / max(theirs):.2f}×"])
             chosen.append([measure, *(_settings(result) for result in best)])
     failed = [f"{r.server} {r.settings}: {r.run.errors} errors" for r in results if r.run.errors]
     return "\n\n".join(

@@ -1,11 +1,9 @@
-"""Starting a server, loading it with wrk, and weighing it."""
+"""Starting a server, and weighing it."""
 
 import base64
 import io
-import json
 import os
 import platform
-import shutil
 import signal
 import socket
 import subprocess
@@ -28,15 +26,6 @@ SAMPLES = 200
 
 
 @dataclass(frozen=True)
-class Run:
-    per_second: float
-    median_ms: float
-    p99_ms: float
-    requests: int
-    errors: int
-
-
-@dataclass(frozen=True)
 class Server:
     url: str
     process: psutil.Process
@@ -54,18 +43,6 @@ def payloads() -> dict[str, list[dict[str, Any]]]:
         ImageOps.invert(crisp).convert("RGBA").save(file, "PNG")
         canvases.append({"image": base64.b64encode(file.getvalue()).decode()})
     return {"pixels": [{"pixels": frame.tolist()} for frame in frames], "png": canvases}
-
-
-def wrk(url: str, bodies: Sequence[object], connections: int, seconds: int) -> Run:
-    if not shutil.which("wrk"):
-        raise SystemExit("This benchmark needs wrk: apt-get install wrk")
-    with tempfile.NamedTemporaryFile("w") as file:
-        file.writelines(json.dumps(body, separators=(",", ":")) + "\n" for body in bodies)
-        file.flush()
-        script = Path(__file__).with_name("post.lua")
-        options = f"-t1 -c{connections} -d{seconds}s --timeout 10s".split()
-        output = subprocess.check_output(["wrk", *options, "-s", script, url, "--", file.name])
-    return Run(**json.loads(output.splitlines()[-1]))
 
 
 def free_port() -> int:

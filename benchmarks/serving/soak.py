@@ -7,7 +7,8 @@ import argparse
 import os
 
 import httpx
-from harness import inkdigit, largest_process_mb, machine, payloads, table, wait_until_idle, wrk
+from harness import inkdigit, largest_process_mb, machine, payloads, table, wait_until_idle
+from load import wrk
 
 SPELLS = 10
 
