@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from model.arrays import Floats
 from model.data.labelled import Example, read_labelled
 
 CREDITS = {
@@ -30,9 +31,31 @@ def read(folder: Path, name: str) -> list[Example]:
 
 
 def _is_fragment(example: Example) -> bool:
-    """Unipen has the slash of a 0, or the stem of a 4, alone under the whole digit's label."""
+    """Unipen has some digits' single strokes alone, under the whole digit's label."""
     if example.label not in set("023456789") or not example.strokes or len(example.strokes) > 1:
         return False
     [points] = example.strokes
+    half = {"4": _is_angle, "8": _is_ring}.get(example.label)
+    return _is_straight(points) or bool(half and half(points))
+
+
+def _is_straight(points: Floats) -> bool:
     along, *across = np.linalg.svd(points - points.mean(axis=0), compute_uv=False)
     return bool(sum(across) <= 0.12 * along)
+
+
+def _is_angle(points: Floats) -> bool:
+    """An L: down from the top, then to the right, and never down a stem."""
+    x, y = ((points - points.min(axis=0)) / np.ptp(points, axis=0)).T
+    return bool(y[0] < 0.15 and x[-1] > 0.9 and y[x < 0.25].max() > 0.75 and _travel(y) < 1.5)
+
+
+def _is_ring(points: Floats) -> bool:
+    """Round, with no ink near the waist where an 8 would cross."""
+    low, size = points.min(axis=0), np.ptp(points, axis=0)
+    reach = np.hypot(*((points - low) / size - 0.5).T)
+    return bool(size[0] > 0.75 * size[1] and np.percentile(reach, 15) > 0.33 and _travel(reach) < 1)
+
+
+def _travel(values: Floats) -> float:
+    return float(np.abs(np.diff(values)).sum())

@@ -1,25 +1,37 @@
-"""An endless supply of labelled strips."""
+"""An endless supply of labelled strips, or of the pen's traces."""
 
 from collections.abc import Iterator
 from random import Random
 from typing import NamedTuple
 
-from model.arrays import Pixels
+from model.arrays import Floats, Pixels
 from model.data.strings import texts
 from model.data.strings.glyphs import Glyph
-from model.data.strings.handwriting import Style, Writing, write
+from model.data.strings.handwriting import Writing, write
+from model.data.strings.movement import move_pen
 from model.data.strings.paper import Paper
+from model.data.strings.style import Style
 from model.data.strings.writers import Writers
 from model.nets.reader_architecture import MARKS, OTHER
+from model.reading.trace import unroll
 
 
 class Written(NamedTuple):
     text: str
-    strip: Pixels  # [32, a multiple of four], ink is bright
+    strip: Pixels  # [32, a multiple of four], ink is bright; or a trace
     spans: list[tuple[float, float]] | None = None  # where each character lies, if that is known
 
 
 def in_one_hand(text: str, writers: Writers, style: Style, dice: Random) -> Writing:
+    return write(text, _glyphs(text, writers, dice), style, dice)
+
+
+def in_one_movement(text: str, writers: Writers, style: Style, dice: Random) -> list[Floats]:
+    """The strokes that draw it. The writers must be those `with_pens`."""
+    return move_pen(text, _glyphs(text, writers, dice), style, dice)
+
+
+def _glyphs(text: str, writers: Writers, dice: Random) -> list[Glyph | None]:
     writer = dice.choice(dice.choices(writers.groups, writers.shares)[0])
 
     def glyph(character: str) -> Glyph | None:
@@ -31,7 +43,7 @@ def in_one_hand(text: str, writers: Writers, style: Style, dice: Random) -> Writ
             return dice.choice(writers.look_alikes[character])
         return dice.choice(writer[character])
 
-    return write(text, [glyph(character) for character in text], style, dice)
+    return [glyph(character) for character in text]
 
 
 def generate(writers: Writers, paper: Paper, dice: Random) -> Iterator[Written]:
@@ -41,11 +53,10 @@ def generate(writers: Writers, paper: Paper, dice: Random) -> Iterator[Written]:
         yield Written(text, paper.photograph(writing, dice), writing.spans)
 
 
-def echoing(supply: Iterator[Written], dice: Random, memory: int = 500) -> Iterator[Written]:
-    """Each string twice, far apart. Its place in a row differs, so it teaches anew."""
-    recent: list[Written] = []
-    for written in supply:
-        yield written
-        recent.append(written)
-        if len(recent) > memory:
-            yield recent.pop(dice.randrange(memory))
+def generate_traces(writers: Writers, dice: Random) -> Iterator[Written]:
+    """There are none if no writer's strokes are known."""
+    writers = writers.with_pens()
+    while writers.groups:
+        if text := texts.anything(dice):
+            strokes = in_one_movement(text, writers, Style.at_random(dice), dice)
+            yield Written(text, unroll(strokes).pixels)

@@ -4,7 +4,6 @@ Lengths are in digit heights, measured from the middle of the line with y downwa
 """
 
 import math
-from dataclasses import dataclass
 from itertools import pairwise
 from random import Random
 from typing import NamedTuple
@@ -15,42 +14,11 @@ import numpy as np
 from model.arrays import Floats, Pixels
 from model.data.strings.cursive import spline
 from model.data.strings.glyphs import Glyph
-from model.data.strings.pen import hurried, mark
-from model.nets.reader_architecture import DIGIT_HEIGHT, DIGITS, MARKS, STRIP_HEIGHT
+from model.data.strings.layout import lay_out
+from model.data.strings.style import ZOOM, Style
+from model.nets.reader_architecture import DIGITS, STRIP_HEIGHT
 
-ZOOM = 2
 _SUBPIXEL_BITS = 3
-
-
-@dataclass(frozen=True)
-class Style:
-    """One writer's habits on one day."""
-
-    height: float = DIGIT_HEIGHT  # in the strip's pixels
-    stretch: float = 1.0
-    slant: float = 0.0  # added to the writer's own
-    gap: float = 0.25  # negative where digits overlap
-    unevenness: float = 0.06
-    zero_size: float = 1.0
-    joins: float = 0.0  # the chance that the pen stays down between two digits
-    pen: int = 3  # in zoomed pixels
-    tremor: float = 0.0
-    haste: float = 0.0  # the chance of each slip of the pen: a hook, a tail, an end cut short
-
-    @classmethod
-    def at_random(cls, dice: Random) -> "Style":
-        return cls(
-            height=dice.triangular(15, 26, DIGIT_HEIGHT - 0.5),
-            stretch=math.exp(dice.triangular(-0.52, 0.7, 0)),
-            slant=dice.gauss(0, 0.17) if dice.random() < 0.75 else dice.uniform(0.1, 0.8),
-            gap=dice.uniform(-0.08, 0.2) if dice.random() < 0.6 else dice.triangular(0, 0.9, 0.2),
-            unevenness=dice.triangular(0.02, 0.2, 0.06),
-            zero_size=dice.uniform(0.55, 0.9) if dice.random() < 0.3 else 1.0,
-            joins=dice.uniform(0.2, 0.8) if dice.random() < 0.15 else 0.0,
-            pen=dice.choices(range(1, 7), (12, 42, 27, 12, 5, 2))[0],
-            tremor=dice.uniform(0.005, 0.025) if dice.random() < 0.1 else 0.0,
-            haste=dice.choice((0.03, 0.1, 0.3)),
-        )
 
 
 class Writing(NamedTuple):
@@ -58,27 +26,9 @@ class Writing(NamedTuple):
     spans: list[tuple[float, float]]  # each character's left and right, in the strip's pixels
 
 
-class _Shape(NamedTuple):
-    """A character about to be placed: pen strokes, or a picture and its affine map."""
-
-    width: float
-    strokes: list[Floats]
-    picture: Pixels | None = None
-    mapping: Floats | None = None
-
-
 def write(text: str, glyphs: list[Glyph | None], style: Style, dice: Random) -> Writing:
     """`glyphs` holds one for each character; None for a mark, which is drawn afresh."""
-    slants = [glyph.slant for glyph in glyphs if glyph] or [0.0]
-    natural = sum(slants) / len(slants)
-    lean = natural * style.stretch * (1 - max(0.0, style.slant))
-    shapes = [
-        _mark(character, index == len(text) - 1, lean, dice)
-        if glyph is None
-        else _distorted(character, glyph, natural, style, dice)
-        for index, (character, glyph) in enumerate(zip(text, glyphs, strict=True))
-    ]
-    centres = _space(text, shapes, style, dice)
+    shapes, centres = lay_out(text, glyphs, style, dice)
     unit = style.height * ZOOM
     margin = dice.uniform(0.15, 0.5) + abs(style.slant) / 2
     length = centres[-1] + shapes[-1].width / 2 if text else dice.uniform(1, 4)
@@ -107,66 +57,6 @@ def draw(ink: Pixels, strokes: list[Floats], pen: int, shade: int = 255) -> None
     fixed = [(stroke * (1 << _SUBPIXEL_BITS)).astype(np.int32) for stroke in strokes]
     edge = cv2.LINE_AA if pen in (1, 2, 4) else cv2.LINE_8  # OpenCV's widths go up in twos
     cv2.polylines(ink, fixed, False, shade, max(pen - (pen == 4), 1), edge, _SUBPIXEL_BITS)
-
-
-def _distorted(character: str, glyph: Glyph, natural: float, style: Style, dice: Random) -> _Shape:
-    """`natural` is the mean slant of the string's glyphs, which each is drawn towards."""
-    size = min(1.25, max(0.55, dice.gauss(1, style.unevenness)))
-    if character == "0":
-        size = max(0.5, size * style.zero_size)
-    elif character in DIGITS and dice.random() < (0.12 if character == "1" else 0.02):
-        size = dice.uniform(0.45, 0.75)
-    elif character == "1" and dice.random() < 0.12:
-        size = dice.uniform(1.2, 1.55)
-    across = style.stretch * dice.uniform(0.85, 1.18) * math.sqrt(size)
-    across = min(across, 1.5 / max(glyph.width, 0.1))
-    drop = (1 - size) * dice.uniform(-0.3, 0.5) + dice.gauss(0, style.unevenness / 2)
-    lean = dice.gauss(0, 0.08) + across * (
-        glyph.slant * max(0.0, style.slant) + 0.3 * (glyph.slant - natural)
-    )
-    turn = dice.gauss(0, 0.08)
-    linear = np.array([[across, lean], [turn, size]])
-    width = glyph.width * across
-
-    if glyph.picture is not None:
-        mapping = linear / len(glyph.picture)
-        shift = (0, drop) - mapping @ (glyph.middle, (len(glyph.picture) - 1) / 2)
-        return _Shape(width, [], glyph.picture, np.column_stack([mapping, shift]))
-
-    assert glyph.points is not None
-    x, y = glyph.points.T
-    bulge = 0.25 - y * y
-    bent = np.column_stack(
-        [
-            x * (1 + dice.gauss(0, 0.4) * y) + dice.gauss(0, 0.2) * bulge,
-            y + dice.gauss(0, 0.35) * bulge + dice.gauss(0, 0.25) * x * y,
-        ]
-    )
-    if style.tremor:
-        bent += np.random.default_rng(dice.getrandbits(32)).normal(0, style.tremor, bent.shape)
-    points = bent @ linear.T + (0, drop)
-    strokes = [points[stroke] for stroke in glyph.strokes]
-    return _Shape(width, hurried(character, strokes, style.haste, dice))
-
-
-def _mark(character: str, last: bool, lean: float, dice: Random) -> _Shape:
-    strokes = mark(character, last, dice)
-    width = max(0.1, float(np.ptp(strokes[0][:, 0]))) if character == "-" else 0.12
-    return _Shape(width, [stroke @ np.array([[1, 0], [-lean, 1]]) for stroke in strokes])
-
-
-def _space(text: str, shapes: list[_Shape], style: Style, dice: Random) -> list[float]:
-    centres = [shape.width / 2 for shape in shapes[:1]]
-    for pair, (left, right) in zip(pairwise(text), pairwise(shapes), strict=True):
-        gap = style.gap + dice.gauss(0, 0.05 + abs(style.gap) / 4)
-        if pair[0] in MARKS or pair[1] in MARKS:
-            gap = max(gap * 0.7, dice.uniform(0.05, 0.28))
-        elif min(left.width, right.width) < 0.25:  # a bare stroke would vanish into its neighbour
-            gap = max(gap, dice.uniform(0.1, 0.25))
-        gap += 0.6 * style.pen / (style.height * ZOOM)
-        pitch = (left.width + right.width) / 2 + max(gap, -0.25 * min(left.width, right.width))
-        centres.append(centres[-1] + max(pitch, (7 if pair[0] == pair[1] else 5) / style.height))
-    return centres
 
 
 def _joins(

@@ -11,6 +11,8 @@ import numpy as np
 from model.arrays import Floats
 from model.data.strings.cursive import spline
 
+_SPREAD = np.array([[-1.0], [0.0], [1.0]])
+
 
 def mark(character: str, last: bool, dice: Random) -> list[Floats]:
     """The strokes of a point, a comma or a dash. The `last` of a string may close a sum."""
@@ -36,7 +38,10 @@ def mark(character: str, last: bool, dice: Random) -> list[Floats]:
 
 
 def hurried(character: str, strokes: list[Floats], haste: float, dice: Random) -> list[Floats]:
-    """Each slip happens with the probability `haste`, or half of it."""
+    """Each slip happens with the probability `haste`, or half or twice it."""
+    if dice.random() < 2 * haste:
+        lag, rounding = dice.gauss(0, 0.04), dice.triangular(0, 0.12, 0)
+        strokes = [_swung(stroke, lag, rounding) for stroke in strokes]
     first, *rest = strokes
     if dice.random() < haste:  # the pen lands early, mostly on its way from the last digit
         angle = dice.gauss(2.6, 0.7) if dice.random() < 0.7 else dice.uniform(0, 2 * math.pi)
@@ -58,6 +63,21 @@ def hurried(character: str, strokes: list[Floats], haste: float, dice: Random) -
     elif dice.random() < haste / 2:
         last = last[: len(last) - int(len(last) * dice.uniform(0, 0.12))]
     return [*strokes[:-1], last]
+
+
+def _swung(stroke: Floats, lag: float, rounding: float) -> Floats:
+    """A quick hand cuts corners, and its sideways swing falls out of step with its upward one.
+
+    The second opens cusps into loops and shuts loops into cusps (Hollerbach, 1981). Both amounts
+    are lengths along the stroke.
+    """
+    travelled = np.append(0, np.hypot(*np.diff(stroke, axis=0).T).cumsum())
+    if travelled[-1] < 0.6:
+        return stroke
+    along = np.linspace(0, travelled[-1], round(travelled[-1] / 0.07)) + _SPREAD * rounding
+    x = np.interp(along + lag, travelled, stroke[:, 0]).mean(axis=0)
+    y = np.interp(along - lag, travelled, stroke[:, 1]).mean(axis=0)
+    return np.column_stack([x, y])
 
 
 def _step(angle: float, length: float) -> Floats:

@@ -8,7 +8,7 @@ import numpy as np
 
 from model.arrays import Ints, Mask, Pixels
 from model.data.strings.generator import Written
-from model.nets.reader_architecture import BLANK, CLASSES, STRIDE, STRIP_HEIGHT
+from model.nets.reader_architecture import BLANK, CLASSES, HEIGHTS, STRIDE, View
 
 ROW_WIDTH = 384
 _MOST_CHARACTERS = ROW_WIDTH // STRIDE // 2
@@ -16,7 +16,7 @@ _BLANK = CLASSES.index(BLANK)
 
 
 class Rows(NamedTuple):
-    strips: Pixels  # [n, 32, ROW_WIDTH]
+    strips: Pixels  # [n, height, ROW_WIDTH]
     labels: Ints  # [n, _MOST_CHARACTERS]: each row's classes, then −1
     allowed: Mask  # [n, outputs, classes]: the right answers at each output, where spans are known
     unmarked: Mask  # [n]: the row's labels may leave out separators and dashes
@@ -27,9 +27,15 @@ def fits(written: Written) -> bool:
     return width <= ROW_WIDTH and 2 * len(written.text) <= width // STRIDE
 
 
-def pack(supply: Iterator[Written], count: int, dice: Random, unmarked: bool = False) -> Rows:
+def pack(
+    supply: Iterator[Written],
+    count: int,
+    dice: Random,
+    unmarked: bool = False,
+    view: View = "strip",
+) -> Rows:
     rows = Rows(
-        np.zeros((count, STRIP_HEIGHT, ROW_WIDTH), np.uint8),
+        np.zeros((count, HEIGHTS[view], ROW_WIDTH), np.uint8),
         np.full((count, _MOST_CHARACTERS), -1, np.int32),
         np.zeros((count, ROW_WIDTH // STRIDE, len(CLASSES)), bool),
         np.full(count, unmarked),

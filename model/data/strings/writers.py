@@ -53,6 +53,13 @@ class Writers:
             self.groups.append(complete)
             self.shares.append(share)
 
+    def with_pens(self) -> "Writers":
+        """Those whose strokes were recorded, not scanned."""
+        drawn = Writers(look_alikes=self.look_alikes, others=self.others)
+        for group, share in zip(self.groups, self.shares, strict=True):
+            drawn.add((writer for writer in group if writer["0"][0].picture is None), share)
+        return drawn
+
 
 @dataclass
 class Split:

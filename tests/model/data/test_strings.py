@@ -7,8 +7,9 @@ import pytest
 from model.data import mnist
 from model.data.strings import rows, writers
 from model.data.strings.generator import generate, in_one_hand
-from model.data.strings.handwriting import ZOOM, Style
+from model.data.strings.layout import lay_out
 from model.data.strings.paper import Paper
+from model.data.strings.style import ZOOM, Style
 from model.nets.reader_architecture import BLANK, CLASSES, STRIP_HEIGHT
 from model.progress import finish
 
@@ -47,6 +48,18 @@ def test_spans_say_where_the_ink_is(split, seed):
         inked[max(0, int((a - 4) * ZOOM)) : int((b + 4) * ZOOM)].any() for a, b in writing.spans
     )
     assert not inked[int((writing.spans[1][1] + writing.spans[2][0]) / 2 * ZOOM)]
+
+
+@pytest.mark.parametrize("text", ["2.2", "7,4", "-5"])
+def test_a_mark_is_never_buried_in_a_digit(split, text):
+    dice = Random(0)
+    for _ in range(300):
+        writer = dice.choice(dice.choice(split.training.groups))
+        glyphs = [dice.choice(writer[c]) if c.isdigit() else None for c in text]
+        shapes, centres = lay_out(text, glyphs, Style.at_random(dice), dice)
+        ink = [np.add(shape.points(), (x, 0)) for shape, x in zip(shapes, centres, strict=True)]
+        mark = ink.pop(glyphs.index(None))
+        assert np.linalg.norm(mark[:, None] - np.vstack(ink), axis=-1).min() > 0.03
 
 
 def test_the_outputs_that_have_to_name_a_character_spell_the_rows_label(split, paper):

@@ -1,0 +1,119 @@
+"""Shape a text's characters, and set them side by side.
+
+Lengths are in digit heights, measured from the middle of the line with y downwards.
+"""
+
+import math
+from itertools import pairwise
+from random import Random
+from typing import NamedTuple
+
+import numpy as np
+
+from model.arrays import Floats, Pixels
+from model.data.strings.glyphs import Glyph
+from model.data.strings.pen import hurried, mark
+from model.data.strings.style import Style
+from model.nets.reader_architecture import DIGITS, MARKS
+
+
+class Shape(NamedTuple):
+    """A character about to be placed: pen strokes, or a picture and its affine map."""
+
+    width: float  # of its body; a tail or a flourish may reach further
+    strokes: list[Floats]
+    picture: Pixels | None = None
+    mapping: Floats | None = None
+
+    def points(self) -> Floats:
+        """Where its ink lies."""
+        if self.picture is None or self.mapping is None:
+            points = np.concatenate(self.strokes)
+            return np.concatenate([points, *((s[1:] + s[:-1]) / 2 for s in self.strokes)])
+        rows, columns = np.nonzero(self.picture > 90)
+        return np.column_stack([columns, rows]) @ self.mapping[:, :2].T + self.mapping[:, 2]
+
+
+def lay_out(
+    text: str, glyphs: list[Glyph | None], style: Style, dice: Random
+) -> tuple[list[Shape], list[float]]:
+    """Each character's shape and its middle's place along the line. A mark's glyph is None."""
+    slants = [glyph.slant for glyph in glyphs if glyph] or [0.0]
+    natural = sum(slants) / len(slants)
+    lean = natural * style.stretch * (1 - max(0.0, style.slant))
+    shapes = [
+        _mark(character, index == len(text) - 1, lean, dice)
+        if glyph is None
+        else _distorted(character, glyph, natural, style, dice)
+        for index, (character, glyph) in enumerate(zip(text, glyphs, strict=True))
+    ]
+    return shapes, _space(text, shapes, style, dice)
+
+
+def _distorted(character: str, glyph: Glyph, natural: float, style: Style, dice: Random) -> Shape:
+    """`natural` is the mean slant of the string's glyphs, which each is drawn towards."""
+    size = min(1.25, max(0.55, dice.gauss(1, style.unevenness)))
+    if character == "0":
+        size = max(0.5, size * style.zero_size)
+    elif character in DIGITS and dice.random() < (0.12 if character == "1" else 0.02):
+        size = dice.uniform(0.45, 0.75)
+    elif character == "1" and dice.random() < 0.12:
+        size = dice.uniform(1.2, 1.55)
+    across = style.stretch * dice.uniform(0.85, 1.18) * math.sqrt(size)
+    across = min(across, 1.5 / max(glyph.width, 0.1))
+    drop = (1 - size) * dice.uniform(-0.3, 0.5) + dice.gauss(0, style.unevenness / 2)
+    lean = dice.gauss(0, 0.08) + across * (
+        glyph.slant * max(0.0, style.slant) + 0.3 * (glyph.slant - natural)
+    )
+    turn = dice.gauss(0, 0.08)
+    linear = np.array([[across, lean], [turn, size]])
+    width = glyph.width * across
+
+    if glyph.picture is not None:
+        mapping = linear / len(glyph.picture)
+        shift = (0, drop) - mapping @ (glyph.middle, (len(glyph.picture) - 1) / 2)
+        return Shape(width, [], glyph.picture, np.column_stack([mapping, shift]))
+
+    assert glyph.points is not None
+    x, y = glyph.points.T
+    bulge = 0.25 - y * y
+    bent = np.column_stack(
+        [
+            x * (1 + dice.gauss(0, 0.4) * y) + dice.gauss(0, 0.2) * bulge,
+            y + dice.gauss(0, 0.35) * bulge + dice.gauss(0, 0.25) * x * y,
+        ]
+    )
+    if style.tremor:
+        bent += np.random.default_rng(dice.getrandbits(32)).normal(0, style.tremor, bent.shape)
+    points = bent @ linear.T + (0, drop)
+    strokes = [points[stroke] for stroke in glyph.strokes]
+    return Shape(width, hurried(character, strokes, style.haste, dice))
+
+
+def _mark(character: str, last: bool, lean: float, dice: Random) -> Shape:
+    strokes = mark(character, last, dice)
+    width = max(0.1, float(np.ptp(strokes[0][:, 0]))) if character == "-" else 0.12
+    return Shape(width, [stroke @ np.array([[1, 0], [-lean, 1]]) for stroke in strokes])
+
+
+def _space(text: str, shapes: list[Shape], style: Style, dice: Random) -> list[float]:
+    centres = [shape.width / 2 for shape in shapes[:1]]
+    for pair, (left, right) in zip(pairwise(text), pairwise(shapes), strict=True):
+        gap = style.gap + dice.gauss(0, 0.05 + abs(style.gap) / 4)
+        least = (7 if pair[0] == pair[1] else 5) / style.height
+        if pair[0] in MARKS or pair[1] in MARKS:
+            gap = max(gap * 0.7, dice.uniform(0.05, 0.28))
+            # A mark may touch its neighbour, but one that is buried in it cannot be read.
+            least = max(least, _touching(left, right) + style.pen_width + gap / 3)
+        elif min(left.width, right.width) < 0.25:  # a bare stroke would vanish into its neighbour
+            gap = max(gap, dice.uniform(0.1, 0.25))
+        gap += 0.6 * style.pen_width
+        pitch = (left.width + right.width) / 2 + max(gap, -0.25 * min(left.width, right.width))
+        centres.append(centres[-1] + max(pitch, least))
+    return centres
+
+
+def _touching(left: Shape, right: Shape) -> float:
+    """The distance between two shapes' middles at which their ink would meet."""
+    apart = left.points()[:, None] - right.points()
+    return float(apart[np.abs(apart[..., 1]) < 0.12, 0].max(initial=0))
