@@ -1,4 +1,4 @@
-"""Decimals and negatives by writers that the reader never saw, sent to it as PNG files.
+"""Decimals and negatives by writers that the reader never saw, sent to it as PNG files or strokes.
 
 python -m benchmarks.reading.decimals MNIST_DIR TRAIN_DIR
 """
@@ -13,14 +13,15 @@ import numpy as np
 from benchmarks.reading.score import load, options, summary
 from model.data import mnist
 from model.data.strings import texts, writers
-from model.data.strings.generator import in_one_hand
-from model.data.strings.handwriting import Style
+from model.data.strings.generator import in_one_hand, in_one_movement
 from model.data.strings.paper import Paper
+from model.data.strings.style import Style
 from model.intake.imaging import resize
 from model.intake.png import encode_png
 from model.progress import finish
+from model.reading import field
 
-CONDITIONS = ("tidy", "hurried", "cluttered")
+CONDITIONS = ("tidy", "hurried", "cluttered", "drawn")
 
 
 def picture(text: str, hands: writers.Writers, condition: str, paper: Paper, dice: Random) -> bytes:
@@ -44,7 +45,7 @@ def main() -> None:
     parser = options(__doc__)
     parser.add_argument("mnist_dir", type=Path)
     parser.add_argument("train_dir", type=Path)
-    parser.add_argument("--count", type=int, default=400)
+    parser.add_argument("--count", type=int, default=1000)
     parser.add_argument("--conditions", nargs="+", choices=CONDITIONS, default=CONDITIONS)
     args = parser.parse_args()
     reader = load(args.weights)
@@ -54,7 +55,12 @@ def main() -> None:
     for name in args.conditions:
         dice = Random(99)
         labels = [texts.decimal(dice) for _ in range(args.count)]
-        readings = [reader.read_image(picture(text, hands, name, paper, dice)) for text in labels]
+        if name == "drawn":
+            drawings = (in_one_movement(text, hands.with_pens(), Style(), dice) for text in labels)
+            readings = [reader.read(field.from_paths(strokes)) for strokes in drawings]
+        else:
+            files = (picture(text, hands, name, paper, dice) for text in labels)
+            readings = [reader.read_image(file) for file in files]
         silent = sum(
             reading.verdict == "accepted" and marks(reading.text) < marks(label)
             for label, reading in zip(labels, readings, strict=True)

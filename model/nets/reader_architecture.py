@@ -12,8 +12,13 @@ CLASSES = DIGITS + MARKS + OTHER + BLANK
 
 STRIP_HEIGHT = 32
 DIGIT_HEIGHT = 21  # what a line's digits are scaled to, within the strip
+TRACE_HEIGHT = 24  # twelve measures of each of two steps of the pen
 STRIDE = 4  # pixels between two outputs
 CODE_SIZE = 84
+
+# What a network slides along: a picture of a line, or the path of the pen that drew it.
+View = Literal["strip", "trace"]
+HEIGHTS: dict[View, int] = {"strip": STRIP_HEIGHT, "trace": TRACE_HEIGHT}
 
 Maps = Annotated[int, Field(ge=1, le=256)]
 
@@ -30,6 +35,8 @@ class ReaderNet(BaseModel):
 
     Where LeNet-5 follows a convolution with a sub-sampling layer, this takes every second step of
     the convolution, at a quarter of the cost. C5 spans the strip's height, as in the paper.
+
+    A reader that `follows_pen` has a second network of the same form, for the pen's path.
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid")
@@ -37,8 +44,17 @@ class ReaderNet(BaseModel):
     task: ClassVar[Literal["reader"]] = "reader"
     kind: Literal["reader"] = "reader"
     maps: tuple[Maps, Maps, Maps, Maps, Maps, Maps] = (24, 64, 64, 80, 192, 192)
+    follows_pen: bool = False
 
-    def layers(self) -> tuple[Layer, ...]:
+    def layers(self, view: View = "strip") -> tuple[Layer, ...]:
+        if view == "trace":
+            wide = 2 * self.maps[2]
+            return (
+                Layer("P1", (TRACE_HEIGHT, 4), (TRACE_HEIGHT, 2), self.maps[1]),
+                Layer("P2", (1, 4), (1, 2), wide),
+                *(Layer(f"P{number}", (1, 5), (1, 1), wide) for number in range(3, 7)),
+                Layer("P7", (1, 1), (1, 1), CODE_SIZE),
+            )
         return (
             Layer("C1", (6, 6), (2, 2), self.maps[0]),
             Layer("C2", (4, 4), (2, 2), self.maps[1]),
@@ -50,9 +66,12 @@ class ReaderNet(BaseModel):
         )
 
     def shapes(self) -> dict[str, tuple[int, ...]]:
+        return self.shapes_of("strip") | (self.shapes_of("trace") if self.follows_pen else {})
+
+    def shapes_of(self, view: View) -> dict[str, tuple[int, ...]]:
         shapes: dict[str, tuple[int, ...]] = {}
         inputs = 1
-        for layer in self.layers():
+        for layer in self.layers(view):
             shapes[f"{layer.name}.weights"] = (layer.maps, *layer.kernel, inputs)
             shapes[f"{layer.name}.bias"] = (layer.maps,)
             inputs = layer.maps

@@ -3,17 +3,30 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from copy import copy
+from itertools import pairwise
 from typing import NamedTuple
 
 from model.nets.reader_architecture import MARKS, OTHER
 from model.reading.grammars import spelling
-from model.reading.graph import Grammar, Graph, Path, compose, forward, log_add, n_best, viterbi
+from model.reading.graph import (
+    Arc,
+    Grammar,
+    Graph,
+    Path,
+    compose,
+    forward,
+    log_add,
+    n_best,
+    viterbi,
+)
 
 _STRINGS = 6  # that each opinion proposes
 _BEAM = 24
 # Without this, a badly formed digit is too readily dropped as a letter.
 _OTHER_HANDICAP = math.exp(-2)
 _CLOSING_HANDICAP = math.exp(-1)  # and the tail of a last digit is too readily a dash
+_OWN_SAY = 0.1  # of each of two witnesses; what they agree on weighs up to 1
 
 
 class Opinion:
@@ -30,6 +43,40 @@ class Opinion:
 
     def strings_of(self, paths: Graph) -> dict[str, float]:
         return {text: self.share(penalty) for text, penalty in n_best(paths, _STRINGS, log_add)}
+
+
+def with_second_witness(opinions: Sequence[Opinion], witness: Opinion) -> list[Opinion]:
+    """Add an opinion that rests on other evidence, and so makes other mistakes.
+
+    What both allow counts most, by the geometric mean of their probabilities. Each keeps a small
+    say of its own, for when they have no string in common.
+    """
+    total = sum(opinion.weight for opinion in opinions)
+    first = _mixed(opinions, [opinion.strings for opinion in opinions])
+    shared = {
+        text: math.sqrt(share * first[text])
+        for text, share in witness.strings.items()
+        if share * first.get(text, 0) > 0
+    }
+    alone = [copy(opinion) for opinion in (*opinions, witness)]
+    for opinion in alone[:-1]:
+        opinion.weight *= _OWN_SAY / total
+    alone[-1].weight = _OWN_SAY
+    return [*alone, Opinion(_spelling_out(shared), sum(shared.values()))] if shared else alone
+
+
+def _spelling_out(shares: dict[str, float]) -> Graph:
+    """One path for each string."""
+    end = 1 + sum(map(len, shares))
+    arcs, node = [], 0
+    for text, share in shares.items():
+        nodes = [0, *range(node + 1, node + 1 + len(text))]
+        arcs += [
+            Arc(a, b, symbol, 0.0) for (a, b), symbol in zip(pairwise(nodes), text, strict=True)
+        ]
+        arcs.append(Arc(nodes[-1], end, "", -math.log(share)))
+        node += len(text)
+    return Graph(end + 1, arcs)
 
 
 class Candidate(NamedTuple):
@@ -57,12 +104,17 @@ def best_path(opinions: Sequence[Opinion], text: str) -> Path | None:
     return next(filter(None, paths), None)
 
 
-def _pool(opinions: Sequence[Opinion], proposals: list[dict[str, float]]) -> list[Candidate]:
+def _mixed(opinions: Sequence[Opinion], proposals: list[dict[str, float]]) -> dict[str, float]:
     total = sum(opinion.weight for opinion in opinions)
     pooled: defaultdict[str, float] = defaultdict(float)
     for opinion, strings in zip(opinions, proposals, strict=True):
         for text, share in strings.items():
             pooled[text] += share * opinion.weight / total
+    return pooled
+
+
+def _pool(opinions: Sequence[Opinion], proposals: list[dict[str, float]]) -> list[Candidate]:
+    pooled = _mixed(opinions, proposals)
     # "120", "120." and "120.-" are one number, so they count together, under the likeliest.
     numbers: defaultdict[str, list[str]] = defaultdict(list)
     for text in pooled:

@@ -1,21 +1,31 @@
 """Read one line: gather the readers' opinions of its views, and settle on a string."""
 
 from collections.abc import Sequence
+from functools import partial
+from operator import mul
 from typing import NamedTuple
 
 from model.arrays import Box, Pixels
 from model.nets.reader_architecture import DIGITS, MARKS, OTHER
-from model.reading import sdnn, segmentation, views
+from model.reading import sdnn, segmentation, trace, views
 from model.reading.characters import has_unread_point, locate
 from model.reading.constraints import Method
 from model.reading.course import Course
 from model.reading.field import Field
 from model.reading.graph import Grammar, Path
-from model.reading.interpretation import Candidate, Opinion, best_path, rank, rank_within
+from model.reading.interpretation import (
+    Candidate,
+    Opinion,
+    best_path,
+    rank,
+    rank_within,
+    with_second_witness,
+)
 from model.reading.lines import InkLine
 from model.reading.network import Network
 from model.reading.pieces import Pieces, cut
 from model.reading.result import Alternative, Line
+from model.reading.trace import Trace
 
 _Look = tuple[float, float, float]  # the strip's stretch across and down, and its added slant
 _FIRST_LOOK = (1.0, 1.0, 0.0)
@@ -38,6 +48,7 @@ class LineReading(NamedTuple):
 
 def read_line(
     network: Network,
+    pen_network: Network | None,
     field: Field,
     ink: InkLine,
     course: Course,
@@ -49,11 +60,14 @@ def read_line(
     if field.picture is not None:
         seen.insert(0, views.of_picture(field, course, strip))
     pieces = cut(strip)
-    opinions = _opinions(network, seen, pieces, method)
+    of_ink = _opinions(network, seen, pieces, method)
+    of_pen = _pen_opinions(pen_network, trace.of_line(field, ink, course), method)
+    opinions = with_second_witness(of_ink, *of_pen) if of_pen else of_ink
 
     candidates, doubt = _candidates(opinions, grammar)
     best = candidates[0]
-    path = best_path(opinions, best.text)
+    # The strip shows best where a character lies, but some strings only the pen network sees.
+    path = best_path(of_ink, best.text) or best_path(of_pen, best.text)
     characters = locate(path, pieces, course, field, network) if path else ()
 
     text = best.text.replace(OTHER, "")
@@ -84,7 +98,7 @@ def _opinions(
     def by_sdnn(pairs: list[tuple[Pixels, _Look]]) -> list[Opinion]:
         found = network.distances([views.stretched(view, *look) for view, look in pairs])
         return [
-            Opinion(sdnn.interpretations(network, distances, look[0]), 1.0)
+            Opinion(sdnn.interpretations(network, distances, partial(mul, 1 / look[0])), 1.0)
             for distances, (_, look) in zip(found, pairs, strict=True)
         ]
 
@@ -97,6 +111,14 @@ def _opinions(
         if method == "combined":
             opinions.append(by_segmentation(_SEGMENTATION_WEIGHT * len(opinions)))
     return opinions
+
+
+def _pen_opinions(network: Network | None, moved: Trace | None, method: Method) -> list[Opinion]:
+    """One, for a drawing; the pen network is an SDNN."""
+    if network is None or moved is None or method == "segmentation":
+        return []
+    [distances] = network.distances([moved.pixels])
+    return [Opinion(sdnn.interpretations(network, distances, moved.x_at), 1.0)]
 
 
 def _candidates(

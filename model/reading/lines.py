@@ -129,7 +129,15 @@ def _belongs(row: list[Blob], other: list[Blob]) -> bool:
     nearby = sorted(other, key=lambda blob: abs((blob.left + blob.right) / 2 - middle))[:3]
     extent = min(blob.top for blob in nearby), max(blob.bottom for blob in nearby)
     side_by_side = row[0].left >= other[-1].right or row[-1].right <= other[0].left
-    return _overlap(_band(row), extent) > (0.05 if side_by_side else 0.45)
+    least = -0.2 if _is_bar(row, extent) else 0.05 if side_by_side else 0.45
+    return _overlap(_band(row), extent) > least
+
+
+def _is_bar(row: list[Blob], extent: tuple[int, int]) -> bool:
+    """The top of a 5 may fly off so steeply that it is as tall as a small digit."""
+    blob = row[0]
+    flat = blob.height < min(blob.right - blob.left, 0.9 * (extent[1] - extent[0]))
+    return len(row) == 1 and flat and blob.top < extent[0]
 
 
 def _attach(small: list[Blob], bodies: list[list[Blob]], marks: list[list[Blob]]) -> list[Blob]:

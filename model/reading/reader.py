@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from functools import partial
 
 from model.errors import BadWeights, TooLarge
 from model.intake import segmenter
@@ -32,11 +33,15 @@ class Reader:
         card = weights.card
         if not isinstance(card.architecture, ReaderNet):
             raise BadWeights(f"This is a {card.task} model. Reading numbers takes a reader model.")
-        self._network = Network(card.architecture, weights.params, card.calibration.temperature)
+        network = partial(Network, card.architecture, weights.params, card.calibration.temperature)
+        self._network = network("strip")
+        self._pen_network = network("trace") if card.architecture.follows_pen else None
         self._min_confidence = card.calibration.min_confidence
 
     def warm(self) -> None:
         self._network.warm()
+        if self._pen_network:
+            self._pen_network.warm()
         segmenter.warm([*segmenter.SQUARES, segmenter.STRIP])
 
     def read_image(
@@ -96,7 +101,7 @@ class Reader:
         _refuse_too_long(sum(len(course.x) for course in courses) / DIGIT_HEIGHT)
         grammar = grammar_for(constraints)
         found = [
-            read_line(self._network, field, ink, course, grammar, method)
+            read_line(self._network, self._pen_network, field, ink, course, grammar, method)
             for ink, course in zip(inks, courses, strict=True)
         ]
         confidence = math.prod(each.line.confidence for each in found)

@@ -1,5 +1,6 @@
 """The space displacement reader: no cuts, one guess every four pixels (the paper's section VII)."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -28,8 +29,13 @@ def plausible_in(costs: Floats) -> Mask:
     return np.asarray(costs <= limit[..., None])
 
 
-def interpretations(network: Network, distances: Floats, stretch: float = 1.0) -> Graph:
-    """A graph with a path for every way of reading the network's outputs along one strip."""
+def interpretations(
+    network: Network, distances: Floats, column_at: Callable[[float], float]
+) -> Graph:
+    """A graph with a path for every way of reading the network's outputs along one input.
+
+    `column_at` turns a place along that input into a column of the line's own strip.
+    """
     costs = network.penalties(distances)
     plausible = plausible_in(costs)
     # Where outputs in a row can only be the same thing, the first stands for them all.
@@ -39,7 +45,7 @@ def interpretations(network: Network, distances: Floats, stretch: float = 1.0) -
 
     arcs = []
     for node, output in enumerate(outputs.tolist()):
-        seen = Sighting((output + 0.5) * STRIDE / stretch, distances[output])
+        seen = Sighting(column_at((output + 0.5) * STRIDE), distances[output])
         for label in np.flatnonzero(plausible[output]).tolist():
             arcs.append(Arc(node, node + 1, CLASSES[label], float(costs[output, label]), seen))
     return compose(Graph(len(outputs) + 1, arcs), merging_repeats())

@@ -37,6 +37,20 @@ _GLOBAL = _CHARACTERS.model_copy(
     }
 )
 
+_PEN = _GLOBAL.model_copy(
+    update={
+        "name": "reader-pen",
+        "summary": "Teach the live reader to follow the pen's path through a drawn number.",
+        "data": "Strings generated from the public sets of pen strokes",
+        "duration": "20 minutes",
+        "view": "trace",
+        "passes": 16,
+        "pass_size": 12_000,
+        "batch_size": 24,
+        "rate": 5e-3,
+    }
+)
+
 _OWN_SET = _GLOBAL.model_copy(
     update={
         "name": "reader-finetune",
@@ -53,4 +67,4 @@ _OWN_SET = _GLOBAL.model_copy(
     }
 )
 
-READER_RECIPES = (_CHARACTERS, _GLOBAL, _OWN_SET)
+READER_RECIPES = (_CHARACTERS, _GLOBAL, _PEN, _OWN_SET)

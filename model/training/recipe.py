@@ -6,6 +6,7 @@ from typing import Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from model.nets.architecture import Architecture, DigitNet, LeNet5, NNet
+from model.nets.reader_architecture import View
 
 MAX_PARAMETERS = 5_000_000
 MAX_PICTURES_PER_BATCH = 64
@@ -30,6 +31,9 @@ class Recipe(BaseModel):
         description="The model whose live version is fine-tuned.",
     )
     architecture: Architecture = LeNet5()
+    view: View = Field(
+        "strip", description="Which of a reader's networks learns: the ink's, or the pen's."
+    )
     seed: int = Field(0, ge=0, lt=2**32)
 
     passes: int = Field(20, ge=1, le=1000)
@@ -63,9 +67,12 @@ class Recipe(BaseModel):
     strength: float = Field(1e-5, ge=0, le=100, description="The regulariser's λ.")
 
     optimiser: Literal["sgd", "adamw", "muon", "sdlm"] = "adamw"
-    rate: float = Field(4e-3, gt=0, le=100, description="η, at its highest.")
+    rate: float = Field(4e-3, gt=0, le=100, description="η, at the top of its schedule.")
     first_rate: float | None = Field(
         None, gt=0, le=100, description="η for the first pass alone, while the weights settle."
+    )
+    rate_limit: float | None = Field(
+        None, gt=0, le=100, description="Holds η down wherever the schedule would go higher."
     )
     schedule: Literal["constant", "cosine", "paper"] = "cosine"
     momentum: float = Field(0.0, ge=0, lt=1, description="Nesterov momentum, for sgd.")
@@ -100,6 +107,10 @@ class Recipe(BaseModel):
             raise ValueError("sdlm is for the digit networks, without softmax or max-pooling")
         if self.loss == "forward" and net.task != "reader":
             raise ValueError("the forward loss is for the reader of whole numbers")
+        if self.view == "trace" and not (
+            self.loss == "forward" and self.starts_from and not self.needs_dataset
+        ):
+            raise ValueError("the pen network learns as in reader-pen: from generated strings")
         if net.task != "digit":
             self._check_picture_options()
         if self.patience and not self.validation_share:

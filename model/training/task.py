@@ -39,6 +39,10 @@ class Task(ABC):
     def describe(self, params: Params) -> dict[str, Any]:
         """The trained network's card fields: `data`, `errors`, and whichever others it has."""
 
+    def untrained(self) -> Params:
+        """Weights that belong in the result, and that the run leaves as they are."""
+        return {}
+
     def training_error(self, params: Params) -> float | None:
         return None
 

@@ -53,24 +53,35 @@ class ReadStrings(Task):
     ) -> None:
         net = start.card.architecture if start else recipe.architecture
         assert isinstance(net, ReaderNet)
-        self.recipe, self.net, self.start = recipe, net, start
+        follows_pen = recipe.view == "trace" or bool(start and net.follows_pen)
+        self.net = net.model_copy(update={"follows_pen": follows_pen})
+        self.recipe, self.view, self.start = recipe, recipe.view, start
+        own, known = self.net.shapes_of(self.view), start.params if start else {}
+        self._before = {name: array for name, array in known.items() if name in own}
+        self._other = {name: array for name, array in known.items() if name not in own}
         self.sources, self.credits = sources, credits
         self.steps_per_pass = max(1, (recipe.pass_size or _DEFAULT_PASS) // recipe.batch_size)
 
     def initial_params(self, rng: np.random.Generator) -> Params:
-        params = self.start.params if self.start else reader.initial(self.net, rng)
+        params = self._before or reader.initial(self.net, rng, self.view)
         return {name: jnp.asarray(array) for name, array in params.items()}
+
+    def untrained(self) -> Params:
+        return {name: jnp.asarray(array) for name, array in self._other.items()}
 
     def batches(self, number: int, rng: np.random.Generator) -> Iterator[Batch]:
         dice = Random(int(rng.integers(2**63)))
         supplies = [(source.supply(dice), source.unmarked) for source in self.sources]
         each = max(1, self.recipe.batch_size // len(supplies))
         for _ in range(self.steps_per_pass):
-            parts = [rows.pack(supply, each, dice, unmarked) for supply, unmarked in supplies]
+            parts = [
+                rows.pack(supply, each, dice, unmarked, self.view) for supply, unmarked in supplies
+            ]
             yield Rows(*(np.concatenate(arrays)[None] for arrays in zip(*parts, strict=True)))
 
     def loss(self, params: Params, batch: Batch) -> Array:
-        penalties = reader.distances(self.net, params, batch.strips) / reader.DISTANCE_PER_NAT
+        distances = reader.distances(self.net, params, batch.strips, self.view)
+        penalties = distances / reader.DISTANCE_PER_NAT
         if self.recipe.loss == "forward":
             contrast = _forward_loss(penalties, batch)
         else:
@@ -92,14 +103,20 @@ class ReadStrings(Task):
             "framing": "strip",
             "data": self.credits,
             "errors": errors,
-            "calibration": Calibration(
-                temperature=self._temperature(params), min_confidence=_MIN_CONFIDENCE
-            ),
         }
+        if self.start and self.view == "trace":  # what was measured on strips still holds
+            card["errors"] = self.start.card.errors | errors
+            card["calibration"] = self.start.card.calibration
+        else:
+            temperature = self._temperature(params)
+            card["calibration"] = Calibration(
+                temperature=temperature, min_confidence=_MIN_CONFIDENCE
+            )
         if self.start:
             card["data"] = list(dict.fromkeys(self.start.card.data + self.credits))
+        if self._before:
             changes = {
-                s.name: _change(len(s.held_out), self.error(self.start.params, s), errors[s.name])
+                s.name: _change(len(s.held_out), self.error(self._before, s), errors[s.name])
                 for s in measured
             }
             card["comparison"] = Comparison(sets=changes)
@@ -107,7 +124,7 @@ class ReadStrings(Task):
 
     def error(self, params: dict[str, Any], source: Strings) -> float:
         """The share of held-out strings that the SDNN's cheapest path gets wrong."""
-        network = Network(self.net, params, reader.DISTANCE_PER_NAT)
+        network = Network(self.net, params, reader.DISTANCE_PER_NAT, self.view)
         ignored = BLANK + MARKS * source.unmarked
         found = network.distances([written.strip for written in source.held_out])
         winners = ([CLASSES[i] for i, _ in groupby(each.argmin(axis=1))] for each in found)

@@ -1,6 +1,6 @@
 """Gather what a reader's recipe learns from."""
 
-from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 from random import Random
 
@@ -9,7 +9,7 @@ import numpy as np
 from model.data import mnist, public_sets
 from model.data.labelled import read_labelled
 from model.data.strings import rows, writers
-from model.data.strings.generator import Written, echoing, generate
+from model.data.strings.generator import generate, generate_traces
 from model.data.strings.paper import Paper
 from model.errors import BadInput
 from model.progress import Work
@@ -47,10 +47,11 @@ def _generated(recipe: Recipe, sources: Sources) -> Work[tuple[Strings, list[str
     split = yield from writers.gather(digits, train_dir)
     # The same whatever the seed, so that all runs are measured on the same strings.
     paper = Paper(np.random.default_rng(0))
-    unseen = filter(rows.fits, generate(split.held_out, paper, Random(0)))
-    held_out = list(islice(unseen, min(_HELD_OUT_STRINGS, len(digits) // 10)))
-
-    def supply(dice: Random) -> Iterator[Written]:
-        return echoing(generate(split.training, paper, dice), dice)
-
-    return Strings("generated strings", supply, held_out), credits
+    if recipe.view == "trace":
+        name, supply = "generated drawings", partial(generate_traces, split.training)
+        unseen = generate_traces(split.held_out, Random(0))
+    else:
+        name, supply = "generated strings", partial(generate, split.training, paper)
+        unseen = generate(split.held_out, paper, Random(0))
+    held_out = list(islice(filter(rows.fits, unseen), min(_HELD_OUT_STRINGS, len(digits) // 10)))
+    return Strings(name, supply, held_out), credits

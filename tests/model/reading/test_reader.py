@@ -116,11 +116,40 @@ def test_strokes_may_be_in_any_unit(reader, unit):
     assert reading.lines[0].box[3] == pytest.approx(HEIGHT * unit, rel=0.2)
 
 
+def test_the_pens_path_parts_digits_that_were_written_over_each_other(reader):
+    overlapping = strokes("2") + strokes("6", 8) + strokes("3", 16)
+    assert reader.read_image(png(page([np.add(s, 70).tolist() for s in overlapping]))).text != "263"
+    [line] = reader.read_strokes(overlapping).lines
+    assert "263" in [line.text, line.alternatives[0].text]
+
+
+def test_characters_that_only_the_pen_network_saw_have_boxes_too(reader):
+    overlapping = strokes("2") + strokes("6", 8) + strokes("3", 16)
+    [line] = reader.read_strokes(overlapping, Constraints(choices=["263"])).lines
+    assert "".join(character.text for character in line.characters) == line.text == "263"
+    assert line.box == pytest.approx((0, 0, 46, HEIGHT), abs=8)
+
+
+@pytest.mark.parametrize("text", ["0123456789", "-4.75"])
+def test_a_number_drawn_backwards_is_still_read(reader, text):
+    assert reader.read_strokes([stroke[::-1] for stroke in strokes(text)[::-1]]).text == text
+
+
 def test_lines_come_in_reading_order_whatever_order_they_were_drawn_in(reader):
     text = "  120\n3.5\n -987"
     reading = reader.read_strokes(strokes(text)[::-1])
     assert reading.text == "120\n3.5\n-987"
     assert reading.confidence == pytest.approx(math.prod(line.confidence for line in reading.lines))
+
+
+@pytest.mark.parametrize("rise", [10, 28])
+def test_the_flying_bar_of_a_five_is_no_line_of_its_own(reader, rise):
+    [[_, *body]] = strokes("5", PITCH)
+    bar = [[PITCH + 12, -5], [PITCH + 60, -5 - rise]]
+    paths = [*strokes("2"), body, bar]
+    assert (
+        reader.read_image(png(page([[[x + 50, y + 70] for x, y in s] for s in paths]))).text == "25"
+    )
 
 
 def test_a_long_sloping_line_stays_one_line(reader):

@@ -61,6 +61,30 @@ def test_global_training_on_generated_strings_reports_before_and_after(from_scra
     assert (finished.weights.params["C1.weights"] != start.params["C1.weights"]).any()
 
 
+def test_each_of_the_readers_networks_learns_while_the_other_is_kept(from_scratch, tmp_path):
+    def trained(name, start, passes):
+        recipe = resolve(name, {"passes": passes, "pass_size": 40, "batch_size": 2})
+        recipe = recipe.model_copy(update={"source": "sample"})
+        *events, finished = train(recipe, Sources(tmp_path, start=start))
+        weights = Weights.from_bytes(finished.weights.to_bytes())
+        same = {
+            name[0] for name, old in start.params.items() if (weights.params[name] == old).all()
+        }
+        return weights, same, [event.loss for event in events if isinstance(event, PassDone)]
+
+    with_pen, same, (first, second) = trained("reader-pen", from_scratch[-1].weights, 2)
+    assert with_pen.card.architecture.follows_pen
+    assert same == {"C", "F"}
+    assert second < 0.9 * first
+    assert trained("reader-global", with_pen, 1)[1] == {"P"}
+
+
+@pytest.mark.parametrize("name", ["reader", "reader-finetune", "lenet5"])
+def test_only_generated_strings_teach_the_pen_network(name):
+    with pytest.raises(BadInput, match="reader-pen"):
+        resolve(name, {"view": "trace"})
+
+
 def test_a_set_without_numbers_is_refused(from_scratch, tmp_path):
     sources = Sources(tmp_path, dataset=labelled(["cat"] * 20), start=from_scratch[-1].weights)
     with pytest.raises(BadInput, match="Only 0 examples"):

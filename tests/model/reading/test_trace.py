@@ -1,0 +1,59 @@
+import numpy as np
+import pytest
+
+from model.nets.reader_architecture import TRACE_HEIGHT
+from model.reading import field, trace
+from model.reading.course import follow
+from model.reading.lines import find_lines
+
+SEVEN = np.array([[0, -0.5], [0.6, -0.5], [0.2, 0.5]])
+CROSSBAR = np.array([[0.1, 0.0], [0.7, 0.0]])
+POINT = np.array([[0.85, 0.45]])
+ONE = np.array([[1.1, -0.5], [1.1, 0.5]])
+
+
+def unroll(strokes):
+    return trace.unroll(strokes).pixels
+
+
+def traces_of(paths):
+    drawing = field.from_paths(paths)
+    lines = find_lines(drawing.ink.coverage)
+    return [trace.of_line(drawing, line, follow(line)) for line in lines]
+
+
+@pytest.mark.parametrize(
+    "strokes",
+    [[SEVEN, CROSSBAR, ONE, POINT], [ONE, POINT, SEVEN, CROSSBAR], [SEVEN, POINT, ONE, CROSSBAR]],
+)
+def test_strokes_that_were_added_later_move_to_their_place(strokes):
+    assert np.array_equal(unroll(strokes), unroll([SEVEN, CROSSBAR, POINT, ONE]))
+
+
+def test_the_order_and_direction_of_a_characters_strokes_are_kept():
+    usual = unroll([SEVEN, CROSSBAR])
+    assert not np.array_equal(usual, unroll([CROSSBAR, SEVEN]))
+    assert not np.array_equal(usual, unroll([SEVEN[::-1], CROSSBAR]))
+
+
+def test_the_rate_of_sampling_and_a_skipping_pen_make_no_difference():
+    dense = np.vstack([np.linspace(a, b, 40) for a, b in (SEVEN[:2], SEVEN[1:])])
+    for strokes in ([dense], np.split(dense, 8)):
+        np.testing.assert_allclose(unroll(strokes), unroll([SEVEN]), atol=1)
+
+
+def test_a_tap_is_seen():
+    unrolled = unroll([POINT])
+    assert len(unrolled) == TRACE_HEIGHT
+    assert unrolled.any(axis=0).sum() >= 2
+
+
+def test_each_line_gets_its_own_strokes():
+    below = np.array([0, 2])
+    first, second = traces_of([ONE + below, SEVEN, CROSSBAR, ONE])
+    assert first.pixels.shape == pytest.approx(unroll([SEVEN, CROSSBAR, ONE]).shape, abs=3)
+    assert second.pixels.shape == pytest.approx(unroll([ONE]).shape, abs=3)
+
+
+def test_shading_is_not_followed():
+    assert traces_of([np.tile(SEVEN, (200, 1))]) == [None]
