@@ -14,8 +14,9 @@ from model.experiments.outcome import Outcome, Row, Table
 from model.experiments.plots import errors_and_learning
 from model.experiments.shipped import shipped_reports
 from model.progress import Work
+from model.training.catalogue import RECIPES
 
-PRINTED_RATE = 5e-4
+PRINTED_RATE = RECIPES["lenet5-paper"].rate
 _PRINTED_RATE_PASSES = 3
 _UNDISTORTED, _DISTORTED = "LeNet-5", "LeNet-5, distortions"
 _PLAIN_LOSS: dict[str, Any] = {"loss": "plain", "j": 100.0}
@@ -41,7 +42,7 @@ def headline(lab: Lab) -> Work[Outcome]:
         {
             "Run": label,
             "η, pass 1": run.recipe.first_rate or run.recipe.rate,
-            "η, pass 2": run.recipe.rate,
+            "η, pass 2": run.recipe.rate_limit or run.recipe.rate,
             "Passes": run.recipe.passes,
             "Published": published[label],
             **measured(run.report),
@@ -63,7 +64,7 @@ def _at_the_printed_rate(lab: Lab) -> Work[Row]:
     row["Passes"] = _PRINTED_RATE_PASSES
     try:
         run = yield from lab.run(
-            label, "lenet5-paper", rate=PRINTED_RATE, first_rate=None, passes=_PRINTED_RATE_PASSES
+            label, "lenet5-paper", rate_limit=None, first_rate=None, passes=_PRINTED_RATE_PASSES
         )
     except TrainingFailed:
         return row | {"Test error": "diverged"}

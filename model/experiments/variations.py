@@ -53,7 +53,7 @@ def optimisers(lab: Lab) -> Work[Outcome]:
     rows: list[Row] = [
         {
             "Optimiser": label,
-            "Highest η": run.recipe.rate,
+            "Highest η": run.recipe.rate_limit or run.recipe.rate,
             "Batch": run.recipe.batch_size,
             "Passes": run.recipe.passes,
             **measured(run.report),

@@ -21,8 +21,9 @@ _ELASTIC_MAP: dict[str, Any] = {
     "rate": 1e-2,
     "weight_decay": 0.01,
 }
-# The paper prints η = 5e-4, at which this network saturates for good. The first pass needs less
-# still: its curvature is measured at the small starting weights, and soon falls far short.
+# At the paper's opening η this network saturates for good, so its schedule is followed only from
+# pass 6, where it reaches the limit. The first pass needs less still: its curvature is measured at
+# the small starting weights, and soon falls far short.
 # Which loss gave its figures is not stated; docs/results.md shows both.
 _AS_PUBLISHED: dict[str, Any] = {
     "data": _MNIST,
@@ -30,9 +31,10 @@ _AS_PUBLISHED: dict[str, Any] = {
     "passes": 20,
     "batch_size": 1,
     "validation_share": 0,
-    "j": 10,
+    "j": 4,
     "optimiser": "sdlm",
-    "rate": 1e-4,
+    "rate": 5e-4,
+    "rate_limit": 1e-4,
     "first_rate": 2e-5,
     "schedule": "paper",
     "initialisation": "paper",

@@ -30,10 +30,17 @@ def make_optimiser(recipe: Recipe, task: Task) -> optax.GradientTransformation:
 
 
 def schedule(recipe: Recipe, steps_per_pass: int) -> optax.Schedule:
-    usual, first = _usual_schedule(recipe, steps_per_pass), recipe.first_rate
-    if first is None:
-        return usual
-    return lambda step: jnp.where(step < steps_per_pass, first, usual(step))
+    usual = _usual_schedule(recipe, steps_per_pass)
+
+    def rate(step: Any) -> Any:
+        now = usual(step)
+        if recipe.rate_limit:
+            now = jnp.minimum(now, recipe.rate_limit)
+        if recipe.first_rate:
+            now = jnp.where(step < steps_per_pass, recipe.first_rate, now)
+        return now
+
+    return rate
 
 
 def _usual_schedule(recipe: Recipe, steps_per_pass: int) -> optax.Schedule:

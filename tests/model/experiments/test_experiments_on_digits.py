@@ -64,7 +64,7 @@ def test_the_papers_figures_stand_beside_ours(rows_of, trained):
     assert [recipe.loss for recipe in trained[:4]] == ["map", "map", "plain", "plain"]
     assert (plain["Published"], distorted["Published"]) == (0.0095, 0.008)
     assert plain["Test error"] == 0.03
-    assert plain["η, pass 2"] == RECIPES["lenet5-paper"].rate
+    assert plain["η, pass 2"] == RECIPES["lenet5-paper"].rate_limit
     assert (printed["η, pass 1"], printed["η, pass 2"]) == (5e-4, 5e-4)
     assert printed["Test error"] == "diverged"
 

@@ -17,11 +17,16 @@ def rates(recipe, steps):
 
 
 def test_the_papers_schedule_falls_after_passes_2_5_8_and_12():
-    recipe = resolve("lenet5-paper", {"rate": 5e-4, "first_rate": None})
+    recipe = resolve("lenet5-paper", {"rate_limit": None, "first_rate": None})
     published = [5e-4] * 2 + [2e-4] * 3 + [1e-4] * 3 + [5e-5] * 4 + [1e-5] * 8
     for step_in_pass in (0, STEPS - 1):
         steps = np.arange(20) * STEPS + step_in_pass
         np.testing.assert_allclose(rates(recipe, steps), published, rtol=1e-5)
+
+
+def test_the_papers_recipe_has_the_printed_rates_from_pass_6():
+    used = [2e-5] + [1e-4] * 7 + [5e-5] * 4 + [1e-5] * 8
+    np.testing.assert_allclose(rates(resolve("lenet5-paper"), np.arange(20) * STEPS), used, 1e-5)
 
 
 def test_a_first_rate_holds_for_the_first_pass_alone():
