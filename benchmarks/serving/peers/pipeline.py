@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
+import cv2
 import numpy as np
 import onnxruntime
 
@@ -19,6 +20,7 @@ class Pipeline:
     def __init__(self) -> None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # more would spin on the cores that the server needs
+        cv2.setNumThreads(1)  # as inkdigit's own server does
         self._session = onnxruntime.InferenceSession(os.environ["ONNX_FILE"], options)
         self._calibration = Weights.from_bytes(shipped()["lenet5"].read_bytes()).card.calibration
         warm()
