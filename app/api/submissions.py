@@ -1,7 +1,7 @@
 """The ways that handwriting and its options may be sent, reduced to one."""
 
 from functools import cache, lru_cache
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar, cast, get_args
 from urllib.parse import parse_qsl
 
 from pydantic import TypeAdapter, ValidationError
@@ -10,13 +10,14 @@ from app.api.bodies import UTF8_BOM, Part, parse_json, parse_multipart
 from app.api.exchange import Exchange
 from app.api.problems import invalid
 from app.serving.requests import MAX_BATCH_ITEMS, Options, Submission
-from app.store.entries import InputKind, Name
+from app.store.entries import Name
 from model.errors import BadInput, TooLarge
 from model.intake.decode import decode_base64
+from model.intake.original import InputKind
 
 AnyOptions = TypeVar("AnyOptions", bound=Options)
 
-KINDS: tuple[InputKind, ...] = ("image", "strokes", "pixels")
+KINDS: tuple[InputKind, ...] = get_args(InputKind)
 FILE_FIELDS = ("file", "files")
 MAX_OPTION_PARTS = 100
 

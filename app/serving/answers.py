@@ -12,10 +12,10 @@ from app.errors import Unavailable
 from app.serving.engines import Engine
 from app.serving.requests import Options, Visit
 from app.serving.service import Service
-from app.store.entries import InputKind, NewEntry
+from app.store.entries import NewEntry
 from app.store.ids import new_ids
 from model.arrays import Pixels
-from model.intake.original import Original
+from model.intake.original import InputKind, Original
 from model.verdict import Verdict
 
 

@@ -5,10 +5,11 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from app.store.entries import InputKind, Name
+from app.store.entries import Name
 from app.store.models import REFERENCE_PATTERN
 from model.errors import BadInput
 from model.intake.decode import pixel_count
+from model.intake.original import InputKind
 from model.reading.constraints import DEFAULT_METHOD, Constraints, Method, Region
 from model.reading.limits import MAX_REGIONS
 

@@ -8,10 +8,9 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from app.store.models import REFERENCE_PATTERN, ModelId
 from app.store.record import Record
-from model.intake.original import Original
+from model.intake.original import InputKind, Original
 from model.verdict import Verdict
 
-InputKind = Literal["image", "strokes", "pixels"]
 Route = Literal["predict", "read"]
 
 # PostgreSQL cannot store NUL, and no other control character belongs in a name.

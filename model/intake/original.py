@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import cv2
 import orjson
@@ -10,6 +11,8 @@ from model.arrays import Box, Floats
 from model.intake.decode import Picture
 from model.intake.imaging import halve
 from model.intake.png import encode_png
+
+InputKind = Literal["image", "strokes", "pixels"]
 
 _MAX_AREA = 200 * 200
 

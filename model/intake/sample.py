@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, Literal
+from typing import Any
 
 import cv2
 import numpy as np
@@ -13,7 +13,7 @@ from model.errors import BadInput
 from model.intake.decode import Picture, decode
 from model.intake.frame import make_frame
 from model.intake.ink import Ink, find_clean_ink, find_ink
-from model.intake.original import Original, of_picture, of_strokes
+from model.intake.original import InputKind, Original, of_picture, of_strokes
 from model.intake.pieces import choose_digit, find_pieces
 from model.intake.segmenter import warm
 from model.intake.strokes import bounds, draw, parse_strokes
@@ -30,15 +30,13 @@ __all__ = [
     "warm",
 ]
 
-Kind = Literal["image", "strokes", "pixels"]
-
 _DRAWN_SIZE, _DRAWN_PEN = 80, 3
 _WIDEST_DIGIT = 1.9  # times its height
 
 
 @dataclass(frozen=True, slots=True)
 class Sample:
-    kind: Kind
+    kind: InputKind
     frame: Frame | None  # None when there is no ink
     box: Box | None = None  # where the digit is, in the caller's coordinates
     doubt: str | None = None  # a reason not to accept any answer
