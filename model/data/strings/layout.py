@@ -12,7 +12,7 @@ import numpy as np
 
 from model.arrays import Floats, Pixels
 from model.data.strings.glyphs import Glyph
-from model.data.strings.pen import hurried, mark
+from model.data.strings.pen import hurried, hurried_point, mark
 from model.data.strings.style import Style
 from model.nets.reader_architecture import DIGITS, MARKS
 
@@ -42,16 +42,21 @@ def lay_out(
     natural = sum(slants) / len(slants)
     lean = natural * style.stretch * (1 - max(0.0, style.slant))
     shapes = [
-        _mark(character, index == len(text) - 1, lean, dice)
+        _mark(character, index == len(text) - 1, lean, style, dice)
         if glyph is None
-        else _distorted(character, glyph, natural, style, dice)
+        else _distorted(character, glyph, natural, index / len(text), style, dice)
         for index, (character, glyph) in enumerate(zip(text, glyphs, strict=True))
     ]
     return shapes, _space(text, shapes, style, dice)
 
 
-def _distorted(character: str, glyph: Glyph, natural: float, style: Style, dice: Random) -> Shape:
-    """`natural` is the mean slant of the string's glyphs, which each is drawn towards."""
+def _distorted(
+    character: str, glyph: Glyph, natural: float, along: float, style: Style, dice: Random
+) -> Shape:
+    """`natural` is the mean slant of the string's glyphs, which each is drawn towards.
+
+    `along` is the share of the string that comes before this one.
+    """
     size = min(1.25, max(0.55, dice.gauss(1, style.unevenness)))
     if character == "0":
         size = max(0.5, size * style.zero_size)
@@ -59,14 +64,16 @@ def _distorted(character: str, glyph: Glyph, natural: float, style: Style, dice:
         size = dice.uniform(0.45, 0.75)
     elif character == "1" and dice.random() < 0.12:
         size = dice.uniform(1.2, 1.55)
-    across = style.stretch * dice.uniform(0.85, 1.18) * math.sqrt(size)
+    lost = max(0.0, min(size - 0.42, size * style.taper * math.sqrt(along)))
+    drop = lost / 2  # a digit that dwindles stays on the line
+    across = style.stretch * dice.uniform(0.85, 1.18) * math.sqrt(size - lost)
     across = min(across, 1.5 / max(glyph.width, 0.1))
-    drop = (1 - size) * dice.uniform(-0.3, 0.5) + dice.gauss(0, style.unevenness / 2)
+    drop += (1 - size) * dice.uniform(-0.3, 0.5) + dice.gauss(0, style.unevenness / 2)
     lean = dice.gauss(0, 0.08) + across * (
         glyph.slant * max(0.0, style.slant) + 0.3 * (glyph.slant - natural)
     )
     turn = dice.gauss(0, 0.08)
-    linear = np.array([[across, lean], [turn, size]])
+    linear = np.array([[across, lean], [turn, size - lost]])
     width = glyph.width * across
 
     if glyph.picture is not None:
@@ -90,8 +97,9 @@ def _distorted(character: str, glyph: Glyph, natural: float, style: Style, dice:
     return Shape(width, hurried(character, strokes, style.haste, dice))
 
 
-def _mark(character: str, last: bool, lean: float, dice: Random) -> Shape:
-    strokes = mark(character, last, dice)
+def _mark(character: str, last: bool, lean: float, style: Style, dice: Random) -> Shape:
+    in_haste = character == "." and style.haste and dice.random() < 2 * style.haste
+    strokes = hurried_point(dice) if in_haste else mark(character, last, dice)
     width = max(0.1, float(np.ptp(strokes[0][:, 0]))) if character == "-" else 0.12
     return Shape(width, [stroke @ np.array([[1, 0], [-lean, 1]]) for stroke in strokes])
 

@@ -37,6 +37,16 @@ def mark(character: str, last: bool, dice: Random) -> list[Floats]:
     return [dash]
 
 
+def hurried_point(dice: Random) -> list[Floats]:
+    """A short tick, or a dot that was gone over twice; often above the line. Neither is a digit."""
+    middle = np.array([0, dice.triangular(0.05, 0.5, 0.35)])
+    if dice.random() < 0.5:
+        half = _step(dice.uniform(0, math.pi), dice.uniform(0.04, 0.1))
+        return [middle + _SPREAD * half]
+    radius = dice.uniform(0.03, 0.08)
+    return [middle + [_step(turn, radius * dice.uniform(0.4, 1.1)) for turn in range(9)]]
+
+
 def hurried(character: str, strokes: list[Floats], haste: float, dice: Random) -> list[Floats]:
     """Each slip happens with the probability `haste`, or half or twice it."""
     if dice.random() < 2 * haste:

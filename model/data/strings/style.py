@@ -19,6 +19,7 @@ class Style:
     gap: float = 0.25  # negative where digits overlap
     unevenness: float = 0.06
     zero_size: float = 1.0
+    taper: float = 0.0  # how much of their height the digits have lost by the string's end
     joins: float = 0.0  # the chance that the pen stays down between two digits
     pen: int = 3  # in zoomed pixels
     tremor: float = 0.0
@@ -38,6 +39,7 @@ class Style:
             gap=dice.uniform(-0.08, 0.2) if dice.random() < 0.6 else dice.triangular(0, 0.9, 0.2),
             unevenness=dice.triangular(0.02, 0.2, 0.06),
             zero_size=dice.uniform(0.55, 0.9) if dice.random() < 0.3 else 1.0,
+            taper=dice.uniform(0.2, 0.6) if dice.random() < 0.08 else 0.0,
             joins=dice.uniform(0.2, 0.8) if dice.random() < 0.15 else 0.0,
             pen=dice.choices(range(1, 7), (12, 42, 27, 12, 5, 2))[0],
             tremor=dice.uniform(0.005, 0.025) if dice.random() < 0.1 else 0.0,

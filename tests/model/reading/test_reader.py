@@ -175,6 +175,14 @@ def test_a_faint_point_is_read_or_doubted_but_never_dropped(reader, nudge):
     assert reading.text == "1.6" or reading.verdict == "unsure"
 
 
+@pytest.mark.parametrize("rise", [0, 8, 14])
+@pytest.mark.parametrize("mark", [[(0, -3), (3, 0), (0, 3), (-3, 0), (0, -3)], [(3, -4), (-3, 4)]])
+def test_a_blot_or_a_tick_is_a_point_and_no_digit(reader, mark, rise):
+    point = np.add(mark, (135, 108 - rise)).tolist()
+    reading = reader.read_image(png(page([*strokes("14 000", 30, 60), point])))
+    assert (reading.text, reading.verdict) == ("14.000", "accepted")
+
+
 def test_a_wide_gap_is_not_a_new_line(reader):
     assert reader.read_strokes(strokes("32" + " " * 30 + "75")).text == "3275"
 
