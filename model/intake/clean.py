@@ -1,12 +1,10 @@
 """The cheap path: drawings and clean scans, where whatever is not background is ink."""
 
-from typing import cast
-
 import cv2
 import numpy as np
 
 from model.arrays import Floats, Pixels
-from model.intake.imaging import Image, resize
+from model.intake.imaging import resize, rim_of
 
 _TINY = 20  # pixels on the longer side: too few to hold paper as well as a digit
 _SMALL = 48  # as good as tiny, if the background is pure black or white
@@ -35,7 +33,7 @@ def clean_ink(grey: Pixels) -> tuple[Floats, float, tuple[int, int]] | None:
     marks = inked[y : y + height, x : x + width].view(np.uint8)
     # On photographed paper, a tight crop cannot be told from a digit among lines and edges.
     may_be_lines = at_edge and not _is_pure(background)
-    on_rim = int(_rim(inked).sum()) if at_edge else 0
+    on_rim = int(rim_of(inked).sum()) if at_edge else 0
     if not tiny and (may_be_lines or not _is_only_writing(marks, grey.shape, on_rim)):
         return None
     # A margin, where the picture has one, shows that the ink is not cut off by the edge.
@@ -56,7 +54,7 @@ def _flat_background(grey: Pixels) -> int | None:
     counts = cv2.calcHist(
         [np.ascontiguousarray(grey[::2, ::2])], [0], None, [256], [0, 256]
     ).ravel()
-    rim = _rim(grey)
+    rim = rim_of(grey)
     level = int(np.bincount(rim).argmax())
     flat = counts[max(level - _FLAT, 0) : level + _FLAT + 1].sum()
     rest = counts.sum() - flat
@@ -72,14 +70,10 @@ def _tiny_background(grey: Pixels) -> int | None:
     if max(grey.shape) > _SMALL:
         return None
     corners = grey[[0, 0, -1, -1], [0, -1, 0, -1]]
-    rim = np.concatenate([_rim(grey), corners.repeat(len(grey))])
+    rim = np.concatenate([rim_of(grey), corners.repeat(len(grey))])
     level = int(np.median(rim))
     is_even = np.mean(np.abs(rim.astype(np.int16) - level) <= 2 * _FLAT) > 0.75
     return level if _is_pure(level) or (is_even and max(grey.shape) <= _TINY) else None
-
-
-def _rim(image: Image) -> Image:
-    return cast(Image, np.concatenate([image[0], image[-1], image[:, 0], image[:, -1]]))
 
 
 def _is_pure(level: int) -> bool:

@@ -39,6 +39,10 @@ def blur(image: Image, sigma: float) -> Image:
     return cast(Image, cv2.GaussianBlur(image, (0, 0), sigma))
 
 
+def rim_of(image: Image) -> Image:
+    return cast(Image, np.concatenate([image[0], image[-1], image[:, 0], image[:, -1]]))
+
+
 def to_grey(pixels: Pixels) -> Pixels:
     return pixels if pixels.ndim == 2 else cast(Pixels, cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY))
 

@@ -11,6 +11,7 @@ from jaxtyping import Array
 
 from model.arrays import Floats, Pixels
 from model.intake.features import paper_features
+from model.intake.imaging import rim_of
 from model.nets import ink_net
 from model.nets.architecture import InkNet
 from model.nets.layers import Params
@@ -49,7 +50,7 @@ def _with_straight_strokes(probabilities: Floats, darkness: Floats) -> Floats:
     marks = np.asarray(found, np.int32)
     area = np.bincount(marks[dark], minlength=count)
     is_writing = np.bincount(marks[dark], probabilities[dark], count) > 0.3 * area
-    is_writing[np.concatenate([marks[0], marks[-1], marks[:, 0], marks[:, -1]])] = False
+    is_writing[rim_of(marks)] = False
     restored = np.minimum(20 * probabilities, 1.3 * darkness).clip(max=1) * is_writing[marks]
     return np.asarray(np.maximum(probabilities, restored))
 

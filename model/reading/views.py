@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from model.arrays import Floats, Pixels
-from model.intake.imaging import resize, to_grey, to_pixels
+from model.intake.imaging import resize, to_pixels
 from model.nets.reader_architecture import DIGIT_HEIGHT
 from model.reading.course import Course
 from model.reading.field import Field
@@ -31,13 +31,13 @@ def of_ink(field: Field, line: InkLine, course: Course) -> Pixels:
 def of_picture(field: Field, course: Course, ink: Pixels) -> Pixels:
     """How much darker than the paper around it each pixel is, relative to the known `ink`."""
     assert field.picture is not None
-    pixels, to_picture = field.picture.pixels, field.ink.scale / field.picture.scale
+    to_picture = field.ink.scale / field.picture.scale
     x, y = (
         place * to_picture + origin / field.picture.scale
         for place, origin in zip(course.grid(), field.ink.origin, strict=True)
     )
     left, top = max(0, int(x.min()) - 1), max(0, int(y.min()) - 1)
-    crop = to_grey(pixels[top : int(y.max()) + 2, left : int(x.max()) + 2])
+    crop = field.picture.grey[top : int(y.max()) + 2, left : int(x.max()) + 2]
     height, width = crop.shape
     grey = resize(crop, min(2.0, _DETAIL / (float(np.median(course.step)) * to_picture)))
     across, down = (x - left) / width, (y - top) / height

@@ -35,8 +35,8 @@ def train(recipe: Recipe, sources: Sources, resume: bytes | None = None) -> Iter
     if recipe.regulariser != "none":
         fields["weights_removed"] = count_removed(params)
     card = Card(recipe=recipe.model_dump(mode="json"), seed=recipe.seed, **fields)
-    params = task.untrained() | params
-    yield Finished(Weights(card, {name: np.asarray(array) for name, array in params.items()}))
+    trained = {name: np.asarray(array) for name, array in params.items()}
+    yield Finished(Weights(card, task.untrained() | trained))
 
 
 def _prepare(recipe: Recipe, sources: Sources) -> Work[Task]:

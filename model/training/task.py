@@ -8,6 +8,7 @@ import jax
 import numpy as np
 from jaxtyping import Array
 
+from model.arrays import Floats
 from model.nets.layers import Params
 
 Batch = Any  # a tuple or other tree of arrays
@@ -39,7 +40,7 @@ class Task(ABC):
     def describe(self, params: Params) -> dict[str, Any]:
         """The trained network's card fields: `data`, `errors`, and whichever others it has."""
 
-    def untrained(self) -> Params:
+    def untrained(self) -> dict[str, Floats]:
         """Weights that belong in the result, and that the run leaves as they are."""
         return {}
 

@@ -11,6 +11,7 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array
 
+from model.arrays import Floats
 from model.data.strings import rows
 from model.data.strings.generator import Written
 from model.data.strings.rows import Rows
@@ -66,8 +67,8 @@ class ReadStrings(Task):
         params = self._before or reader.initial(self.net, rng, self.view)
         return {name: jnp.asarray(array) for name, array in params.items()}
 
-    def untrained(self) -> Params:
-        return {name: jnp.asarray(array) for name, array in self._other.items()}
+    def untrained(self) -> dict[str, Floats]:
+        return self._other
 
     def batches(self, number: int, rng: np.random.Generator) -> Iterator[Batch]:
         dice = Random(int(rng.integers(2**63)))
