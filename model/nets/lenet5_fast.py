@@ -18,20 +18,19 @@ from model.nets.layers import Params, scaled_tanh
 def distances(
     net: LeNet5, params: Params, frames: Shaped[Array, "n 28 28"]
 ) -> Float[Array, "n 10"]:
-    x = _retina(frames)
+    x = _computed_once(lenet5.retina(frames).transpose(1, 2, 0))[None]
     x = _pool(net, params, "S2", _convolve(params["C1.weights"], params["C1.bias"], x))
     kernels = lenet5.c3_kernels(net, params["C3.weights"])
-    x = _pool(net, params, "S4", _convolve(kernels, params["C3.bias"], x))
+    x = _pool(net, params, "S4", _convolve(kernels, params["C3.bias"], _computed_once(x)))
     for name in ("C5", "F6"):
         weights, bias = params[f"{name}.weights"], params[f"{name}.bias"]
         x = scaled_tanh(weights.reshape(len(bias), -1) @ x.reshape(-1, len(frames)) + bias[:, None])
     return lenet5.output(net, params, x.T)
 
 
-def _retina(frames: Shaped[Array, "n 28 28"]) -> Float[Array, "1 32 32 n"]:
-    x = lenet5.retina(frames).transpose(1, 2, 0)
-    # A product with the identity makes XLA transpose once, not again for every patch.
-    return (jnp.eye(32) @ x.reshape(32, -1)).reshape(1, *x.shape)
+def _computed_once(x: Float[Array, "*shape"]) -> Float[Array, "*shape"]:
+    """But for this product with the identity, XLA would work x out again for every patch."""
+    return jnp.matmul(np.eye(len(x), dtype=x.dtype), x.reshape(len(x), -1)).reshape(x.shape)
 
 
 def _convolve(
