@@ -55,14 +55,19 @@ def _flat_background(grey: Pixels) -> int | None:
         [np.ascontiguousarray(grey[::2, ::2])], [0], None, [256], [0, 256]
     ).ravel()
     rim = rim_of(grey)
-    level = int(np.bincount(rim).argmax())
-    flat = counts[max(level - _FLAT, 0) : level + _FLAT + 1].sum()
-    rest = counts.sum() - flat
+    on_rim = np.bincount(rim)
+    level = int(on_rim.argmax())
+
+    def within(histogram: list[float], reach: int) -> float:
+        return sum(histogram[max(level - reach, 0) : level + reach + 1])
+
+    used, histogram = counts.nonzero()[0].tolist(), counts.tolist()
+    farthest = max(level - used[0], used[-1] - level)
+    total, flat = sum(histogram), within(histogram, _FLAT)
     # Texture, shadow and faint ruling put many pixels just off the background; ink puts few there.
-    off = np.abs(np.arange(256) - level)
-    murky = counts[(off > _FLAT) & (off <= max(off[counts > 0].max() / 5, _FLAT))].sum()
-    rim_is_flat = np.mean(np.abs(rim.astype(np.int16) - level) <= _FLAT) > 0.6
-    return level if rim_is_flat and flat > 0.45 * counts.sum() and murky <= 0.6 * rest else None
+    murky = within(histogram, max(farthest // 5, _FLAT)) - flat
+    rim_is_flat = within(on_rim.tolist(), _FLAT) > 0.6 * len(rim)
+    return level if rim_is_flat and flat > 0.45 * total and murky <= 0.6 * (total - flat) else None
 
 
 def _tiny_background(grey: Pixels) -> int | None:
@@ -117,5 +122,5 @@ def _is_boxed(inked: Pixels) -> bool:
     band = max(min(inked.shape) // 16, 2)
     sides = inked[:band], inked[-band:], inked[:, :band].T, inked[:, -band:].T
     return min(inked.shape) > 0.3 * max(inked.shape) and all(
-        side.any(axis=0).mean() > 0.85 for side in sides
+        np.count_nonzero(side.any(axis=0)) > 0.85 * side.shape[1] for side in sides
     )

@@ -20,9 +20,9 @@ from model.arrays import Pixels
 from model.errors import BadInput, TooLarge, UnsupportedFormat
 from model.intake.imaging import to_grey
 from model.intake.limits import MAX_BYTES, MAX_PIXELS
+from model.intake.png import decode_plain_png, png_size
 
 _REMEDY = "Send a PNG, JPEG, WebP, GIF, BMP, TIFF or AVIF image."
-_PNG_START = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
 _HEIF_BRANDS = (b"heic", b"heix", b"hevc", b"heim", b"heis", b"mif1", b"msf1")
 # Pillow's decoders report damage with all of these.
 _DAMAGE = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError, struct.error)
@@ -60,14 +60,13 @@ def decode_base64(text: str) -> bytes:
 
 def pixel_count(data: bytes) -> int:
     """Read from the header alone."""
-    if data.startswith(_PNG_START) and len(data) >= 24:  # a fraction of Pillow's time
-        return math.prod(struct.unpack_from(">II", data, len(_PNG_START)))
-    image = _open(data)
-    return image.width * image.height
+    return math.prod(png_size(data) or _open(data).size)
 
 
 def decode(data: bytes, longest: int = 1024) -> Picture:
     """A larger image is reduced, to no fewer than about `longest` pixels on its longer side."""
+    if len(data) <= MAX_BYTES and (canvas := decode_plain_png(data)) is not None:
+        return Picture(_opaque(canvas), 1.0)
     image = _open(data)
     full_size = max(image.size)
     with _refusing_damage():
@@ -83,7 +82,7 @@ def decode(data: bytes, longest: int = 1024) -> Picture:
             plain = _in_eight_bits(image)
             if (factor := max(plain.size) // longest) > 1:
                 plain = plain.reduce(factor)
-            return Picture(_opaque(plain), full_size / max(plain.size))
+            return Picture(_opaque(np.asarray(plain)), full_size / max(plain.size))
 
 
 def _open(data: bytes) -> Image.Image:
@@ -126,9 +125,8 @@ def _in_eight_bits(image: Image.Image) -> Image.Image:
     return image if image.mode == mode else image.convert(mode)
 
 
-def _opaque(image: Image.Image) -> Pixels:
-    pixels = np.asarray(image)
-    if image.mode != "RGBA":
+def _opaque(pixels: Pixels) -> Pixels:
+    if pixels.shape[2:] != (4,):
         return pixels
     opacity = np.asarray(cv2.extractChannel(pixels, 3), np.uint8)
     if opacity.min() == 255:
@@ -140,6 +138,7 @@ def _opaque(image: Image.Image) -> Pixels:
         colours = pixels[drawn_on][solid][:, :3]
         # A picture with see-through edges, and not one thick stroke.
         if len(colours) > 0.6 * opacity.size or np.ptp(colours, axis=0).max() > 48:
+            image = Image.fromarray(pixels)
             paper = Image.new("RGBA", image.size, tuple(np.median(colours, axis=0).astype(int)))
             return np.asarray(Image.alpha_composite(paper, image).convert("RGB"))
     return ~opacity  # whatever was drawn on the clear canvas is ink, of any colour

@@ -40,7 +40,8 @@ def centre(ink: Floats) -> Frame:
 def _pen_width(coverage: Floats) -> float:
     """Twice the area over the outline, which for a long stroke is its width."""
     padded = cv2.copyMakeBorder(coverage, 1, 1, 1, 1, cv2.BORDER_CONSTANT)
-    across, down = padded[1:, 1:] - padded[1:, :-1], padded[1:, 1:] - padded[:-1, 1:]
+    across = cv2.subtract(padded[1:, 1:], padded[1:, :-1])
+    down = cv2.subtract(padded[1:, 1:], padded[:-1, 1:])
     return 2 * cv2.sumElems(coverage)[0] / max(cv2.sumElems(cv2.magnitude(across, down))[0], 1e-6)
 
 

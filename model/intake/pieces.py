@@ -67,6 +67,12 @@ class Piece:
 def find_pieces(coverage: Floats) -> tuple[list[Piece], Ints]:
     """The pieces, heaviest first, and a map of their labels. Faint ink joins but weighs little."""
     inked = coverage > _FAINTEST_INK
+    count, found = cv2.connectedComponents(inked.view(np.uint8))
+    if count == 2:  # most digits are one piece, which needs no statistics by label
+        x, y, width, height = cv2.boundingRect(inked.view(np.uint8))
+        mass = cv2.norm(coverage, cv2.NORM_L2SQR, inked.view(np.uint8))
+        piece = Piece(x, y, x + width, y + height, mass, int(np.count_nonzero(inked)), (1,))
+        return [piece], np.asarray(found, np.int32)
     count, found, stats, _ = cv2.connectedComponentsWithStats(inked.view(np.uint8))
     labels = np.asarray(found, np.int32)
     masses = np.bincount(labels[inked], coverage[inked] ** 2, count)

@@ -164,7 +164,7 @@ def test_noise_of_any_shape_gives_a_sample(size):
     noise = np.random.default_rng(0).integers(0, 256, size[::-1], np.uint8)
     sample = from_image(saved(Image.fromarray(noise)))
     assert sample.frame is None or sample.frame.shape == (28, 28)
-    assert pixel_count(sample.original().data) > 0
+    assert pixel_count(sample.original().viewable().data) > 0
 
 
 @given(st.binary(min_size=1, max_size=200))
@@ -203,7 +203,7 @@ def test_the_stored_original_is_a_small_grey_crop_without_metadata():
     exif = Image.Exif()
     exif[0x010F] = "Secret camera"
     original = from_image(saved(THREE.resize((1600, 1400)), "JPEG", exif=exif)).original()
-    assert b"Secret" not in original.data
+    assert b"Secret" not in (original := original.viewable()).data
     assert decode(original.data).pixels.ndim == 2
     assert pixel_count(original.data) <= 200 * 200
     assert answer(original.data).digit == 3
