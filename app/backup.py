@@ -15,6 +15,7 @@ import sqlalchemy as sa
 from app.errors import Conflict, NotFound, Unavailable
 from app.store import tables
 from app.store.database import POSTGRESQL_DEFAULTS, Database
+from app.store.inbox import Inbox
 from app.store.migrate import upgrade
 from model.errors import BadInput
 from model.progress import Work, Working
@@ -112,6 +113,7 @@ def _checked_copy(backup: BinaryIO, copy: Path) -> Path:
             upgrade(database)
         except Conflict:
             raise Conflict("The backup is from a newer release. Upgrade inkdigit first.") from None
+        Inbox(database).file()  # nothing would, in PostgreSQL
     return copy
 
 
@@ -169,7 +171,10 @@ def _holds_work(database: Database) -> bool:
         if not _has_schema(database):
             return False
         with database.read() as connection:
-            return bool(connection.scalar(sa.select(_USERS_WORK)))
+            work = _USERS_WORK
+            if sa.inspect(connection).has_table("inbox"):  # it may not have been migrated yet
+                work |= sa.exists(tables.inbox.select())
+            return bool(connection.scalar(sa.select(work)))
     except Unavailable:
         if not database.is_sqlite:
             raise

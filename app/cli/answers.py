@@ -7,7 +7,7 @@ from typing import Any
 
 from app.cli.images import load_image
 from app.cli.output import Format, Row, percent, printable, progress_bars, show
-from app.store.tallies import DOUBTFUL
+from app.store.entries import DOUBTFUL
 from model.errors import BadInput
 
 Reply = dict[str, Any]

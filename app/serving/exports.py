@@ -6,8 +6,7 @@ from itertools import groupby
 from app.errors import NotFound
 from app.serving.service import Service
 from app.spreadsheet import BOM, csv_lines
-from app.store.entries import Entry, Filters
-from app.store.tallies import DOUBTFUL
+from app.store.entries import DOUBTFUL, Entry, Filters
 
 PAGE = 500
 WHOLE_IMAGE = "text"  # the column of entries that are not regions of a form

@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager, suppress
 from datetime import UTC, datetime, timedelta
 
 from app.errors import Unavailable
+from app.serving.batching import LARGEST_BATCH
 from app.serving.engines import DigitEngine, Engine, ReaderEngine, start_engine
 from app.serving.lanes import Allowance, DatabaseLane, Lane
 from app.serving.live import LiveModels
@@ -34,7 +35,7 @@ class Service:
         self.store = Store(settings.database)
         self.metrics = Metrics()
 
-        self.on_the_loop = Allowance(per_turn=32)
+        self.on_the_loop = Allowance(per_turn=LARGEST_BATCH)
         self.small_inputs = Lane("small inputs", threads=2, backlog=256)
         self.long_work = Lane("batches and reads", threads=2, backlog=128)
         self.large_images = Lane("large images", threads=1, backlog=32)
@@ -63,6 +64,8 @@ class Service:
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         chores = [self._warm_up(), _every(POLL_SECONDS, self._poll)]
+        if self.store.database.is_sqlite:
+            chores.append(_every(POLL_SECONDS, self._file))
         if self.settings.retention_days:
             chores.append(_every(PURGE_SECONDS, self._purge))
         tasks = [asyncio.create_task(chore) for chore in chores]
@@ -72,6 +75,7 @@ class Service:
             for task in tasks:
                 task.cancel()
             await asyncio.wait(tasks)
+            await self._file()
             lanes = (self.small_inputs, self.long_work, self.large_images, self._compiler)
             for part in (*lanes, self.database, self.bulk_database, self.log, self.store):
                 part.close()
@@ -134,6 +138,10 @@ class Service:
             if self._outage:
                 logger.info("The database is back.")
             self._outage = None
+
+    async def _file(self) -> None:
+        with suppress(Unavailable):
+            await self.database.run(self.store.inbox.file)
 
     async def _purge(self) -> None:
         assert self.settings.retention_days

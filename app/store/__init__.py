@@ -3,6 +3,7 @@
 from app.store.database import Database
 from app.store.datasets import Datasets
 from app.store.express import Express
+from app.store.inbox import Inbox
 from app.store.jobs import Jobs
 from app.store.leases import Leases
 from app.store.models import Models
@@ -15,6 +16,7 @@ class Store:
         self.database = Database(url)
         self.predictions = Predictions(self.database)
         self.express = Express(self.database, self.predictions)
+        self.inbox = Inbox(self.database)
         self.tallies = Tallies(self.database)
         self.models = Models(self.database)
         self.datasets = Datasets(self.database)

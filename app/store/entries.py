@@ -13,10 +13,18 @@ from model.verdict import Verdict
 
 Route = Literal["predict", "read"]
 
+DOUBTFUL = ("unsure", "not_a_digit")
+FIRST_SURE_RANK = 2.0
+
 # PostgreSQL cannot store NUL, and no other control character belongs in a name.
 Name = Annotated[str, Field(min_length=1, max_length=255, pattern=r"^[^\x00-\x1f\x7f]*$")]
 Text = Annotated[str, Field(max_length=1024, pattern=r"^[^\x00-\x09\x0b-\x1f\x7f]*$")]
 Time = Annotated[datetime, AfterValidator(lambda at: at if at.tzinfo else at.replace(tzinfo=UTC))]
+
+
+def review_rank(verdict: str, confidence: float | None) -> float:
+    """Doubts by confidence, then blanks, then accepted answers by confidence."""
+    return (confidence or 0.0) + (0.0 if verdict in DOUBTFUL else FIRST_SURE_RANK)
 
 
 @dataclass
@@ -42,6 +50,13 @@ class NewEntry:
     frame_width: int | None
     frame: bytes | None
     ink: Original | None
+
+    def row(self) -> dict[str, Any]:
+        """For the table `predictions`, which says only whether there is ink."""
+        row = vars(self).copy()
+        row["review_rank"] = review_rank(self.verdict, self.confidence)
+        row["has_ink"] = row.pop("ink") is not None
+        return row
 
 
 class Entry(Record):

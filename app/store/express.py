@@ -8,6 +8,7 @@ from typing import Any, cast
 
 from app.store.database import Database, Statement, Write
 from app.store.entries import NewEntry
+from app.store.inbox import DEPOSIT, inbox_row
 from app.store.predictions import Predictions
 
 LARGEST_COMMIT = 128
@@ -18,9 +19,9 @@ class Express:
     """A connection that commits at once or not at all.
 
     A small commit takes SQLite less time than handing it to a thread, or than SQLAlchemy's work
-    around each statement, so this runs the compiled statements on the driver itself. Whatever
-    could take long or go wrong (a held lock, a checkpoint, a bad row) it leaves to
-    `Predictions.add`.
+    around each statement, so this runs the compiled statements on the driver itself. A single
+    entry goes to the inbox. Whatever could take long or go wrong (a held lock, a checkpoint, a
+    bad row) it leaves to `Predictions.add`.
     """
 
     def __init__(self, database: Database, predictions: Predictions) -> None:
@@ -38,13 +39,20 @@ class Express:
             self._since_checkpoint = 0  # an ordinary commit checkpoints when it is time to
             return False
         with suppress(Exception):
-            self._commit(self._predictions.writes(entries))
+            if len(entries) == 1:
+                self._deposit(inbox_row(entries[0]))
+            else:
+                self._commit(self._predictions.writes(entries))
             return True
         return False
 
     def close(self) -> None:
         if self._connection:
             self._connection.close()
+
+    def _deposit(self, row: dict[str, Any]) -> None:
+        sql, values = self._compiled.get(DEPOSIT) or self._compile(DEPOSIT, row)
+        (self._connection or self._connect()).execute(sql, values(row))  # which commits itself
 
     def _commit(self, writes: list[Write]) -> None:
         connection = self._connection or self._connect()

@@ -10,12 +10,13 @@ import orjson
 import sqlalchemy as sa
 
 from app.errors import NotFound, Unavailable
+from app.store.counting import COUNTED, Counting
 from app.store.database import Database, Write, run
-from app.store.entries import Entry, Filters, NewEntry
+from app.store.entries import FIRST_SURE_RANK, Entry, Filters, NewEntry, review_rank
 from app.store.ids import first_id_at
+from app.store.inbox import Inbox
 from app.store.models import parse_reference
 from app.store.tables import inks, models, predictions, versions
-from app.store.tallies import DOUBTFUL, Tallies
 from model.arrays import Pixels
 from model.data.digits import Digits
 from model.intake.original import Original
@@ -24,18 +25,17 @@ from model.intake.png import encode_png, png_data_url
 logger = logging.getLogger(__name__)
 
 MAX_CORRECTIONS = 50_000
-FIRST_SURE_RANK = 2.0
 ROUTE_OF_TASK = {"digit": "predict", "reader": "read"}
 
 log = predictions.c
-_COUNTED = (log.id, log.created_at, log.version_id, log.batch, log.verdict, log.text, log.label)
 _INSERT_ENTRIES, _INSERT_INKS = predictions.insert(), inks.insert()
 
 
 class Predictions:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._tallies = Tallies(database)
+        self._counting = Counting(database)
+        self._inbox = Inbox(database)
 
     def add(self, entries: Sequence[NewEntry]) -> set[str]:
         """Commit these together. Returns the ids of any that the database would not take."""
@@ -53,7 +53,7 @@ class Predictions:
         return set()
 
     def writes(self, entries: Sequence[NewEntry]) -> list[Write]:
-        rows = [_row(entry) for entry in entries]
+        rows = [entry.row() for entry in entries]
         ink_rows = [
             {"id": entry.id, "media_type": entry.ink.media_type, "data": entry.ink.data}
             for entry in entries
@@ -62,7 +62,7 @@ class Predictions:
         writes: list[Write] = [(_INSERT_ENTRIES, rows)]
         if ink_rows:
             writes.append((_INSERT_INKS, ink_rows))
-        return writes + self._tallies.changes(added=rows)
+        return writes + self._counting.changes(added=rows)
 
     def get(self, id: str) -> Entry:
         for entry in self._entries(_select(thumbnails=False).where(log.id == id)):
@@ -104,12 +104,14 @@ class Predictions:
 
     def regions(self, batch: str) -> list[str | None]:
         """The regions that a batch has, as first seen. None stands for whole images."""
+        self._inbox.file()
         query = sa.select(log.region).where(log.batch == batch).group_by(log.region)
         with self._database.read() as connection:
             return list(connection.scalars(query.order_by(sa.func.min(log.id))))
 
     def frame(self, id: str) -> bytes:
         """What the net saw, as a PNG."""
+        self._inbox.file()
         query = sa.select(log.frame, log.frame_width).where(log.id == id, log.frame.is_not(None))
         with self._database.read() as connection:
             row = connection.execute(query).first()
@@ -118,26 +120,28 @@ class Predictions:
         return encode_png(_pixels(*row))
 
     def ink(self, id: str) -> Original:
+        self._inbox.file()
         with self._database.read() as connection:
             row = connection.execute(inks.select().where(inks.c.id == id)).first()
         if row is None:
             raise NotFound(f"No original ink is stored for entry {id}. Try its frame.")
-        return Original(row.media_type, row.data)
+        return Original(row.media_type, row.data).viewable()
 
     def set_label(self, id: str, label: str | None) -> Entry:
         """Record a person's reading, or with None withdraw it."""
+        self._inbox.file()
         with self._database.write() as connection:
-            query = sa.select(*_COUNTED, log.confidence).where(log.id == id).with_for_update()
+            query = sa.select(*COUNTED, log.confidence).where(log.id == id).with_for_update()
             old = connection.execute(query).mappings().first()
             if old is None:
                 raise no_entry(id)
             review: dict[str, Any] = {"label": label, "labelled_at": None, "review_rank": None}
             if label is None:
-                review["review_rank"] = _review_rank(old["verdict"], old["confidence"])
+                review["review_rank"] = review_rank(old["verdict"], old["confidence"])
             else:
                 review["labelled_at"] = datetime.now(UTC)
             connection.execute(predictions.update().where(log.id == id).values(review))
-            run(connection, self._tallies.changes(added=[{**old, **review}], removed=[old]))
+            run(connection, self._counting.changes(added=[{**old, **review}], removed=[old]))
         return self.get(id)
 
     def delete(self, id: str) -> None:
@@ -166,10 +170,11 @@ class Predictions:
         return Digits(frames, np.array([int(row.label) for row in rows], np.int32))
 
     def _delete(self, which: sa.ColumnElement[bool]) -> int:
+        self._inbox.file()
         with self._database.write() as connection:
-            statement = predictions.delete().where(which).returning(*_COUNTED)
+            statement = predictions.delete().where(which).returning(*COUNTED)
             gone = connection.execute(statement).mappings().all()
-            run(connection, self._tallies.changes(removed=gone))
+            run(connection, self._counting.changes(removed=gone))
         return len(gone)
 
     def _filtered(self, query: sa.Select[Any], filters: Filters) -> sa.Select[Any]:
@@ -203,6 +208,7 @@ class Predictions:
         )
 
     def _entries(self, query: sa.Select[Any]) -> list[Entry]:
+        self._inbox.file()
         with self._database.read() as connection:
             rows = connection.execute(query).mappings().all()
             used = _VERSIONS.where(versions.c.id.in_({row["version_id"] for row in rows}))
@@ -215,18 +221,6 @@ _VERSIONS = sa.select(*versions.c["id", "name", "version", "digest"], models.c.t
 
 def no_entry(id: str) -> NotFound:
     return NotFound(f"The log has no entry {id}. It may have been deleted, or have expired.")
-
-
-def _review_rank(verdict: str, confidence: float | None) -> float:
-    """Doubts by confidence, then blanks, then accepted answers by confidence."""
-    return (confidence or 0.0) + (0.0 if verdict in DOUBTFUL else FIRST_SURE_RANK)
-
-
-def _row(entry: NewEntry) -> dict[str, Any]:
-    row = vars(entry).copy()
-    row["review_rank"] = _review_rank(entry.verdict, entry.confidence)
-    row["has_ink"] = row.pop("ink") is not None
-    return row
 
 
 def _select(thumbnails: bool) -> sa.Select[Any]:

@@ -130,6 +130,15 @@ inks = Table(
     Column("data", sa.LargeBinary, nullable=False),
 )
 
+# No key and no index, since each would be another page to write. Only SQLite uses it.
+inbox = Table(
+    "inbox",
+    metadata,
+    *(Column(column.name, column.type, nullable=column.nullable) for column in predictions.c),
+    Column("ink_type", sa.Text),
+    Column("ink", sa.LargeBinary),
+)
+
 version_tallies = Table(
     "version_tallies",
     metadata,

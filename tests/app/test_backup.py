@@ -16,6 +16,7 @@ from model.intake.original import Original
 from model.progress import finish
 from model.training.events import PassDone
 from tests.support.samples import always, new_entry
+from tests.support.schemas import back_to_the_first_schema
 
 
 @pytest.fixture(params=["sqlite", "postgresql"], ids=lambda kind: f"into-{kind}")
@@ -60,6 +61,7 @@ def contents(url):
         return {
             table.name: connection.execute(table.select().order_by(*table.primary_key)).all()
             for table in tables.metadata.sorted_tables
+            if table is not tables.inbox
         }
 
 
@@ -78,6 +80,26 @@ def test_every_row_survives_between_any_two_kinds_of_database(
     assert contents(target) == contents(database_url)
     with closing(Store(target)) as store:  # new ids carry on from the restored ones
         assert store.models.register("own", always(3), "uploaded").id == 3
+
+
+def test_an_entry_still_in_the_inbox_counts_as_work_and_is_restored(backup, target, tmp_path):
+    with closing(Store(source := f"sqlite:///{tmp_path / 'busy.db'}")) as store:
+        upgrade(store.database)
+        store.models.register("lenet5", always(5), "shipped")
+        assert store.express.add([entry := new_entry()])
+    with pytest.raises(Conflict, match="--overwrite"):
+        finish(restore(source, io.BytesIO(backup)))
+
+    finish(restore(target, io.BytesIO(backed_up(source, tmp_path).read_bytes())))
+    assert [row.id for row in contents(target)["predictions"]] == [entry.id]
+
+
+def test_a_target_of_the_first_schema_is_restored_into(backup, target):
+    with closing(Store(target)) as store:
+        upgrade(store.database)
+        back_to_the_first_schema(store)
+    finish(restore(target, io.BytesIO(backup)))
+    assert len(contents(target)["predictions"]) == 3
 
 
 def test_a_backup_is_of_one_instant_though_writing_goes_on(store, database_url, tmp_path):
