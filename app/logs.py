@@ -2,15 +2,21 @@
 
 import logging
 import os
+import select
 import sys
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from contextvars import ContextVar
 from datetime import UTC, datetime
+from typing import NamedTuple
 from urllib.parse import quote
 
 import orjson
 
 from app.settings import Settings
+
+# A pipe may mix a longer write with those of other processes.
+WHOLE_WRITE_BYTES = getattr(select, "PIPE_BUF", 512)
 
 request_id: ContextVar[str | None] = ContextVar("request_id", default=None)
 
@@ -31,6 +37,18 @@ class JsonFormatter(logging.Formatter):
         return orjson.dumps(line).decode()
 
 
+class Finished(NamedTuple):
+    """A request that has had its reply."""
+
+    time: float
+    request_id: str
+    method: str
+    path: str
+    route: str
+    status: int
+    seconds: float
+
+
 class AccessLog:
     """A line for each request. JSON goes around `logging`, which would cost a fifth of one."""
 
@@ -40,24 +58,29 @@ class AccessLog:
         self._plain = _is_plain(settings)
         self._standing = {"level": "info", "logger": self._logger.name, "pid": os.getpid()}
 
-    def write(self, method: str, path: str, status: int, seconds: float) -> None:
+    def write(self, requests: Iterable[Finished]) -> None:
         if not self._enabled:
             return
         if self._plain:
-            self._logger.info("%s %s %d", method, quote(path), status)
+            for request in requests:
+                self._logger.info("%s %s %d", request.method, quote(request.path), request.status)
             return
+        with suppress(OSError):  # a log that cannot be written must not fail the service
+            for text in _joined(map(self._line, requests), WHOLE_WRITE_BYTES):
+                os.write(sys.stderr.fileno(), text)
+
+    def _line(self, request: Finished) -> bytes:
         line = {
-            "time": datetime.now(UTC),
+            "time": datetime.fromtimestamp(request.time, UTC),
             **self._standing,
             "message": "request",
-            "request_id": request_id.get(),
-            "method": method,
-            "path": path,
-            "status": status,
-            "ms": round(seconds * 1000, 2),
+            "request_id": request.request_id,
+            "method": request.method,
+            "path": request.path,
+            "status": request.status,
+            "ms": round(request.seconds * 1000, 2),
         }
-        with suppress(OSError):  # a log that cannot be written must not fail requests
-            os.write(sys.stderr.fileno(), orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE))
+        return orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE)
 
 
 def configure_logging(settings: Settings) -> None:
@@ -76,3 +99,14 @@ def _is_plain(settings: Settings) -> bool:
 
 def _encodable(text: str) -> str:
     return text.encode(errors="replace").decode()
+
+
+def _joined(lines: Iterable[bytes], limit: int) -> Iterator[bytes]:
+    text = b""
+    for line in lines:
+        if text and len(text) + len(line) > limit:
+            yield text
+            text = b""
+        text += line
+    if text:
+        yield text

@@ -10,6 +10,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from app import logs
 from app.api.access import Access
 from app.api.exchange import Budget, Exchange
+from app.api.ledger import PROBES, Ledger
 from app.api.problems import problem_response
 from app.errors import Overloaded
 from app.serving.requests import Visit
@@ -28,7 +29,6 @@ STANDING_HEADERS = (
     (b"referrer-policy", b"same-origin"),
     (b"cache-control", b"no-cache"),  # so that an upgrade never meets the old page's scripts
 )
-PROBES = ("/healthz", "/readyz", "/metrics")
 METHODS = ("GET", "HEAD", "POST", "PUT", "DELETE", "OPTIONS")
 USABLE_REQUEST_ID = re.compile(rb"[\w.:-]{1,64}")
 
@@ -41,12 +41,14 @@ class Gate:
         self._service = service
         self._access = Access(service.settings)
         self._budget = Budget(service.settings.max_buffered_mb * 2**20)
-        self._access_log = logs.AccessLog(service.settings)
+        self._ledger = Ledger(service.metrics, logs.AccessLog(service.settings))
         self._in_hand = 0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http":
-            return await self._app(scope, receive, send)
+        if scope["type"] == "lifespan":
+            await self._app(scope, receive, send)
+            self._ledger.settle()
+            return
 
         headers = dict(scope["headers"])
         alone = len(scope.get("arrived_among", ())) == 1
@@ -81,14 +83,12 @@ class Gate:
             exchange.release()
             self._account(scope, exchange, status)
             logs.request_id.reset(context)
-        return None
 
     def _account(self, scope: Scope, exchange: Exchange, status: int) -> None:
         seconds = time.perf_counter() - exchange.visit.arrived
-        method, path = scope["method"] if scope["method"] in METHODS else "other", scope["path"]
-        self._service.metrics.count_request(method, exchange.route, status, seconds)
-        if path not in PROBES or status != 200:
-            self._access_log.write(method, path, status, seconds)
+        method = scope["method"] if scope["method"] in METHODS else "other"
+        what = method, scope["path"], exchange.route, status
+        self._ledger.add(logs.Finished(time.time(), exchange.visit.request_id, *what, seconds))
 
 
 def _request_id(headers: dict[bytes, bytes]) -> str:

@@ -11,7 +11,7 @@ from fastapi.routing import APIRoute
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app.api.access import Caller, Role, require
-from app.api.exchange import Exchange, exchange_of
+from app.api.exchange import exchange_of
 from app.serving.service import Service
 from model.errors import BadInput, TooLarge
 
@@ -96,17 +96,18 @@ async def _admit(request: Request, route: str, rule: Rule) -> None:
     exchange.route = route
     require(rule.role, exchange.caller)
     if request.method in ("POST", "PUT"):
-        exchange.body = await _read_body(exchange, request.receive, rule.max_bytes)
+        exchange.body = await _read_body(request, rule.max_bytes)
 
 
-async def _read_body(exchange: Exchange, receive: Receive, limit: int) -> bytes:
+async def _read_body(request: Request, limit: int) -> bytes:
+    exchange, receive = exchange_of(request), request.receive
     if exchange.headers.get(b"content-encoding", b"identity") != b"identity":
         raise BadInput("Compressed requests are not supported. Send it without Content-Encoding.")
     size = int(exchange.headers.get(b"content-length", 0))
     chunks: list[bytes] = []
     while max(size, exchange.held) <= limit:
-        # A request counts as alone only once it has all arrived, so it needs no timer.
-        message = await (receive() if exchange.visit.alone else _unless_stalled(receive))
+        has_arrived = "arrived_among" in request.scope
+        message = await (receive() if has_arrived else _unless_stalled(receive))
         if message["type"] == "http.disconnect":
             raise BadInput("The upload broke off. Send it again.", code="upload_stalled")
         chunks.append(message.get("body", b""))

@@ -1,7 +1,8 @@
 """Prometheus metrics, summed over the API processes of one `inkdigit serve`."""
 
+import collections
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import get_args
 
@@ -9,6 +10,7 @@ from prometheus_client import CollectorRegistry, Counter, Histogram, Metric, gen
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.multiprocess import MultiProcessCollector
 
+from app.logs import Finished
 from app.store.jobs import State
 
 SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10)
@@ -27,24 +29,28 @@ class Metrics:
         self.refused_models = self._counter("refused_models", "Model versions that would not load")
         self._forward_passes = self._counter("forward_passes", "Passes shared by single requests")
         self._commit_seconds = self._histogram("commit_seconds", "Time to commit a group")
-        # What happens on the way to a reply is counted once the reply has left.
-        self._due: list[tuple[Callable[[float], None], float]] = []
+        # What happens on the way to a reply is counted later, with the request.
+        self._due: list[Counter] = []
+        self._commits_due: list[float] = []
 
     def count_answer(self, model: str, verdict: str) -> None:
-        self._due.append((self._answers(model, verdict).inc, 1))
+        self._due.append(self._answers(model, verdict))
 
     def count_pass(self) -> None:
-        self._due.append((self._forward_passes.inc, 1))
+        self._due.append(self._forward_passes)
 
     def count_commit(self, seconds: float) -> None:
-        self._due.append((self._commit_seconds.observe, seconds))
+        self._commits_due.append(seconds)
 
-    def count_request(self, method: str, route: str, status: int, seconds: float) -> None:
-        self._requests(method, route, status).inc()
-        self._seconds(route).observe(seconds)
-        while self._due:
-            count, amount = self._due.pop()
-            count(amount)
+    def count_requests(self, requests: Sequence[Finished]) -> None:
+        for request in requests:
+            self._due.append(self._requests(request.method, request.route, request.status))
+            self._seconds(request.route).observe(request.seconds)
+        for counter, count in collections.Counter(self._due).items():
+            counter.inc(count)
+        for seconds in self._commits_due:
+            self._commit_seconds.observe(seconds)
+        self._due, self._commits_due = [], []
 
     def render(self, jobs: Mapping[str, int] | None, live: Mapping[str, int]) -> bytes:
         """`jobs` counts the jobs in each state; None says that the database did not answer."""

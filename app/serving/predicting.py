@@ -33,7 +33,8 @@ async def predict(
     engine = await service.digit_engine(options.model)
     keep_ink, size = service.keeps_ink(options), submission.size()
     prepared = None
-    if submission.kind == "pixels" or (size == "tiny" and service.on_the_loop.take()):
+    holds_up_nothing = visit.alone or submission.kind == "pixels"
+    if size == "tiny" and (holds_up_nothing or service.on_the_loop.take()):
         prepared = _prepare_if_quick(submission, keep_ink)
     if prepared is None:
         lane = service.large_images if size == "large" else service.small_inputs

@@ -6,6 +6,7 @@ from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 import psutil
+import pytest
 
 from app.bootstrap import open_store
 from app.settings import Settings
@@ -23,9 +24,14 @@ def logged_ids(database_url):
         return {entry.id for entry in store.predictions.history(Filters(), 10**6)}
 
 
-def test_every_answer_outlives_kill_9(start_service, database_url):
+@pytest.mark.parametrize(
+    ("database_url", "clients"),
+    [("sqlite", 1), ("sqlite", 8), ("postgresql", 8)],
+    indirect=["database_url"],
+)
+def test_every_answer_outlives_kill_9(start_service, database_url, clients):
     service = start_service(database_url=database_url)
-    with Load(service.url, clients=8) as load:
+    with Load(service.url, clients=clients) as load:
         load.wait_for_answers(200)
         service.kill()
     assert {answer["id"] for answer in load.answers} <= logged_ids(database_url)
@@ -50,6 +56,8 @@ def test_sigterm_answers_the_requests_in_hand(start_service, tmp_path):
     assert {outcome.status for outcome in load.outcomes} == {200, None}
     answered = {answer["id"] for answer in [*load.answers, last]}
     assert answered == logged_ids(f"sqlite:///{tmp_path}/inkdigit.db")
+    written = [line for line in service.log_lines if line.get("path") == "/api/v1/predict"]
+    assert len(written) == len(answered)
     until(lambda: not any(map(is_alive, family)), "every child to end")
 
 
