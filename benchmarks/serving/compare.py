@@ -3,8 +3,8 @@
     python benchmarks/serving/compare.py
 
 inkdigit runs as shipped, committing every answer to SQLite and writing its access log. The peers
-store nothing and log nothing. Each server's settings are tried in turn; its best for each measure
-then takes turns with the others', and the median turn is reported.
+store nothing and log nothing. Each server's settings are tried in turn; its best two for each
+measure then take turns with the others', and the median turn of the better one is reported.
 """
 
 import argparse
@@ -31,6 +31,7 @@ CHECKED = 20
 # so their turns are many and short.
 ROUNDS = {1: 101, 64: 7}
 LONE_TURN_SECONDS = 0.1
+FINALISTS = 2  # of each server's settings, since one trial can be lucky
 
 Inputs = dict[str, list[Json]]
 
@@ -91,8 +92,7 @@ def take_turns(
     with ExitStack() as stack:
         servers: dict[str, Server] = {}
 
-        def turn(contender: Contender, input: str, connections: int) -> Result:
-            settings = _best(trials, contender.name, input, connections).settings
+        def turn(contender: Contender, settings: Json, input: str, connections: int) -> Result:
             if (key := f"{contender.name} {settings}") not in servers:
                 servers[key] = stack.enter_context(contender.start(settings))
                 wait_until_idle(servers[key])
@@ -102,7 +102,12 @@ def take_turns(
 
         for input, connections in MEASURES:
             count = ROUNDS[connections]
-            rounds = [[turn(each, input, connections) for each in contenders] for _ in range(count)]
+            finalists = [
+                (contender, trial.settings, input, connections)
+                for contender in contenders
+                for trial in _ranked(trials, contender.name, input, connections)[:FINALISTS]
+            ]
+            rounds = [[turn(*finalist) for finalist in finalists] for _ in range(count)]
             medians += (sorted(runs, key=_speed)[count // 2] for runs in zip(*rounds, strict=True))
     return medians
 
@@ -137,7 +142,7 @@ def report(results: list[Result]) -> str:
     rows, chosen = [], []
     for connections, unit in ((64, "requests a second"), (1, "median latency")):
         for input, label in INPUTS.items():
-            best = [_best(results, server, input, connections) for server in servers]
+            best = [_ranked(results, server, input, connections)[0] for server in servers]
             ours, *theirs = (_speed(result) for result in best)
             measure = f"{label}, {connections} connection{'s' * (connections > 1)}: {unit}"
             rows.append([measure, *map(_cell, best), f"{ours / max(theirs):.2f}×"])
@@ -154,8 +159,9 @@ def report(results: list[Result]) -> str:
     )
 
 
-def _best(results: list[Result], *wanted: object) -> Result:
-    return max((r for r in results if (r.server, r.input, r.connections) == wanted), key=_speed)
+def _ranked(results: list[Result], *wanted: object) -> list[Result]:
+    chosen = (r for r in results if (r.server, r.input, r.connections) == wanted)
+    return sorted(chosen, key=_speed, reverse=True)
 
 
 def _speed(result: Result) -> float:

@@ -14,7 +14,15 @@ from harness import Server, free_port, inkdigit, running
 
 HERE = Path(__file__).resolve().parent
 PEER_RELEASES = {"litserve": "0.2.19", "mlserver": "1.7.1"}
-SHARED_PACKAGES = ("onnxruntime", "jax", "jaxtyping", "opencv-python-headless", "pillow")
+SHARED_PACKAGES = (
+    "onnxruntime",
+    "jax",
+    "jaxtyping",
+    "lz4",
+    "opencv-python-headless",
+    "pillow",
+    "pyspng",
+)
 FASTER_EXTRAS = ("httptools", "orjson", "safetensors", "scipy")
 
 # Under a later uvloop, MLServer's parallel workers die as they start.
@@ -92,6 +100,7 @@ def mlserver(environments: Path, onnx_file: Path) -> Contender:
         {"workers": 1, "batch": 32, "wait_ms": 5},
         {"workers": 2, "batch": 0},
         {"workers": 2, "batch": 16, "wait_ms": 5},
+        {"workers": 2, "batch": 32, "wait_ms": 10},
     ]
     return Contender(
         f"MLServer {PEER_RELEASES['mlserver']}",
@@ -119,11 +128,12 @@ def _variables(onnx_file: Path) -> dict[str, str]:
 def _environment(environments: Path, peer: str) -> Path:
     """The peer's programs. Each has an environment of its own, since their pins conflict."""
     folder = environments.absolute() / peer
-    if not (folder / "installed").exists():
+    same_as_ours = [f"{package}=={version(package)}" for package in SHARED_PACKAGES]
+    wanted = [f"{peer}=={PEER_RELEASES[peer]}", UVLOOP[peer], *same_as_ours, *FASTER_EXTRAS]
+    installed = folder / "installed"
+    if not installed.exists() or installed.read_text().split() != wanted:
         print(f"Installing {peer} in {folder}", file=sys.stderr)
         subprocess.run([sys.executable, "-m", "venv", "--clear", folder], check=True)
-        same_as_ours = [f"{package}=={version(package)}" for package in SHARED_PACKAGES]
-        wanted = [f"{peer}=={PEER_RELEASES[peer]}", UVLOOP[peer], *same_as_ours, *FASTER_EXTRAS]
         subprocess.run([folder / "bin/pip", "install", "--quiet", *wanted], check=True)
-        (folder / "installed").touch()
+        installed.write_text("\n".join(wanted))
     return folder / "bin"
