@@ -65,7 +65,8 @@ class Service:
     async def running(self) -> AsyncIterator[None]:
         chores = [self._warm_up(), _every(POLL_SECONDS, self._poll)]
         if self.store.database.is_sqlite:
-            chores.append(_every(POLL_SECONDS, self._file))
+            # In the patient lane, or behind a held lock each try would leave a thread waiting.
+            chores.append(_every(POLL_SECONDS, lambda: self._file_inbox(self.bulk_database)))
         if self.settings.retention_days:
             chores.append(_every(PURGE_SECONDS, self._purge))
         tasks = [asyncio.create_task(chore) for chore in chores]
@@ -75,7 +76,7 @@ class Service:
             for task in tasks:
                 task.cancel()
             await asyncio.wait(tasks)
-            await self._file()
+            await self._file_inbox(self.database)
             lanes = (self.small_inputs, self.long_work, self.large_images, self._compiler)
             for part in (*lanes, self.database, self.bulk_database, self.log, self.store):
                 part.close()
@@ -139,9 +140,9 @@ class Service:
                 logger.info("The database is back.")
             self._outage = None
 
-    async def _file(self) -> None:
+    async def _file_inbox(self, lane: DatabaseLane) -> None:
         with suppress(Unavailable):
-            await self.database.run(self.store.inbox.file)
+            await lane.run(self.store.inbox.file)
 
     async def _purge(self) -> None:
         assert self.settings.retention_days
