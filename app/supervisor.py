@@ -29,6 +29,7 @@ logger = logging.getLogger(__name__)
 
 DRAIN_SECONDS = 20
 RESTART_SECONDS = 1.0
+ACCEPTS_PER_TURN = 8
 
 
 def serve(settings: Settings, *, worker: bool = True) -> None:
@@ -131,7 +132,10 @@ def _run_api(settings: Settings, listener: socket.socket) -> None:
     # The imports leave so many objects that each full collection would be a noticeable pause.
     gc.freeze()
     gc.set_threshold(20_000)
-    uvicorn.Server(config).run([listener])
+    # uvloop takes one connection from a socket in each turn, and under load a turn is long. That
+    # shares connections fairly among processes, but a process that is alone only makes them wait.
+    copies = ACCEPTS_PER_TURN - 1 if settings.workers == 1 else 0
+    uvicorn.Server(config).run([listener, *(listener.dup() for _ in range(copies))])
 
 
 def _compute_on_the_calling_thread() -> None:
