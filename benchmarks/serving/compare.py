@@ -29,7 +29,7 @@ MEASURES = list(product(INPUTS, (1, 64)))
 CHECKED = 20
 # By connections. Lone requests differ by less than the machine's speed does from second to second,
 # so their turns are many and short.
-ROUNDS = {1: 101, 64: 7}
+ROUNDS = {1: 101, 64: 15}
 LONE_TURN_SECONDS = 0.1
 FINALISTS = 2  # of each server's settings, since one trial can be lucky
 
