@@ -44,6 +44,7 @@ def serve(settings: Settings, *, worker: bool = True) -> None:
 
         os.environ["PROMETHEUS_MULTIPROC_DIR"] = metrics
         os.environ.setdefault("MALLOC_ARENA_MAX", "2")  # or glibc hoards freed photos per thread
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy's products here are all small
         roles = [partial(_run_api, settings, listener)] * settings.workers
         if worker:
             roles.append(partial(_run_worker, settings))

@@ -30,12 +30,6 @@ class Batcher:
         self._waiting.append((frame, answer))
         return answer
 
-    def at_once(self, frame: Frame) -> Floats:
-        """For a request that has the process to itself."""
-        self._on_pass()
-        distances: Floats = self._forward(frame[None])[0]
-        return distances
-
     def _run(self) -> None:
         batch, self._waiting = self._waiting[:LARGEST_BATCH], self._waiting[LARGEST_BATCH:]
         if self._waiting:

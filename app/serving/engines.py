@@ -7,6 +7,7 @@ import numpy as np
 from app.serving.batching import Batcher
 from app.serving.metrics import Metrics
 from app.store.models import Version
+from model.arrays import Floats, Frame
 from model.errors import BadInput, BadWeights
 from model.nets.classifier import Classifier
 from model.nets.weights import Weights
@@ -24,10 +25,16 @@ class DigitEngine(_Engine):
         self.calibration = weights.card.calibration
         self.classifier = Classifier(weights)
         self.batcher = Batcher(self.classifier.distances, on_pass=metrics.count_pass)
+        self._metrics = metrics
         self.classifier.warm()
         [self.blank_distances] = self.classifier.distances(np.zeros((1, 28, 28), np.uint8))
         if not np.isfinite(self.blank_distances).all():
             raise BadWeights(f"{version} gives distances that are not finite. Use another version.")
+
+    def at_once(self, frame: Frame) -> Floats:
+        """For a request that has the process to itself."""
+        self._metrics.count_pass()
+        return self.classifier.lone_distances(frame)
 
 
 class ReaderEngine(_Engine):

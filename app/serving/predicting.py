@@ -40,9 +40,9 @@ async def predict(
         lane = service.large_images if size == "large" else service.small_inputs
         prepared = await lane.run(_prepare, submission, keep_ink)
 
-    distances, batcher = None, engine.batcher
+    distances = None
     if (frame := prepared.sample.frame) is not None:
-        distances = batcher.at_once(frame) if visit.alone else await batcher.distances(frame)
+        distances = engine.at_once(frame) if visit.alone else await engine.batcher.distances(frame)
     answer = _judge(prepared, distances, engine, options)
     extras = {}
     if options.explain:

@@ -1,6 +1,5 @@
 """Either digit network behind one interface: frames in, ten distances out."""
 
-from collections.abc import Callable
 from functools import partial
 
 import jax
@@ -10,7 +9,7 @@ from jaxtyping import Array
 
 from model.arrays import FRAME_SIZE, Floats, Frame, Frames
 from model.errors import BadInput
-from model.nets import lenet5, lenet5_fast, nnet
+from model.nets import lenet5, lenet5_fast, lenet5_lone, nnet
 from model.nets.architecture import DigitNet, LeNet5
 from model.nets.layers import Params, forward
 from model.nets.weights import Weights
@@ -54,19 +53,20 @@ class Classifier:
             )
         self.net = net
         self.params: Params = weights.on_device()
-        self._alone: Callable[[Frames], Array] = partial(forward_pass, net, self.params)
+        self._lone: lenet5_lone.LoneLeNet5 | None = None
 
     def warm(self) -> None:
-        if isinstance(self.net, LeNet5):
-            # For one frame, arranging the kernels is much of the work; constants need it only once.
-            self._alone = jax.jit(partial(forward_pass, self.net, self.params))
+        if isinstance(self.net, LeNet5) and lenet5_lone.suits(self.net):
+            self._lone = lenet5_lone.LoneLeNet5(self.net, self.params)
         for size in BATCH_SIZES:
             self.distances(np.zeros((size, FRAME_SIZE, FRAME_SIZE), np.uint8))
 
     def distances(self, frames: Frames) -> Floats:
-        if len(frames) == 1:
-            return np.asarray(self._alone(frames))
-        return distances(self.net, self.params, frames, BATCH_SIZES[1:])
+        return distances(self.net, self.params, frames)
+
+    def lone_distances(self, frame: Frame) -> Floats:
+        """Quicker, unless other threads are busy: it must wait for the GIL many times."""
+        return self._lone.distances(frame) if self._lone else self.distances(frame[None])[0]
 
     def explain(self, frame: Frame, target: int | None = None) -> dict[str, Floats]:
         """Every layer's values by name. Given the right answer, an NNet adds its δ values."""

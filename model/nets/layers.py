@@ -8,6 +8,8 @@ from jaxtyping import Array, Float
 
 Params = dict[str, Array]
 
+AMPLITUDE, SLOPE = 1.7159, 2 / 3
+
 
 class Layer(NamedTuple):
     """`weigh(weights, x)` is linear in each argument, which the curvature estimate relies on.
@@ -46,7 +48,7 @@ def forward(layers: Sequence[Layer], params: Params, x: Array) -> list[Step]:
 
 def scaled_tanh(a: Float[Array, "*shape"]) -> Float[Array, "*shape"]:
     """The paper's f(a) = 1.7159·tanh(2a/3), chosen so that f(±1) = ±1."""
-    return 1.7159 * jnp.tanh(a * (2 / 3))
+    return AMPLITUDE * jnp.tanh(a * SLOPE)
 
 
 def identity(a: Array) -> Array:

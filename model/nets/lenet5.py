@@ -10,6 +10,7 @@ from model.nets.codes import digit_codes
 from model.nets.layers import Layer, Params, dense, forward, scaled_tanh, squared_distances
 
 BACKGROUND, FULL_INK = -0.1, 1.175
+INK_PER_LEVEL = (FULL_INK - BACKGROUND) / 255
 
 
 def layers(net: LeNet5) -> list[Layer]:
@@ -40,7 +41,7 @@ def distances(
 
 def retina(frames: Shaped[Array, "n 28 28"]) -> Float[Array, "n 32 32"]:
     padded = jnp.pad(frames, ((0, 0), (2, 2), (2, 2)))
-    return BACKGROUND + padded * ((FULL_INK - BACKGROUND) / 255)
+    return BACKGROUND + padded * INK_PER_LEVEL
 
 
 def convolve(

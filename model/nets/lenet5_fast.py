@@ -10,6 +10,7 @@ import numpy as np
 from jaxtyping import Array, Float, Shaped
 from numpy.lib.stride_tricks import sliding_window_view
 
+from model.arrays import Ints
 from model.nets import lenet5
 from model.nets.architecture import LeNet5
 from model.nets.layers import Params, scaled_tanh
@@ -28,6 +29,26 @@ def distances(
     return lenet5.output(net, params, x.T)
 
 
+def patch_units(maps: int, size: int) -> Ints:
+    """Which unit of the maps stands at each place of each 6×6 window."""
+    units = np.arange(maps * size * size).reshape(maps, size, size)
+    windows = sliding_window_view(units, (6, 6), axis=(1, 2))[:, ::2, ::2]
+    return windows.transpose(0, 3, 4, 1, 2).ravel()
+
+
+def corner_kernels(
+    kernels: Float[Array, "outputs inputs 5 5"],
+) -> Float[Array, "4*outputs 36*inputs"]:
+    """Each kernel in each of a window's four corners."""
+    corners = [((0, 0), (0, 0), (y, 1 - y), (x, 1 - x)) for y in (0, 1) for x in (0, 1)]
+    return jnp.stack([jnp.pad(kernels, corner) for corner in corners]).reshape(4 * len(kernels), -1)
+
+
+def block_sums(coefficients: Float[Array, "maps"]) -> Float[Array, "maps 4*maps"]:
+    """Adds up each map's four corners, times its coefficient."""
+    return jnp.tile(jnp.diag(coefficients), 4)
+
+
 def _computed_once(x: Float[Array, "*shape"]) -> Float[Array, "*shape"]:
     """But for this product with the identity, XLA would work x out again for every patch."""
     return jnp.matmul(np.eye(len(x), dtype=x.dtype), x.reshape(len(x), -1)).reshape(x.shape)
@@ -41,13 +62,9 @@ def _convolve(
     """The squashed convolution, its first axis running over the corners of each 2×2 block."""
     inputs, size, _, n = maps.shape
     blocks = (size - 4) // 2
-    units = np.arange(inputs * size * size).reshape(inputs, size, size)
-    windows = sliding_window_view(units, (6, 6), axis=(1, 2))[:, ::2, ::2]
-    rows = windows.transpose(0, 3, 4, 1, 2).ravel()
+    rows = patch_units(inputs, size)
     patches = maps.reshape(-1, n).at[rows].get(mode="promise_in_bounds").reshape(inputs * 36, -1)
-    corners = [((0, 0), (0, 0), (y, 1 - y), (x, 1 - x)) for y in (0, 1) for x in (0, 1)]
-    shifted = jnp.stack([jnp.pad(kernels, corner) for corner in corners]).reshape(-1, inputs * 36)
-    sums = (shifted @ patches).reshape(4, len(bias), -1) + bias[:, None]
+    sums = (corner_kernels(kernels) @ patches).reshape(4, len(bias), -1) + bias[:, None]
     return scaled_tanh(sums).reshape(4, len(bias), blocks, blocks, n)
 
 
@@ -56,6 +73,6 @@ def _pool(
 ) -> Float[Array, "maps size size n"]:
     if net.pooling == "max":
         return corners.max(axis=0)
-    coefficients = jnp.tile(jnp.diag(params[f"{name}.weights"]), 4)
+    coefficients = block_sums(params[f"{name}.weights"])
     sums = coefficients @ corners.reshape(coefficients.shape[1], -1)
     return scaled_tanh(sums + params[f"{name}.bias"][:, None]).reshape(corners.shape[1:])

@@ -69,9 +69,26 @@ def test_weights_for_another_task_are_refused():
         classifier(InkNet())
 
 
-def test_warming_does_not_change_a_lone_frames_distances():
+def test_the_default_model_gives_a_lone_frame_its_distances_in_a_batch(frames):
     default = Classifier(Weights.from_bytes(shipped()["lenet5"].read_bytes()))
-    frames = mnist.sample().frames[:4]
-    together = default.distances(frames)
     default.warm()
-    np.testing.assert_allclose(default.distances(frames[2:3])[0], together[2], rtol=1e-4)
+    lone = np.array([default.lone_distances(frame) for frame in frames])
+    assert lone.dtype == np.float32
+    np.testing.assert_allclose(lone, default.distances(frames), atol=1e-3)
+
+
+@pytest.mark.parametrize(
+    "net",
+    [
+        LeNet5(c3="full", output="trainable_codes"),
+        LeNet5(pooling="max"),
+        LeNet5(output="softmax"),
+        SMALL,
+    ],
+    ids=["full-trainable", "max", "softmax", "nnet"],
+)
+def test_so_does_every_other_network(frames, net):
+    model = classifier(net)
+    model.warm()
+    together = model.distances(frames[:4])
+    np.testing.assert_allclose(model.lone_distances(frames[2]), together[2], rtol=1e-4)
