@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
-import httpx
 import numpy as np
 
 from model.arrays import FRAME_SIZE
@@ -55,6 +54,8 @@ def sample() -> Digits:
 
 def download(folder: Path, mirrors: Sequence[str] = MIRRORS) -> Work[None]:
     """Fetch whichever files the folder lacks. A file appears only once it is whole and verified."""
+    import httpx  # late, since every process reads this module's names as it starts
+
     for name in SHA256:
         if _find(folder, name):
             continue
@@ -76,6 +77,8 @@ def download(folder: Path, mirrors: Sequence[str] = MIRRORS) -> Work[None]:
 
 
 def _fetch(url: str, name: str) -> Work[bytes]:
+    import httpx
+
     received = bytearray()
     with httpx.stream("GET", url, follow_redirects=True, timeout=20) as response:
         response.raise_for_status()

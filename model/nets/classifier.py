@@ -14,8 +14,8 @@ from model.nets.architecture import DigitNet, LeNet5
 from model.nets.layers import Params, forward
 from model.nets.weights import Weights
 
-# JAX compiles once per shape, so batches are cut up and padded to these.
-BATCH_SIZES = (1, 4, 16)
+# JAX compiles once per shape, so batches are cut up and padded to these. Each delays start-up.
+BATCH_SIZES = (4, 16)
 
 
 @partial(jax.jit, static_argnums=0)

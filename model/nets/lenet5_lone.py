@@ -37,7 +37,8 @@ class LoneLeNet5:
         return np.asarray(np.square(AMPLITUDE * x.T - self._codes).sum(axis=1))
 
 
-@partial(jax.jit, static_argnums=0)
+# It runs once for each model, so optimising it would only delay start-up.
+@partial(jax.jit, static_argnums=0, compiler_options={"xla_backend_optimization_level": 0})
 def _arrange(net: LeNet5, params: Params) -> tuple[dict[str, tuple[Array, Array]], Array]:
     """A matrix and a bias for each layer, with the squashing function's constants folded in."""
     matrices = {
