@@ -43,6 +43,11 @@ class Inbox:
         self._database = database
         self._counting = Counting(database)
 
+    def filed(self) -> Database:
+        """The database, for work that must see every entry."""
+        self.file()
+        return self._database
+
     def file(self) -> None:
         """Move all that has been committed so far, by any process, into the log proper."""
         if not self._database.is_sqlite:

@@ -104,24 +104,21 @@ class Predictions:
 
     def regions(self, batch: str) -> list[str | None]:
         """The regions that a batch has, as first seen. None stands for whole images."""
-        self._inbox.file()
         query = sa.select(log.region).where(log.batch == batch).group_by(log.region)
-        with self._database.read() as connection:
+        with self._inbox.filed().read() as connection:
             return list(connection.scalars(query.order_by(sa.func.min(log.id))))
 
     def frame(self, id: str) -> bytes:
         """What the net saw, as a PNG."""
-        self._inbox.file()
         query = sa.select(log.frame, log.frame_width).where(log.id == id, log.frame.is_not(None))
-        with self._database.read() as connection:
+        with self._inbox.filed().read() as connection:
             row = connection.execute(query).first()
         if row is None:
             raise NotFound(f"Entry {id} has no frame: it was blank, or has been deleted.")
         return encode_png(_pixels(*row))
 
     def ink(self, id: str) -> Original:
-        self._inbox.file()
-        with self._database.read() as connection:
+        with self._inbox.filed().read() as connection:
             row = connection.execute(inks.select().where(inks.c.id == id)).first()
         if row is None:
             raise NotFound(f"No original ink is stored for entry {id}. Try its frame.")
@@ -129,8 +126,7 @@ class Predictions:
 
     def set_label(self, id: str, label: str | None) -> Entry:
         """Record a person's reading, or with None withdraw it."""
-        self._inbox.file()
-        with self._database.write() as connection:
+        with self._inbox.filed().write() as connection:
             query = sa.select(*COUNTED, log.confidence).where(log.id == id).with_for_update()
             old = connection.execute(query).mappings().first()
             if old is None:
@@ -170,8 +166,7 @@ class Predictions:
         return Digits(frames, np.array([int(row.label) for row in rows], np.int32))
 
     def _delete(self, which: sa.ColumnElement[bool]) -> int:
-        self._inbox.file()
-        with self._database.write() as connection:
+        with self._inbox.filed().write() as connection:
             statement = predictions.delete().where(which).returning(*COUNTED)
             gone = connection.execute(statement).mappings().all()
             run(connection, self._counting.changes(removed=gone))
@@ -208,8 +203,7 @@ class Predictions:
         )
 
     def _entries(self, query: sa.Select[Any]) -> list[Entry]:
-        self._inbox.file()
-        with self._database.read() as connection:
+        with self._inbox.filed().read() as connection:
             rows = connection.execute(query).mappings().all()
             used = _VERSIONS.where(versions.c.id.in_({row["version_id"] for row in rows}))
             by_id = {version.id: version for version in connection.execute(used)}

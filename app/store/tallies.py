@@ -46,11 +46,9 @@ class Batch(Counts):
 
 class Tallies:
     def __init__(self, database: Database) -> None:
-        self._database = database
         self._inbox = Inbox(database)
 
     def by_version(self) -> list[VersionCounts]:
-        self._inbox.file()
         sums = [sa.func.sum(version_tallies.c[name]).label(name) for name in COUNTERS]
         query = (
             sa.select(versions.c.name, versions.c.version, *sums)
@@ -58,14 +56,13 @@ class Tallies:
             .group_by(versions.c.name, versions.c.version)
             .order_by(versions.c.name, versions.c.version.desc())
         )
-        with self._database.read() as connection:
+        with self._inbox.filed().read() as connection:
             rows = connection.execute(query)
             return [VersionCounts.model_validate(row) for row in rows if row.total]
 
     def by_batch(self, limit: int, cursor: str | None = None) -> list[Batch]:
-        self._inbox.file()
         query = batches.select().order_by(batches.c.first_id.desc()).limit(limit)
         if cursor:
             query = query.where(batches.c.first_id < cursor)
-        with self._database.read() as connection:
+        with self._inbox.filed().read() as connection:
             return [Batch.model_validate(row) for row in connection.execute(query)]
