@@ -45,9 +45,9 @@ class Gate:
         self._in_hand = 0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "lifespan":
+        if scope["type"] != "http":
             await self._app(scope, receive, send)
-            self._ledger.settle()
+            self._ledger.settle()  # the lifespan has ended
             return
 
         headers = dict(scope["headers"])
