@@ -12,7 +12,7 @@ from app.api.problems import invalid
 from app.serving.requests import MAX_BATCH_ITEMS, Options, Submission
 from app.store.entries import Name
 from model.errors import BadInput, TooLarge
-from model.intake.decode import decode_base64
+from model.files.images import decode_base64
 from model.intake.original import InputKind
 
 AnyOptions = TypeVar("AnyOptions", bound=Options)

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from app.store.entries import Name
 from app.store.models import REFERENCE_PATTERN
 from model.errors import BadInput
-from model.intake.decode import pixel_count
+from model.files.images import pixel_count
 from model.intake.original import InputKind
 from model.reading.constraints import DEFAULT_METHOD, Constraints, Method, Region
 from model.reading.limits import MAX_REGIONS

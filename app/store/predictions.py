@@ -19,8 +19,8 @@ from app.store.models import parse_reference
 from app.store.tables import inks, models, predictions, versions
 from model.arrays import Pixels
 from model.data.digits import Digits
+from model.files.png import encode_png, png_data_url
 from model.intake.original import Original
-from model.intake.png import encode_png, png_data_url
 
 logger = logging.getLogger(__name__)
 

@@ -9,14 +9,14 @@ from pathlib import Path
 import numpy as np
 
 from model.data.digits import RUBBISH, digit_label
-from model.data.framing import sample_of
 from model.data.labelled import Example, read_labelled
-from model.intake.decode import Picture, decode
-from model.intake.imaging import blur, to_pixels
+from model.files.images import Picture, decode
+from model.imaging import blur, to_pixels
 from model.intake.sample import Sample, from_picture
 from model.nets.classifier import Classifier
 from model.nets.weights import Weights
 from model.pretrained import shipped
+from model.synthesis.framing import sample_of
 from model.verdict import Judgement, judge
 
 

@@ -14,13 +14,13 @@ import numpy as np
 
 from app.planning import files_at_hand
 from app.settings import load_settings
-from model.data import framing
 from model.data.digits import Digits
 from model.data.labelled import read_labelled
 from model.nets.classifier import Classifier
 from model.nets.weights import Weights
 from model.pretrained import shipped
 from model.progress import finish
+from model.synthesis import framing
 from model.training.catalogue import resolve
 from model.training.events import Finished
 from model.training.run import train

@@ -12,14 +12,14 @@ import numpy as np
 
 from benchmarks.reading.score import load, options, summary
 from model.data import mnist
-from model.data.strings import texts, writers
-from model.data.strings.generator import in_one_hand, in_one_movement
-from model.data.strings.paper import Paper
-from model.data.strings.style import Style
-from model.intake.imaging import resize
-from model.intake.png import encode_png
+from model.files.png import encode_png
+from model.imaging import resize
+from model.layout import field
 from model.progress import finish
-from model.reading import field
+from model.synthesis.strings import texts, writers
+from model.synthesis.strings.generator import in_one_hand, in_one_movement
+from model.synthesis.strings.paper import Paper
+from model.synthesis.strings.style import Style
 
 CONDITIONS = ("tidy", "hurried", "cluttered", "drawn")
 

@@ -9,9 +9,9 @@ from random import Random
 from typing import get_args
 
 from model.data.labelled import Example, read_labelled
+from model.layout import field
 from model.nets.weights import Weights
 from model.pretrained import shipped
-from model.reading import field
 from model.reading.constraints import DEFAULT_METHOD, Method
 from model.reading.reader import Reader
 from model.reading.result import Reading

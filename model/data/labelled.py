@@ -12,10 +12,10 @@ from pathlib import Path, PurePosixPath
 import orjson
 
 from model.arrays import Floats
-from model.data.label_table import read_label_table
 from model.errors import BadInput, TooLarge, UnsupportedFormat
+from model.files.label_table import read_label_table
+from model.ink.strokes import parse_strokes
 from model.intake.limits import MAX_BYTES
-from model.intake.strokes import parse_strokes
 
 MAX_UNPACKED_BYTES = 500_000_000
 MAX_EXAMPLES = 200_000

@@ -9,12 +9,12 @@ from pydantic import BaseModel
 
 from model.arrays import FRAME_SIZE, Floats, Mask
 from model.data.digits import RUBBISH, Digits, digit_label
-from model.data.framing import sample_of
 from model.data.labelled import Example
 from model.errors import BadInput
 from model.evaluation.report import Mistake, Report, rejection_curve, wilson_interval
 from model.nets.classifier import Classifier
 from model.progress import Work, Working
+from model.synthesis.framing import sample_of
 from model.verdict import Calibration, judge
 
 _MAX_MISTAKES = 200

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from model.arrays import Floats, Mask
 from model.data.digits import RUBBISH, Digits
-from model.intake.png import png_data_url
+from model.files.png import png_data_url
 
 
 class Mistake(BaseModel):

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 
 from model.data import mnist
-from model.data.distortions import distort, elastic_warps, paper_warps
 from model.evaluation.pictures import panels
 from model.experiments.lab import Lab, Run, measured
 from model.experiments.outcome import Outcome, Row, Table
 from model.experiments.plots import error_chart, errors_and_learning
 from model.progress import Work
+from model.synthesis.distortions import distort, elastic_warps, paper_warps
 from model.training.catalogue import RECIPES
 
 _BASE = "lenet5-fast"

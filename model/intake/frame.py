@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from model.arrays import FRAME_SIZE, Floats, Frame
-from model.intake.imaging import resize, to_pixels
+from model.imaging import resize, to_pixels
 
 _FIT = 20
 _OVERSAMPLING = 3

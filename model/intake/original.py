@@ -9,9 +9,9 @@ import numpy as np
 import orjson
 
 from model.arrays import Box, Floats
-from model.intake.decode import Picture
-from model.intake.imaging import halve
-from model.intake.png import encode_png
+from model.files.images import Picture
+from model.files.png import encode_png
+from model.imaging import halve
 
 InputKind = Literal["image", "strokes", "pixels"]
 

@@ -10,13 +10,13 @@ import numpy as np
 
 from model.arrays import FRAME_SIZE, Box, Floats, Frame
 from model.errors import BadInput
-from model.intake.decode import Picture, decode
+from model.files.images import Picture, decode
+from model.ink.finder import Ink, find_clean_ink, find_ink
+from model.ink.pieces import choose_digit, find_pieces
+from model.ink.segmenter import warm
+from model.ink.strokes import bounds, draw, parse_strokes
 from model.intake.frame import make_frame
-from model.intake.ink import Ink, find_clean_ink, find_ink
 from model.intake.original import InputKind, Original, of_picture, of_strokes
-from model.intake.pieces import choose_digit, find_pieces
-from model.intake.segmenter import warm
-from model.intake.strokes import bounds, draw, parse_strokes
 
 __all__ = [
     "Sample",

@@ -3,12 +3,12 @@
 import numpy as np
 
 from model.arrays import Floats, Ints
+from model.layout.baseline import Course
+from model.layout.field import Field
 from model.nets.reader_architecture import CLASSES, DIGITS, MARKS, OTHER, STRIP_HEIGHT
-from model.reading.course import Course
-from model.reading.field import Field
+from model.reading.cuts import Pieces
 from model.reading.graph import Path
 from model.reading.network import Network
-from model.reading.pieces import Pieces
 from model.reading.result import Character
 
 _SHOWN = len(DIGITS + MARKS)

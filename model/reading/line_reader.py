@@ -6,12 +6,14 @@ from operator import mul
 from typing import NamedTuple
 
 from model.arrays import Box, Pixels
+from model.layout.baseline import Course
+from model.layout.field import Field
+from model.layout.lines import InkLine
 from model.nets.reader_architecture import DIGITS, MARKS, OTHER
-from model.reading import sdnn, segmentation, trace, views
+from model.reading import sdnn, segmentation, strips, trace
 from model.reading.characters import has_unread_point, locate
 from model.reading.constraints import Method
-from model.reading.course import Course
-from model.reading.field import Field
+from model.reading.cuts import Pieces, cut
 from model.reading.graph import Grammar, Path
 from model.reading.interpretation import (
     Candidate,
@@ -21,9 +23,7 @@ from model.reading.interpretation import (
     rank_within,
     with_second_witness,
 )
-from model.reading.lines import InkLine
 from model.reading.network import Network
-from model.reading.pieces import Pieces, cut
 from model.reading.result import Alternative, Line
 from model.reading.trace import Trace
 
@@ -55,10 +55,10 @@ def read_line(
     grammar: Grammar | None,
     method: Method,
 ) -> LineReading:
-    strip = views.of_ink(field, ink, course)
+    strip = strips.of_ink(field, ink, course)
     seen = [strip]
     if field.picture is not None:
-        seen.insert(0, views.of_picture(field, course, strip))
+        seen.insert(0, strips.of_picture(field, course, strip))
     pieces = cut(strip)
     of_ink = _opinions(network, seen, pieces, method)
     of_pen = _pen_opinions(pen_network, trace.of_line(field, ink, course), method)
@@ -96,7 +96,7 @@ def _opinions(
         return Opinion(graph, weight)
 
     def by_sdnn(pairs: list[tuple[Pixels, _Look]]) -> list[Opinion]:
-        found = network.distances([views.stretched(view, *look) for view, look in pairs])
+        found = network.distances([strips.stretched(view, *look) for view, look in pairs])
         return [
             Opinion(sdnn.interpretations(network, distances, partial(mul, 1 / look[0])), 1.0)
             for distances, (_, look) in zip(found, pairs, strict=True)

@@ -5,19 +5,19 @@ from collections.abc import Mapping
 from functools import partial
 
 from model.errors import BadWeights, TooLarge
-from model.intake import segmenter
-from model.intake.decode import decode
-from model.intake.strokes import parse_strokes
+from model.files.images import decode
+from model.ink import segmenter
+from model.ink.strokes import parse_strokes
+from model.layout import field as fields
+from model.layout.baseline import follow
+from model.layout.field import Field
+from model.layout.lines import find_lines
 from model.nets.reader_architecture import DIGIT_HEIGHT, DIGITS, ReaderNet
 from model.nets.weights import Weights
-from model.reading import field as fields
 from model.reading.constraints import DEFAULT_METHOD, UNCONSTRAINED, Constraints, Method, Region
-from model.reading.course import follow
-from model.reading.field import Field
 from model.reading.grammars import grammar_for
 from model.reading.limits import MAX_CHARACTERS, MAX_REGION_COVER, MAX_REGIONS
 from model.reading.line_reader import read_line, union
-from model.reading.lines import find_lines
 from model.reading.network import Network
 from model.reading.result import Reading
 from model.verdict import Verdict

@@ -5,9 +5,9 @@ import numpy as np
 
 from model.arrays import Floats, Pixels
 from model.nets.reader_architecture import BLANK, CLASSES, DIGIT_HEIGHT
+from model.reading.cuts import Pieces
 from model.reading.graph import Arc, Graph
 from model.reading.network import Network
-from model.reading.pieces import Pieces
 from model.reading.sdnn import Sighting, plausible_in
 
 _MOST_PIECES = 5

@@ -11,11 +11,11 @@ import numpy as np
 from scipy.ndimage import uniform_filter1d
 
 from model.arrays import Floats, Pixels
-from model.intake.imaging import to_pixels
+from model.imaging import to_pixels
+from model.layout.baseline import Course
+from model.layout.field import Field
+from model.layout.lines import InkLine
 from model.nets.reader_architecture import DIGIT_HEIGHT, TRACE_HEIGHT
-from model.reading.course import Course
-from model.reading.field import Field
-from model.reading.lines import InkLine
 
 # Lengths are in digit heights.
 _STEP = 0.07

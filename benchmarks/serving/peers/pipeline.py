@@ -9,7 +9,7 @@ import numpy as np
 import onnxruntime
 
 from model.arrays import Frame
-from model.intake.decode import decode_base64
+from model.files.images import decode_base64
 from model.intake.sample import from_image, warm
 from model.nets.weights import Weights
 from model.pretrained import shipped

@@ -11,10 +11,10 @@ from jaxtyping import Array
 
 from model.arrays import Floats, Frames, Ints
 from model.data.digits import RUBBISH, Digits
-from model.data.distortions import distort, elastic_warps, paper_warps
 from model.nets import classifier, lenet5, lenet5_fast, nnet
 from model.nets.architecture import DigitNet, LeNet5, NNet
 from model.nets.layers import Params, forward
+from model.synthesis.distortions import distort, elastic_warps, paper_warps
 from model.training.curvature import curvature
 from model.training.initialisation import initial_params
 from model.training.losses import map_loss, plain_loss

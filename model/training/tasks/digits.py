@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from model.data import framing, handwriting, mnist, public_sets
+from model.data import mnist, public_sets
 from model.data.digits import RUBBISH, Digits
 from model.data.labelled import read_labelled
 from model.errors import BadInput
@@ -14,6 +14,7 @@ from model.evaluation.report import Report
 from model.nets.layers import Params
 from model.nets.weights import Change, Comparison, Weights
 from model.progress import Work
+from model.synthesis import digit_mixture, framing
 from model.training.recipe import Recipe
 from model.training.sources import Sources
 from model.training.tasks.classify import Classify
@@ -103,8 +104,8 @@ def prepare(recipe: Recipe, sources: Sources) -> Work[ReadDigits]:
 def _handwriting(sources: Sources, share: float, rng: np.random.Generator) -> Work[Material]:
     assert sources.train_dir is not None
     mnist_training, mnist_validation = mnist.load(sources.mnist_dir, "train").split(share)
-    examples, unseen = handwriting.public_examples(sources.train_dir, share)
-    training = yield from handwriting.varied(examples, mnist_training, rng)
+    examples, unseen = digit_mixture.public_examples(sources.train_dir, share)
+    training = yield from digit_mixture.varied(examples, mnist_training, rng)
     validation = [mnist_validation]
     if unseen:
         validation.append((yield from framing.as_written("validation", unseen)))
@@ -152,7 +153,7 @@ def _older_data(sources: Sources, rng: np.random.Generator) -> Work[Material]:
     if sources.start and sources.start.card.calibration.rubbish_distance is not None:
         parts.append((yield from framing.invented_rubbish(parts[0], len(parts[0]) // 10, rng)))
         if sources.train_dir and not public_sets.missing(sources.train_dir):
-            examples, _ = handwriting.public_examples(sources.train_dir, _REPLAY_VALIDATION)
+            examples, _ = digit_mixture.public_examples(sources.train_dir, _REPLAY_VALIDATION)
             some = [examples[index] for index in rng.permutation(len(examples))[:_REPLAY_SIZE]]
             parts.append((yield from framing.as_written("handwriting", some)))
             credits += public_sets.CREDITS.values()

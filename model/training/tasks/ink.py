@@ -12,18 +12,19 @@ import optax
 from jaxtyping import Array
 
 from model.arrays import Floats
-from model.data import public_sets, variants
+from model.data import public_sets
 from model.data.digits import digit_label
-from model.data.handwriting import split_by_writer
 from model.data.labelled import Example, read_labelled
-from model.data.paper import photograph
-from model.data.stationery import spread
-from model.intake.features import paper_features
-from model.intake.segmenter import SMALL_TILE
+from model.ink.features import paper_features
+from model.ink.segmenter import SMALL_TILE
 from model.nets import ink_net
 from model.nets.architecture import InkNet
 from model.nets.layers import Params
 from model.nets.weights import Weights
+from model.synthesis import variants
+from model.synthesis.digit_mixture import split_by_writer
+from model.synthesis.photos import photograph
+from model.synthesis.stationery import spread
 from model.training.recipe import Recipe
 from model.training.task import Batch, Task
 

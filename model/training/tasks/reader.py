@@ -12,14 +12,14 @@ import numpy as np
 from jaxtyping import Array
 
 from model.arrays import Floats
-from model.data.strings import rows
-from model.data.strings.generator import Written
-from model.data.strings.rows import Rows
 from model.nets import reader
 from model.nets.layers import Params
 from model.nets.reader_architecture import BLANK, CLASSES, MARKS, ReaderNet
 from model.nets.weights import Change, Comparison, Weights
 from model.reading.network import Network
+from model.synthesis.strings import rows
+from model.synthesis.strings.generator import Written
+from model.synthesis.strings.rows import Rows
 from model.training.recipe import Recipe
 from model.training.task import Batch, Task
 from model.training.tasks.reader_losses import (

@@ -8,11 +8,11 @@ import numpy as np
 
 from model.data import mnist, public_sets
 from model.data.labelled import read_labelled
-from model.data.strings import rows, writers
-from model.data.strings.generator import generate, generate_traces
-from model.data.strings.paper import Paper
 from model.errors import BadInput
 from model.progress import Work
+from model.synthesis.strings import rows, writers
+from model.synthesis.strings.generator import generate, generate_traces
+from model.synthesis.strings.paper import Paper
 from model.training.recipe import Recipe
 from model.training.sources import Sources
 from model.training.tasks.reader import ReadStrings, Strings

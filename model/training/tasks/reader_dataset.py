@@ -10,15 +10,15 @@ import numpy as np
 from model.arrays import Pixels
 from model.data.digits import held_out, writer_numbers
 from model.data.labelled import Example
-from model.data.strings import rows
-from model.data.strings.generator import Written
 from model.errors import BadInput
+from model.layout import field as fields
+from model.layout.baseline import follow
+from model.layout.lines import find_lines
 from model.nets.reader_architecture import DIGITS, MARKS
 from model.progress import Work, Working
-from model.reading import field as fields
-from model.reading import views
-from model.reading.course import follow
-from model.reading.lines import find_lines
+from model.reading import strips
+from model.synthesis.strings import rows
+from model.synthesis.strings.generator import Written
 from model.training.tasks.reader import Strings
 
 _FEWEST = 10
@@ -32,7 +32,7 @@ def labelled_strings(examples: Sequence[Example], validation_share: float) -> Wo
             yield Working("preparing the labelled set", done, len(examples))
         label = "".join(example.label.split())
         if label and set(label) <= set(DIGITS + MARKS):
-            strips = [Written(label, strip) for strip in _strips(example)]
+            strips = [Written(label, strip) for strip in _views(example)]
             if strips and rows.fits(strips[0]):
                 usable.append((example.writer, strips))
 
@@ -51,7 +51,7 @@ def labelled_strings(examples: Sequence[Example], validation_share: float) -> Wo
     return Strings("your set", partial(_varied, training), validation, unmarked)
 
 
-def _strips(example: Example) -> list[Pixels]:
+def _views(example: Example) -> list[Pixels]:
     try:
         if example.image is None:
             field = fields.from_paths(example.strokes or ())
@@ -63,12 +63,12 @@ def _strips(example: Example) -> list[Pixels]:
     if len(lines) != 1:
         return []
     course = follow(lines[0])
-    ink = views.of_ink(field, lines[0], course)
-    return [views.of_picture(field, course, ink), ink] if field.picture else [ink]
+    ink = strips.of_ink(field, lines[0], course)
+    return [strips.of_picture(field, course, ink), ink] if field.picture else [ink]
 
 
 def _varied(examples: list[list[Written]], dice: Random) -> Iterator[Written]:
     while True:
         text, strip, _ = dice.choice(dice.choice(examples))
         across, down = math.exp(dice.uniform(-0.25, 0.2)), dice.uniform(0.85, 1.12)
-        yield Written(text, views.stretched(strip, across, down, dice.gauss(0, 0.15)))
+        yield Written(text, strips.stretched(strip, across, down, dice.gauss(0, 0.15)))

@@ -2,8 +2,8 @@ import weakref
 
 from app.serving import predicting
 from app.serving.requests import Submission
+from model.files.images import decode
 from model.intake import sample
-from model.intake.decode import decode
 from tests.support.samples import picture
 
 

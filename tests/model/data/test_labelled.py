@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from model.data import labelled, public_sets
-from model.data.label_table import read_label_table
 from model.data.labelled import read_labelled
 from model.errors import BadInput, TooLarge
+from model.files.label_table import read_label_table
 
 TABLE = "file,label,writer\na.png,007,Zoë\nb.png,3,\n"
 EXPECTED = [("a.png", "007", "Zoë"), ("b.png", "3", "")]

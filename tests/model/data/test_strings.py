@@ -5,13 +5,13 @@ import numpy as np
 import pytest
 
 from model.data import mnist
-from model.data.strings import rows, writers
-from model.data.strings.generator import generate, in_one_hand
-from model.data.strings.layout import lay_out
-from model.data.strings.paper import Paper
-from model.data.strings.style import ZOOM, Style
 from model.nets.reader_architecture import BLANK, CLASSES, STRIP_HEIGHT
 from model.progress import finish
+from model.synthesis.strings import rows, writers
+from model.synthesis.strings.generator import generate, in_one_hand
+from model.synthesis.strings.layout import lay_out
+from model.synthesis.strings.paper import Paper
+from model.synthesis.strings.style import ZOOM, Style
 
 
 @pytest.fixture(scope="module")

@@ -3,13 +3,15 @@
 import numpy as np
 import pytest
 
-from model.data import framing, handwriting, mnist
+from model.data import mnist
 from model.data.digits import RUBBISH, digit_label, held_out, writer_numbers
-from model.data.distortions import distort, elastic_warps, paper_warps
 from model.data.labelled import Example
-from model.data.paper import photograph
 from model.intake.sample import Sample
 from model.progress import finish
+from model.synthesis import digit_mixture
+from model.synthesis import framing
+from model.synthesis.distortions import distort, elastic_warps, paper_warps
+from model.synthesis.photos import photograph
 from tests.support.handwriting import STROKES, answer
 
 EXAMPLES = [
@@ -74,6 +76,6 @@ def test_a_generated_photo_is_dark_where_its_truth_says_ink(rng):
 
 def test_the_mixture_has_every_class_of_its_examples_and_rubbish(rng):
     ones = mnist.sample()[mnist.sample().labels == 1][:8]
-    mixture = finish(handwriting.varied(EXAMPLES * 2, ones, rng))
+    mixture = finish(digit_mixture.varied(EXAMPLES * 2, ones, rng))
     assert set(mixture.labels) == {1, 2, 3, 4, 5, 7, RUBBISH}
     assert mixture.frames.any(axis=(1, 2)).all()

@@ -9,10 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from model.intake.decode import Picture, decode
+from model.files.images import Picture, decode
+from model.files.png import decode_plain_png
+from model.ink.pieces import find_pieces
 from model.intake.original import of_picture
-from model.intake.pieces import find_pieces
-from model.intake.png import decode_plain_png
 from tests.support.handwriting import page, saved, write
 
 THREE = write(page(), "3", pen=9)

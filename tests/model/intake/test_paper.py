@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
-from model.intake import ink
+from model.ink import finder as ink
 from model.intake.sample import from_image
 from tests.support.handwriting import answer, page, photographed, ruled, saved, write
 

@@ -7,11 +7,11 @@ import pytest
 from PIL import Image
 
 from model.errors import BadInput, BadWeights, TooLarge
-from model.intake.ink import Ink
+from model.ink.finder import Ink
+from model.layout.field import Field
 from model.nets.weights import Weights
 from model.pretrained import shipped
 from model.reading.constraints import Constraints, Region
-from model.reading.field import Field
 from model.reading.limits import MAX_CHARACTERS, MAX_CHOICES, MAX_PIECES
 from model.reading.reader import Reader
 

@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
 
+from model.layout import field
+from model.layout.baseline import follow
+from model.layout.lines import find_lines
 from model.nets.reader_architecture import TRACE_HEIGHT
-from model.reading import field, trace
-from model.reading.course import follow
-from model.reading.lines import find_lines
+from model.reading import trace
 
 SEVEN = np.array([[0, -0.5], [0.6, -0.5], [0.2, 0.5]])
 CROSSBAR = np.array([[0.1, 0.0], [0.7, 0.0]])

@@ -14,11 +14,11 @@ from model.arrays import Pixels
 from model.data import public_sets
 from model.data.digits import Digits
 from model.data.labelled import Example
-from model.data.strings import cursive, glyphs
-from model.data.strings.glyphs import Glyph
-from model.intake.imaging import to_pixels
+from model.imaging import to_pixels
 from model.nets.reader_architecture import DIGITS
 from model.progress import Work, Working
+from model.synthesis.strings import cursive, glyphs
+from model.synthesis.strings.glyphs import Glyph
 
 Writer = dict[str, list[Glyph]]
 

@@ -9,7 +9,7 @@ from random import Random
 import numpy as np
 
 from model.arrays import Floats
-from model.data.strings.cursive import spline
+from model.synthesis.strings.cursive import spline
 
 _SPREAD = np.array([[-1.0], [0.0], [1.0]])
 

@@ -7,10 +7,10 @@ import cv2
 import numpy as np
 
 from model.arrays import Floats, Pixels
-from model.data.strings.handwriting import Writing, draw
-from model.data.strings.style import ZOOM
-from model.intake.imaging import to_pixels
+from model.imaging import to_pixels
 from model.nets.reader_architecture import STRIP_HEIGHT
+from model.synthesis.strings.handwriting import Writing, draw
+from model.synthesis.strings.style import ZOOM
 
 _SHEET = (96, 512)
 

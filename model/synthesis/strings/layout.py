@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from model.arrays import Floats, Pixels
-from model.data.strings.glyphs import Glyph
-from model.data.strings.pen import hurried, hurried_point, mark
-from model.data.strings.style import Style
 from model.nets.reader_architecture import DIGITS, MARKS
+from model.synthesis.strings.glyphs import Glyph
+from model.synthesis.strings.pen import hurried, hurried_point, mark
+from model.synthesis.strings.style import Style
 
 
 class Shape(NamedTuple):

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.random import Generator
 
 from model.arrays import Floats, Frame, Pixels
-from model.intake.imaging import resize
-from model.intake.strokes import bounds, draw
+from model.imaging import resize
+from model.ink.strokes import bounds, draw
 
 Paths = list[Floats]
 

@@ -12,11 +12,11 @@ import cv2
 import numpy as np
 
 from model.arrays import Floats, Pixels
-from model.data.strings.cursive import spline
-from model.data.strings.glyphs import Glyph
-from model.data.strings.layout import lay_out
-from model.data.strings.style import ZOOM, Style
 from model.nets.reader_architecture import DIGITS, STRIP_HEIGHT
+from model.synthesis.strings.cursive import spline
+from model.synthesis.strings.glyphs import Glyph
+from model.synthesis.strings.layout import lay_out
+from model.synthesis.strings.style import ZOOM, Style
 
 _SUBPIXEL_BITS = 3
 

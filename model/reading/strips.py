@@ -8,11 +8,11 @@ import cv2
 import numpy as np
 
 from model.arrays import Floats, Pixels
-from model.intake.imaging import resize, to_pixels
+from model.imaging import resize, to_pixels
+from model.layout.baseline import Course
+from model.layout.field import Field
+from model.layout.lines import InkLine
 from model.nets.reader_architecture import DIGIT_HEIGHT
-from model.reading.course import Course
-from model.reading.field import Field
-from model.reading.lines import InkLine
 
 _DETAIL = 1.5  # paper is told from ink at this many times the strip's resolution
 _WIDEST_STROKE = round(0.55 * DIGIT_HEIGHT * _DETAIL) | 1

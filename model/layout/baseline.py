@@ -6,8 +6,8 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d, maximum_filter1d, minimum_filter1d
 
 from model.arrays import Floats, Mask
+from model.layout.lines import InkLine
 from model.nets.reader_architecture import DIGIT_HEIGHT, STRIP_HEIGHT
-from model.reading.lines import InkLine
 
 _MARGIN = 0.9  # digit heights of paper kept beside the ink; longer gaps are closed up to twice this
 _USUAL_CROSSINGS = 1.7  # strokes that a level line meets in one digit height of writing

@@ -8,11 +8,11 @@ import numpy as np
 
 from model.arrays import Box, Floats
 from model.errors import BadInput
-from model.intake.decode import Picture, decode
-from model.intake.ink import Ink
+from model.files.images import Picture, decode
+from model.ink.finder import Ink
+from model.ink.strokes import bounds, draw
 from model.intake.original import Original, of_picture, of_strokes
-from model.intake.strokes import bounds, draw
-from model.reading.page import find_all_ink
+from model.layout.page_ink import find_all_ink
 
 _DRAWN_HEIGHT, _DRAWN_PEN, _TAP_PEN = 48, 2, 4
 _PICTURE_SIDE = 1600  # a larger picture is reduced to about this

@@ -8,10 +8,10 @@ from random import Random
 import numpy as np
 
 from model.arrays import Floats
-from model.data.strings.glyphs import Glyph
-from model.data.strings.layout import lay_out
-from model.data.strings.style import Style
 from model.nets.reader_architecture import DIGIT_HEIGHT, DIGITS
+from model.synthesis.strings.glyphs import Glyph
+from model.synthesis.strings.layout import lay_out
+from model.synthesis.strings.style import Style
 
 
 def move_pen(text: str, glyphs: list[Glyph | None], style: Style, dice: Random) -> list[Floats]:

@@ -7,16 +7,16 @@ import numpy as np
 from numpy.random import Generator
 
 from model.arrays import FRAME_SIZE, Frame, Pixels
-from model.data import rubbish, variants
 from model.data.digits import RUBBISH, Digits, digit_label
 from model.data.labelled import Example
-from model.data.paper import photograph
 from model.errors import BadInput
-from model.intake.decode import Picture
-from model.intake.ink import Ink
+from model.files.images import Picture
+from model.ink.finder import Ink
+from model.ink.strokes import bounds
 from model.intake.sample import Sample, digit_in, from_image, from_paths, from_picture
-from model.intake.strokes import bounds
 from model.progress import Work, Working
+from model.synthesis import rubbish, variants
+from model.synthesis.photos import photograph
 
 T = TypeVar("T")
 Labelled = tuple[Frame | None, int]

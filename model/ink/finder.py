@@ -13,12 +13,12 @@ from typing import NamedTuple
 import numpy as np
 
 from model.arrays import Box, Floats, Pixels
-from model.intake.clean import clean_ink
-from model.intake.decode import Picture
-from model.intake.features import may_be_light_on_dark
-from model.intake.imaging import resample, resize
-from model.intake.pieces import Piece, choose_digit, find_pieces
-from model.intake.segmenter import SMALL_TILE, TILE, segment
+from model.files.images import Picture
+from model.imaging import resample, resize
+from model.ink.clean import clean_ink
+from model.ink.features import may_be_light_on_dark
+from model.ink.pieces import Piece, choose_digit, find_pieces
+from model.ink.segmenter import SMALL_TILE, TILE, segment
 
 _CLOSE_UP_HEIGHT = 52  # of a character, in pixels
 _CLOSE_UP_MARGIN = 18

@@ -5,12 +5,13 @@ from pathlib import Path
 
 from numpy.random import Generator
 
-from model.data import framing, public_sets
+from model.data import public_sets
 from model.data.digits import RUBBISH, Digits, digit_label, held_out, writer_numbers
 from model.data.labelled import Example
-from model.data.rubbish import UNLIKE_ANY_DIGIT
-from model.data.strings import cursive
 from model.progress import Work
+from model.synthesis import framing
+from model.synthesis.rubbish import UNLIKE_ANY_DIGIT
+from model.synthesis.strings import cursive
 
 
 def split_by_writer(

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.random import Generator
 
 from model.arrays import Floats
-from model.intake.imaging import blur
-from model.intake.strokes import bounds, draw
+from model.imaging import blur
+from model.ink.strokes import bounds, draw
 
 # How much red, green and blue each absorbs: black or pencil, blue, violet, red, green.
 _COLOURS = np.array(

@@ -7,7 +7,7 @@ high; a point given twice is a corner. Shaking the points makes one form into ma
 import numpy as np
 
 from model.arrays import Floats
-from model.data.strings.glyphs import Glyph, from_strokes
+from model.synthesis.strings.glyphs import Glyph, from_strokes
 
 _FORMS = {
     "0": (

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from model.arrays import Ints, Mask, Pixels
-from model.data.strings.generator import Written
 from model.nets.reader_architecture import BLANK, CLASSES, HEIGHTS, STRIDE, View
+from model.synthesis.strings.generator import Written
 
 ROW_WIDTH = 384
 _MOST_CHARACTERS = ROW_WIDTH // STRIDE // 2

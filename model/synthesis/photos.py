@@ -10,9 +10,9 @@ import numpy as np
 from numpy.random import Generator
 
 from model.arrays import Floats, Pixels
-from model.data.stationery import background_marks, colour, smooth_noise, spread, tilted_axes
-from model.intake.imaging import blur, resize, to_pixels
-from model.intake.strokes import bounds, draw
+from model.imaging import blur, resize, to_pixels
+from model.ink.strokes import bounds, draw
+from model.synthesis.stationery import background_marks, colour, smooth_noise, spread, tilted_axes
 
 Glyph = Sequence[Floats]  # one character's strokes
 

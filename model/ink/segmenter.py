@@ -10,8 +10,8 @@ import numpy as np
 from jaxtyping import Array
 
 from model.arrays import Floats, Pixels
-from model.intake.features import paper_features
-from model.intake.imaging import rim_of
+from model.imaging import rim_of
+from model.ink.features import paper_features
 from model.nets import ink_net
 from model.nets.architecture import InkNet
 from model.nets.layers import Params

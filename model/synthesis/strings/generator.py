@@ -5,15 +5,15 @@ from random import Random
 from typing import NamedTuple
 
 from model.arrays import Floats, Pixels
-from model.data.strings import texts
-from model.data.strings.glyphs import Glyph
-from model.data.strings.handwriting import Writing, write
-from model.data.strings.movement import move_pen
-from model.data.strings.paper import Paper
-from model.data.strings.style import Style
-from model.data.strings.writers import Writers
 from model.nets.reader_architecture import MARKS, OTHER
 from model.reading.trace import unroll
+from model.synthesis.strings import texts
+from model.synthesis.strings.glyphs import Glyph
+from model.synthesis.strings.handwriting import Writing, write
+from model.synthesis.strings.movement import move_pen
+from model.synthesis.strings.paper import Paper
+from model.synthesis.strings.style import Style
+from model.synthesis.strings.writers import Writers
 
 
 class Written(NamedTuple):

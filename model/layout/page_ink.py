@@ -2,13 +2,13 @@
 
 import math
 
-from model.intake.clean import clean_ink
-from model.intake.decode import Picture
-from model.intake.features import may_be_light_on_dark
-from model.intake.imaging import resize
-from model.intake.ink import Ink, find_ink
-from model.intake.segmenter import TILE, segment
-from model.reading.lines import find_blobs, usual_height
+from model.files.images import Picture
+from model.imaging import resize
+from model.ink.clean import clean_ink
+from model.ink.features import may_be_light_on_dark
+from model.ink.finder import Ink, find_ink
+from model.ink.segmenter import TILE, segment
+from model.layout.lines import find_blobs, usual_height
 
 _FEW_BLOBS = 30
 _COARSE = 20  # digits that are fewer pixels high than this come out better from a closer look

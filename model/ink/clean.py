@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from model.arrays import Floats, Pixels
-from model.intake.imaging import resize, rim_of
+from model.imaging import resize, rim_of
 
 _TINY = 20  # pixels on the longer side: too few to hold paper as well as a digit
 _SMALL = 48  # as good as tiny, if the background is pure black or white

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from model.arrays import Floats, Pixels
-from model.intake.imaging import resize, to_grey
+from model.imaging import resize, to_grey
 
 _LOG = np.log(np.arange(256, dtype=np.float32) + 12)  # the offset tames noise in the dark
 _FAINTEST = 0.04  # contrast is never stretched beyond this

@@ -1,0 +1,1 @@
+"""Generated writing, paper and pages, to train and test on."""
