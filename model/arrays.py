@@ -14,3 +14,6 @@ Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 Box = tuple[float, float, float, float]  # x, y, width, height
+Point = tuple[float, float]  # x, y
+# Top left, top right, bottom right and bottom left of the writing, so their order carries its turn.
+Corners = tuple[Point, Point, Point, Point]

@@ -14,7 +14,7 @@ from benchmarks.reading.score import load, options, summary
 from model.data import mnist
 from model.files.png import encode_png
 from model.imaging import resize
-from model.layout import field
+from model.layout.field import Field
 from model.progress import finish
 from model.synthesis.strings import texts, writers
 from model.synthesis.strings.generator import in_one_hand, in_one_movement
@@ -57,7 +57,7 @@ def main() -> None:
         labels = [texts.decimal(dice) for _ in range(args.count)]
         if name == "drawn":
             drawings = (in_one_movement(text, hands.with_pens(), Style(), dice) for text in labels)
-            readings = [reader.read(field.from_paths(strokes)) for strokes in drawings]
+            readings = [reader.read(Field(strokes)) for strokes in drawings]
         else:
             files = (picture(text, hands, name, paper, dice) for text in labels)
             readings = [reader.read_image(file) for file in files]

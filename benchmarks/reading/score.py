@@ -9,7 +9,7 @@ from random import Random
 from typing import get_args
 
 from model.data.labelled import Example, read_labelled
-from model.layout import field
+from model.layout.field import Field
 from model.nets.weights import Weights
 from model.pretrained import shipped
 from model.reading.constraints import DEFAULT_METHOD, Method
@@ -19,7 +19,7 @@ from model.reading.result import Reading
 
 def read(reader: Reader, example: Example, method: Method = DEFAULT_METHOD) -> Reading:
     if example.image is None:
-        return reader.read(field.from_paths(example.strokes or ()), method=method)
+        return reader.read(Field(example.strokes or ()), method=method)
     return reader.read_image(example.image, method=method)
 
 

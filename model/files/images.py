@@ -37,6 +37,12 @@ class Picture:
     def grey(self) -> Pixels:
         return to_grey(self.pixels)
 
+    @property
+    def size(self) -> tuple[int, int]:
+        """Width and height, in the caller's pixels."""
+        height, width = self.pixels.shape[:2]
+        return round(width * self.scale), round(height * self.scale)
+
 
 def decode_base64(text: str) -> bytes:
     """Takes a data URL or bare base64, in either alphabet, wrapped or not, padded or not."""

@@ -4,7 +4,7 @@ import numpy as np
 
 from model.arrays import Floats, Ints
 from model.layout.baseline import Course
-from model.layout.field import Field
+from model.layout.field_ink import FieldInk
 from model.nets.reader_architecture import CLASSES, DIGITS, MARKS, OTHER, STRIP_HEIGHT
 from model.reading.cuts import Pieces
 from model.reading.graph import Path
@@ -15,7 +15,7 @@ _SHOWN = len(DIGITS + MARKS)
 
 
 def locate(
-    path: Path, pieces: Pieces, course: Course, field: Field, network: Network
+    path: Path, pieces: Pieces, course: Course, field: FieldInk, network: Network
 ) -> tuple[Character, ...]:
     """Each piece of ink goes to the character that was sighted nearest to it."""
     symbols = [arc.symbol for arc in path.arcs if arc.symbol]

@@ -5,9 +5,9 @@ from functools import partial
 from operator import mul
 from typing import NamedTuple
 
-from model.arrays import Box, Pixels
+from model.arrays import Box, Floats, Pixels
 from model.layout.baseline import Course
-from model.layout.field import Field
+from model.layout.field_ink import FieldInk
 from model.layout.lines import InkLine
 from model.nets.reader_architecture import DIGITS, MARKS, OTHER
 from model.reading import sdnn, segmentation, strips, trace
@@ -28,7 +28,6 @@ from model.reading.result import Alternative, Line
 from model.reading.trace import Trace
 
 _Look = tuple[float, float, float]  # the strip's stretch across and down, and its added slant
-_FIRST_LOOK = (1.0, 1.0, 0.0)
 _SECOND_LOOKS = ((1.2, 1.1, -0.15), (0.9, 0.85, 0.0), (1.45, 1.25, 0.0))
 _MOST_LOOKS = 4  # a picture's two views leave room for fewer second looks than a drawing's one
 _SETTLED = 0.95  # a first look that is this sure is the only one
@@ -46,21 +45,37 @@ class LineReading(NamedTuple):
     doubt: str | None
 
 
+class SeenLine(NamedTuple):
+    field: FieldInk
+    ink: InkLine
+    course: Course
+    views: list[Pixels]  # the strip of the picture, if there is one, and then that of the ink
+
+
+def see(field: FieldInk, ink: InkLine, course: Course) -> SeenLine:
+    views = [strips.of_ink(field, ink, course)]
+    if field.picture is not None:
+        views.insert(0, strips.of_picture(field, course, views[0]))
+    return SeenLine(field, ink, course, views)
+
+
+def first_looks(network: Network, lines: Sequence[SeenLine]) -> list[list[Floats]]:
+    """The distances along each view of each line. They all go through the network together."""
+    found = iter(network.distances([view for line in lines for view in line.views]))
+    return [[next(found) for _ in line.views] for line in lines]
+
+
 def read_line(
     network: Network,
     pen_network: Network | None,
-    field: Field,
-    ink: InkLine,
-    course: Course,
+    seen_line: SeenLine,
+    first_look: list[Floats],
     grammar: Grammar | None,
     method: Method,
 ) -> LineReading:
-    strip = strips.of_ink(field, ink, course)
-    seen = [strip]
-    if field.picture is not None:
-        seen.insert(0, strips.of_picture(field, course, strip))
-    pieces = cut(strip)
-    of_ink = _opinions(network, seen, pieces, method)
+    field, ink, course, seen = seen_line
+    pieces = cut(seen[-1])
+    of_ink = _opinions(network, seen, first_look, pieces, method)
     of_pen = _pen_opinions(pen_network, trace.of_line(field, ink, course), method)
     opinions = with_second_witness(of_ink, *of_pen) if of_pen else of_ink
 
@@ -89,7 +104,7 @@ def union(boxes: Sequence[Box]) -> Box:
 
 
 def _opinions(
-    network: Network, seen: list[Pixels], pieces: Pieces, method: Method
+    network: Network, seen: list[Pixels], first_look: list[Floats], pieces: Pieces, method: Method
 ) -> list[Opinion]:
     def by_segmentation(weight: float) -> Opinion:
         graph = segmentation.interpretations(network, seen[-1], pieces)
@@ -104,7 +119,7 @@ def _opinions(
 
     if method == "segmentation":
         return [by_segmentation(1.0)]
-    opinions = by_sdnn([(view, _FIRST_LOOK) for view in seen])
+    opinions = [Opinion(sdnn.interpretations(network, each, float), 1.0) for each in first_look]
     if rank(opinions)[0].probability < _SETTLED:
         looks = _SECOND_LOOKS[: _MOST_LOOKS - len(seen)]
         opinions += by_sdnn([(seen[0], look) for look in looks])

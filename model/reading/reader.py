@@ -1,28 +1,32 @@
 """Read the numbers in a picture, a drawing or the regions of a form."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 
 from model.errors import BadWeights, TooLarge
 from model.files.images import decode
 from model.ink import segmenter
 from model.ink.strokes import parse_strokes
-from model.layout import field as fields
 from model.layout.baseline import follow
 from model.layout.field import Field
+from model.layout.field_ink import FieldInk, ink_of
 from model.layout.lines import find_lines
+from model.layout.regions import fields_in
 from model.nets.reader_architecture import DIGIT_HEIGHT, DIGITS, ReaderNet
 from model.nets.weights import Weights
 from model.reading.constraints import DEFAULT_METHOD, UNCONSTRAINED, Constraints, Method, Region
 from model.reading.grammars import grammar_for
-from model.reading.limits import MAX_CHARACTERS, MAX_REGION_COVER, MAX_REGIONS
-from model.reading.line_reader import read_line, union
+from model.reading.limits import MAX_CHARACTERS
+from model.reading.line_reader import LineReading, SeenLine, first_looks, read_line, see, union
 from model.reading.network import Network
 from model.reading.result import Reading
+from model.reading.value import value_of
 from model.verdict import Verdict
 
-_PAGE_SIDE = 2400  # a larger form is reduced to about this
+FIELD_SIDE = 1600  # a larger picture of one field is reduced to about this
+PAGE_SIDE = 2400  # and a larger page to this
 _SPECKS = 60  # pixels of ink that an empty field may hold
 
 
@@ -51,7 +55,7 @@ class Reader:
         method: Method = DEFAULT_METHOD,
         min_confidence: float | None = None,
     ) -> Reading:
-        return self.read(fields.from_image(data), constraints, method, min_confidence)
+        return self.read(Field(decode(data, FIELD_SIDE)), constraints, method, min_confidence)
 
     def read_strokes(
         self,
@@ -60,8 +64,7 @@ class Reader:
         method: Method = DEFAULT_METHOD,
         min_confidence: float | None = None,
     ) -> Reading:
-        field = fields.from_paths(parse_strokes(strokes))
-        return self.read(field, constraints, method, min_confidence)
+        return self.read(Field(parse_strokes(strokes)), constraints, method, min_confidence)
 
     def read_regions(
         self,
@@ -70,24 +73,8 @@ class Reader:
         method: Method = DEFAULT_METHOD,
         min_confidence: float | None = None,
     ) -> dict[str, Reading]:
-        if len(regions) > MAX_REGIONS:
-            raise TooLarge(f"A request may name {MAX_REGIONS} regions. Split the form.")
-        page = decode(data, _PAGE_SIDE)
-        height, width = (side * page.scale for side in page.pixels.shape[:2])
-        area = sum(min(r.box[2], width) * min(r.box[3], height) for r in regions.values())
-        if area > MAX_REGION_COVER * width * height:
-            raise TooLarge(
-                f"The regions cover the page more than {MAX_REGION_COVER} times over. "
-                "Draw each box around its own field."
-            )
-        readings = {}
-        for name, region in regions.items():
-            try:
-                field = fields.from_region(page, name, region.box)
-                readings[name] = self.read(field, region, method, min_confidence)
-            except TooLarge as error:
-                raise TooLarge(f"In the region {name!r}: {error}", code=error.code) from error
-        return readings
+        fields = fields_in(decode(data, PAGE_SIDE), regions)
+        return dict(zip(regions, self.read_fields(fields, method, min_confidence), strict=True))
 
     def read(
         self,
@@ -96,34 +83,70 @@ class Reader:
         method: Method = DEFAULT_METHOD,
         min_confidence: float | None = None,
     ) -> Reading:
-        inks = find_lines(field.ink.coverage)
-        courses = [follow(ink) for ink in inks]
-        _refuse_too_long(sum(len(course.x) for course in courses) / DIGIT_HEIGHT)
-        grammar = grammar_for(constraints)
-        found = [
-            read_line(self._network, self._pen_network, field, ink, course, grammar, method)
-            for ink, course in zip(inks, courses, strict=True)
-        ]
-        confidence = math.prod(each.line.confidence for each in found)
-        numbers = [each for each in found if any(symbol in DIGITS for symbol in each.line.text)]
-        marked = [each for each in found if each.line.text or each.doubt]
-        original = field.original(union([each.line.box for each in marked]) if marked else None)
-        if not numbers:
-            # The network can tell leftover ruling from writing; what it never saw is a dash or dot.
-            unread = not found and (field.ink.coverage > 0.6).sum() > _SPECKS
-            if marked or field.strokes or unread or confidence < 0.5:
-                strip = found[0].strip if found else None
-                return Reading("", "not_a_digit", "no_digits", 0.0, (), strip, original)
-            return Reading("", "blank", "no_ink", None, original=original)
+        if constraints != UNCONSTRAINED:
+            field = replace(field, constraints=constraints)
+        return self.read_fields([field], method, min_confidence)[0]
 
-        reason = next((each.doubt for each in marked if each.doubt), None)
+    def read_fields(
+        self,
+        fields: Sequence[Field],
+        method: Method = DEFAULT_METHOD,
+        min_confidence: float | None = None,
+    ) -> list[Reading]:
+        """One reading for each field. They all go through the network together."""
         threshold = self._min_confidence if min_confidence is None else min_confidence
-        if reason is None and confidence < threshold:
-            reason = "low_confidence"
-        lines = tuple(each.line for each in numbers)
-        text = "\n".join(line.text for line in lines)
-        verdict: Verdict = "unsure" if reason else "accepted"
-        return Reading(text, verdict, reason, confidence, lines, numbers[0].strip, original)
+        seen = [_see(field) for field in fields]
+        looks = iter(first_looks(self._network, [line for _, lines in seen for line in lines]))
+        readings = []
+        for field, (ink, lines) in zip(fields, seen, strict=True):
+            grammar = grammar_for(field.constraints)
+            found = [
+                read_line(self._network, self._pen_network, line, next(looks), grammar, method)
+                for line in lines
+            ]
+            readings.append(_concluded(_judge(ink, found, threshold), field))
+        return readings
+
+
+def _see(field: Field) -> tuple[FieldInk, list[SeenLine]]:
+    try:
+        ink = ink_of(field)
+        lines = [(line, follow(line)) for line in find_lines(ink.ink.coverage)]
+        _refuse_too_long(sum(len(course.x) for _, course in lines) / DIGIT_HEIGHT)
+    except TooLarge as error:
+        if field.name is None:
+            raise
+        raise TooLarge(f"In the region {field.name!r}: {error}", code=error.code) from error
+    return ink, [see(ink, *line) for line in lines]
+
+
+def _judge(field: FieldInk, found: list[LineReading], threshold: float) -> Reading:
+    confidence = math.prod(each.line.confidence for each in found)
+    numbers = [each for each in found if any(symbol in DIGITS for symbol in each.line.text)]
+    marked = [each for each in found if each.line.text or each.doubt]
+    original = field.original(union([each.line.box for each in marked]) if marked else None)
+    if not numbers:
+        # The network can tell leftover ruling from writing; what it never saw is a dash or dot.
+        unread = not found and (field.ink.coverage > 0.6).sum() > _SPECKS
+        if marked or field.strokes or unread or confidence < 0.5:
+            strip = found[0].strip if found else None
+            return Reading("", "not_a_digit", "no_digits", 0.0, (), strip, original)
+        return Reading("", "blank", "no_ink", None, original=original)
+
+    reason = next((each.doubt for each in marked if each.doubt), None)
+    if reason is None and confidence < threshold:
+        reason = "low_confidence"
+    lines = tuple(each.line for each in numbers)
+    text = "\n".join(line.text for line in lines)
+    verdict: Verdict = "unsure" if reason else "accepted"
+    return Reading(text, verdict, reason, confidence, lines, numbers[0].strip, original)
+
+
+def _concluded(reading: Reading, field: Field) -> Reading:
+    """Add what the field knows, and its ink does not."""
+    value = value_of(reading.text, field.constraints)
+    reading = replace(reading, corners=field.outline, value=value)
+    return reading.doubted(field.doubt) if field.doubt else reading
 
 
 def _refuse_too_long(characters: float) -> None:

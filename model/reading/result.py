@@ -1,8 +1,8 @@
 """What the reader answers. Boxes are in the caller's coordinates."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from model.arrays import Box, Pixels
+from model.arrays import Box, Corners, Pixels
 from model.intake.original import Original
 from model.verdict import Verdict
 
@@ -41,3 +41,9 @@ class Reading:
     # as it was written.
     frame: Pixels | None = field(default=None, repr=False, compare=False)
     original: Original | None = field(default=None, repr=False, compare=False)
+    corners: Corners | None = None  # of the field
+    value: float | None = None  # None where the text is no single number
+
+    def doubted(self, reason: str) -> "Reading":
+        """The same text, for a person to look at."""
+        return replace(self, verdict="unsure", reason=reason, confidence=self.confidence or 0.0)

@@ -10,7 +10,7 @@ import numpy as np
 from model.arrays import Floats, Pixels
 from model.imaging import resize, to_pixels
 from model.layout.baseline import Course
-from model.layout.field import Field
+from model.layout.field_ink import FieldInk
 from model.layout.lines import InkLine
 from model.nets.reader_architecture import DIGIT_HEIGHT
 
@@ -18,7 +18,7 @@ _DETAIL = 1.5  # paper is told from ink at this many times the strip's resolutio
 _WIDEST_STROKE = round(0.55 * DIGIT_HEIGHT * _DETAIL) | 1
 
 
-def of_ink(field: Field, line: InkLine, course: Course) -> Pixels:
+def of_ink(field: FieldInk, line: InkLine, course: Course) -> Pixels:
     height, width = line.own.shape
     window = field.ink.coverage[line.top : line.top + height, line.left : line.left + width]
     own = window * cv2.dilate(line.own.view(np.uint8), np.ones((3, 3), np.uint8))
@@ -28,7 +28,7 @@ def of_ink(field: Field, line: InkLine, course: Course) -> Pixels:
     return to_pixels(strip * (1.1 / max(float(strip.max()), 0.05)))
 
 
-def of_picture(field: Field, course: Course, ink: Pixels) -> Pixels:
+def of_picture(field: FieldInk, course: Course, ink: Pixels) -> Pixels:
     """How much darker than the paper around it each pixel is, relative to the known `ink`."""
     assert field.picture is not None
     to_picture = field.ink.scale / field.picture.scale

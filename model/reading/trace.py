@@ -13,7 +13,7 @@ from scipy.ndimage import uniform_filter1d
 from model.arrays import Floats, Pixels
 from model.imaging import to_pixels
 from model.layout.baseline import Course
-from model.layout.field import Field
+from model.layout.field_ink import FieldInk
 from model.layout.lines import InkLine
 from model.nets.reader_architecture import DIGIT_HEIGHT, TRACE_HEIGHT
 
@@ -33,7 +33,7 @@ class Trace(NamedTuple):
         return float(self.x[min(int(column), len(self.x) - 1)])
 
 
-def of_line(field: Field, line: InkLine, course: Course) -> Trace | None:
+def of_line(field: FieldInk, line: InkLine, course: Course) -> Trace | None:
     """With x in the strip's columns. None for a picture, and for ink that is not writing."""
     if not field.strokes:
         return None

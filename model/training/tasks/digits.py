@@ -124,7 +124,7 @@ def _own_digits(recipe: Recipe, sources: Sources, rng: np.random.Generator) -> W
     else:
         assert sources.dataset is not None
         examples = read_labelled(sources.dataset)
-        kept, unseen = handwriting.split_by_writer(examples, recipe.validation_share)
+        kept, unseen = digit_mixture.split_by_writer(examples, recipe.validation_share)
         written = yield from framing.as_written("your set", kept)
         own = Digits.join([written, (yield from framing.rewritten("your set", kept, 2, rng))])
         held_back = yield from framing.as_written("validation", unseen)

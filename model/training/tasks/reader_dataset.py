@@ -11,12 +11,15 @@ from model.arrays import Pixels
 from model.data.digits import held_out, writer_numbers
 from model.data.labelled import Example
 from model.errors import BadInput
-from model.layout import field as fields
+from model.files.images import decode
 from model.layout.baseline import follow
+from model.layout.field import Field
+from model.layout.field_ink import ink_of
 from model.layout.lines import find_lines
 from model.nets.reader_architecture import DIGITS, MARKS
 from model.progress import Work, Working
 from model.reading import strips
+from model.reading.reader import FIELD_SIDE
 from model.synthesis.strings import rows
 from model.synthesis.strings.generator import Written
 from model.training.tasks.reader import Strings
@@ -54,9 +57,9 @@ def labelled_strings(examples: Sequence[Example], validation_share: float) -> Wo
 def _views(example: Example) -> list[Pixels]:
     try:
         if example.image is None:
-            field = fields.from_paths(example.strokes or ())
+            field = ink_of(Field(example.strokes or ()))
         else:
-            field = fields.from_image(example.image)
+            field = ink_of(Field(decode(example.image, FIELD_SIDE)))
         lines = find_lines(field.ink.coverage)
     except BadInput as error:
         raise BadInput(f"{example.name}: {error}", code=error.code) from error

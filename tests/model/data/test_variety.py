@@ -8,8 +8,7 @@ from model.data.digits import RUBBISH, digit_label, held_out, writer_numbers
 from model.data.labelled import Example
 from model.intake.sample import Sample
 from model.progress import finish
-from model.synthesis import digit_mixture
-from model.synthesis import framing
+from model.synthesis import digit_mixture, framing
 from model.synthesis.distortions import distort, elastic_warps, paper_warps
 from model.synthesis.photos import photograph
 from tests.support.handwriting import STROKES, answer

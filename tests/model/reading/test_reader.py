@@ -7,8 +7,9 @@ import pytest
 from PIL import Image
 
 from model.errors import BadInput, BadWeights, TooLarge
-from model.ink.finder import Ink
-from model.layout.field import Field
+from model.files.images import Picture
+from model.layout.field import Field, corners_of
+from model.layout.lines import find_lines
 from model.nets.weights import Weights
 from model.pretrained import shipped
 from model.reading.constraints import Constraints, Region
@@ -278,12 +279,33 @@ def test_regions_are_read_apart_with_boxes_on_the_page(reader):
         reader.read_regions(sheet, dict.fromkeys("abcde", Region(box=(0, 0, 700, 400))))
 
 
+@pytest.mark.parametrize("turns", range(4))
+def test_the_order_of_a_fields_corners_carries_its_turn(reader, turns):
+    pixels, corners = page(strokes("7.5", 200, 70)), corners_of((170, 45, 200, 100))
+    for _ in range(turns):
+        corners = tuple((y, pixels.shape[1] - x) for x, y in corners)
+        pixels = np.ascontiguousarray(np.rot90(pixels))
+    [reading] = reader.read_fields([Field(Picture(pixels, 1.0), corners)])
+    assert (reading.text, reading.value, reading.corners) == ("7.5", 7.5, corners)
+    assert holds(reading.lines[0].box, *np.mean(corners, axis=0))
+
+
+def test_a_field_that_layout_doubts_is_neither_accepted_nor_blank(reader):
+    sheet = Picture(page(strokes("42", 30, 70)), 1.0)
+    boxes = (0, 45, 200, 100), (250, 45, 200, 100)
+    fields = [Field(sheet, corners_of(box), doubt="poorly_aligned") for box in boxes]
+    assert [(each.text, each.verdict, each.reason) for each in reader.read_fields(fields)] == [
+        ("42", "unsure", "poorly_aligned"),
+        ("", "unsure", "poorly_aligned"),
+    ]
+
+
 def test_too_much_ink_is_refused(reader):
     with pytest.raises(TooLarge, match=f"limit is {MAX_CHARACTERS}"):
         reader.read_strokes(strokes("\n".join(["0" * 80] * 10)))
     specks = (np.indices((500, 500)) % 10 < 3).all(axis=0).astype(np.float32)
     with pytest.raises(TooLarge, match=f"limit is {MAX_PIECES:,}"):
-        reader.read(Field(Ink(specks, 1, (0, 0))))
+        find_lines(specks)
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from model.layout import field
+from model.layout import field_ink
 from model.layout.baseline import follow
 from model.layout.lines import find_lines
 from model.nets.reader_architecture import TRACE_HEIGHT
@@ -18,7 +18,7 @@ def unroll(strokes):
 
 
 def traces_of(paths):
-    drawing = field.from_paths(paths)
+    drawing = field_ink.from_paths(paths)
     lines = find_lines(drawing.ink.coverage)
     return [trace.of_line(drawing, line, follow(line)) for line in lines]
 
