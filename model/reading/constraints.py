@@ -9,8 +9,10 @@ from model.reading.limits import MAX_CHARACTERS, MAX_CHOICE_LENGTH, MAX_CHOICES
 Method = Literal["combined", "sdnn", "segmentation"]
 DEFAULT_METHOD: Method = "sdnn"
 
+Format = Literal["digits", "integer", "decimal", "date", "time", "fraction"]
+Bound = Annotated[float, Field(allow_inf_nan=False)]
 Length = Annotated[int, Field(ge=1, le=MAX_CHARACTERS)]
-Choice = Annotated[str, Field(pattern=r"^[0-9.,-]+$", max_length=MAX_CHOICE_LENGTH)]
+Choice = Annotated[str, Field(pattern=r"^[0-9.,/:+%-]+$", max_length=MAX_CHOICE_LENGTH)]
 Position = Annotated[float, Field(ge=0, le=1e9, allow_inf_nan=False)]
 Extent = Annotated[float, Field(gt=0, le=1e9, allow_inf_nan=False)]
 
@@ -20,10 +22,11 @@ class Constraints(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    format: Literal["digits", "integer", "decimal"] | None = Field(
+    format: Format | None = Field(
         None,
         description="`digits`: nothing else. `integer`: also a leading minus. "
-        "`decimal`: also one point or comma, with a digit after it.",
+        "`decimal`: also one point or comma, with a digit after it. "
+        "`date`: 25/2/23, 2023-02-25 or 25.2. `time`: 9:35 or 21.05. `fraction`: 19/20.",
     )
     length: Length | tuple[Length, Length] | None = Field(
         None,
@@ -37,6 +40,23 @@ class Constraints(BaseModel):
         description="The only possible answers, as text, so that leading zeros count.",
     )
     checksum: Literal["luhn"] | None = Field(None, description="The check that the digits pass.")
+    min: Bound | None = Field(None, description="A lower value is `out_of_range`.")
+    max: Bound | None = Field(None, description="A higher value is `out_of_range`.")
+    decimals: int | None = Field(
+        None, ge=0, le=MAX_CHARACTERS, description="At most so many digits after the point."
+    )
+    boxes: Length | None = Field(
+        None, description="The field is a comb of so many cells, where an X or a dash is padding."
+    )
+
+    @property
+    def digit_counts(self) -> tuple[int, int]:
+        """The fewest and the most that `length` allows."""
+        length = self.length or (0, MAX_CHARACTERS)
+        return length if isinstance(length, tuple) else (length, length)
+
+    def in_range(self, value: float) -> bool:
+        return (self.min is None or value >= self.min) and (self.max is None or value <= self.max)
 
     @field_validator("length", mode="before")
     @classmethod
@@ -44,9 +64,15 @@ class Constraints(BaseModel):
         return length.split("-") if isinstance(length, str) and "-" in length else length
 
     @model_validator(mode="after")
-    def _check_range(self) -> Self:
-        if isinstance(self.length, tuple) and self.length[0] > self.length[1]:
+    def _refuse_contradictions(self) -> Self:
+        if self.digit_counts[0] > self.digit_counts[1]:
             raise ValueError("the range of lengths runs backwards; give the shortest first")
+        if self.min is not None and self.max is not None and self.min > self.max:
+            raise ValueError("min is above max; swap them")
+        if self.format in ("date", "time") and {self.min, self.max, self.decimals} != {None}:
+            raise ValueError(f"min, max and decimals are for numbers, not for a {self.format}")
+        if self.boxes and self.digit_counts[0] > self.boxes:
+            raise ValueError("the length does not fit in the boxes; give more boxes")
         return self
 
 

@@ -1,12 +1,15 @@
 """Constraints as grammars, to be composed with a reader's graph."""
 
+import re
 from bisect import bisect_left
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from functools import cache, partial
 from typing import Any
 
 from model.nets.reader_architecture import BLANK, DIGITS
 from model.reading.constraints import Constraints
 from model.reading.graph import Grammar
+from model.reading.value import has_at_most_decimals, is_date, is_time
 
 # For each format: state -> kind of symbol -> state. A number may end in `whole` or `fraction`.
 _FORMATS = {
@@ -25,6 +28,12 @@ _FORMATS = {
     },
 }
 _KINDS = dict.fromkeys(DIGITS, "digit") | {"-": "minus", ".": "separator", ",": "separator"}
+# For the other formats: how a text may begin, and what makes it whole.
+_PATTERNS: dict[str, tuple[str, Callable[[str], object]]] = {
+    "date": (r"\d{1,4}(([./-])(\d{1,4}(\2\d{0,4})?)?)?", is_date),
+    "time": (r"\d\d?(([:.])(\d(\d(\2\d{0,2})?)?)?)?", is_time),
+    "fraction": (r"\d+([.,]|([.,]\d+)?(/\d*)?)", re.compile(r".*/0*[1-9]\d*").fullmatch),
+}
 
 
 def acceptor(
@@ -54,7 +63,28 @@ def spelling(text: str) -> Grammar:
     )
 
 
+def spells(grammar: Grammar, text: str) -> bool:
+    state = grammar.start
+    for symbol in text:
+        if (move := grammar.step(state, symbol)) is None:
+            return False
+        state = move[0]
+    return grammar.accepts(state)
+
+
+def pattern(beginning: str, is_whole: Callable[[str], object]) -> Grammar:
+    """A state is the text so far, which has to match `beginning`."""
+    may_begin = re.compile(beginning, re.ASCII).fullmatch
+    return acceptor(
+        "",
+        lambda text, symbol: text + symbol if may_begin(text + symbol) else None,
+        lambda text: bool(is_whole(text)),
+    )
+
+
 def number_format(name: str) -> Grammar:
+    if name in _PATTERNS:
+        return pattern(*_PATTERNS[name])
     table = _FORMATS[name]
     return acceptor(
         "start",
@@ -117,15 +147,50 @@ def all_of(grammars: Sequence[Grammar]) -> Grammar:
     )
 
 
+def guarded(grammar: Grammar, *, padded: bool) -> Grammar:
+    """Also takes the grammar's texts when closed or guarded: 9. and 120.- and -12-.
+
+    With `padded`, dashes in front need none behind. Whether a dash is a minus shows only at the
+    end, so a state is the set of the ways to take the text so far.
+    """
+
+    def ways_on(part: str, state: Hashable, symbol: str) -> Iterator[tuple[str, Hashable]]:
+        if part in ("start", "opening") and symbol == "-":
+            yield "opening", state
+        if part in ("start", "opening", "bare", "opened"):
+            unclosed = part in ("opening", "opened") and not padded
+            if (move := grammar.step(state, symbol)) is not None:
+                yield "opened" if unclosed else "bare", move[0]
+            if part in ("bare", "opened") and symbol in ".,-" and grammar.accepts(state):
+                yield "owing a dash" if unclosed and symbol != "-" else "closed", None
+        elif symbol == "-":
+            yield "closed", None
+
+    @cache
+    def advance(ways: frozenset[tuple[str, Hashable]], symbol: str) -> Hashable | None:
+        return frozenset(new for way in ways for new in ways_on(*way, symbol)) or None
+
+    return acceptor(
+        frozenset([("start", grammar.start)]),
+        advance,
+        lambda ways: any(
+            part == "closed" or (part == "bare" and grammar.accepts(state)) for part, state in ways
+        ),
+    )
+
+
 def grammar_for(constraints: Constraints) -> Grammar | None:
-    """The acceptor of the strings that meet all the constraints, or None if there are none."""
+    """The acceptor of the strings that meet the constraints, but for `min` and `max`."""
     parts = []
     if constraints.format:
         parts.append(number_format(constraints.format))
-    if length := constraints.length:
-        parts.append(digit_count(*(length if isinstance(length, tuple) else (length, length))))
+    if constraints.length or constraints.boxes:
+        fewest, most = constraints.digit_counts
+        parts.append(digit_count(fewest, min(most, constraints.boxes or most)))
+    if constraints.decimals is not None:
+        parts.append(pattern(".*", partial(has_at_most_decimals, most=constraints.decimals)))
     if constraints.choices:
         parts.append(roster(constraints.choices))
     if constraints.checksum:
         parts.append(luhn())
-    return all_of(parts) if parts else None
+    return guarded(all_of(parts), padded=bool(constraints.boxes)) if parts else None

@@ -12,8 +12,10 @@ from model.layout.lines import InkLine
 from model.nets.reader_architecture import DIGITS, MARKS, OTHER
 from model.reading import sdnn, segmentation, strips, trace
 from model.reading.characters import has_unread_point, locate
-from model.reading.constraints import Method
+from model.reading.checks import within_range
+from model.reading.constraints import Constraints, Method
 from model.reading.cuts import Pieces, cut
+from model.reading.grammars import grammar_for
 from model.reading.graph import Grammar, Path
 from model.reading.interpretation import (
     Candidate,
@@ -70,9 +72,10 @@ def read_line(
     pen_network: Network | None,
     seen_line: SeenLine,
     first_look: list[Floats],
-    grammar: Grammar | None,
+    constraints: Constraints,
     method: Method,
 ) -> LineReading:
+    grammar = grammar_for(constraints)
     field, ink, course, seen = seen_line
     pieces = cut(seen[-1])
     of_ink = _opinions(network, seen, first_look, pieces, method)
@@ -80,6 +83,7 @@ def read_line(
     opinions = with_second_witness(of_ink, *of_pen) if of_pen else of_ink
 
     candidates, doubt = _candidates(opinions, grammar)
+    candidates = [Candidate(*each) for each in within_range(candidates, constraints)]
     best = candidates[0]
     # The strip shows best where a character lies, but some strings only the pen network sees.
     path = best_path(of_ink, best.text) or best_path(of_pen, best.text)

@@ -16,13 +16,12 @@ from model.layout.lines import find_lines
 from model.layout.regions import fields_in
 from model.nets.reader_architecture import DIGIT_HEIGHT, DIGITS, ReaderNet
 from model.nets.weights import Weights
+from model.reading.checks import concluded
 from model.reading.constraints import DEFAULT_METHOD, UNCONSTRAINED, Constraints, Method, Region
-from model.reading.grammars import grammar_for
 from model.reading.limits import MAX_CHARACTERS
 from model.reading.line_reader import LineReading, SeenLine, first_looks, read_line, see, union
 from model.reading.network import Network
 from model.reading.result import Reading
-from model.reading.value import value_of
 from model.verdict import Verdict
 
 FIELD_SIDE = 1600  # a larger picture of one field is reduced to about this
@@ -99,12 +98,12 @@ class Reader:
         looks = iter(first_looks(self._network, [line for _, lines in seen for line in lines]))
         readings = []
         for field, (ink, lines) in zip(fields, seen, strict=True):
-            grammar = grammar_for(field.constraints)
+            rules = field.constraints
             found = [
-                read_line(self._network, self._pen_network, line, next(looks), grammar, method)
+                read_line(self._network, self._pen_network, line, next(looks), rules, method)
                 for line in lines
             ]
-            readings.append(_concluded(_judge(ink, found, threshold), field))
+            readings.append(concluded(_judge(ink, found, threshold), field))
         return readings
 
 
@@ -140,13 +139,6 @@ def _judge(field: FieldInk, found: list[LineReading], threshold: float) -> Readi
     text = "\n".join(line.text for line in lines)
     verdict: Verdict = "unsure" if reason else "accepted"
     return Reading(text, verdict, reason, confidence, lines, numbers[0].strip, original)
-
-
-def _concluded(reading: Reading, field: Field) -> Reading:
-    """Add what the field knows, and its ink does not."""
-    value = value_of(reading.text, field.constraints)
-    reading = replace(reading, corners=field.outline, value=value)
-    return reading.doubted(field.doubt) if field.doubt else reading
 
 
 def _refuse_too_long(characters: float) -> None:

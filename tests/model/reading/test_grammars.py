@@ -1,23 +1,22 @@
 import re
-from itertools import product
+from itertools import combinations, product
 
 import pytest
 from pydantic import ValidationError
 
 from model.reading.constraints import Constraints, Region
-from model.reading.grammars import grammar_for
+from model.reading.grammars import grammar_for, spells
 from model.reading.limits import MAX_CHOICES
 
 SHORT_TEXTS = ["".join(s) for n in range(6) for s in product("059.,-", repeat=n)]
 
 
-def accepts(grammar, text):
-    state = grammar.start
-    for symbol in text:
-        if (move := grammar.step(state, symbol)) is None:
-            return False
-        state = move[0]
-    return grammar.accepts(state)
+def guarded_in(text):
+    """Every text that this one could be, with its guards."""
+    for start, end in combinations(range(len(text) + 1), 2):
+        opening, closing = text[:start], text[end:]
+        if re.fullmatch(r"\|[.,]?-*|-+\|[.,]?-+", f"{opening}|{closing}"):
+            yield text[start:end]
 
 
 def passes_luhn(text):
@@ -44,12 +43,34 @@ def passes_luhn(text):
 )
 def test_a_grammar_accepts_exactly_what_its_rule_does(constraints, rule):
     grammar = grammar_for(Constraints(**constraints))
-    assert [t for t in SHORT_TEXTS if accepts(grammar, t)] == [t for t in SHORT_TEXTS if rule(t)]
+    expected = [text for text in SHORT_TEXTS if any(map(rule, guarded_in(text)))]
+    assert [text for text in SHORT_TEXTS if spells(grammar, text)] == expected
+
+
+@pytest.mark.parametrize(
+    ("constraints", "good", "bad"),
+    [
+        (
+            {"format": "date"},
+            "25/02/2023 2/25/23 25-2-23 2023-02-25 25.2. 5/25 12/2023 29/2/2024",
+            "29/2/2023 31/4/2023 13/13/23 25/02-23 25/02/202 25/02/7023 250223 0/5 1/2/3/4",
+        ),
+        ({"format": "time"}, "9:35 09.05 23:59:59 24:00", "935 9:3 9:60 25:00 9:35.10 :35"),
+        ({"format": "fraction"}, "19/20 7,5/10 0/5", "19 19/ /20 1/0 1/2/3 7./10"),
+        ({"decimals": 1}, "7 7.5 -7,5 9. 1,250 1,250.5 12.5%", "7.55 0.250 1/2.55.5 9:35"),
+        ({"format": "decimal", "decimals": 0}, "7 9.", "7.5"),
+        ({"format": "digits", "boxes": 3}, "123 -12 --7 7--", "1234 1-2 ---"),
+        ({"choices": ["1/2", "9:35", "+5%"]}, "1/2 9:35 +5%", "12 5%"),
+    ],
+)
+def test_formats_decimals_and_combs(constraints, good, bad):
+    grammar = grammar_for(Constraints(**constraints))
+    assert [text for text in f"{good} {bad}".split() if spells(grammar, text)] == good.split()
 
 
 def test_luhn_on_the_usual_example():
     grammar = grammar_for(Constraints(checksum="luhn"))
-    assert [d for d in "0123456789" if accepts(grammar, "7992739871" + d)] == ["3"]
+    assert [d for d in "0123456789" if spells(grammar, "7992739871" + d)] == ["3"]
 
 
 def test_no_constraints_make_no_grammar():
@@ -67,6 +88,11 @@ def test_no_constraints_make_no_grammar():
         {"choices": [12]},
         {"choices": ["1"] * (MAX_CHOICES + 1)},
         {"fromat": "digits"},
+        {"min": 5, "max": 4},
+        {"max": float("nan")},
+        {"format": "date", "min": 0},
+        {"decimals": -1},
+        {"boxes": 3, "length": 4},
     ],
 )
 def test_senseless_constraints_are_refused(constraints):

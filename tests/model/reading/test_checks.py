@@ -1,0 +1,58 @@
+import pytest
+
+from model.layout.field import Field
+from model.reading.checks import concluded, fault_in, within_range
+from model.reading.constraints import Constraints
+from model.reading.result import Alternative, Character, Line, Reading
+
+MARK = Constraints(min=0, max=20)
+BOX = (0, 0, 1, 1)
+
+
+def accepted(text, *others):
+    characters = tuple(Character(symbol, BOX, 1.0, ()) for symbol in text)
+    line = Line(text, BOX, 0.98, tuple(Alternative(other, 0.01) for other in others), characters)
+    return Reading(text, "accepted", None, 0.98, (line,))
+
+
+@pytest.mark.parametrize(
+    ("text", "constraints", "fault"),
+    [
+        ("20", MARK, None),
+        ("20,5", MARK, "out_of_range"),
+        ("-1", MARK, "out_of_range"),
+        ("7\n21", MARK, "out_of_range"),
+        ("abs", Constraints(length=8), "poor_fit"),
+        ("1,2,3", Constraints(format="digits"), "poor_fit"),
+        ("", Constraints(format="digits", min=1), None),
+    ],
+)
+def test_a_text_is_checked_against_its_field(text, constraints, fault):
+    assert fault_in(text, constraints) == fault
+
+
+def test_a_range_settles_a_near_call():
+    [(text, confidence), _] = within_range([("72", 0.55), ("12", 0.44)], MARK)
+    assert text == "12"
+    assert confidence > 0.9
+
+
+def test_a_range_does_not_settle_between_two_values_inside_it():
+    assert within_range([("17", 0.5), ("11", 0.4), ("77", 0.1)], MARK)[0][1] < 0.6
+
+
+def test_a_range_never_overrules_clear_ink():
+    assert within_range([("72", 0.9), ("12", 0.1)], MARK)[0] == ("72", 0.9)
+    reading = concluded(accepted("72", "12"), Field((), constraints=MARK))
+    assert (reading.text, reading.value) == ("72", 72)
+    assert (reading.verdict, reading.reason) == ("unsure", "out_of_range")
+
+
+def test_guards_stay_in_a_free_text_and_leave_one_that_has_a_format():
+    free = concluded(accepted("-12-"), Field(()))
+    assert (free.text, free.value) == ("-12-", 12)
+    field = Field((), constraints=Constraints(format="integer"))
+    bare = concluded(accepted("-12-", "12", "-17-"), field)
+    assert (bare.text, bare.value, bare.verdict) == ("12", 12, "accepted")
+    assert [character.text for character in bare.lines[0].characters] == ["1", "2"]
+    assert [other.text for other in bare.lines[0].alternatives] == ["17"]
