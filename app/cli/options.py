@@ -1,7 +1,6 @@
 """A request's options, from flags and the files that they name, checked as the API checks them."""
 
 import json
-import re
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,6 +10,7 @@ from pydantic import ValidationError
 
 from app.serving.requests import Options
 from model.errors import BadInput
+from model.files.roster import read_roster
 from model.reading.constraints import Region
 from model.reading.limits import MAX_CHARACTERS
 
@@ -18,8 +18,6 @@ AnyOptions = TypeVar("AnyOptions", bound=Options)
 
 FORM_EXAMPLE = '{"score": {"box": [x, y, width, height], "format": "digits"}}'
 OWN_COLUMNS = ("file", "needs_review", "error")
-SEPARATORS = "\t;,"
-CELL_PADDING = " \xa0\"'="  # spaces, quotes, and a spreadsheet's guards for leading zeros
 
 
 def checked(kind: type[AnyOptions], **given: Any) -> AnyOptions:
@@ -57,35 +55,7 @@ def read_form(path: Path) -> dict[str, Any]:
 
 
 def read_choices(path: Path) -> list[str]:
-    """One number to a line. Headings and other columns are passed over, if they hold no digit."""
-    data = path.read_bytes()
-    choices: list[str] = []
-    heading = ""
-    lines = data.decode(json.detect_encoding(data), errors="replace").splitlines()
-    for number, line in enumerate(lines, start=1):
-        match [cell for cell in _cells(line, heading) if re.search(r"\d", cell)]:
-            case [choice] if re.fullmatch(r"[0-9.,-]+", choice):
-                choices.append(choice)
-            case [] if not line.strip(CELL_PADDING + SEPARATORS):
-                continue
-            case [] if not choices:
-                heading = line
-            case _:
-                raise BadInput(
-                    f"{path}, line {number}: {line[:40]!r} does not hold exactly one number. "
-                    "Keep one column of numbers, made of digits and . , - alone."
-                )
-    if not choices:
-        raise BadInput(f"{path} holds no choices. Put one number on each line.")
-    return choices
-
-
-def _cells(line: str, heading: str) -> list[str]:
-    """A comma is a decimal comma, unless words beside it or a heading above make it a separator."""
-    separators = SEPARATORS if "," in heading or re.search(r"[^\W\d]", line) else SEPARATORS[:-1]
-    separator = next((each for each in separators if each in line), ";")
-    cells = re.findall(rf'(?:"[^"]*"|[^{separator}])+', line)
-    return [cell.strip(CELL_PADDING).rstrip(",").replace("−", "-") for cell in cells]
+    return read_roster(path.read_bytes(), name=str(path)).ids
 
 
 def _each_name_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -118,7 +88,7 @@ def _remedy(place: Sequence[str | int], fault: Any) -> str:
         case ("length", *_):
             return f"give a number of digits up to {MAX_CHARACTERS}, or a range such as 4-6"
         case ("choices", _):
-            return f'{fault["input"]!r} must be text made of digits and . , - as in "007"'
+            return f'{fault["input"]!r} must be text made of digits and . , - / : + % as in "007"'
         case ("model",):
             return "write NAME or NAME:VERSION. `inkdigit models list` shows them"
         case ("batch",):

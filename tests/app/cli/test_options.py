@@ -72,7 +72,7 @@ def test_choices_are_read_as_spreadsheets_save_them(text, encoding, file):
         ("1001\nabsent", "line 2"),
         ("7,12,Ada", "one column"),
         ("id,age\n7,12", "one column"),
-        ("id", "no c"),
+        ("id", "no column of numbers"),
     ],
 )
 def test_no_choice_is_dropped_unsaid(text, words, file):

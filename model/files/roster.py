@@ -1,0 +1,163 @@
+"""A roster as schools keep it: a column of ids, among titles, row numbers, names and totals."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import median_low
+
+from model.errors import BadInput
+from model.files.user_tables import MAX_COLUMNS, Row, read_rows
+
+_ID = re.compile(r"[-+]?[.,]?[0-9][0-9.,/:+%-]*")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?([./-])\d\d?\1(19|20)\d\d")
+_FOOT = re.compile(r"(grand )?(totale?|sum|summe|suma|count|gesamt|anzahl|totaal)\b[\s:=\d]*", re.I)
+_HEADING_WITHIN = 20  # rows
+
+
+@dataclass(frozen=True)
+class Roster:
+    columns: tuple[str, ...]  # the headings, each different; "column 2" where there is none
+    id_column: str
+    rows: tuple[tuple[str, ...], ...]  # a row whose id is empty is someone who has none yet
+
+    @cached_property
+    def ids(self) -> list[str]:
+        """Each once, in the roster's order."""
+        return list(self._by_id)
+
+    def details(self, id: str) -> dict[str, str]:
+        """The other columns of the id's row; of all its rows, if the roster repeats it."""
+        rows = self._by_id.get(id, [])
+        return {
+            column: " / ".join(dict.fromkeys(row[index] for row in rows if row[index]))
+            for index, column in enumerate(self.columns)
+            if column != self.id_column
+        }
+
+    def roll_call(self, found: Iterable[str]) -> tuple[list[str], list[str]]:
+        """The roster's ids that were found more than once, and those that never were."""
+        counts = Counter(found)
+        return [i for i in self.ids if counts[i] > 1], [i for i in self.ids if not counts[i]]
+
+    @cached_property
+    def _by_id(self) -> dict[str, list[tuple[str, ...]]]:
+        index = self.columns.index(self.id_column)
+        rows: dict[str, list[tuple[str, ...]]] = {}
+        for row in self.rows:
+            if row[index]:
+                rows.setdefault(row[index], []).append(row)
+        return rows
+
+
+def read_roster(data: bytes, column: str | None = None, name: str = "The roster") -> Roster:
+    """`column` holds the ids: its heading, or its number from 1. Needed only where two might."""
+    rows = _tidied(read_rows(data, name))
+    numeric = _numeric_columns(rows)
+    if not numeric:
+        raise _bad(f"{name} has no column of numbers. An id is made of digits and . , - / : + %.")
+    heading, body = _heading_and_body(rows, numeric)
+    columns = _named(heading)
+    if column is None:
+        index = _id_column(body, numeric, columns, name)
+    else:
+        index = _chosen_column(column, columns, name)
+    for line, cells in body:
+        if cells[index] and not _ID.fullmatch(cells[index]):
+            raise _bad(
+                f"{name}, line {line}: {cells[index][:40]!r} is no id. An id is made of digits "
+                "and . , - / : + %. Mend the cell, or empty it."
+            )
+    used = [i for i in range(len(columns)) if any(cells[i] for _, cells in body)]
+    if index not in used:
+        raise _bad(f"{name} has no ids in {columns[index]!r}. Choose another column.")
+    kept = tuple(tuple(cells[i] for i in used) for _, cells in body)
+    return Roster(tuple(columns[i] for i in used), columns[index], kept)
+
+
+def _tidied(rows: list[Row]) -> list[Row]:
+    """All of one width, with wrapped cells unwrapped."""
+    width = min(MAX_COLUMNS, max((len(row.cells) for row in rows), default=0))
+    return [
+        Row(
+            line,
+            [" ".join(cell.replace("−", "-").split()) for cell in (cells + [""] * width)[:width]],
+        )
+        for line, cells in rows
+    ]
+
+
+def _numeric_columns(rows: list[Row]) -> list[int]:
+    counts = Counter(i for row in rows for i, cell in enumerate(row.cells) if _ID.fullmatch(cell))
+    return sorted(i for i, count in counts.items() if 2 * count >= max(counts.values()))
+
+
+def _heading_and_body(rows: list[Row], numeric: list[int]) -> tuple[list[str], list[Row]]:
+    """The heading has words above the numbers; only titles, which are narrower, come before it."""
+    usual = median_low(_width(row) for row in rows)
+    heading, start = [""] * len(rows[0].cells), 0
+    for index, row in enumerate(rows[:_HEADING_WITHIN]):
+        numbers = sum(bool(_ID.fullmatch(row.cells[i])) for i in numeric)
+        words = sum(_is_words(row.cells[i]) for i in numeric)
+        if words > numbers and (_width(row) > 1 or usual == 1):
+            heading, start = row.cells, index + 1
+            if _width(row) >= usual > 1:
+                break
+        elif _width(row) < usual and not any(map(_ID.fullmatch, row.cells)):
+            start = index + 1
+        elif _width(row) >= usual:
+            break
+    body = [row for row in rows[start:] if row.cells != heading]  # each printed page repeats it
+    while body and any(map(_FOOT.fullmatch, body[-1].cells)):
+        body.pop()
+    return heading, body
+
+
+def _width(row: Row) -> int:
+    return sum(map(bool, row.cells))
+
+
+def _is_words(cell: str) -> bool:
+    """1O01 is a mistyped id, and Class 7 or #, a heading."""
+    return bool(cell) and not _ID.fullmatch(cell) and not re.fullmatch(r"\w?\d+\w?\d*", cell)
+
+
+def _named(heading: list[str]) -> list[str]:
+    names: list[str] = []
+    for number, cell in enumerate(heading, start=1):
+        names.append(f"{cell} column {number}".strip() if not cell or cell in names else cell)
+    return names
+
+
+def _id_column(body: list[Row], numeric: list[int], columns: list[str], name: str) -> int:
+    cells = {i: [row.cells[i] for row in body if row.cells[i]] for i in numeric}
+    likely = [i for i in numeric if _may_be_ids(cells[i])] or numeric
+    if len(likely) == 1:
+        return likely[0]
+    offered = ", ".join(f"{columns[i]!r} ({''.join(cells[i][:1])}, …)" for i in likely)
+    raise BadInput(
+        f"{name} has several columns that could be the ids: {offered}. "
+        "Say which, or keep one column of numbers.",
+        code="ambiguous_roster",
+    )
+
+
+def _may_be_ids(cells: list[str]) -> bool:
+    """Not row numbers, not dates of birth, and not a class or an age that many share."""
+    first = int(cells[:1] != ["0"])  # pandas counts from 0
+    counts_rows = all(cell.rstrip(".") == str(n) for n, cell in enumerate(cells, first))
+    shared = len(set(cells)) <= 0.5 * len(cells)
+    return not (counts_rows or shared or all(map(_DATE.fullmatch, cells)))
+
+
+def _chosen_column(column: str, columns: list[str], name: str) -> int:
+    wanted = " ".join(column.split()).casefold()
+    for names in ([each.casefold() for each in columns], [str(n + 1) for n in range(len(columns))]):
+        if wanted in names:
+            return names.index(wanted)
+    raise _bad(f"{name} has no column {column!r}. It has {', '.join(map(repr, columns))}.")
+
+
+def _bad(message: str) -> BadInput:
+    return BadInput(message, code="bad_roster")

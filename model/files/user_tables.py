@@ -1,0 +1,112 @@
+"""Users' tables, however a spreadsheet saved them: CSV with any usual separator, or xlsx."""
+
+import csv
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from datetime import datetime
+from itertools import islice
+from typing import Any, NamedTuple
+
+import charset_normalizer
+
+from model.errors import BadInput, TooLarge, UnsupportedFormat
+
+MAX_LINES = 500_000
+MAX_COLUMNS = 200
+_MAX_WORKBOOK_BYTES = 50_000_000  # unpacked
+_SEPARATORS = "\t;|,"  # of two that split as many rows, the earlier is meant
+_SAMPLE = 100  # lines that the separator is chosen by
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+def read_rows(data: bytes, name: str) -> list[Row]:
+    """The rows that hold anything, with their cells trimmed. Errors call the file `name`."""
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        raise UnsupportedFormat(f"{name} is an old or encrypted workbook. Save it as xlsx or CSV.")
+    rows = _workbook_rows(data, name) if data.startswith(b"PK\3\4") else _csv_rows(data, name)
+    return [
+        Row(line, list(map(_unguarded, cells)))
+        for line, cells in rows
+        if any(map(str.strip, cells))
+    ]
+
+
+def _csv_rows(data: bytes, name: str) -> Iterator[Row]:
+    # Left to choose among all encodings, the guesser misreads short lists of names; and a column
+    # of numbers is no prose, so nothing is too messy for it.
+    text = charset_normalizer.from_bytes(
+        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100
+    ).best()
+    if text is None or "\0" in str(text):
+        raise UnsupportedFormat(f"{name} is not text in a known encoding. Save it as CSV UTF-8.")
+    lines = list(islice(io.StringIO(str(text), newline=""), MAX_LINES + 1))
+    if len(lines) > MAX_LINES:
+        raise _too_long(name)
+    try:
+        reader = csv.reader(lines, delimiter=_separator(lines[:_SAMPLE]), skipinitialspace=True)
+        for cells in reader:
+            yield Row(reader.line_num, cells)
+    except csv.Error as error:
+        raise BadInput(f"{name} is not valid CSV: {error}.") from error
+
+
+def _separator(lines: list[str]) -> str:
+    """The one that splits the most rows. A line that is just 7,5 is a number, and no evidence."""
+    lines = [line for line in lines if not re.fullmatch(r"\s*[-−]?\d+,\d\d?\s*", line)]
+
+    def share_split_by(separator: str) -> float:
+        rows = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
+        return sum(len(cells) > 1 for cells in rows) / max(len(rows), 1)
+
+    return max(_SEPARATORS, key=share_split_by)
+
+
+def _workbook_rows(data: bytes, name: str) -> Iterator[Row]:
+    """The worksheet that was open when it was saved."""
+    import openpyxl  # it takes a fifth of a second, and few runs need it
+
+    try:
+        members = zipfile.ZipFile(io.BytesIO(data)).infolist()
+        if sum(member.file_size for member in members) > _MAX_WORKBOOK_BYTES:
+            raise TooLarge(f"{name} unpacks to over {_MAX_WORKBOOK_BYTES // 10**6} MB. Trim it.")
+        sheet: Any = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).active
+        sheet.reset_dimensions()  # some programs understate them
+        for line, cells in enumerate(sheet.iter_rows(), start=1):
+            if line > MAX_LINES:
+                raise _too_long(name)
+            yield Row(line, [_as_shown(cell) for cell in cells[:MAX_COLUMNS]])
+    except (
+        *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError),
+        *(SyntaxError, LookupError, ValueError, TypeError, AttributeError),  # from its XML
+    ) as error:
+        raise BadInput(f"{name} is not a sound xlsx workbook. Save it as xlsx or CSV.") from error
+
+
+def _as_shown(cell: Any) -> str:
+    match cell.value:
+        case None:
+            return ""
+        case datetime() as moment:
+            return moment.isoformat(" ").removesuffix(" 00:00:00")
+        case int() | float() as number if number % 1 == 0:
+            # A format such as 0000 is how a workbook keeps an id's leading zeros.
+            zeros = re.fullmatch("0+", cell.number_format or "")
+            return str(int(number)).zfill(len(zeros[0]) if zeros else 0)
+    return str(cell.value)
+
+
+def _unguarded(cell: str) -> str:
+    """Undo the two ways in which people stop a spreadsheet from dropping leading zeros."""
+    guarded = re.fullmatch(r"""="(.+)"|'([-\d].*)""", cell := cell.strip())
+    return (guarded[1] or guarded[2]) if guarded else cell
+
+
+def _too_long(name: str) -> TooLarge:
+    return TooLarge(f"{name} has over {MAX_LINES:,} lines. Split it, or remove its empty rows.")
