@@ -83,8 +83,8 @@ def reproduce(
     as_json: AsJson = False,
 ) -> None:
     """Run published experiments, and set our figures beside the published ones."""
-    from model.experiments.catalogue import EXPERIMENTS, chosen
-    from model.experiments.page import render_page
+    from model.experiments.by_name import EXPERIMENTS, chosen
+    from model.experiments.results_page import render_page
 
     if not names and not page:
         titles = {name: experiment.title for name, experiment in EXPERIMENTS.items()}

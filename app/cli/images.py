@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from model.errors import BadInput
-from model.intake.limits import MAX_BYTES
+from model.files.input_limits import MAX_BYTES
 
 LITTER = {"thumbs.db", "desktop.ini", "__macosx"}
 

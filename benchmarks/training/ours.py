@@ -20,10 +20,10 @@ from app.settings import load_settings
 from model.arrays import Floats, Frames
 from model.data import mnist
 from model.data.digits import Digits
-from model.nets import lenet5
 from model.nets.architecture import LeNet5
 from model.nets.classifier import BATCH_SIZES, Classifier, distances
 from model.nets.codes import digit_codes
+from model.nets.lenet5 import published
 from model.nets.weights import Weights
 from model.pretrained import shipped
 from model.progress import finish
@@ -47,7 +47,7 @@ class TrainOnly(Classify):
 def export(scratch: Path, _: int) -> Json:
     """The data, and a network with its distances, by which a peer checks that it has the same."""
     net, weights, training, test = LeNet5(), _shipped(), _mnist("train"), _mnist("test")
-    kernels = lenet5.c3_kernels(net, weights.on_device()["C3.weights"])
+    kernels = published.c3_kernels(net, weights.on_device()["C3.weights"])
     np.savez(
         scratch / "lenet5.npz",
         **weights.params | {"C3.weights": kernels},

@@ -13,9 +13,9 @@ import orjson
 
 from model.arrays import Floats
 from model.errors import BadInput, TooLarge, UnsupportedFormat
+from model.files.input_limits import MAX_BYTES
 from model.files.label_table import read_label_table
 from model.ink.strokes import parse_strokes
-from model.intake.limits import MAX_BYTES
 
 MAX_UNPACKED_BYTES = 500_000_000
 MAX_EXAMPLES = 200_000

@@ -9,9 +9,10 @@ from jaxtyping import Array
 
 from model.arrays import FRAME_SIZE, Floats, Frame, Frames
 from model.errors import BadInput
-from model.nets import lenet5, lenet5_fast, lenet5_lone, nnet
+from model.nets import lenet5_lone, nnet
 from model.nets.architecture import DigitNet, LeNet5
 from model.nets.layers import Params, forward
+from model.nets.lenet5 import matrices, published
 from model.nets.weights import Weights
 
 # JAX compiles once per shape, so batches are cut up and padded to these. Each delays start-up.
@@ -21,7 +22,7 @@ BATCH_SIZES = (4, 16)
 @partial(jax.jit, static_argnums=0)
 def forward_pass(net: DigitNet, params: Params, inputs: Array) -> Array:
     if isinstance(net, LeNet5):
-        return lenet5_fast.distances(net, params, inputs)
+        return matrices.distances(net, params, inputs)
     return nnet.distances(net, params, inputs)
 
 
@@ -77,12 +78,12 @@ class Classifier:
 @partial(jax.jit, static_argnums=0)
 def _explain(net: DigitNet, params: Params, frames: Array, target: Array | None) -> Params:
     if isinstance(net, LeNet5):
-        retina = lenet5.retina(frames)
-        steps = forward(lenet5.layers(net), params, retina[:, None])
+        retina = published.retina(frames)
+        steps = forward(published.layers(net), params, retina[:, None])
         return {step.layer.name: step.output for step in steps} | {
             "input": retina,
-            "codes": lenet5.codes(net, params)[None],
-            "distances": lenet5.output(net, params, steps[-1].output),
+            "codes": published.codes(net, params)[None],
+            "distances": published.output(net, params, steps[-1].output),
         }
     steps = nnet.steps(net, params, frames)
     values = {"x0": steps[0].input, "distances": nnet.distances(net, params, frames)}

@@ -11,8 +11,9 @@ from onnx import NodeProto, TensorProto, checker, helper, numpy_helper
 
 from model.arrays import FRAME_SIZE, Floats
 from model.errors import BadInput
-from model.nets import lenet5, nnet
+from model.nets import nnet
 from model.nets.architecture import LeNet5, NNet
+from model.nets.lenet5 import published
 from model.nets.weights import Weights
 
 OPSET = helper.make_opsetid("", 17)  # old enough for every runtime in use
@@ -96,12 +97,12 @@ def _lenet5(graph: _Graph, net: LeNet5, weights: Weights, pixels: str) -> str:
         return squashed(x, name, kernels, group=len(kernels), strides=[2, 2])
 
     x = graph.add("Unsqueeze", pixels, graph.constant([1], np.int64))
-    x = graph.add("Mul", x, graph.constant((lenet5.FULL_INK - lenet5.BACKGROUND) / 255))
+    x = graph.add("Mul", x, graph.constant((published.FULL_INK - published.BACKGROUND) / 255))
     x = graph.add("Pad", x, graph.constant([0, 0, 2, 2] * 2, np.int64))
-    x = graph.add("Add", x, graph.constant(lenet5.BACKGROUND))
+    x = graph.add("Add", x, graph.constant(published.BACKGROUND))
 
     on_device = weights.on_device()
-    c3_kernels = np.asarray(lenet5.c3_kernels(net, on_device["C3.weights"]))
+    c3_kernels = np.asarray(published.c3_kernels(net, on_device["C3.weights"]))
     x = pooled(squashed(x, "C1", params["C1.weights"]), "S2")
     x = pooled(squashed(x, "C3", AMPLITUDE * c3_kernels), "S4")
     x = graph.add("Flatten", x)
@@ -113,7 +114,7 @@ def _lenet5(graph: _Graph, net: LeNet5, weights: Weights, pixels: str) -> str:
     if net.output == "softmax":
         scores = graph.dense(x, params["output.weights"], params["output.bias"])
         return graph.add("Neg", graph.add("LogSoftmax", scores), output="distances")
-    return graph.squared_distances(x, lenet5.codes(net, on_device))
+    return graph.squared_distances(x, published.codes(net, on_device))
 
 
 def _nnet(graph: _Graph, net: NNet, weights: Weights, pixels: str) -> str:

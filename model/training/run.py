@@ -15,7 +15,7 @@ from model.training.recipe import Recipe
 from model.training.regularisers import count_removed
 from model.training.sources import Sources, missing
 from model.training.task import Task
-from model.training.tasks import digits, reader_data
+from model.training.tasks import digit_models, reader_data
 from model.training.tasks.ink import FindInk
 
 
@@ -43,7 +43,7 @@ def _prepare(recipe: Recipe, sources: Sources) -> Work[Task]:
     yield Working("loading data", 0, 0)
     match recipe.architecture.task:
         case "digit":
-            return (yield from digits.prepare(recipe, sources))
+            return (yield from digit_models.prepare(recipe, sources))
         case "reader":
             return (yield from reader_data.prepare(recipe, sources))
         case "ink":

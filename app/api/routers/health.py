@@ -11,7 +11,7 @@ from app.api.openapi import files
 from app.errors import Unavailable
 from app.serving.requests import MAX_BATCH_ITEMS
 from app.store.record import Record
-from model.intake.limits import MAX_BYTES, MAX_PIXELS, MAX_POINTS, MAX_STROKES
+from model.files.input_limits import MAX_BYTES, MAX_PIXELS, MAX_POINTS, MAX_STROKES
 
 router = guarded_router("", "service")
 

@@ -11,7 +11,7 @@ from app.api.submissions import many_submissions, one_submission
 from app.serving import predicting, reading
 from app.serving.requests import PredictOptions, ReadOptions
 from model.errors import InkdigitError
-from model.intake.limits import MAX_BYTES
+from model.files.input_limits import MAX_BYTES
 
 router = guarded_router("/api/v1", "recognition")
 

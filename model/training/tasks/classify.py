@@ -11,9 +11,10 @@ from jaxtyping import Array
 
 from model.arrays import Floats, Frames, Ints
 from model.data.digits import RUBBISH, Digits
-from model.nets import classifier, lenet5, lenet5_fast, nnet
+from model.nets import classifier, nnet
 from model.nets.architecture import DigitNet, LeNet5, NNet
 from model.nets.layers import Params, forward
+from model.nets.lenet5 import matrices, published
 from model.synthesis.distortions import distort, elastic_warps, paper_warps
 from model.training.curvature import curvature
 from model.training.initialisation import initial_params
@@ -55,7 +56,7 @@ class Classify(Task):
     def loss(self, params: Params, batch: Batch) -> Array:
         inputs, labels = batch
         if isinstance(self.net, LeNet5):
-            return self._loss_of(lenet5_fast.distances(self.net, params, inputs), labels)
+            return self._loss_of(matrices.distances(self.net, params, inputs), labels)
         return self._loss_of(nnet.penalties(self.net, params, inputs), labels)
 
     def loss_and_gradient(self, params: Params, batch: Batch) -> tuple[Array, Params]:
@@ -119,7 +120,7 @@ def _curvature_of_squared_error(net: DigitNet, params: Params, inputs: Array) ->
     The MAP loss is given the plain loss's curvature.
     """
     if isinstance(net, LeNet5):
-        steps = forward(lenet5.layers(net), params, lenet5.retina(inputs)[:, None])
+        steps = forward(published.layers(net), params, published.retina(inputs)[:, None])
     else:
         steps = nnet.steps(net, params, inputs)
     h = curvature(steps, params, jnp.full_like(steps[-1].output, 2.0))

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from model.errors import MissingData
-from model.experiments import course
-from model.experiments.catalogue import EXPERIMENTS
+from model.experiments import backprop_exercise
+from model.experiments.by_name import EXPERIMENTS
 from model.experiments.lab import Lab
 from model.experiments.plane import COURSE_FILES, course_points
 from model.progress import finish
@@ -55,8 +55,12 @@ def test_stopping_early_beats_running_to_the_end_on_noisy_labels(rows_of):
 
 
 def test_the_exercises_runs_each_get_their_own_start_and_rate():
-    settings = [course.Setting((3,), r, rate) for r, rate in ((0.1, 0.1), (0, 0.1), (0.1, 1e-6))]
-    good, symmetric, slow = course.errors_of_runs(settings, *course_points(None), 4, steps=5000)
+    settings = [
+        backprop_exercise.Setting((3,), r, rate) for r, rate in ((0.1, 0.1), (0, 0.1), (0.1, 1e-6))
+    ]
+    good, symmetric, slow = backprop_exercise.errors_of_runs(
+        settings, *course_points(None), 4, steps=5000
+    )
     assert good.max() < 0.25 < min(symmetric.min(), slow.mean())
     assert len(set(slow)) > 1
 
@@ -65,7 +69,7 @@ def test_generated_points_are_not_set_against_the_reference(rows_of, monkeypatch
     def errors(settings, training, test, runs):
         return np.array([[setting.rate] * runs for setting in settings])
 
-    monkeypatch.setattr(course, "errors_of_runs", errors)
+    monkeypatch.setattr(backprop_exercise, "errors_of_runs", errors)
     rows = rows_of("course")
     assert len(rows) == 16
     for row in rows:

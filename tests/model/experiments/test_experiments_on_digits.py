@@ -6,8 +6,8 @@ import pytest
 from model.data import mnist
 from model.errors import TrainingFailed
 from model.evaluation.report import Report
-from model.experiments import paper
-from model.experiments.catalogue import EXPERIMENTS
+from model.experiments import lecun1998
+from model.experiments.by_name import EXPERIMENTS
 from model.experiments.lab import Lab, Pass, Run
 from model.nets.weights import Card, Weights
 from model.progress import finish
@@ -25,7 +25,7 @@ def trained(monkeypatch):
     def pretend(self, label, recipe):
         yield from ()
         recipes.append(recipe)
-        if (recipe.first_rate or recipe.rate) == paper.PRINTED_RATE:
+        if (recipe.first_rate or recipe.rate) == lecun1998.PRINTED_RATE:
             raise TrainingFailed("Training diverged.")
         wrong = np.arange(1000) < round(
             1000 * TRAINING_ERROR + 30_000 / (recipe.training_size or 1500)
@@ -76,7 +76,7 @@ def test_the_gap_is_fitted_as_a_power_law(rows_of):
 
 
 def test_no_law_is_fitted_to_a_gap_that_is_not_positive():
-    assert paper.fit_power_law([10, 20, 40], [0.02, 0.01, 0]) is None
+    assert lecun1998.fit_power_law([10, 20, 40], [0.02, 0.01, 0]) is None
 
 
 def test_experiments_share_the_papers_run(rows_of, trained):

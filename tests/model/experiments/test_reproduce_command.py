@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 
 from app.cli.main import main
-from model.experiments.catalogue import EXPERIMENTS
+from model.experiments.by_name import EXPERIMENTS
 from model.experiments.outcome import Table
-from model.experiments.page import render_page
+from model.experiments.results_page import render_page
 from model.nets.architecture import LeNet5, NNet
 from model.nets.weights import Card, digest
 from model.pretrained import shipped

@@ -6,10 +6,10 @@ import pytest
 from scipy.signal import correlate2d
 
 from model.data import mnist
-from model.nets import lenet5, lenet5_fast
 from model.nets.architecture import LeNet5
 from model.nets.codes import digit_codes
 from model.nets.layers import forward, scaled_tanh
+from model.nets.lenet5 import matrices, published
 
 TABLE_1 = "012 123 234 345 045 015 0123 1234 2345 0345 0145 0125 0134 1245 0235 012345".split()  # noqa: SIM905
 # Figure 3: each row of seven bits as a hexadecimal number.
@@ -46,7 +46,7 @@ def test_each_layer_has_the_papers_connections():
 
     @jax.jit
     def count(ones):
-        steps = forward(lenet5.layers(net), ones, jax.numpy.ones((1, 1, 32, 32)))
+        steps = forward(published.layers(net), ones, jax.numpy.ones((1, 1, 32, 32)))
         return {s.layer.name: s.layer.weighted_sum(ones, 0 * s.input + 1).sum() for s in steps}
 
     counts = jax.tree.map(int, count(jax.tree.map(np.ones_like, random_params(net))))
@@ -93,7 +93,7 @@ def test_the_forward_pass_is_the_papers_one_map_at_a_time():
     f6 = squash(p["F6.weights"] @ c5 + p["F6.bias"])
     expected = [((f6 - code) ** 2).sum() for code in digit_codes()]
 
-    [distances] = jax.jit(partial(lenet5.distances, LeNet5()))(p, frame[None])
+    [distances] = jax.jit(partial(published.distances, LeNet5()))(p, frame[None])
     np.testing.assert_allclose(distances, expected, rtol=1e-4)
 
 
@@ -116,8 +116,8 @@ def test_the_fast_form_has_the_plain_forms_values_and_gradients(net):
         values, backward = jax.vjp(lambda params: form.distances(net, params, frames), params)
         return backward(pull)[0] | {"distances": values}
 
-    plain = values_and_gradient(lenet5, random_params(net), frames)
-    fast = values_and_gradient(lenet5_fast, random_params(net), frames)
+    plain = values_and_gradient(published, random_params(net), frames)
+    fast = values_and_gradient(matrices, random_params(net), frames)
     for name, expected in jax.tree.map(np.asarray, plain).items():
         assert abs(expected).max() > 0
         np.testing.assert_allclose(fast[name], expected, atol=2e-4 * abs(expected).max())

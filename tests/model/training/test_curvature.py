@@ -7,7 +7,7 @@ import pytest
 from model.data import mnist
 from model.nets.classifier import Classifier
 from model.nets.layers import Layer, dense, forward, scaled_tanh
-from model.nets.lenet5 import convolve, subsample
+from model.nets.lenet5.published import convolve, subsample
 from model.nets.weights import Card, Weights
 from model.training.catalogue import RECIPES
 from model.training.curvature import curvature

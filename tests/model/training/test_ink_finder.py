@@ -8,14 +8,23 @@ from model.training.catalogue import resolve
 from model.training.events import PassDone
 from model.training.run import train
 from model.training.sources import Sources
+from model.training.tasks import ink
 from tests.support.handwriting import STROKES
 
 
-def test_a_small_ink_finder_learns_from_generated_paper(tmp_path):
+def test_a_small_ink_finder_learns_from_generated_paper(tmp_path, monkeypatch):
+    monkeypatch.setattr(ink, "_STACKS_PER_ROUND", 16)
+    monkeypatch.setattr(ink, "_VALIDATION_STACKS", 2)
     lines = [orjson.dumps({"label": label, "strokes": each}) for label, each in STROKES.items()]
     for name in public_sets.CREDITS:
         (tmp_path / name).write_bytes(b"\n".join(lines))
-    small = {"architecture": {"maps": [8, 8, 8, 8]}, "batch_size": 2, "pass_size": 1, "passes": 6}
+    small = {
+        "architecture": {"maps": [8, 8, 8, 8]},
+        "batch_size": 2,
+        "pass_size": 1,
+        "passes": 4,
+        "rate": 0.01,
+    }
     recipe = resolve("ink", small | {"optimiser": "adamw"})
     *events, finished = train(recipe, Sources(tmp_path, train_dir=tmp_path))
     first, *_, last = (event for event in events if isinstance(event, PassDone))

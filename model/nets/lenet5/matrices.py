@@ -11,22 +11,22 @@ from jaxtyping import Array, Float, Shaped
 from numpy.lib.stride_tricks import sliding_window_view
 
 from model.arrays import Ints
-from model.nets import lenet5
 from model.nets.architecture import LeNet5
 from model.nets.layers import Params, scaled_tanh
+from model.nets.lenet5 import published
 
 
 def distances(
     net: LeNet5, params: Params, frames: Shaped[Array, "n 28 28"]
 ) -> Float[Array, "n 10"]:
-    x = _computed_once(lenet5.retina(frames).transpose(1, 2, 0))[None]
+    x = _computed_once(published.retina(frames).transpose(1, 2, 0))[None]
     x = _pool(net, params, "S2", _convolve(params["C1.weights"], params["C1.bias"], x))
-    kernels = lenet5.c3_kernels(net, params["C3.weights"])
+    kernels = published.c3_kernels(net, params["C3.weights"])
     x = _pool(net, params, "S4", _convolve(kernels, params["C3.bias"], _computed_once(x)))
     for name in ("C5", "F6"):
         weights, bias = params[f"{name}.weights"], params[f"{name}.bias"]
         x = scaled_tanh(weights.reshape(len(bias), -1) @ x.reshape(-1, len(frames)) + bias[:, None])
-    return lenet5.output(net, params, x.T)
+    return published.output(net, params, x.T)
 
 
 def patch_units(maps: int, size: int) -> Ints:

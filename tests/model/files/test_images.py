@@ -14,7 +14,7 @@ from PIL import Image, ImageOps
 from model.errors import BadInput, TooLarge, UnsupportedFormat
 from model.files import images as decoding
 from model.files.images import PixelBudget, decode, decode_base64, pixel_count
-from model.intake.limits import MAX_BYTES
+from model.files.input_limits import MAX_BYTES
 from model.intake.sample import from_image
 from tests.support.handwriting import answer, page, saved, write
 

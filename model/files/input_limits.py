@@ -1,4 +1,4 @@
-"""The most that intake accepts. Each is well above real use."""
+"""The largest files and drawings that are taken. Each is well above real use."""
 
 MAX_BYTES = 40_000_000  # of one image file
 MAX_PIXELS = 70_000_000  # of one image, and of all those being decoded at once

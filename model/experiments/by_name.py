@@ -24,17 +24,19 @@ class Experiment:
 
 EXPERIMENTS = {
     "shipped": Experiment("The shipped models", "shipped:shipped_models"),
-    "paper": Experiment("LeNet-5 under the paper's training", "paper:headline"),
-    "training-size": Experiment("Error against training size", "paper:training_size"),
-    "rejection": Experiment("Error against rejection", "paper:rejection"),
+    "paper": Experiment("LeNet-5 under the paper's training", "lecun1998:headline"),
+    "training-size": Experiment("Error against training size", "lecun1998:training_size"),
+    "rejection": Experiment("Error against rejection", "lecun1998:rejection"),
     "collapse": Experiment("The collapse of trainable codes", "collapse:collapse"),
     "later-changes": Experiment("What later networks changed", "variations:later_changes"),
     "optimisers": Experiment("Optimisers", "variations:optimisers"),
     "distortions": Experiment("Distortions", "variations:distortions"),
-    "fully-connected": Experiment("The paper's fully connected networks", "dense:fully_connected"),
-    "notes-example": Experiment("The lecture notes' 784-16-5-10", "dense:notes_example"),
-    "descent": Experiment("Single samples and mini-batches", "dense:descent"),
-    "course": Experiment("The course's exercise", "course:course"),
+    "fully-connected": Experiment(
+        "The paper's fully connected networks", "fully_connected:fully_connected"
+    ),
+    "notes-example": Experiment("The lecture notes' 784-16-5-10", "fully_connected:notes_example"),
+    "descent": Experiment("Single samples and mini-batches", "fully_connected:descent"),
+    "course": Experiment("The course's exercise", "backprop_exercise:course"),
     "votes": Experiment("Votes among perceptrons", "votes:votes"),
     "boundaries": Experiment("Decision boundaries of trained networks", "lecture:boundaries"),
     "saturation": Experiment("Saturation under a large initial range", "lecture:saturation"),

@@ -1,4 +1,4 @@
-"""LeNet-5 as the paper describes it. `lenet5_fast` computes the same function, rearranged."""
+"""LeNet-5 as the paper describes it. `matrices` computes the same function, rearranged."""
 
 import jax
 import jax.numpy as jnp

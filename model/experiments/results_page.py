@@ -1,4 +1,4 @@
-"""docs/results.md: page.md, filled in from the experiments' outputs and from the recipes."""
+"""docs/results.md: a template, filled in from the experiments and the recipes."""
 
 import os
 from pathlib import Path
@@ -7,7 +7,7 @@ from urllib.parse import quote
 from pydantic import ValidationError
 
 from model.errors import BadInput
-from model.experiments.catalogue import EXPERIMENTS
+from model.experiments.by_name import EXPERIMENTS
 from model.experiments.outcome import Findings
 from model.training.catalogue import RECIPES
 
@@ -15,7 +15,7 @@ _BENCHMARKS = ("speed", "scikit-learn")  # benchmarks/training writes these, in 
 
 
 def render_page(results: Path, page_dir: Path) -> str:
-    template = Path(__file__).with_name("page.md").read_text("utf-8")
+    template = Path(__file__).with_name("results_page.md").read_text("utf-8")
     blocks = {name: _block(results, name, page_dir) for name in (*EXPERIMENTS, *_BENCHMARKS)}
     return template.format(results=blocks, recipes=RECIPES)
 
