@@ -16,8 +16,8 @@ install: .venv/installed  ## Install into .venv
 serve: .venv/installed  ## Serve on http://localhost:8000; ARGS="--port 9000" passes options
 	$(BIN)/inkdigit serve $(ARGS)
 
-test: .venv/installed-test  ## Run the tests; ARGS passes options to pytest
-	$(BIN)/pytest $(ARGS)
+test: .venv/installed-test  ## Run the tests on every core; ARGS passes options to pytest
+	$(BIN)/pytest --numprocesses auto --dist loadfile $(ARGS)
 
 lint: .venv/installed-test .venv/installed-lint  ## Check style, types and the import rules
 	$(BIN)/ruff check

@@ -1,22 +1,16 @@
-"""The process's own log, on standard error: JSON lines, or plain text for a terminal."""
+"""The process's own log, on standard error: JSON lines, or plain text for a terminal.
+
+A record may carry named values, as `extra={"facts": {...}}`.
+"""
 
 import logging
-import os
-import select
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from contextvars import ContextVar
 from datetime import UTC, datetime
-from typing import NamedTuple
-from urllib.parse import quote
 
 import orjson
 
 from app.settings import Settings
-
-# A pipe may mix a longer write with those of other processes.
-WHOLE_WRITE_BYTES = getattr(select, "PIPE_BUF", 512)
 
 request_id: ContextVar[str | None] = ContextVar("request_id", default=None)
 
@@ -29,6 +23,7 @@ class JsonFormatter(logging.Formatter):
             "logger": record.name,
             "pid": record.process,
             "message": _encodable(record.getMessage()),
+            **vars(record).get("facts", {}),
         }
         if current := request_id.get():
             line["request_id"] = current
@@ -37,76 +32,22 @@ class JsonFormatter(logging.Formatter):
         return orjson.dumps(line).decode()
 
 
-class Finished(NamedTuple):
-    """A request that has had its reply."""
-
-    time: float
-    request_id: str
-    method: str
-    path: str
-    route: str
-    status: int
-    seconds: float
-
-
-class AccessLog:
-    """A line for each request. JSON goes around `logging`, which would cost a fifth of one."""
-
-    def __init__(self, settings: Settings) -> None:
-        self._logger = logging.getLogger("app.access")
-        self._enabled = settings.access_log and settings.log_level in ("debug", "info")
-        self._plain = _is_plain(settings)
-        self._standing = {"level": "info", "logger": self._logger.name, "pid": os.getpid()}
-
-    def write(self, requests: Iterable[Finished]) -> None:
-        if not self._enabled:
-            return
-        if self._plain:
-            for request in requests:
-                self._logger.info("%s %s %d", request.method, quote(request.path), request.status)
-            return
-        with suppress(OSError):  # a log that cannot be written must not fail the service
-            for text in _joined(map(self._line, requests), WHOLE_WRITE_BYTES):
-                os.write(sys.stderr.fileno(), text)
-
-    def _line(self, request: Finished) -> bytes:
-        line = {
-            "time": datetime.fromtimestamp(request.time, UTC),
-            **self._standing,
-            "message": "request",
-            "request_id": request.request_id,
-            "method": request.method,
-            "path": request.path,
-            "status": request.status,
-            "ms": round(request.seconds * 1000, 2),
-        }
-        return orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE)
+class TextFormatter(logging.Formatter):
+    def formatMessage(self, record: logging.LogRecord) -> str:  # noqa: N802
+        facts = (ascii(fact).strip("'") for fact in vars(record).get("facts", {}).values())
+        return " ".join([super().formatMessage(record), *facts])
 
 
 def configure_logging(settings: Settings) -> None:
-    text = logging.Formatter("%(asctime)s %(levelname)-7s %(message)s", "%H:%M:%S")
+    text = TextFormatter("%(asctime)s %(levelname)-7s %(message)s", "%H:%M:%S")
+    plain = sys.stderr.isatty() if settings.log_format == "auto" else settings.log_format == "text"
     handler = logging.StreamHandler()
-    handler.setFormatter(text if _is_plain(settings) else JsonFormatter())
+    handler.setFormatter(text if plain else JsonFormatter())
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
     logging.captureWarnings(True)
     for ours in ("app", "model"):
         logging.getLogger(ours).setLevel(settings.log_level.upper())
 
 
-def _is_plain(settings: Settings) -> bool:
-    return settings.log_format == "text" or (settings.log_format == "auto" and sys.stderr.isatty())
-
-
 def _encodable(text: str) -> str:
     return text.encode(errors="replace").decode()
-
-
-def _joined(lines: Iterable[bytes], limit: int) -> Iterator[bytes]:
-    text = b""
-    for line in lines:
-        if text and len(text) + len(line) > limit:
-            yield text
-            text = b""
-        text += line
-    if text:
-        yield text

@@ -29,7 +29,6 @@ logger = logging.getLogger(__name__)
 
 DRAIN_SECONDS = 20
 RESTART_SECONDS = 1.0
-ACCEPTS_PER_TURN = 8
 
 
 def serve(settings: Settings, *, worker: bool = True) -> None:
@@ -114,13 +113,12 @@ def _run_api(settings: Settings, listener: socket.socket) -> None:
     _compute_on_the_calling_thread()
     import uvicorn
 
-    from app.api.connection import OnePacketProtocol
     from app.api.factory import create_app
 
     configure_logging(settings)
     config = uvicorn.Config(
         create_app(settings),
-        http=OnePacketProtocol,
+        http="h11",  # httptools drops the body of a request that offers `Upgrade: h2c`
         lifespan="on",
         ws="none",
         log_config=None,
@@ -133,10 +131,7 @@ def _run_api(settings: Settings, listener: socket.socket) -> None:
     # The imports leave so many objects that each full collection would be a noticeable pause.
     gc.freeze()
     gc.set_threshold(20_000)
-    # uvloop takes one connection from a socket in each turn, and under load a turn is long. That
-    # shares connections fairly among processes, but a process that is alone only makes them wait.
-    copies = ACCEPTS_PER_TURN - 1 if settings.workers == 1 else 0
-    uvicorn.Server(config).run([listener, *(listener.dup() for _ in range(copies))])
+    uvicorn.Server(config).run([listener])
 
 
 def _compute_on_the_calling_thread() -> None:
@@ -151,6 +146,6 @@ def _compute_on_the_calling_thread() -> None:
 
 
 def _run_worker(settings: Settings) -> None:
-    from app.worker import run_worker
+    from app.jobs.worker import run_worker
 
     run_worker(settings)

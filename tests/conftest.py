@@ -1,10 +1,24 @@
+import os
 import shutil
+import tempfile
 
 import pytest
 
 from tests.support.postgres import Postgres
 from tests.support.processes import PATIENT, RunningService, RunningWorker
 from tests.support.requirements import lacking
+
+
+def pytest_configure(config):
+    """These variables reach the processes that pytest and the tests start."""
+    for name in [name for name in os.environ if name.startswith("INKDIGIT_")]:
+        if not name.startswith("INKDIGIT_TESTS_"):
+            del os.environ[name]  # the developer's own installation
+    compiled = tempfile.TemporaryDirectory(prefix="inkdigit-compiled-")
+    config.add_cleanup(compiled.cleanup)
+    os.environ.setdefault("JAX_COMPILATION_CACHE_DIR", compiled.name)  # each network, once a run
+    os.environ.setdefault("JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS", "0")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the other cores have tests of their own
 
 
 @pytest.fixture(scope="session")
@@ -31,7 +45,7 @@ def chromium_path():
 
 @pytest.fixture(scope="session")
 def service(tmp_path_factory):
-    """A keyless service on SQLite, with a worker. It is shared: promote nothing shipped."""
+    """`inkdigit serve`, keyless and on SQLite. It is shared: promote nothing shipped."""
     running = RunningService(tmp_path_factory.mktemp("service"), worker=True, **PATIENT)
     try:
         yield running.wait_until_ready()

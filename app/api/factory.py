@@ -11,8 +11,7 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp
 
 from app.api import openapi
-from app.api.gate import Gate
-from app.api.guards import Shortcut
+from app.api.middleware import Middleware
 from app.api.problems import problem_response
 from app.api.routers import (
     datasets,
@@ -36,14 +35,13 @@ RESOURCES = (recognition, predictions, review, models, jobs, datasets, health, i
 def create_app(settings: Settings) -> ASGIApp:
     """The whole service, over a database that `app.bootstrap` has prepared."""
     service = Service(settings)
-    app: ASGIApp = Shortcut(create_routes(service), "/api/v1/predict", recognition.predict)
-    app = Gate(app, service)
+    app = Middleware(create_routes(service), service)
     if not settings.cors_origins:
         return app
     return CORSMiddleware(
         app,
         allow_origins=settings.cors_origins,
-        allow_methods=("GET", "POST", "PUT", "DELETE"),
+        allow_methods=("GET", "HEAD", "POST", "PUT", "DELETE"),
         allow_headers=("Authorization", "Content-Type", "X-Request-ID"),
         expose_headers=("Content-Disposition", "Retry-After", "X-Request-ID"),
     )

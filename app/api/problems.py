@@ -51,7 +51,7 @@ class Problem(BaseModel, use_attribute_docstrings=True):
     """A short, stable name for the cause."""
 
 
-def problem(error: Exception) -> dict[str, Any]:
+def problem(error: Exception) -> Problem:
     status, code = 500, "internal_error"
     detail = "The service failed. Its log has the details, under this reply's X-Request-ID."
     if isinstance(error, RequestValidationError):
@@ -62,23 +62,18 @@ def problem(error: Exception) -> dict[str, Any]:
     elif isinstance(error, InkdigitError):
         status = next((STATUSES[kind] for kind in type(error).__mro__ if kind in STATUSES), 500)
         code, detail = error.code, str(error)
-    return {
-        "type": "about:blank",
-        "title": HTTPStatus(status).phrase,
-        "status": status,
-        "detail": detail.encode(errors="replace").decode(),
-        "code": code,
-    }
+    detail = detail.encode(errors="replace").decode()
+    title = HTTPStatus(status).phrase
+    return Problem(type="about:blank", title=title, status=status, detail=detail, code=code)
 
 
 def problem_response(error: Exception, path: str) -> Response:
     document = problem(error)
-    status = document["status"]
-    headers = getattr(error, "headers", None) or HEADERS.get(status)
+    headers = getattr(error, "headers", None) or HEADERS.get(document.status)
     if path == "/v2" or path.startswith("/v2/"):  # the Open Inference Protocol has its own shape
-        body = orjson.dumps({"error": document["detail"]})
-        return Response(body, status, headers, "application/json")
-    return Response(orjson.dumps(document), status, headers, MEDIA_TYPE)
+        body = orjson.dumps({"error": document.detail})
+        return Response(body, document.status, headers, "application/json")
+    return Response(document.model_dump_json(), document.status, headers, MEDIA_TYPE)
 
 
 def invalid(faults: Iterable[Mapping[str, Any]]) -> BadInput:

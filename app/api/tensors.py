@@ -6,10 +6,10 @@ import numpy as np
 import orjson
 from numpy.typing import NDArray
 from pydantic import BaseModel, Field, SkipValidation, ValidationError
+from starlette.requests import Request
 from starlette.responses import Response
 
-from app.api.bodies import JsonReply, parse_json
-from app.api.exchange import Exchange
+from app.api.bodies import parse_json
 from app.api.problems import invalid
 from app.serving.requests import MAX_BATCH_ITEMS
 from model.arrays import Frames
@@ -60,16 +60,16 @@ class InferenceReply(BaseModel):
     outputs: list[OutputTensor]
 
 
-def decode_request(exchange: Exchange) -> tuple[InferenceRequest, Frames]:
-    body = exchange.body
-    length = exchange.headers.get(HEADER_LENGTH.lower().encode(), b"%d" % len(body))
-    if not (length.isdigit() and len(length) < 12 and int(length) <= len(body)):
+async def decode_request(request: Request) -> tuple[InferenceRequest, Frames]:
+    body = await request.body()
+    length = request.headers.get(HEADER_LENGTH, str(len(body)))
+    if not (length.isdecimal() and len(length) < 12 and int(length) <= len(body)):
         raise BadInput(f"{HEADER_LENGTH} must give the length of the JSON that opens the body.")
     try:
-        request = InferenceRequest.model_validate(parse_json(body[: int(length)], exchange))
+        asked = InferenceRequest.model_validate(parse_json(body[: int(length)], request))
     except ValidationError as error:
         raise invalid(error.errors()) from None
-    return request, _frames(request.inputs[0], body[int(length) :])
+    return asked, _frames(asked.inputs[0], body[int(length) :])
 
 
 def encode_reply(
@@ -90,9 +90,9 @@ def encode_reply(
         else:
             outputs.append(output | {"data": tensor.ravel()})
     reply = head | {"outputs": outputs} | ({"id": request.id} if request.id else {})
-    if not blobs:
-        return JsonReply(reply)
     json = orjson.dumps(reply, option=orjson.OPT_SERIALIZE_NUMPY)
+    if not blobs:
+        return Response(json, media_type="application/json")
     headers = {HEADER_LENGTH: str(len(json))}
     return Response(json + b"".join(blobs), 200, headers, "application/octet-stream")
 
@@ -115,7 +115,5 @@ def _frames(tensor: InputTensor, binary: bytes) -> Frames:
 
 
 def _integers(data: Any) -> NDArray[np.uint8]:
-    values = np.array(
-        data, object
-    )  # left to choose, NumPy would widen every cell to a string's size
+    values = np.array(data, object)  # left to choose, NumPy would make every cell a string's size
     return np.frombuffer(bytes(values.ravel().tolist()), np.uint8)

@@ -13,8 +13,8 @@ def backup(
     file: Annotated[Path, typer.Argument(help="The file to write.")], overwrite: Overwrite = False
 ) -> None:
     """Copy the whole database to one file. The service may go on running."""
-    from app.backup import back_up
     from app.settings import load_settings
+    from app.store.backup import back_up
 
     with new_file(file, overwrite=overwrite) as draft:
         follow(back_up(load_settings().database, draft))
@@ -28,8 +28,8 @@ def restore(
     ] = False,
 ) -> None:
     """Replace the database's contents with a backup. Stop the service first."""
-    import app.backup
     from app.settings import load_settings
+    from app.store import backup
 
-    follow(app.backup.restore(load_settings().database, file, overwrite=overwrite))
+    follow(backup.restore(load_settings().database, file, overwrite=overwrite))
     print("Restored.")

@@ -93,7 +93,7 @@ def reproduce(
     experiments, documents = chosen(names or []), {}
     output.mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:
-        from app.planning import files_at_hand
+        from app.jobs.planning import files_at_hand
         from app.settings import load_settings
         from model.experiments.lab import Lab
 
@@ -128,7 +128,7 @@ def _weights(settings: "Settings", model: str) -> "Weights":
 
 
 def _exam(settings: "Settings", labelled: str) -> Work["Exam"]:
-    from app.planning import files_at_hand
+    from app.jobs.planning import files_at_hand
     from model.data import mnist
     from model.data.labelled import read_labelled
     from model.evaluation.assessment import Exam

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from app.cli import backups, experiments, recognition, service, training
+from app.cli import backups, experiments, processes, recognition, training
 from app.cli.models import models
 from model.errors import InkdigitError
 
@@ -14,7 +14,7 @@ cli = typer.Typer(add_completion=False, context_settings={"help_option_names": [
 
 for panel, commands in {
     "Reading": (recognition.predict, recognition.read),
-    "Running the service": (service.serve, service.worker, service.migrate),
+    "Running the service": (processes.serve, processes.worker, processes.migrate),
     "Keeping data safe": (backups.backup, backups.restore),
     "Training": (training.recipes, training.train, experiments.evaluate, experiments.reproduce),
 }.items():

@@ -12,7 +12,7 @@ import typer
 from app.cli.output import AsCsv, AsJson, Format, choose_format
 
 if TYPE_CHECKING:
-    from app.cli.answers import Answerer, Layout
+    from app.cli.results import Answerer, Layout
     from app.serving.requests import PredictOptions, ReadOptions
 
 KNOWN, SERVICE = "What is known beforehand", "Through a running service"
@@ -46,9 +46,9 @@ def predict(
     batch: Batch = None,
 ) -> None:
     """Read one digit from each image."""
-    from app.cli.answers import Layout
-    from app.cli.images import find_images
-    from app.cli.options import checked
+    from app.cli.flags import checked
+    from app.cli.inputs import find_images
+    from app.cli.results import Layout
     from app.serving.requests import PredictOptions
 
     output = choose_format(as_json, as_csv)
@@ -91,9 +91,9 @@ def read(
     batch: Batch = None,
 ) -> None:
     """Read whole numbers, or the fields of filled forms."""
-    from app.cli.answers import Layout
-    from app.cli.images import find_images
-    from app.cli.options import checked, read_choices, read_form
+    from app.cli.flags import checked, read_choices, read_form
+    from app.cli.inputs import find_images
+    from app.cli.results import Layout
     from app.serving.requests import ReadOptions
 
     output = choose_format(as_json, as_csv)
@@ -128,7 +128,7 @@ def _run(
     url: str | None,
     key: str | None,
 ) -> None:
-    from app.cli.answers import answer_all, report_failures
+    from app.cli.results import answer_all, report_failures
 
     with _answerer(options, url, key) as answer:
         replies = answer_all(files, answer, layout, output)
@@ -151,9 +151,7 @@ def _answerer(
 
         return connect(url, key, "read" if isinstance(options, ReadOptions) else "predict", options)
 
-    from app.cli import local
+    from app.cli import offline
     from app.settings import load_settings
 
-    if isinstance(options, ReadOptions):
-        return nullcontext(local.reader(load_settings(), options))
-    return nullcontext(local.predictor(load_settings(), options))
+    return nullcontext(offline.answerer(load_settings(), options))

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 import httpx
 
-from app.cli.answers import Answerer, Reply
+from app.cli.results import Answerer, Reply
 from app.errors import Unavailable
 from app.serving.requests import Options
 from model.errors import BadInput, InkdigitError

@@ -36,7 +36,7 @@ def recipes(
 ) -> None:
     """List the training recipes, or the options of one."""
     from app.bootstrap import open_store
-    from app.planning import what_is_missing
+    from app.jobs.planning import what_is_missing
     from app.settings import load_settings
     from model.training.catalogue import RECIPES, resolve
 
@@ -76,8 +76,8 @@ def train(
 ) -> None:
     """Train here and now, making a new version of a model. No service need be running."""
     from app.bootstrap import open_store
+    from app.jobs.worker import train_here
     from app.settings import load_settings
-    from app.worker import train_here
 
     settings, overrides = load_settings(), parse_changes(changes or ())
     with closing(open_store(settings)) as store:

@@ -1,1 +1,5 @@
-"""What an API process does with a request, whatever transport brought it. No FastAPI here."""
+"""From handwriting to a reply, and to an entry in the log. No HTTP here.
+
+`engines`, `replies` and `recording` are plain functions and data, which the command line and the
+worker use too. The rest lets one process answer many callers at once.
+"""

@@ -1,48 +1,70 @@
-"""One forward pass for all the requests that are waiting."""
+"""One call for all the items that are waiting."""
 
 import asyncio
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Generic, TypeVar
 
-import numpy as np
-
-from model.arrays import Floats, Frame, Frames
-
-LARGEST_BATCH = 64
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+Work = Callable[[list[Item]], Sequence[Result | Exception]]
 
 
-class Batcher:
-    """Gathers the frames that arrive in one turn of the event loop, and runs them in the next.
+class Batcher(Generic[Item, Result]):
+    """Runs one batch at a time in a thread, while the next gathers behind it.
 
-    There is no timer: a lone frame goes at once, and batches grow only because requests arrive
-    while the loop is busy. The pass runs on the loop itself; it takes a few milliseconds at most,
-    and a thread would cost a lone request more than the pass does.
+    There is no timer: a lone item goes at once, and batches grow only because the thread is busy.
     """
 
-    def __init__(self, forward: Callable[[Frames], Floats], on_pass: Callable[[], None]) -> None:
-        self._forward, self._on_pass = forward, on_pass
-        self._waiting: list[tuple[Frame, asyncio.Future[Floats]]] = []
+    def __init__(self, name: str, *, largest: int, on_batch: Callable[[float], None]) -> None:
+        """`on_batch` is told the seconds that each took."""
+        self._largest, self._on_batch = largest, on_batch
+        self._thread = ThreadPoolExecutor(1, thread_name_prefix=name)
+        self._waiting: dict[asyncio.Future[Result], tuple[Work[Item, Result], Item]] = {}
+        self._draining: asyncio.Task[None] | None = None
+        self._started = 0.0
 
-    def distances(self, frame: Frame) -> asyncio.Future[Floats]:
-        loop = asyncio.get_running_loop()
-        if not self._waiting:
-            loop.call_soon(self._run)
-        answer: asyncio.Future[Floats] = loop.create_future()
-        self._waiting.append((frame, answer))
-        return answer
+    @property
+    def busy_seconds(self) -> float:
+        """How long the batch in hand has taken so far."""
+        return time.monotonic() - self._started if self._draining else 0.0
 
-    def _run(self) -> None:
-        batch, self._waiting = self._waiting[:LARGEST_BATCH], self._waiting[LARGEST_BATCH:]
-        if self._waiting:
-            asyncio.get_running_loop().call_soon(self._run)
-        batch = [(frame, answer) for frame, answer in batch if not answer.cancelled()]
-        if not batch:
-            return
-        self._on_pass()
+    async def run(self, work: Work[Item, Result], item: Item) -> Result:
+        """The item goes with others for the same `work`. If its caller leaves, it is dropped."""
+        future: asyncio.Future[Result] = asyncio.get_running_loop().create_future()
+        self._waiting[future] = work, item
+        if not self._draining:
+            self._started, self._draining = time.monotonic(), asyncio.create_task(self._drain())
         try:
-            rows = self._forward(np.array([frame for frame, _ in batch]))
+            return await future
+        finally:
+            self._waiting.pop(future, None)
+
+    def close(self) -> None:
+        self._thread.shutdown(wait=False)
+
+    async def _drain(self) -> None:
+        while self._waiting:
+            work, _ = next(iter(self._waiting.values()))
+            futures = [f for f, (w, _) in self._waiting.items() if w == work][: self._largest]
+            outcomes = await self._call(work, [self._waiting.pop(f)[1] for f in futures])
+            for future, outcome in zip(futures, outcomes, strict=True):
+                if future.cancelled():
+                    continue
+                if isinstance(outcome, Exception):
+                    future.set_exception(outcome)
+                else:
+                    future.set_result(outcome)
+        self._draining = None
+
+    async def _call(
+        self, work: Work[Item, Result], items: list[Item]
+    ) -> Sequence[Result | Exception]:
+        self._started = time.monotonic()
+        try:
+            return await asyncio.wrap_future(self._thread.submit(work, items))
         except Exception as error:
-            for _, answer in batch:
-                answer.set_exception(error)
-        else:
-            for (_, answer), row in zip(batch, rows, strict=True):
-                answer.set_result(row)
+            return [error] * len(items)
+        finally:
+            self._on_batch(self.busy_seconds)

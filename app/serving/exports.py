@@ -61,7 +61,7 @@ async def _pages(
 
 
 async def _render(service: Service, rows: Callable[[list[Entry]], Rows], page: list[Entry]) -> str:
-    # In the lane that waits its turn: a refusal for overload would cut the download short.
+    # On the executor that waits its turn: a refusal for overload would cut the download short.
     return await service.bulk_database.run(lambda: csv_lines(rows(page)))
 
 

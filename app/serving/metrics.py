@@ -1,16 +1,13 @@
 """Prometheus metrics, summed over the API processes of one `inkdigit serve`."""
 
-import collections
 import os
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
+from collections.abc import Iterable, Mapping
 from typing import get_args
 
 from prometheus_client import CollectorRegistry, Counter, Histogram, Metric, generate_latest
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.multiprocess import MultiProcessCollector
 
-from app.logs import Finished
 from app.store.jobs import State
 
 SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10)
@@ -19,38 +16,13 @@ SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 1
 class Metrics:
     def __init__(self) -> None:
         self._registry = CollectorRegistry()
-        requests = self._counter("requests", "HTTP requests", "method", "route", "status")
-        seconds = self._histogram("request_seconds", "Time to reply", "route")
-        answers = self._counter("answers", "Digits and numbers read", "model", "verdict")
-        # Finding a label's series costs more than counting in it.
-        self._requests, self._seconds = cache(requests.labels), cache(seconds.labels)
-        self._answers = cache(answers.labels)
+        self.requests = self._counter("requests", "HTTP requests", "method", "route", "status")
+        self.request_seconds = self._histogram("request_seconds", "Time to reply", "route")
+        self.answers = self._counter("answers", "Digits and numbers read", "model", "verdict")
         self.unlogged = self._counter("unlogged_answers", "Answers given when the log had failed")
         self.refused_models = self._counter("refused_models", "Model versions that would not load")
-        self._forward_passes = self._counter("forward_passes", "Passes shared by single requests")
-        self._commit_seconds = self._histogram("commit_seconds", "Time to commit a group")
-        # What happens on the way to a reply is counted later, with the request.
-        self._due: list[Counter] = []
-        self._commits_due: list[float] = []
-
-    def count_answer(self, model: str, verdict: str) -> None:
-        self._due.append(self._answers(model, verdict))
-
-    def count_pass(self) -> None:
-        self._due.append(self._forward_passes)
-
-    def count_commit(self, seconds: float) -> None:
-        self._commits_due.append(seconds)
-
-    def count_requests(self, requests: Sequence[Finished]) -> None:
-        for request in requests:
-            self._due.append(self._requests(request.method, request.route, request.status))
-            self._seconds(request.route).observe(request.seconds)
-        for counter, count in collections.Counter(self._due).items():
-            counter.inc(count)
-        for seconds in self._commits_due:
-            self._commit_seconds.observe(seconds)
-        self._due, self._commits_due = [], []
+        self.forward_passes = self._counter("forward_passes", "Passes shared by single requests")
+        self.commit_seconds = self._histogram("commit_seconds", "Time to commit a group")
 
     def render(self, jobs: Mapping[str, int] | None, live: Mapping[str, int]) -> bytes:
         """`jobs` counts the jobs in each state; None says that the database did not answer."""

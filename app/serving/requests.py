@@ -47,19 +47,6 @@ class Submission:
         return "large" if pixels > LARGE_PIXELS else "small"
 
 
-@dataclass(slots=True)
-class Visit:
-    """Who is asking, as far as the log is concerned."""
-
-    request_id: str
-    arrived: float  # on `time.perf_counter`
-    owner: str | None = None
-    alone: bool = False  # no other request is in hand, so there is no batch to wait for
-
-
-HINTS = {"several_digits": "This looks like several digits. Send it to POST /api/v1/read."}
-
-
 class Options(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
 

@@ -7,23 +7,33 @@ from contextlib import asynccontextmanager, suppress
 from datetime import UTC, datetime, timedelta
 
 from app.errors import Unavailable
-from app.serving.batching import LARGEST_BATCH
-from app.serving.engines import DigitEngine, Engine, ReaderEngine, start_engine
-from app.serving.lanes import Allowance, DatabaseLane, Lane
-from app.serving.live import LiveModels
-from app.serving.log import PredictionLog
+from app.serving.batching import Batcher
+from app.serving.engines import (
+    DEFAULT_READER,
+    DigitEngine,
+    Engine,
+    Question,
+    ReaderEngine,
+    for_digits,
+    for_numbers,
+    make_engine,
+)
+from app.serving.executors import DatabaseExecutor, Executor
+from app.serving.group_commit import GroupCommit
 from app.serving.metrics import Metrics
-from app.serving.requests import Options
+from app.serving.model_cache import ModelCache
+from app.serving.recording import Answer
+from app.serving.replies import Prediction
 from app.settings import Settings
 from app.store import Store
 from app.store.models import Version
-from model.errors import BadInput, InkdigitError
+from model.errors import InkdigitError
 from model.intake import sample
 from model.nets.weights import Weights
 
 logger = logging.getLogger(__name__)
 
-DEFAULT_READER = "reader"
+LARGEST_BATCH = 64
 POLL_SECONDS = 0.5
 PURGE_SECONDS = 60.0
 PURGED_PER_COMMIT = 500
@@ -35,22 +45,24 @@ class Service:
         self.store = Store(settings.database)
         self.metrics = Metrics()
 
-        self.on_the_loop = Allowance(per_turn=LARGEST_BATCH)
-        self.small_inputs = Lane("small inputs", threads=2, backlog=256)
-        self.long_work = Lane("batches and reads", threads=2, backlog=128)
-        self.large_images = Lane("large images", threads=1, backlog=32)
-        self._compiler = Lane("models", threads=1, backlog=4 * settings.max_models)
-        self.database = DatabaseLane(threads=4, timeout=settings.database_timeout)
-        # Moving a data set or searching a long log may rightly take a while.
-        self.bulk_database = DatabaseLane(threads=2, timeout=settings.database_timeout * 12)
-
-        self.log = PredictionLog(
-            self.store.predictions.add,
-            self.store.express.add,
-            settings.database_timeout,
-            self.metrics,
+        # Each size of work has threads of its own, so that the large holds up nothing small.
+        self.drawings = Batcher[Question, Answer[Prediction]](
+            "drawings", largest=LARGEST_BATCH, on_batch=lambda _: self.metrics.forward_passes.inc()
         )
-        self.models = LiveModels(
+        self.small_images = Executor("small images", threads=2, backlog=256)
+        self.long_work = Executor("batches and reads", threads=2, backlog=128)
+        self.large_images = Executor("large images", threads=1, backlog=32)
+        self._compiler = Executor("models", threads=1, backlog=4 * settings.max_models)
+        self.database = DatabaseExecutor(threads=4, timeout=settings.database_timeout)
+        # Moving a data set or searching a long log may rightly take a while.
+        self.bulk_database = DatabaseExecutor(threads=2, timeout=settings.database_timeout * 12)
+
+        self.log = GroupCommit(
+            self.store.predictions.add,
+            settings.database_timeout,
+            self.metrics.commit_seconds.observe,
+        )
+        self.models = ModelCache(
             self.store.models,
             self.database,
             self._start_engine,
@@ -64,9 +76,6 @@ class Service:
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         chores = [self._warm_up(), _every(POLL_SECONDS, self._poll)]
-        if self.store.database.is_sqlite:
-            # In the patient lane, or behind a held lock each try would leave a thread waiting.
-            chores.append(_every(POLL_SECONDS, lambda: self._file_inbox(self.bulk_database)))
         if self.settings.retention_days:
             chores.append(_every(PURGE_SECONDS, self._purge))
         tasks = [asyncio.create_task(chore) for chore in chores]
@@ -76,10 +85,10 @@ class Service:
             for task in tasks:
                 task.cancel()
             await asyncio.wait(tasks)
-            await self._file_inbox(self.database)
-            lanes = (self.small_inputs, self.long_work, self.large_images, self._compiler)
-            for part in (*lanes, self.database, self.bulk_database, self.log, self.store):
-                part.close()
+            for part in vars(self).values():
+                if isinstance(part, Batcher | Executor | DatabaseExecutor | GroupCommit):
+                    part.close()
+            self.store.close()
 
     def check_ready(self) -> None:
         if self._cold:
@@ -88,16 +97,10 @@ class Service:
             raise Unavailable(self._outage)
 
     async def digit_engine(self, reference: str | None) -> DigitEngine:
-        engine = await self.models.get(reference or self.settings.default_model)
-        if not isinstance(engine, DigitEngine):
-            raise _wrong_task(engine, "reads whole numbers", "read")
-        return engine
+        return for_digits(await self.models.get(reference or self.settings.default_model))
 
     async def reader_engine(self, reference: str | None) -> ReaderEngine:
-        engine = await self.models.get(reference or DEFAULT_READER)
-        if not isinstance(engine, ReaderEngine):
-            raise _wrong_task(engine, "reads single digits", "predict")
-        return engine
+        return for_numbers(await self.models.get(reference or DEFAULT_READER))
 
     async def promote(self, name: str, number: int, *, force: bool) -> Version:
         """This process switches before it replies; the others, at their next poll."""
@@ -106,11 +109,10 @@ class Service:
         await self.models.poll()
         return version
 
-    def keeps_ink(self, options: Options) -> bool:
-        return options.log and self.settings.store_ink != "none"
-
     async def _start_engine(self, version: Version, weights: Weights) -> Engine:
-        return await self._compiler.run(start_engine, version, weights, self.metrics)
+        engine = await self._compiler.run(make_engine, version, weights)
+        await self._compiler.run(engine.warm)
+        return engine
 
     async def _warm_up(self) -> None:
         while self._cold:
@@ -140,10 +142,6 @@ class Service:
                 logger.info("The database is back.")
             self._outage = None
 
-    async def _file_inbox(self, lane: DatabaseLane) -> None:
-        with suppress(Unavailable):
-            await lane.run(self.store.inbox.file)
-
     async def _purge(self) -> None:
         assert self.settings.retention_days
         before = datetime.now(UTC) - timedelta(days=self.settings.retention_days)
@@ -160,10 +158,3 @@ async def _every(seconds: float, chore: Callable[[], Awaitable[None]]) -> None:
         except Exception:
             logger.exception("A background chore failed, and will be tried again.")
         await asyncio.sleep(seconds)
-
-
-def _wrong_task(engine: Engine, does: str, route: str) -> BadInput:
-    return BadInput(
-        f"{engine.version} {does}. Use POST /api/v1/{route}, or name another model.",
-        code="wrong_task",
-    )

@@ -10,7 +10,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from app.store.database import Database, Write
+from app.store.database import Database
 from app.store.entries import DOUBTFUL
 from app.store.tables import COUNTERS, batches, predictions, version_tallies
 
@@ -31,8 +31,10 @@ class Counting:
         self._add_to_versions = self._adding(version_tallies)
         self._add_to_batches = self._adding(batches)
 
-    def changes(self, added: Iterable[Row] = (), removed: Iterable[Row] = ()) -> list[Write]:
-        """What to write, in the transaction that adds and removes those entries."""
+    def count(
+        self, connection: sa.Connection, added: Iterable[Row] = (), removed: Iterable[Row] = ()
+    ) -> None:
+        """Call it in the transaction that adds and removes those entries."""
         per_version: dict[int, dict[str, Any]] = {}
         per_batch: dict[str, dict[str, Any]] = {}
         for sign, rows in ((1, added), (-1, removed)):
@@ -50,12 +52,13 @@ class Counting:
 
         shrunk = [{"name": name} for name, change in per_batch.items() if change["total"] < 0]
         # Sorted, so that every transaction locks rows in one order and none can deadlock.
-        writes: list[Write] = [
+        for statement, changes in (
             (self._add_to_versions, [per_version[id] for id in sorted(per_version)]),
             (self._add_to_batches, [per_batch[name] for name in sorted(per_batch)]),
             (_DROP_IF_EMPTY, shrunk),
-        ]
-        return [write for write in writes if write[1]]
+        ):
+            if changes:
+                connection.execute(statement, changes)
 
     def _adding(self, table: sa.Table) -> sa.Insert:
         insert = self._database.upsert(table)

@@ -1,8 +1,11 @@
 """Connections and transactions, and what differs between SQLite and PostgreSQL."""
 
+import math
 import sqlite3
-from collections.abc import Iterable, Iterator
+import time
+from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -29,8 +32,9 @@ POSTGRESQL_DEFAULTS = {
     "application_name": "inkdigit",
 }
 
-Statement = sa.Insert | sa.Delete
-Write = tuple[Statement, list[dict[str, Any]]]  # a statement, and the rows to run it for
+# When, on `time.monotonic`, the caller is told that its write has failed. Committed after that, it
+# could undo a newer one that succeeded.
+deadline: ContextVar[float] = ContextVar("deadline", default=math.inf)
 
 
 class Database:
@@ -73,6 +77,8 @@ class Database:
             if self.is_sqlite:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
+            if time.monotonic() > deadline.get():
+                raise Unavailable("The database answered too late. Try again shortly.")
 
     def upsert(self, table: sa.Table) -> sqlite.Insert | postgresql.Insert:
         """An insert that takes an ON CONFLICT clause."""
@@ -84,11 +90,6 @@ class Database:
         if self.is_sqlite:
             return sa.literal_column("((julianday('now') - 2440587.5) * 86400)", sa.Double)
         return sa.literal_column("extract(epoch from clock_timestamp())::float8", sa.Double)
-
-
-def run(connection: sa.Connection, writes: Iterable[Write]) -> None:
-    for statement, rows in writes:
-        connection.execute(statement, rows)
 
 
 def _is_outage(error: sa.exc.SQLAlchemyError) -> bool:

@@ -7,8 +7,9 @@ import sqlalchemy as sa
 from app.errors import Conflict, NotFound
 from app.store.database import Database
 from app.store.ids import new_id
+from app.store.jobs import UNFINISHED
 from app.store.record import Record
-from app.store.tables import datasets, jobs
+from app.store.tables import datasets, jobs, trainings
 
 
 class Dataset(Record):
@@ -64,9 +65,9 @@ class Datasets:
         return data
 
     def delete(self, id: str) -> None:
-        waiting = (jobs.c.dataset == id) & jobs.c.state.in_(("queued", "running"))
+        waiting = (trainings.c.dataset == id) & UNFINISHED
         with self._database.write() as connection:
-            if job := connection.scalar(sa.select(jobs.c.id).where(waiting)):
+            if job := connection.scalar(sa.select(jobs.c.id).join(trainings).where(waiting)):
                 raise Conflict(
                     f"Job {job} trains on this data set. Cancel it, or wait for it to end.",
                     code="dataset_in_use",

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from app.store.models import REFERENCE_PATTERN, ModelId
 from app.store.record import Record
+from model.arrays import Pixels
 from model.intake.original import InputKind, Original
 from model.verdict import Verdict
 
@@ -47,8 +48,7 @@ class NewEntry:
     request_id: str
     latency_ms: float
     details: str
-    frame_width: int | None
-    frame: bytes | None
+    frame: Pixels | None
     ink: Original | None
 
     def row(self) -> dict[str, Any]:
@@ -56,7 +56,9 @@ class NewEntry:
         row = vars(self).copy()
         row["review_rank"] = review_rank(self.verdict, self.confidence)
         row["has_ink"] = row.pop("ink") is not None
-        return row
+        if self.frame is None:
+            return row | {"frame_width": None}
+        return row | {"frame_width": self.frame.shape[1], "frame": self.frame.tobytes()}
 
 
 class Entry(Record):

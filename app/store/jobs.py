@@ -1,147 +1,135 @@
-"""Training jobs as their users see them. `leases` is the workers' side."""
+"""The queue of jobs, whatever their kind.
 
-from collections import defaultdict
+A worker holds a job under a lease, which it must keep renewing. Every claim raises the job's
+attempt number and every write names the attempt that it belongs to, so a worker that was paused,
+cut off or cancelled changes nothing when it comes back.
+"""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any, Literal
+from typing import Literal
 
 import sqlalchemy as sa
 
-from app.errors import Conflict, NotFound
+from app.errors import Conflict
 from app.store.database import Database
-from app.store.ids import new_id
-from app.store.models import ModelId
-from app.store.record import Record
-from app.store.tables import checkpoints, jobs, passes, versions
+from app.store.tables import checkpoints, jobs
+from model.progress import Working
 
-MAX_QUEUED = 100
-LIVES = 3
-
+Kind = Literal["training"]
 State = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 
+LIVES = 3
+UNFINISHED = jobs.c.state.in_(("queued", "running"))
+ABANDONED = (
+    "Every worker that took up this job stopped without finishing it, perhaps for lack of "
+    "memory. See the workers' logs, then post it again or ask for less."
+)
+_IDLE = dict.fromkeys(("lease_expires", "stage", "done", "total"))
 
-class Pass(Record):
-    number: int
-    loss: float | None
-    training_error: float | None
-    validation_error: float | None
-    seconds: float
 
-
-class Job(Record):
-    id: str
-    recipe: str
-    overrides: dict[str, Any]
-    options: dict[str, Any]
-    """The whole recipe, with the overrides applied."""
-    dataset: str | None
-    start: ModelId | None
-    """The version that it fine-tunes."""
-    state: State
-    stage: str | None
-    """What the worker is doing; `done` of `total` says how far it has come."""
-    done: int | None
-    total: int | None
-    passes: list[Pass]
-    """The learning curve so far."""
-    model: ModelId | None
-    """The version that it made."""
-    error: str | None
-    attempt: int
-    """How many times a worker has taken it up."""
-    worker: str | None
-    created_at: datetime
-    started_at: datetime | None
-    finished_at: datetime | None
+class LeaseLost(Conflict):
+    code = "lease_lost"
 
 
 @dataclass(frozen=True)
-class NewJob:
-    recipe: str
-    overrides: dict[str, Any]
-    options: dict[str, Any]
-    dataset: str | None = None
-    start_id: int | None = None
-    lives: int = LIVES
+class Lease:
+    job_id: str
+    attempt: int
+    seconds: float
 
 
 class Jobs:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def add(self, job: NewJob) -> Job:
-        queued = sa.select(sa.func.count()).where(jobs.c.state == "queued")
+    def claim(self, kind: Kind, worker: str, seconds: float) -> Lease | None:
+        """Take the oldest job whose worker has let its lease lapse, or else that is waiting."""
+        of_kind = jobs.c.kind == kind
+        waiting, running = (of_kind & (jobs.c.state == state) for state in ("queued", "running"))
+        lapsed = running & (jobs.c.lease_expires < self._database.clock)
+        with self._database.read() as connection:  # an idle worker takes no write lock
+            if not connection.scalar(sa.select(sa.exists().where(waiting | lapsed))):
+                return None
         with self._database.write() as connection:
-            if connection.execute(queued).scalar_one() >= MAX_QUEUED:
-                raise Conflict(
-                    f"{MAX_QUEUED} jobs are waiting already. Cancel some, or start a worker.",
-                    code="queue_full",
-                )
-            id = insert_job(connection, job)
-        return self.get(id)
+            end_jobs(connection, lapsed & (jobs.c.lives <= 1), "failed", ABANDONED)
+            for free in (lapsed & (jobs.c.lives > 1), waiting):
+                oldest = sa.select(jobs.c.id).where(free).order_by(jobs.c.id).limit(1)
+                if id := connection.scalar(oldest.with_for_update(skip_locked=True)):
+                    return self.take(connection, id, worker, seconds)
+        return None
 
-    def get(self, id: str) -> Job:
-        for job in self._jobs(jobs.select().where(jobs.c.id == id)):
-            return job
-        raise NotFound(f"There is no job {id}. GET /api/v1/jobs lists them.")
+    def take(self, connection: sa.Connection, id: str, worker: str, seconds: float) -> Lease:
+        claim = _update(id).values(
+            state="running",
+            worker=worker,
+            attempt=jobs.c.attempt + 1,
+            lives=jobs.c.lives - sa.case((jobs.c.state == "running", 1), else_=0),
+            lease_expires=self._database.clock + seconds,
+            started_at=sa.func.coalesce(jobs.c.started_at, datetime.now(UTC)),
+        )
+        return Lease(id, connection.execute(claim.returning(jobs.c.attempt)).scalar_one(), seconds)
 
-    def page(self, limit: int, cursor: str | None = None, state: State | None = None) -> list[Job]:
-        query = jobs.select().order_by(jobs.c.id.desc()).limit(limit)
-        if cursor:
-            query = query.where(jobs.c.id < cursor)
-        if state:
-            query = query.where(jobs.c.state == state)
-        return self._jobs(query)
-
-    def cancel(self, id: str) -> Job:
-        """Takes effect at once: a worker's next write is fenced off, and it stops."""
+    @contextmanager
+    def holding(self, lease: Lease) -> Iterator[sa.Connection]:
+        """A transaction that has renewed the lease and locked the job, or else `LeaseLost`."""
+        renewal = (
+            _update(lease.job_id)
+            .where(jobs.c.attempt == lease.attempt, jobs.c.state == "running")
+            .values(lease_expires=self._database.clock + lease.seconds)
+        )
         with self._database.write() as connection:
-            unfinished = jobs.c.state.in_(("queued", "running"))
-            end_jobs(connection, (jobs.c.id == id) & unfinished, "cancelled")
-        job = self.get(id)
-        if job.state != "cancelled":
-            raise Conflict(f"Job {id} has {job.state} already.", code="job_ended")
-        return job
+            if not connection.execute(renewal).rowcount:
+                raise LeaseLost(f"Job {lease.job_id} was cancelled, or another worker has it.")
+            yield connection
 
-    def count_by_state(self) -> dict[str, int]:
-        query = sa.select(jobs.c.state, sa.func.count()).group_by(jobs.c.state)
+    @contextmanager
+    def finishing(self, lease: Lease) -> Iterator[sa.Connection]:
+        """A transaction for the job's result: it is stored and the job succeeds, or neither."""
+        with self.holding(lease) as connection:
+            yield connection
+            end_jobs(connection, jobs.c.id == lease.job_id, "succeeded")
+
+    def renew(self, lease: Lease, progress: Working | None = None) -> None:
+        with self.holding(lease) as connection:
+            if progress:
+                connection.execute(_update(lease.job_id).values(vars(progress)))
+
+    def fail(self, lease: Lease, error: str) -> None:
+        storable = error.replace("\0", "").encode(errors="replace").decode()
+        with self.holding(lease) as connection:
+            end_jobs(connection, jobs.c.id == lease.job_id, "failed", storable)
+
+    def release(self, lease: Lease) -> None:
+        """Hand the job back, for another worker to resume."""
+        with self.holding(lease) as connection:
+            connection.execute(_update(lease.job_id).values(state="queued", worker=None, **_IDLE))
+
+    def count_by_state(self, kind: Kind) -> dict[str, int]:
+        query = sa.select(jobs.c.state, sa.func.count()).where(jobs.c.kind == kind)
         with self._database.read() as connection:
-            return dict(connection.execute(query).all())
-
-    def _jobs(self, query: sa.Select[Any]) -> list[Job]:
-        with self._database.read() as connection:
-            rows = connection.execute(query).mappings().all()
-            curves = defaultdict(list)
-            theirs = passes.select().where(passes.c.job_id.in_([row["id"] for row in rows]))
-            for point in connection.execute(theirs.order_by(passes.c.number)):
-                curves[point.job_id].append(point)
-            names = sa.select(*versions.c["id", "name", "version", "digest"])
-            by_id = {version.id: version for version in connection.execute(names)}
-        return [
-            Job.model_validate(
-                {
-                    **row,
-                    "passes": curves[row["id"]],
-                    "start": by_id.get(row["start_id"]),
-                    "model": by_id.get(row["result_id"]),
-                }
-            )
-            for row in rows
-        ]
+            return dict(connection.execute(query.group_by(jobs.c.state)).all())
 
 
-def insert_job(connection: sa.Connection, job: NewJob) -> str:
-    id = new_id()
-    row = {"id": id, "state": "queued", "attempt": 0, "created_at": datetime.now(UTC)}
-    connection.execute(jobs.insert().values(**row, **vars(job)))
-    return id
+def queue_jobs(
+    connection: sa.Connection, kind: Kind, ids: Iterable[str], lives: int = LIVES
+) -> None:
+    new = jobs.insert().values(
+        kind=kind, state="queued", attempt=0, lives=lives, created_at=datetime.now(UTC)
+    )
+    connection.execute(new, [{"id": id} for id in ids])
 
 
 def end_jobs(
-    connection: sa.Connection, which: sa.ColumnElement[bool], state: State, **outcome: Any
+    connection: sa.Connection, which: sa.ColumnElement[bool], state: State, error: str | None = None
 ) -> None:
-    idle = dict.fromkeys(("lease_expires", "stage", "done", "total"))
     ending = jobs.update().where(which).returning(jobs.c.id)
-    ending = ending.values(state=state, finished_at=datetime.now(UTC), **idle, **outcome)
+    ending = ending.values(state=state, error=error, finished_at=datetime.now(UTC), **_IDLE)
     if ended := connection.scalars(ending).all():
         connection.execute(checkpoints.delete().where(checkpoints.c.job_id.in_(ended)))
+
+
+def _update(id: str) -> sa.Update:
+    return jobs.update().where(jobs.c.id == id)

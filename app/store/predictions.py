@@ -11,16 +11,15 @@ import sqlalchemy as sa
 
 from app.errors import NotFound, Unavailable
 from app.store.counting import COUNTED, Counting
-from app.store.database import Database, Write, run
+from app.store.database import Database
+from app.store.encodings import Encoded, encode, viewable
 from app.store.entries import FIRST_SURE_RANK, Entry, Filters, NewEntry, review_rank
 from app.store.ids import first_id_at
-from app.store.inbox import Inbox
 from app.store.models import parse_reference
 from app.store.tables import inks, models, predictions, versions
 from model.arrays import Pixels
 from model.data.digits import Digits
 from model.files.png import encode_png, png_data_url
-from model.intake.original import Original
 
 logger = logging.getLogger(__name__)
 
@@ -28,20 +27,18 @@ MAX_CORRECTIONS = 50_000
 ROUTE_OF_TASK = {"digit": "predict", "reader": "read"}
 
 log = predictions.c
-_INSERT_ENTRIES, _INSERT_INKS = predictions.insert(), inks.insert()
 
 
 class Predictions:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._counting = Counting(database)
-        self._inbox = Inbox(database)
 
     def add(self, entries: Sequence[NewEntry]) -> set[str]:
         """Commit these together. Returns the ids of any that the database would not take."""
         try:
             with self._database.write() as connection:
-                run(connection, self.writes(entries))
+                self.insert(connection, entries)
         except Unavailable:
             raise
         except Exception as error:  # a driver may raise anything at a value that it cannot send
@@ -52,17 +49,13 @@ class Predictions:
             return {entries[0].id}
         return set()
 
-    def writes(self, entries: Sequence[NewEntry]) -> list[Write]:
+    def insert(self, connection: sa.Connection, entries: Sequence[NewEntry]) -> None:
+        """Within the caller's transaction. Every entry gets into the log through here."""
         rows = [entry.row() for entry in entries]
-        ink_rows = [
-            {"id": entry.id, "media_type": entry.ink.media_type, "data": entry.ink.data}
-            for entry in entries
-            if entry.ink
-        ]
-        writes: list[Write] = [(_INSERT_ENTRIES, rows)]
-        if ink_rows:
-            writes.append((_INSERT_INKS, ink_rows))
-        return writes + self._counting.changes(added=rows)
+        connection.execute(predictions.insert(), rows)
+        if kept := [{"id": e.id, **encode(e.ink)._asdict()} for e in entries if e.ink is not None]:
+            connection.execute(inks.insert(), kept)
+        self._counting.count(connection, added=rows)
 
     def get(self, id: str) -> Entry:
         for entry in self._entries(_select(thumbnails=False).where(log.id == id)):
@@ -105,28 +98,28 @@ class Predictions:
     def regions(self, batch: str) -> list[str | None]:
         """The regions that a batch has, as first seen. None stands for whole images."""
         query = sa.select(log.region).where(log.batch == batch).group_by(log.region)
-        with self._inbox.filed().read() as connection:
+        with self._database.read() as connection:
             return list(connection.scalars(query.order_by(sa.func.min(log.id))))
 
     def frame(self, id: str) -> bytes:
         """What the net saw, as a PNG."""
         query = sa.select(log.frame, log.frame_width).where(log.id == id, log.frame.is_not(None))
-        with self._inbox.filed().read() as connection:
+        with self._database.read() as connection:
             row = connection.execute(query).first()
         if row is None:
             raise NotFound(f"Entry {id} has no frame: it was blank, or has been deleted.")
         return encode_png(_pixels(*row))
 
-    def ink(self, id: str) -> Original:
-        with self._inbox.filed().read() as connection:
+    def ink(self, id: str) -> Encoded:
+        with self._database.read() as connection:
             row = connection.execute(inks.select().where(inks.c.id == id)).first()
         if row is None:
             raise NotFound(f"No original ink is stored for entry {id}. Try its frame.")
-        return Original(row.media_type, row.data).viewable()
+        return viewable(Encoded(row.media_type, row.data))
 
     def set_label(self, id: str, label: str | None) -> Entry:
         """Record a person's reading, or with None withdraw it."""
-        with self._inbox.filed().write() as connection:
+        with self._database.write() as connection:
             query = sa.select(*COUNTED, log.confidence).where(log.id == id).with_for_update()
             old = connection.execute(query).mappings().first()
             if old is None:
@@ -137,7 +130,7 @@ class Predictions:
             else:
                 review["labelled_at"] = datetime.now(UTC)
             connection.execute(predictions.update().where(log.id == id).values(review))
-            run(connection, self._counting.changes(added=[{**old, **review}], removed=[old]))
+            self._counting.count(connection, added=[{**old, **review}], removed=[old])
         return self.get(id)
 
     def delete(self, id: str) -> None:
@@ -166,10 +159,10 @@ class Predictions:
         return Digits(frames, np.array([int(row.label) for row in rows], np.int32))
 
     def _delete(self, which: sa.ColumnElement[bool]) -> int:
-        with self._inbox.filed().write() as connection:
+        with self._database.write() as connection:
             statement = predictions.delete().where(which).returning(*COUNTED)
             gone = connection.execute(statement).mappings().all()
-            run(connection, self._counting.changes(removed=gone))
+            self._counting.count(connection, removed=gone)
         return len(gone)
 
     def _filtered(self, query: sa.Select[Any], filters: Filters) -> sa.Select[Any]:
@@ -203,7 +196,7 @@ class Predictions:
         )
 
     def _entries(self, query: sa.Select[Any]) -> list[Entry]:
-        with self._inbox.filed().read() as connection:
+        with self._database.read() as connection:
             rows = connection.execute(query).mappings().all()
             used = _VERSIONS.where(versions.c.id.in_({row["version_id"] for row in rows}))
             by_id = {version.id: version for version in connection.execute(used)}

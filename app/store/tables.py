@@ -130,15 +130,6 @@ inks = Table(
     Column("data", sa.LargeBinary, nullable=False),
 )
 
-# No key and no index, since each would be another page to write. Only SQLite uses it.
-inbox = Table(
-    "inbox",
-    metadata,
-    *(Column(column.name, column.type, nullable=column.nullable) for column in predictions.c),
-    Column("ink_type", sa.Text),
-    Column("ink", sa.LargeBinary),
-)
-
 version_tallies = Table(
     "version_tallies",
     metadata,
@@ -173,12 +164,7 @@ jobs = Table(
     "jobs",
     metadata,
     Column("id", Id, primary_key=True),
-    Column("recipe", sa.Text, nullable=False),
-    Column("overrides", sa.JSON, nullable=False),
-    Column("options", sa.JSON, nullable=False),
-    Column("dataset", Id),
-    Column("start_id", sa.Integer, ForeignKey("versions.id")),
-    Column("result_id", sa.Integer, ForeignKey("versions.id")),
+    Column("kind", sa.Text, nullable=False),
     Column("state", sa.Text, nullable=False),
     Column("attempt", sa.Integer, nullable=False),
     Column("lives", sa.Integer, nullable=False),  # how many more workers may die on it
@@ -191,7 +177,19 @@ jobs = Table(
     Column("created_at", Moment, nullable=False),
     Column("started_at", Moment),
     Column("finished_at", Moment),
-    Index("ix_jobs_state", "state", "id"),
+    Index("ix_jobs_queue", "kind", "state", "id"),
+)
+
+trainings = Table(
+    "trainings",
+    metadata,
+    Column("job_id", Id, ForeignKey("jobs.id"), primary_key=True),
+    Column("recipe", sa.Text, nullable=False),
+    Column("overrides", sa.JSON, nullable=False),
+    Column("options", sa.JSON, nullable=False),
+    Column("dataset", Id),
+    Column("start_id", sa.Integer, ForeignKey("versions.id")),
+    Column("result_id", sa.Integer, ForeignKey("versions.id")),
 )
 
 passes = Table(

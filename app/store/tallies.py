@@ -6,7 +6,6 @@ import sqlalchemy as sa
 from pydantic import computed_field
 
 from app.store.database import Database
-from app.store.inbox import Inbox
 from app.store.record import Record
 from app.store.tables import COUNTERS, batches, version_tallies, versions
 
@@ -46,7 +45,7 @@ class Batch(Counts):
 
 class Tallies:
     def __init__(self, database: Database) -> None:
-        self._inbox = Inbox(database)
+        self._database = database
 
     def by_version(self) -> list[VersionCounts]:
         sums = [sa.func.sum(version_tallies.c[name]).label(name) for name in COUNTERS]
@@ -56,7 +55,7 @@ class Tallies:
             .group_by(versions.c.name, versions.c.version)
             .order_by(versions.c.name, versions.c.version.desc())
         )
-        with self._inbox.filed().read() as connection:
+        with self._database.read() as connection:
             rows = connection.execute(query)
             return [VersionCounts.model_validate(row) for row in rows if row.total]
 
@@ -64,5 +63,5 @@ class Tallies:
         query = batches.select().order_by(batches.c.first_id.desc()).limit(limit)
         if cursor:
             query = query.where(batches.c.first_id < cursor)
-        with self._inbox.filed().read() as connection:
+        with self._database.read() as connection:
             return [Batch.model_validate(row) for row in connection.execute(query)]

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from app.planning import files_at_hand
+from app.jobs.planning import files_at_hand
 from app.settings import load_settings
 from model.data.digits import Digits
 from model.data.labelled import read_labelled

@@ -38,7 +38,7 @@ def main() -> None:
 
     def ours(file: bytes) -> object:
         frame = sample.from_image(file).frame
-        return None if frame is None else classifier.lone_distances(frame)
+        return None if frame is None else classifier.distances(frame[None])
 
     large = twelve_megapixels(files[0])
     extra = extra_memory(ours, large)

@@ -25,15 +25,16 @@ from model.nets.weights import Weights
 from model.pretrained import shipped
 
 INPUTS = {"pixels": "`pixels`", "png": "280×280 PNG"}
-MEASURES = list(product(INPUTS, (1, 64)))
+PEERS = {"litserve": litserve, "mlserver": mlserver}
 CHECKED = 20
-# By connections. Lone requests differ by less than the machine's speed does from second to second,
+# Lone requests differ by less than the machine's speed does from second to second,
 # so their turns are many and short.
-ROUNDS = {1: 101, 64: 15}
+LONE_TURNS = 101
 LONE_TURN_SECONDS = 0.1
 FINALISTS = 2  # of each server's settings, since one trial can be lucky
 
 Inputs = dict[str, list[Json]]
+Turns = dict[int, int]  # by the number of connections
 
 
 class Result(NamedTuple):
@@ -52,19 +53,24 @@ def main() -> None:
         "--seconds", type=int, default=2, help="of a trial, and of a turn at 64 connections"
     )
     parser.add_argument("--first-only", action="store_true", help="try one setting of each server")
+    parser.add_argument("--only", choices=PEERS, help="compare with this peer alone")
+    parser.add_argument("--under-load", action="store_true", help="leave out lone requests")
+    parser.add_argument("--turns", type=int, default=15, help="of each server at 64 connections")
     arguments = parser.parse_args()
+    turns = {64: arguments.turns} | ({} if arguments.under_load else {1: LONE_TURNS})
 
     with tempfile.TemporaryDirectory() as folder:
         onnx_file = Path(folder) / "lenet5.onnx"
         onnx_file.write_bytes(to_onnx(Weights.from_bytes(shipped()["lenet5"].read_bytes())))
-        peers = [peer(arguments.peers, onnx_file) for peer in (litserve, mlserver)]
+        names = [arguments.only] if arguments.only else PEERS
+        peers = [PEERS[name](arguments.peers, onnx_file) for name in names]
         contenders, inputs = [our_service(), *peers], payloads()
-        trials = try_settings(contenders, inputs, arguments.seconds, arguments.first_only)
-        print(report(take_turns(contenders, trials, inputs, arguments.seconds)))
+        trials = try_settings(contenders, inputs, turns, arguments.seconds, arguments.first_only)
+        print(report(take_turns(contenders, trials, inputs, turns, arguments.seconds)))
 
 
 def try_settings(
-    contenders: list[Contender], inputs: Inputs, seconds: int, first_only: bool
+    contenders: list[Contender], inputs: Inputs, turns: Turns, seconds: int, first_only: bool
 ) -> list[Result]:
     """Every setting once. Each must give the same answers as the first."""
     trials: list[Result] = []
@@ -79,13 +85,13 @@ def try_settings(
                         raise SystemExit(f"{contender.name} reads {read}, not {digits[input]}.")
                 trials += (
                     measure(contender, settings, server, inputs, *each, seconds)
-                    for each in MEASURES
+                    for each in product(inputs, turns)
                 )
     return trials
 
 
 def take_turns(
-    contenders: list[Contender], trials: list[Result], inputs: Inputs, seconds: int
+    contenders: list[Contender], trials: list[Result], inputs: Inputs, turns: Turns, seconds: int
 ) -> list[Result]:
     """The best settings again, in rounds, so that a slow spell of the machine falls on all."""
     medians = []
@@ -100,8 +106,8 @@ def take_turns(
             with awake(servers[key]) as server:
                 return measure(contender, settings, server, inputs, input, connections, duration)
 
-        for input, connections in MEASURES:
-            count = ROUNDS[connections]
+        for input, connections in product(inputs, turns):
+            count = turns[connections]
             finalists = [
                 (contender, trial.settings, input, connections)
                 for contender in contenders
@@ -140,7 +146,8 @@ def measure(
 def report(results: list[Result]) -> str:
     servers = list(dict.fromkeys(result.server for result in results))
     rows, chosen = [], []
-    for connections, unit in ((64, "requests a second"), (1, "median latency")):
+    for connections in dict.fromkeys(sorted((r.connections for r in results), reverse=True)):
+        unit = "requests a second" if connections > 1 else "median latency"
         for input, label in INPUTS.items():
             best = [_ranked(results, server, input, connections)[0] for server in servers]
             ours, *theirs = (_speed(result) for result in best)

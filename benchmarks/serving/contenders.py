@@ -18,7 +18,6 @@ SHARED_PACKAGES = (
     "onnxruntime",
     "jax",
     "jaxtyping",
-    "lz4",
     "opencv-python-headless",
     "pillow",
     "pyspng",

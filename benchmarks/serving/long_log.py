@@ -56,7 +56,7 @@ def main() -> None:
 def add_batch(store: Store, number: int) -> str:
     """Made-up entries of the real size, through the service's own writer. Returns the first id."""
     print(f"\rWriting entry {(number + 1) * BATCH:,}", end="", file=sys.stderr)
-    dice, frame = random.Random(number), mnist.sample().frames[0].tobytes()
+    dice, frame = random.Random(number), mnist.sample().frames[0]
     version = store.models.find("lenet5" if number else "nnet").id
     details = json.dumps({"distances": [100 / 3] * 10, "probabilities": [1 / 30] * 10})
     entries = []
@@ -75,7 +75,6 @@ def add_batch(store: Store, number: int) -> str:
             "request_id": id[:16],
             "latency_ms": 1.0,
             "details": details,
-            "frame_width": 28,
             "frame": frame,
         }
         entries.append(NewEntry(**dict.fromkeys(NewEntry.__annotations__) | fields))

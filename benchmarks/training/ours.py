@@ -15,7 +15,7 @@ from typing import Any
 import jax
 import numpy as np
 
-from app.planning import files_at_hand
+from app.jobs.planning import files_at_hand
 from app.settings import load_settings
 from model.arrays import Floats, Frames
 from model.data import mnist

@@ -1,8 +1,7 @@
 """One digit, in any of its three forms, made ready for a network."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Any
 
 import cv2
@@ -11,17 +10,16 @@ import numpy as np
 from model.arrays import FRAME_SIZE, Box, Floats, Frame
 from model.errors import BadInput
 from model.files.images import Picture, decode
-from model.ink.finder import Ink, find_clean_ink, find_ink
+from model.ink.finder import Ink, find_ink
 from model.ink.pieces import choose_digit, find_pieces
 from model.ink.segmenter import warm
 from model.ink.strokes import bounds, draw, parse_strokes
 from model.intake.frame import make_frame
-from model.intake.original import InputKind, Original, of_picture, of_strokes
+from model.intake.original import InputKind, Original, of_picture
 
 __all__ = [
     "Sample",
     "digit_in",
-    "from_clean_image",
     "from_image",
     "from_paths",
     "from_picture",
@@ -40,31 +38,16 @@ class Sample:
     frame: Frame | None  # None when there is no ink
     box: Box | None = None  # where the digit is, in the caller's coordinates
     doubt: str | None = None  # a reason not to accept any answer
-    original: Callable[[], Original | None] = field(default=lambda: None, repr=False)
-
-    def without_picture(self) -> "Sample":
-        return Sample(self.kind, self.frame, self.box, self.doubt)
+    original: Original | None = field(default=None, repr=False)
 
 
 def from_image(data: bytes) -> Sample:
     return from_picture(decode(data))
 
 
-def from_clean_image(data: bytes) -> Sample | None:
-    """As `from_image`, but None where that would run the ink finder, which takes far longer."""
-    picture = decode(data)
-    ink = find_clean_ink(picture)
-    return None if ink is None else _from_ink(picture, ink)
-
-
 def from_picture(picture: Picture) -> Sample:
-    return _from_ink(picture, find_ink(picture))
-
-
-def _from_ink(picture: Picture, ink: Ink) -> Sample:
-    frame, box, doubt = digit_in(ink)
-    shown = None if doubt else box
-    return Sample("image", frame, box, doubt, partial(of_picture, picture, shown))
+    frame, box, doubt = digit_in(find_ink(picture))
+    return Sample("image", frame, box, doubt, of_picture(picture, None if doubt else box))
 
 
 def from_strokes(strokes: object) -> Sample:
@@ -83,7 +66,7 @@ def from_paths(paths: Sequence[Floats]) -> Sample:
     frame, box, doubt = digit_in(
         Ink(coverage, scale, (left - margin * scale, top - margin * scale))
     )
-    return Sample("strokes", frame, box, doubt, partial(of_strokes, paths))
+    return Sample("strokes", frame, box, doubt, paths)
 
 
 def from_pixels(pixels: object) -> Sample:

@@ -11,7 +11,7 @@ from model.arrays import Box, Corners, Floats
 from model.files.images import Picture
 from model.ink.finder import Ink
 from model.ink.strokes import bounds, draw
-from model.intake.original import Original, of_picture, of_strokes
+from model.intake.original import Original, of_picture
 from model.layout.field import Field, corners_of
 from model.layout.page_ink import find_all_ink
 
@@ -39,7 +39,7 @@ class FieldInk:
 
     def original(self, around: Box | None) -> Original | None:
         if self.picture is None:
-            return of_strokes(self.strokes) if self.strokes else None
+            return self.strokes or None
         return of_picture(self.picture, around if self.to_page is None else None)
 
 

@@ -9,7 +9,7 @@ from jaxtyping import Array
 
 from model.arrays import FRAME_SIZE, Floats, Frame, Frames
 from model.errors import BadInput
-from model.nets import lenet5_lone, nnet
+from model.nets import nnet
 from model.nets.architecture import DigitNet, LeNet5
 from model.nets.layers import Params, forward
 from model.nets.lenet5 import matrices, published
@@ -54,20 +54,13 @@ class Classifier:
             )
         self.net = net
         self.params: Params = weights.on_device()
-        self._lone: lenet5_lone.LoneLeNet5 | None = None
 
     def warm(self) -> None:
-        if isinstance(self.net, LeNet5) and lenet5_lone.suits(self.net):
-            self._lone = lenet5_lone.LoneLeNet5(self.net, self.params)
         for size in BATCH_SIZES:
             self.distances(np.zeros((size, FRAME_SIZE, FRAME_SIZE), np.uint8))
 
     def distances(self, frames: Frames) -> Floats:
         return distances(self.net, self.params, frames)
-
-    def lone_distances(self, frame: Frame) -> Floats:
-        """Quicker, unless other threads are busy: it must wait for the GIL many times."""
-        return self._lone.distances(frame) if self._lone else self.distances(frame[None])[0]
 
     def explain(self, frame: Frame, target: int | None = None) -> dict[str, Floats]:
         """Every layer's values by name. Given the right answer, an NNet adds its δ values."""

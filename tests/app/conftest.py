@@ -4,7 +4,7 @@ import pytest
 
 from app.store import Store
 from app.store.migrate import upgrade
-from tests.support.processes import PATIENT, RunningService
+from tests.support.in_process import LocalService
 
 
 @pytest.fixture
@@ -16,16 +16,20 @@ def store(database_url):
 
 
 @pytest.fixture(scope="session")
-def service_on_postgres(postgres, tmp_path_factory):
-    home = tmp_path_factory.mktemp("service-on-postgres")
-    running = RunningService(home, worker=True, database_url=postgres.create_database(), **PATIENT)
-    try:
-        yield running.wait_until_ready()
-    finally:
-        running.kill()
+def local(tmp_path_factory):
+    """A keyless service in this process, with a worker. It is shared: promote nothing shipped."""
+    with LocalService(tmp_path_factory.mktemp("local"), worker=True) as service:
+        yield service
 
 
-@pytest.fixture(params=["service", "service_on_postgres"], ids=["sqlite", "postgresql"])
+@pytest.fixture(scope="session")
+def local_on_postgres(postgres, tmp_path_factory):
+    home, url = tmp_path_factory.mktemp("local-on-postgres"), postgres.create_database()
+    with LocalService(home, worker=True, database_url=url) as service:
+        yield service
+
+
+@pytest.fixture(params=["local", "local_on_postgres"], ids=["sqlite", "postgresql"])
 def api(request):
     """The shared service on each database."""
     return request.getfixturevalue(request.param)

@@ -1,18 +1,25 @@
 import json
+import logging
 
-from app import logs
-from app.settings import Settings
+import pytest
+
+from app.logs import JsonFormatter, TextFormatter
 
 
-def test_many_lines_go_in_few_writes_that_a_shared_pipe_keeps_whole(monkeypatch):
-    writes = []
-    monkeypatch.setattr(logs.os, "write", lambda _, text: writes.append(text))
-    requests = [logs.Finished(0, str(n), "GET", "/é\n", "other", 404, 0.001) for n in range(100)]
-    logs.AccessLog(Settings(log_format="json")).write(requests)
+@pytest.fixture
+def record(local, caplog):
+    caplog.set_level(logging.INFO, "app.access")
+    local.http.get("/healthz")
+    local.http.get("/%C3%A9%0A", headers={"X-Request-ID": "mine"})
+    [record] = [record for record in caplog.records if record.name == "app.access"]
+    return record
 
-    lines = [json.loads(line) for text in writes for line in text.splitlines()]
-    assert [(line["request_id"], line["path"]) for line in lines] == [
-        (request.request_id, request.path) for request in requests
-    ]
-    assert len(writes) < len(lines)
-    assert max(map(len, writes)) <= logs.WHOLE_WRITE_BYTES
+
+def test_a_request_is_one_line_of_json_and_a_sound_probe_is_none(record):
+    [line] = JsonFormatter().format(record).splitlines()
+    expected = {"message": "request", "method": "GET", "path": "/é\n", "status": 404}
+    assert expected.items() <= json.loads(line).items()
+
+
+def test_a_path_cannot_forge_a_line_of_text(record):
+    assert TextFormatter().format(record).startswith(r"request GET /\xe9\n 404 ")

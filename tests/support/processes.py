@@ -13,6 +13,7 @@ from pathlib import Path
 
 import httpx
 
+from tests.support.client import Client, admin_headers
 from tests.support.waiting import PATIENCE, free_port, until
 
 ROOT = Path(__file__).parents[2]
@@ -25,12 +26,7 @@ def environment(home, **settings):
     inherited = {k: v for k, v in os.environ.items() if not k.startswith("INKDIGIT_")}
     settings = {"home": home, "offline": True, "log_format": "json", **settings}
     ours = {f"INKDIGIT_{name.upper()}": str(value) for name, value in settings.items()}
-    # Only the first process of a test run has to compile the networks.
-    compiled = {
-        "JAX_COMPILATION_CACHE_DIR": _scratch().name,
-        "JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS": "0",
-    }
-    return compiled | inherited | ours | {"TMPDIR": _scratch().name}  # kill -9 cleans nothing up
+    return inherited | ours | {"TMPDIR": _scratch().name}  # kill -9 cleans nothing up
 
 
 @cache
@@ -80,18 +76,19 @@ class Process:
 
 class RunningWorker(Process):
     def __init__(self, home, **settings):
-        super().__init__("app.worker", "run_worker(load_settings())", environment(home, **settings))
+        super().__init__(
+            "app.jobs.worker", "run_worker(load_settings())", environment(home, **settings)
+        )
 
 
-class RunningService(Process):
+class RunningService(Process, Client):
     """Keywords are settings. `.http` holds the admin key, if there is one."""
 
     def __init__(self, home, *, worker=False, **settings):
         settings = {"port": free_port(), **settings}
         self.home, self.settings = Path(home), settings
         self.url = f"http://127.0.0.1:{settings['port']}"
-        key = settings.get("admin_key")
-        headers = {"Authorization": f"Bearer {key}"} if key else {}
+        headers = admin_headers(settings)
         self.http = httpx.Client(
             base_url=self.url, headers=headers, timeout=PATIENCE, trust_env=False
         )
@@ -106,10 +103,3 @@ class RunningService(Process):
 
         until(ready, "the service to be ready")
         return self
-
-    def finished_job(self, id):
-        def ended():
-            job = self.http.get(f"/api/v1/jobs/{id}").json()
-            return job["state"] not in ("queued", "running") and job
-
-        return until(ended, "the job to end")

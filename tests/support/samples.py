@@ -17,6 +17,7 @@ SEVEN = [[[10, 10], [70, 10], [35, 100]]]
 SEVENTY_ONE = [*SEVEN, [[110, 10], [110, 100]]]
 PIXELS = [[255 if 4 <= y < 24 and 13 <= x < 16 else 0 for x in range(28)] for y in range(28)]
 NO_PIXELS = [[0] * 28] * 28
+INK = np.arange(256, dtype=np.uint8).reshape(16, 16)
 # Overrides that make a job take a second or two.
 SMALL_NET = {"architecture": {"kind": "nnet", "layers": [784, 16, 10]}, "distortion": "none"}
 
@@ -64,7 +65,6 @@ def new_entry(version_id=1, **fields):
         "request_id": "request",
         "latency_ms": 1.0,
         "details": "{}",
-        "frame_width": 28,
-        "frame": np.array(PIXELS, np.uint8).tobytes(),
+        "frame": np.array(PIXELS, np.uint8),
     }
     return NewEntry(**dict.fromkeys(NewEntry.__annotations__) | defaults | fields)

@@ -4,7 +4,6 @@ from fastapi import Query, Request
 
 from app.api.access import Role
 from app.api.bodies import uploaded_file
-from app.api.exchange import exchange_of
 from app.api.guards import MIB, TheService, allow, guarded_router
 from app.api.openapi import BINARY, request_body
 from app.api.paging import Id, Items
@@ -29,7 +28,7 @@ async def upload_dataset(
     name: Annotated[Name | None, Query(description="By default the file's name.")] = None,
 ) -> Dataset:
     """Store a set to train on: a zip of images with labels.csv, or strokes as JSON Lines."""
-    filename, data = uploaded_file(exchange_of(request))
+    filename, data = await uploaded_file(request)
     examples, writers = await service.large_images.run(_census, data)
     add = service.store.datasets.add
     return await service.bulk_database.run(

@@ -4,7 +4,6 @@ from typing import Literal
 from fastapi import Response
 from prometheus_client import CONTENT_TYPE_LATEST
 
-from app.api import ledger
 from app.api.access import Role
 from app.api.guards import TheCaller, TheService, allow, guarded_router
 from app.api.openapi import files
@@ -66,9 +65,8 @@ async def about(service: TheService, caller: TheCaller) -> About:
 @router.get("/metrics", response_class=Response, responses=files("text/plain"))
 @allow(Role.ADMIN)
 async def metrics(service: TheService) -> Response:
-    await ledger.settled()
     try:
-        jobs = await service.database.run(service.store.jobs.count_by_state)
+        jobs = await service.database.run(service.store.jobs.count_by_state, "training")
     except Unavailable:
         jobs = None
     text = service.metrics.render(jobs, service.models.live)

@@ -8,13 +8,13 @@ from fastapi import Request, Response
 from pydantic import BaseModel
 
 from app.api.access import Role
-from app.api.exchange import exchange_of
 from app.api.guards import MIB, TheService, allow, guarded_router
 from app.api.openapi import files, request_body
+from app.api.request_context import context_of
 from app.api.routers.models import ModelName, Number
 from app.api.submissions import parse_options
 from app.api.tensors import InferenceReply, InferenceRequest, Tensor, decode_request, encode_reply
-from app.serving.predicting import predict_many
+from app.serving.answering import predict_many
 from app.serving.requests import PredictOptions, Submission
 from app.serving.service import Service
 from model.errors import InkdigitError
@@ -127,23 +127,21 @@ async def _metadata(service: Service, reference: str) -> ModelMetadata:
 
 
 async def _infer(request: Request, reference: str) -> Response:
-    exchange = exchange_of(request)
-    asked, frames = decode_request(exchange)
+    context = context_of(request)
+    asked, frames = await decode_request(request)
     given = {k: v for k, v in asked.parameters.items() if k in ("log", "batch", "reference")}
-    options = parse_options(
-        PredictOptions, request.scope["query_string"], given | {"model": reference}
-    )
+    options = parse_options(PredictOptions, request, given | {"model": reference})
     items = [Submission("pixels", frame) for frame in frames]
-    engine, outcomes = await predict_many(exchange.service, items, options, exchange.visit)
+    engine = await context.service.digit_engine(reference)
+    outcomes = await predict_many(context.service, engine, items, options, context.visit)
 
     distances, digits, ids = [], [], []
     for reply in outcomes:
         if isinstance(reply, InkdigitError):
             raise reply
-        blank = reply["digit"] is None
-        distances.append(engine.blank_distances if blank else reply["distances"])
-        digits.append(NO_DIGIT if blank else reply["digit"])
-        ids.append(reply["id"] or "")
+        distances.append(reply.distances or engine.blank_distances)
+        digits.append(NO_DIGIT if reply.digit is None else reply.digit)
+        ids.append(reply.id or "")
     head = {
         "model_name": engine.version.name,
         "model_version": str(engine.version.version),

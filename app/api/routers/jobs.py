@@ -6,11 +6,12 @@ from pydantic import BaseModel, Field
 from app.api.access import Role
 from app.api.guards import TheService, allow, guarded_router
 from app.api.paging import Id, Items, Page, Paging, page_of
-from app.planning import plan_job, what_is_missing
+from app.jobs.planning import plan_job, what_is_missing
 from app.serving.service import Service
 from app.store.ids import ID_PATTERN
-from app.store.jobs import Job, State
+from app.store.jobs import State
 from app.store.record import Record
+from app.store.trainings import Job
 from model.training.catalogue import RECIPES
 from model.training.recipe import Recipe
 
@@ -63,14 +64,14 @@ async def post_job(service: TheService, body: JobRequest) -> Job:
     """Queue a training job. It ends as a new model version, which is not live until promoted."""
     store = service.store
     plan = await service.database.run(plan_job, store, body.recipe, body.overrides, body.dataset)
-    return await service.database.run(store.jobs.add, plan)
+    return await service.database.run(store.trainings.add, plan)
 
 
 @router.get("/jobs")
 @allow(Role.ADMIN)
 async def list_jobs(service: TheService, search: Annotated[JobSearch, Query()]) -> Page[Job]:
     """Jobs with their learning curves, newest first."""
-    page = service.store.jobs.page
+    page = service.store.trainings.page
     found = await service.database.run(page, search.limit + 1, search.cursor, search.state)
     return page_of(found, search.limit, lambda job: job.id)
 
@@ -78,13 +79,13 @@ async def list_jobs(service: TheService, search: Annotated[JobSearch, Query()]) 
 @router.get("/jobs/{id}")
 @allow(Role.ADMIN)
 async def get_job(service: TheService, id: Id) -> Job:
-    return await service.database.run(service.store.jobs.get, id)
+    return await service.database.run(service.store.trainings.get, id)
 
 
 @router.post("/jobs/{id}/cancel")
 @allow(Role.ADMIN)
 async def cancel_job(service: TheService, id: Id) -> Job:
-    return await service.database.run(service.store.jobs.cancel, id)
+    return await service.database.run(service.store.trainings.cancel, id)
 
 
 def _offers(service: Service) -> Offers:

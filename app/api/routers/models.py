@@ -5,7 +5,6 @@ from pydantic import BaseModel, Field
 
 from app.api.access import Role
 from app.api.bodies import uploaded_file
-from app.api.exchange import exchange_of
 from app.api.guards import MIB, TheService, allow, guarded_router
 from app.api.openapi import BINARY, files, request_body
 from app.api.paging import Items, attachment
@@ -56,7 +55,7 @@ async def promote(service: TheService, name: ModelName, body: Promotion) -> Vers
 @allow(Role.ADMIN, max_bytes=MAX_WEIGHTS_BYTES)
 async def upload_version(service: TheService, name: ModelName, request: Request) -> Version:
     """Register a weights file, such as one from another installation."""
-    _, blob = uploaded_file(exchange_of(request))
+    _, blob = await uploaded_file(request)
     return await service.bulk_database.run(service.store.models.register, name, blob, "uploaded")
 
 

@@ -1,16 +1,16 @@
-from fastapi import Request, Response
+from fastapi import Request
+from pydantic import BaseModel
 
 from app.api import schemas
 from app.api.access import Role
-from app.api.bodies import JsonReply
-from app.api.exchange import exchange_of
 from app.api.guards import MIB, allow, guarded_router
 from app.api.openapi import BINARY, query_parameters, request_body
-from app.api.problems import problem
+from app.api.problems import Problem, problem
+from app.api.request_context import context_of
 from app.api.submissions import many_submissions, one_submission
-from app.serving import predicting, reading
+from app.serving import answering
+from app.serving.replies import FormReading, Prediction, Reading
 from app.serving.requests import PredictOptions, ReadOptions
-from model.errors import InkdigitError
 from model.files.input_limits import MAX_BYTES
 
 router = guarded_router("/api/v1", "recognition")
@@ -24,9 +24,17 @@ SEVEN = [[[10, 10], [70, 10], [35, 100]]]
 ONE = [[[-30, 10], [-30, 100]]]
 
 
+class ItemError(BaseModel):
+    error: Problem
+
+
+class BatchReply(BaseModel):
+    results: list[Prediction | ItemError]
+
+
 @router.post(
     "/predict",
-    response_model=schemas.Prediction,
+    response_model_exclude_unset=True,
     openapi_extra={
         "parameters": query_parameters(PredictOptions),
         "requestBody": request_body(
@@ -41,17 +49,16 @@ ONE = [[[-30, 10], [-30, 100]]]
     },
 )
 @allow(Role.CLIENT, max_bytes=MAX_REQUEST_BYTES)
-async def predict(request: Request) -> Response:
+async def predict(request: Request) -> Prediction:
     """Read one digit from an image, strokes or prepared pixels."""
-    exchange = exchange_of(request)
-    submission, options = one_submission(exchange, request.scope["query_string"], PredictOptions)
-    reply = await predicting.predict(exchange.service, submission, options, exchange.visit)
-    return JsonReply(reply)
+    context = context_of(request)
+    submission, options = await one_submission(request, PredictOptions)
+    return await answering.predict(context.service, submission, options, context.visit)
 
 
 @router.post(
     "/predict/batch",
-    response_model=schemas.BatchReply,
+    response_model_exclude_unset=True,
     openapi_extra={
         "parameters": query_parameters(PredictOptions, leave_out=("explain", "target")),
         "requestBody": request_body(
@@ -67,18 +74,20 @@ async def predict(request: Request) -> Response:
     },
 )
 @allow(Role.CLIENT, max_bytes=MAX_BATCH_BYTES)
-async def predict_batch(request: Request) -> Response:
+async def predict_batch(request: Request) -> BatchReply:
     """Read up to 1,000 digits. A bad item gets an error in its place and fails no other."""
-    exchange = exchange_of(request)
-    items, options = many_submissions(exchange, request.scope["query_string"], PredictOptions)
-    _, outcomes = await predicting.predict_many(exchange.service, items, options, exchange.visit)
-    results = [{"error": problem(o)} if isinstance(o, InkdigitError) else o for o in outcomes]
-    return JsonReply({"results": results})
+    context = context_of(request)
+    items, options = await many_submissions(request, PredictOptions)
+    engine = await context.service.digit_engine(options.model)
+    outcomes = await answering.predict_many(context.service, engine, items, options, context.visit)
+    return BatchReply(
+        results=[o if isinstance(o, Prediction) else ItemError(error=problem(o)) for o in outcomes]
+    )
 
 
 @router.post(
     "/read",
-    response_model=schemas.Reading | schemas.FormReading,
+    response_model_exclude_unset=True,
     openapi_extra={
         "parameters": query_parameters(ReadOptions, leave_out=("regions",)),
         "requestBody": request_body(
@@ -93,8 +102,8 @@ async def predict_batch(request: Request) -> Response:
     },
 )
 @allow(Role.CLIENT, max_bytes=MAX_REQUEST_BYTES)
-async def read(request: Request) -> Response:
+async def read(request: Request) -> Reading | FormReading:
     """Read whole numbers, or the named `regions` of a form."""
-    exchange = exchange_of(request)
-    submission, options = one_submission(exchange, request.scope["query_string"], ReadOptions)
-    return JsonReply(await reading.read(exchange.service, submission, options, exchange.visit))
+    context = context_of(request)
+    submission, options = await one_submission(request, ReadOptions)
+    return await answering.read(context.service, submission, options, context.visit)

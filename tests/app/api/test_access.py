@@ -6,11 +6,13 @@ from fastapi.routing import APIRoute, iter_route_contexts
 
 from app.api.factory import create_routes
 from app.api.guards import GuardedRoute, guarded_router
+from app.logs import JsonFormatter
 from app.serving.service import Service
 from app.settings import Settings
-from tests.support.processes import PATIENT, RunningService
+from tests.support.in_process import LocalService
 from tests.support.replies import ok, refused
 from tests.support.samples import PIXELS, SEVEN
+from tests.support.waiting import until
 
 KEYS = {"public": "not-a-key", "client": "ann-secret", "other": "bob-secret", "admin": "adm-secret"}
 PARTNER = "https://partner.example"
@@ -48,18 +50,15 @@ REFUSALS = {
 
 @pytest.fixture(scope="module")
 def guarded(tmp_path_factory):
-    running = RunningService(
+    with LocalService(
         tmp_path_factory.mktemp("guarded"),
         api_keys=f"{KEYS['client']},{KEYS['other']}",
         admin_key=KEYS["admin"],
         cors_origins=PARTNER,
         store_ink="none",
-        **PATIENT,
-    )
-    try:
-        yield running.wait_until_ready()
-    finally:
-        running.kill()
+    ) as service:
+        until(lambda: service.http.get("/readyz").is_success, "the service to be ready")
+        yield service
 
 
 def key(holder):
@@ -92,10 +91,21 @@ def test_each_route_admits_whom_its_rule_names(guarded, method, path):
     assert {h: s for h, s in statuses.items() if s in (401, 403)} == REFUSALS[ROUTES[method, path]]
 
 
-def test_without_a_key_each_route_is_for_this_computer_alone(service):
+@pytest.mark.parametrize("path", [path for method, path in ROUTES if method == "GET"])
+def test_head_is_answered_as_get_is_and_under_the_same_rule(guarded, path):
+    for holder in ("nobody", "admin"):
+        got, head = (
+            guarded.http.request(method, filled(path), headers=key(holder))
+            for method in ("GET", "HEAD")
+        )
+        assert head.status_code == got.status_code
+        assert head.headers["content-type"] == got.headers["content-type"]
+
+
+def test_without_a_key_each_route_is_for_this_computer_alone(local):
     for method, path in [*ROUTES, ("GET", "/"), ("GET", "/openapi.json")]:
-        rebound = service.http.request(method, filled(path), headers={"Host": "evil.example"})
-        posted = service.http.request(method, filled(path), headers={"Origin": PARTNER})
+        rebound = local.http.request(method, filled(path), headers={"Host": "evil.example"})
+        posted = local.http.request(method, filled(path), headers={"Origin": PARTNER})
         assert rebound.status_code == 403, path
         assert (posted.status_code == 403) == (method != "GET"), path
 
@@ -112,8 +122,8 @@ def test_without_a_key_each_route_is_for_this_computer_alone(service):
         ({"Sec-Fetch-Site": "cross-site"}, 403),
     ],
 )
-def test_what_counts_as_this_computer(service, headers, status):
-    response = service.http.post("/api/v1/predict", json={"pixels": PIXELS}, headers=headers)
+def test_what_counts_as_this_computer(local, headers, status):
+    response = local.http.post("/api/v1/predict", json={"pixels": PIXELS}, headers=headers)
     assert response.status_code == status
 
 
@@ -129,10 +139,13 @@ def test_a_key_reaches_only_what_it_logged(guarded):
         assert statuses == [404, 200, 200]
 
 
-def test_no_key_is_written_anywhere(guarded):
+def test_no_key_is_written_anywhere(guarded, caplog):
+    caplog.set_level("DEBUG", "app")
     for holder in KEYS:
         guarded.http.post("/api/v1/predict", json={"pixels": PIXELS}, headers=key(holder))
-    written = guarded.output.encode() + b"".join(f.read_bytes() for f in guarded.home.iterdir())
+    assert caplog.records
+    lines = "".join(map(JsonFormatter().format, caplog.records))
+    written = lines.encode() + b"".join(f.read_bytes() for f in guarded.home.iterdir())
     assert not any(secret.encode() in written for secret in KEYS.values())
 
 
@@ -147,7 +160,7 @@ def test_the_service_tells_a_caller_what_it_may_do(guarded):
         assert ok(guarded.http.get("/api/v1/service", headers=key(holder)))["access"] == holder
 
 
-def test_cors_is_opt_in(service, guarded):
+def test_cors_is_opt_in(local, guarded):
     def allowed(running, origin):
         headers = {"Origin": origin, "Access-Control-Request-Method": "POST"}
         response = running.http.options("/api/v1/predict", headers=headers)
@@ -155,12 +168,12 @@ def test_cors_is_opt_in(service, guarded):
 
     assert allowed(guarded, PARTNER) == PARTNER
     assert allowed(guarded, "https://evil.example") is None
-    assert allowed(service, PARTNER) is None
+    assert allowed(local, PARTNER) is None
 
 
 @pytest.mark.parametrize("path", ["/", "/docs", "/healthz", "/nothing"])
-def test_every_reply_carries_a_strict_policy(service, path):
-    headers = service.http.get(path).headers
+def test_every_reply_carries_a_strict_policy(local, path):
+    headers = local.http.get(path).headers
     assert "default-src 'self'" in headers["content-security-policy"]
     assert "unsafe" not in headers["content-security-policy"]
     assert headers["x-content-type-options"] == "nosniff"
@@ -169,8 +182,8 @@ def test_every_reply_carries_a_strict_policy(service, path):
 @pytest.mark.parametrize(
     "path", ["/%2e%2e/pyproject.toml", "/docs/..%2fmain.py", "/%00", "/api/v1/x"]
 )
-def test_nothing_outside_the_page_is_served(service, path):
-    refused(service.http.get(path), 404)
+def test_nothing_outside_the_page_is_served(local, path):
+    refused(local.http.get(path), 404)
 
 
 def test_ink_is_not_kept_when_the_operator_says_so(guarded):

@@ -62,8 +62,8 @@ def test_cancelling_frees_the_worker_for_a_job_that_fails_readably(api, http):
     refused(http.get(f"/api/v1/models/{name}"), 404)
 
 
-def test_recipes_say_whether_their_data_is_there(service):
-    listing = ok(service.http.get("/api/v1/recipes"))
+def test_recipes_say_whether_their_data_is_there(local):
+    listing = ok(local.http.get("/api/v1/recipes"))
     offers = {offer["name"]: offer for offer in listing["items"]}
     assert offers.keys() == RECIPES.keys()
     assert offers["quick"]["missing"] is None
@@ -89,8 +89,8 @@ def test_recipes_say_whether_their_data_is_there(service):
         ({"recipe": recipe_for("dataset"), "dataset": "0" * 32}, 404, "no data set"),
     ],
 )
-def test_a_job_that_could_not_run_is_refused_at_once(service, body, status, cause):
-    response = service.http.post(JOBS, json={"recipe": "quick"} | body)
+def test_a_job_that_could_not_run_is_refused_at_once(local, body, status, cause):
+    response = local.http.post(JOBS, json={"recipe": "quick"} | body)
     assert cause in refused(response, status)["detail"]
 
 
@@ -109,24 +109,24 @@ def test_an_uploaded_set_can_be_trained_on_and_deleted(api, http):
     refused(http.get(path), 404)
 
 
-def test_a_job_trains_a_reader_from_string_labels_and_it_serves(service):
-    http, name = service.http, unique("own-reader")
+def test_a_job_trains_a_reader_from_string_labels_and_it_serves(local):
+    http, name = local.http, unique("own-reader")
     numbers = f"{json.dumps({'label': '71', 'strokes': SEVENTY_ONE})}\n" * 20
     dataset = ok(http.post(DATASETS, content=numbers), 201)["id"]
     quickly = {"model": name, "passes": 1, "pass_size": 4, "batch_size": 2}
-    job = service.finished_job(post_job(http, "reader-finetune", dataset, **quickly)["id"])
+    job = local.finished_job(post_job(http, "reader-finetune", dataset, **quickly)["id"])
     assert (job["state"], job["error"], job["start"]["name"]) == ("succeeded", None, "reader")
     reply = ok(http.post("/api/v1/read", json={"strokes": SEVENTY_ONE, "model": name}))
     assert (reply["text"], reply["model"]) == ("71", job["model"])
 
 
 @pytest.mark.parametrize("content", [b"", b"PK\x03\x04 cut short", b"/etc/passwd"])
-def test_what_is_not_a_labelled_set_is_refused(service, content):
-    assert service.http.post(DATASETS, content=content).status_code in (415, 422)
+def test_what_is_not_a_labelled_set_is_refused(local, content):
+    assert local.http.post(DATASETS, content=content).status_code in (415, 422)
 
 
-def test_corrections_fine_tune_the_live_version_and_are_compared_with_it(service):
-    http, digits = service.http, mnist.sample()[: 3 * MIN_CORRECTIONS]
+def test_corrections_fine_tune_the_live_version_and_are_compared_with_it(local):
+    http, digits = local.http, mnist.sample()[: 3 * MIN_CORRECTIONS]
     items = [{"pixels": frame.tolist()} for frame in digits.frames]
     results = ok(http.post("/api/v1/predict/batch", json={"items": items}))["results"]
     for result, label in zip(results, digits.labels, strict=True):
@@ -134,7 +134,7 @@ def test_corrections_fine_tune_the_live_version_and_are_compared_with_it(service
 
     name = unique("tuned")
     quickly = {"model": name, "passes": 1, "pass_size": 256, "starts_from": "nnet-16-5"}
-    job = service.finished_job(post_job(http, recipe_for("corrections"), **quickly)["id"])
+    job = local.finished_job(post_job(http, recipe_for("corrections"), **quickly)["id"])
     assert (job["state"], job["error"], job["start"]["name"]) == ("succeeded", None, "nnet-16-5")
     version = ok(http.get(f"/api/v1/models/{name}/versions/1"))
     comparison = version["card"]["comparison"]

@@ -15,8 +15,8 @@ CHECKS = (
 )
 
 
-def test_every_example_in_the_document_is_answered(service):
-    paths = ok(service.http.get("/openapi.json"))["paths"]
+def test_every_example_in_the_document_is_answered(local):
+    paths = ok(local.http.get("/openapi.json"))["paths"]
     examples = [
         (path, example["value"])
         for path, operations in paths.items()
@@ -25,7 +25,7 @@ def test_every_example_in_the_document_is_answered(service):
     ]
     assert len(examples) >= 5
     for path, body in examples:
-        ok(service.http.post(path.format(name="lenet5", version=1), json=body))
+        ok(local.http.post(path.format(name="lenet5", version=1), json=body))
 
 
 def test_the_docs_page_works_offline_and_under_the_policy(service, chromium_path):

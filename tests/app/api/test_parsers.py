@@ -1,5 +1,6 @@
 """Whatever arrives, the parsers return what was sent or raise `BadInput`, and nothing else."""
 
+import asyncio
 import json
 from contextlib import suppress
 
@@ -8,8 +9,9 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from starlette.requests import Request
 
-from app.api.exchange import Budget, Exchange
+from app.api.request_context import Budget, RequestContext
 from app.api.submissions import many_submissions, one_submission
 from app.api.tensors import decode_request
 from app.serving.requests import PredictOptions, ReadOptions
@@ -21,34 +23,44 @@ KEYS = ["image", "strokes", "pixels", "items", "options", "reference", "regions"
 scalars = st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=8)
 values = st.recursive(
     scalars,
-    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(KEYS), inner),
+    lambda inner: (
+        st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(KEYS), inner, max_size=3)
+    ),
     max_leaves=8,
 )
 file_names = st.text(st.characters(categories=("L", "N"), include_characters=" .;=-"), min_size=1)
 
 
-def exchange(body, **headers):
-    encoded = {name.replace("_", "-").encode(): value.encode() for name, value in headers.items()}
-    return Exchange(None, Budget(2**30), None, encoded, body=body)
+MULTIPART = "multipart/form-data; boundary=boundary"
+
+
+def request(body, query=b"", **headers):
+    async def receive():
+        return {"type": "http.request", "body": body}
+
+    encoded = [(name.replace("_", "-").encode(), value.encode()) for name, value in headers.items()]
+    context = RequestContext(None, Budget(2**30), None)
+    scope = {"type": "http", "headers": encoded, "query_string": query, "inkdigit": context}
+    return Request(scope, receive)
 
 
 def form(files):
-    headers = {"Content-Type": "multipart/form-data; boundary=boundary"}
-    parts = [("file", file) for file in files]
-    body = httpx.Request("POST", "http://localhost", files=parts, headers=headers).read()
-    return exchange(body, content_type=headers["Content-Type"])
+    parts, headers = [("file", file) for file in files], {"Content-Type": MULTIPART}
+    return httpx.Request("POST", "http://localhost", files=parts, headers=headers).read()
 
 
-def parse_every_way(sent, query=b""):
+def parse_every_way(body, query=b"", **headers):
     for parse, options in ((one_submission, ReadOptions), (many_submissions, PredictOptions)):
         with suppress(BadInput):
-            parse(sent, query, options)
+            asyncio.run(parse(request(body, query, **headers), options))
 
 
 @seeded
 @given(st.lists(st.tuples(file_names, st.binary(max_size=200)), min_size=1, max_size=4))
 def test_a_form_gives_back_its_files_and_their_names(files):
-    items, _ = many_submissions(form(files), b"", PredictOptions)
+    items, _ = asyncio.run(
+        many_submissions(request(form(files), content_type=MULTIPART), PredictOptions)
+    )
     assert [(item.reference, item.content) for item in items] == files
 
 
@@ -56,21 +68,20 @@ def test_a_form_gives_back_its_files_and_their_names(files):
 @given(st.integers(0, 150), st.integers(0, 20), st.binary(max_size=12))
 def test_a_mangled_form_is_at_worst_bad_input(start, cut, patch):
     sent = form([("seven.png", b"image")])
-    sent.body = sent.body[:start] + patch + sent.body[start + cut :]
-    parse_every_way(sent)
+    parse_every_way(sent[:start] + patch + sent[start + cut :], content_type=MULTIPART)
 
 
 @seeded
 @given(st.text("multipar/; boundy=\"*'%0", max_size=30))
 def test_any_content_type_is_at_worst_bad_input(parameters):
-    body = form([("seven.png", b"image")]).body
-    parse_every_way(exchange(body, content_type=f"multipart/form-data;{parameters}"))
+    body = form([("seven.png", b"image")])
+    parse_every_way(body, content_type=f"multipart/form-data;{parameters}")
 
 
 @seeded
 @given(st.dictionaries(st.sampled_from(KEYS), values), st.binary(max_size=20))
 def test_any_json_and_query_are_at_worst_bad_input(body, query):
-    parse_every_way(exchange(json.dumps(body).encode()), query)
+    parse_every_way(json.dumps(body).encode(), query)
 
 
 def tensor_header(**fields):
@@ -83,11 +94,11 @@ def tensor_header(**fields):
 def test_a_tensor_is_the_same_flat_nested_or_binary(frames):
     header = tensor_header(parameters={"binary_data_size": frames.nbytes})
     for sent in (
-        exchange(tensor_header(data=frames.ravel().tolist())),
-        exchange(tensor_header(data=frames.tolist())),
-        exchange(header + frames.tobytes(), inference_header_content_length=str(len(header))),
+        request(tensor_header(data=frames.ravel().tolist())),
+        request(tensor_header(data=frames.tolist())),
+        request(header + frames.tobytes(), inference_header_content_length=str(len(header))),
     ):
-        np.testing.assert_array_equal(decode_request(sent)[1], frames)
+        np.testing.assert_array_equal(asyncio.run(decode_request(sent))[1], frames)
 
 
 @seeded
@@ -97,4 +108,4 @@ def test_a_tensor_is_the_same_flat_nested_or_binary(frames):
 def test_any_tensor_is_at_worst_bad_input(fields, length):
     for headers in ({}, {"inference_header_content_length": length}):
         with suppress(BadInput):
-            decode_request(exchange(tensor_header(**fields), **headers))
+            asyncio.run(decode_request(request(tensor_header(**fields), **headers)))

@@ -1,12 +1,11 @@
 import base64
-import http.client as raw_http
 import json
 
 import numpy as np
 import pytest
 
-from app.api.routers.recognition import MAX_REQUEST_BYTES
-from app.api.schemas import BatchReply, Prediction
+from app.api.routers.recognition import BatchReply
+from app.serving.replies import Prediction
 from tests.support.replies import ok, refused
 from tests.support.samples import NO_PIXELS, ONE, PIXELS, SEVEN, SEVENTY_ONE, picture, unique
 
@@ -16,8 +15,8 @@ BASE64 = base64.b64encode(PNG).decode()
 
 
 @pytest.fixture
-def predict(service):
-    return lambda params=None, **request: service.http.post(PREDICT, params=params, **request)
+def predict(local):
+    return lambda params=None, **request: local.http.post(PREDICT, params=params, **request)
 
 
 def typed(content_type, content=PNG):
@@ -27,6 +26,7 @@ def typed(content_type, content=PNG):
 FORMS = {
     "multipart": {"files": {"file": ("seven.png", PNG)}},
     "multipart, misnamed": {"files": {"file": ("seven.json", PNG, "application/json")}},
+    "multipart, with no file name": {"files": {"file": (None, PNG)}},
     "raw": {"content": PNG},
     "raw, as curl types it": typed("application/x-www-form-urlencoded"),
     "raw, called JSON": typed("application/json"),
@@ -56,10 +56,10 @@ def test_an_answer_is_in_the_log_by_the_time_it_arrives(http):
     assert entry["latency_ms"] > 0
 
 
-def test_a_preview_is_not_logged(service, predict):
+def test_a_preview_is_not_logged(local, predict):
     batch = unique("preview")
     assert ok(predict({"log": False, "batch": batch}, json={"pixels": PIXELS}))["id"] is None
-    assert ok(service.http.get("/api/v1/predictions", params={"batch": batch}))["items"] == []
+    assert ok(local.http.get("/api/v1/predictions", params={"batch": batch}))["items"] == []
 
 
 @pytest.mark.parametrize("ink", [{"json": {"pixels": NO_PIXELS}}, {"content": picture([])}])
@@ -123,6 +123,7 @@ def test_options_may_travel_in_the_query_the_json_or_the_form(predict, request_)
     assert ok(predict(**request_))["model"]["name"] == "nnet"
 
 
+HALF_A_FORM = b'--b\r\nContent-Disposition: form-data; name="file"; filename="7"\r\n\r\n7'
 FAULTS = {
     "nothing": ({}, 422, "empty"),
     "text": ({"content": b"seven"}, 415, "not an image"),
@@ -138,7 +139,9 @@ FAULTS = {
     "27 rows": ({"json": {"pixels": PIXELS[1:]}}, 422, "28 rows"),
     "another field": ({"files": {"image": PNG}}, 422, "`file`"),
     "two files": ({"files": [("file", PNG), ("file", PNG)]}, 422, "predict/batch"),
-    "half a form": (typed("multipart/form-data; boundary=b", b"--b\r\n\r\n7"), 422, "cut short"),
+    "half a form": (typed("multipart/form-data; boundary=b", HALF_A_FORM), 422, "cut short"),
+    "another boundary": (typed("multipart/form-data; boundary=c", HALF_A_FORM), 422, "multipart"),
+    "101 parts": ({"files": [("file", b"")] * 101}, 413, "too many parts"),
     "a misspelt option": ({"params": {"modle": "x"}, "content": PNG}, 422, "modle"),
     "NUL in a name": ({"params": {"batch": "a\0"}, "content": PNG}, 422, "control characters"),
     "a long name": ({"params": {"batch": "a" * 256}, "content": PNG}, 422, "255"),
@@ -155,18 +158,6 @@ FAULTS = {
 def test_bad_input_is_told_its_cause(predict, fault):
     request, status, cause = FAULTS[fault]
     assert cause in refused(predict(**request), status)["detail"]
-
-
-def test_an_oversized_body_is_refused_before_it_is_sent(service):
-    connection = raw_http.HTTPConnection(service.url.removeprefix("http://"))
-    connection.request("POST", PREDICT, headers={"Content-Length": MAX_REQUEST_BYTES + 1})
-    assert connection.getresponse().status == 413
-    connection.close()
-
-
-def test_a_body_that_does_not_say_its_size_is_cut_off_at_the_limit(service):
-    chunks = (b" " * 2**12 for _ in range(100))
-    assert "64 KiB" in refused(service.http.post("/api/v1/jobs", content=chunks), 413)["detail"]
 
 
 def test_a_batch_answers_in_order_and_a_bad_item_fails_alone(http):
@@ -187,10 +178,10 @@ def test_a_batch_answers_in_order_and_a_bad_item_fails_alone(http):
     assert [entry["reference"] for entry in entries] == ["last", None, "first"]
 
 
-def test_a_batch_of_files_may_mix_sizes(service):
+def test_a_batch_of_files_may_mix_sizes(local):
     large = picture(ONE, size=(1500, 1200), scale=8)
     files = [("file", (f"{n}.png", data)) for n, data in enumerate([PNG, large, b"", PNG])]
-    results = ok(service.http.post(BATCH, files=files))["results"]
+    results = ok(local.http.post(BATCH, files=files))["results"]
     assert [result.get("digit") for result in results] == [7, 1, None, 7]
 
 
@@ -202,5 +193,5 @@ def test_a_batch_holds_a_thousand_and_no_more(http):
     assert "1,000" in refused(http.post(BATCH, json={"items": [{}] * 1001}), 413)["detail"]
 
 
-def test_a_batch_with_nothing_readable_is_still_answered(service):
-    assert "error" in ok(service.http.post(BATCH, json={"items": [{}]}))["results"][0]
+def test_a_batch_with_nothing_readable_is_still_answered(local):
+    assert "error" in ok(local.http.post(BATCH, json={"items": [{}]}))["results"][0]

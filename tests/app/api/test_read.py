@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from app.api.schemas import FormReading, Reading
+from app.serving.replies import FormReading, Reading
 from tests.support.replies import csv_rows, ok, refused
 from tests.support.samples import PIXELS, SEVEN, SEVENTY_ONE, picture, shifted, unique
 
@@ -21,8 +21,8 @@ def read_form(http, name, **options):
 
 
 @pytest.mark.parametrize("method", ["combined", "sdnn", "segmentation"])
-def test_a_drawn_number_is_read_by_each_method(service, method):
-    reply = ok(service.http.post(READ, json={"strokes": SEVENTY_ONE, "method": method}))
+def test_a_drawn_number_is_read_by_each_method(local, method):
+    reply = ok(local.http.post(READ, json={"strokes": SEVENTY_ONE, "method": method}))
     reading = Reading.model_validate(reply)
     assert (reading.text, reading.model.name) == ("71", "reader")
     assert [character.text for character in reading.lines[0].characters] == ["7", "1"]
@@ -38,9 +38,9 @@ def test_a_reading_is_logged_and_can_be_corrected(http):
     assert http.get(f"{entry}/ink").headers["content-type"].startswith("image/")
 
 
-def test_constraints_in_the_query_reach_the_reader(service):
+def test_constraints_in_the_query_reach_the_reader(local):
     def read(**params):
-        return ok(service.http.post(READ, params=params, json={"strokes": SEVENTY_ONE}))
+        return ok(local.http.post(READ, params=params, json={"strokes": SEVENTY_ONE}))
 
     assert read(choices=["71", "3,5"], length="1-2")["text"] == "71"
     assert read(length=6)["verdict"] != "accepted"
@@ -81,5 +81,5 @@ def test_a_batch_exports_as_sheets_with_corrections_applied_and_doubts_marked(ht
         ({"strokes": SEVEN, "model": "lenet5"}, "/api/v1/predict"),
     ],
 )
-def test_a_bad_request_is_told_its_cause(service, body, cause):
-    assert cause in refused(service.http.post(READ, json=body), 422)["detail"]
+def test_a_bad_request_is_told_its_cause(local, body, cause):
+    assert cause in refused(local.http.post(READ, json=body), 422)["detail"]

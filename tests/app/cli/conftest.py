@@ -1,7 +1,6 @@
 import csv
 import io
 import json
-import os
 from dataclasses import dataclass
 
 import pytest
@@ -35,8 +34,6 @@ class Outcome:
 @pytest.fixture
 def inkdigit(tmp_path, monkeypatch, capsys):
     """Runs a command in this process, in an empty folder and with a new home."""
-    for name in [name for name in os.environ if name.startswith("INKDIGIT_")]:
-        monkeypatch.delenv(name)
     monkeypatch.setenv("INKDIGIT_HOME", str(tmp_path / ".home"))
     monkeypatch.setenv("INKDIGIT_OFFLINE", "true")
     monkeypatch.chdir(tmp_path)

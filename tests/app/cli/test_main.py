@@ -3,18 +3,9 @@ import subprocess
 import sys
 
 import pytest
-import typer
 
-from app.cli.main import cli
+from tests.support.commands import commands
 from tests.support.processes import ROOT
-
-
-def commands(group=None, prefix=""):
-    for name, command in (group or typer.main.get_command(cli)).commands.items():
-        if hasattr(command, "commands"):
-            yield from commands(command, f"{name} ")
-        else:
-            yield prefix + name, command
 
 
 def test_help_imports_nothing_heavy():

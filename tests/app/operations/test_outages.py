@@ -12,8 +12,8 @@ from tests.support.replies import metric, ok, refused
 from tests.support.samples import PIXELS
 from tests.support.waiting import until
 
-# Four times the service's deadline; nothing in it behaves differently after that.
-OUTAGE_SECONDS = float(os.environ.get("INKDIGIT_TESTS_OUTAGE_SECONDS", 10))
+# Twice the service's deadline; nothing in it behaves differently after that.
+OUTAGE_SECONDS = float(os.environ.get("INKDIGIT_TESTS_OUTAGE_SECONDS", 5))
 
 
 @pytest.fixture(scope="module")

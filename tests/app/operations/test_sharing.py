@@ -1,6 +1,5 @@
 import os
 import signal
-import sqlite3
 from contextlib import ExitStack, closing
 from http.client import HTTPConnection
 
@@ -10,7 +9,6 @@ import pytest
 from tests.support.processes import PATIENT, RunningService
 from tests.support.replies import metric, ok
 from tests.support.samples import PIXELS
-from tests.support.waiting import until
 
 COUNTS = ("answers_total", "forward_passes_total", "commit_seconds_count")
 CALLERS = 8
@@ -35,13 +33,6 @@ def test_a_lone_request_is_logged_and_counted(running):
     id = ok(running.http.post("/api/v1/predict", json={"pixels": PIXELS}))["id"]
     assert counts(running, before) == [1, 1, 1]
     ok(running.http.get(f"/api/v1/predictions/{id}"))
-
-
-def test_a_lone_entry_is_filed_though_nobody_reads_the_log(running):
-    id = ok(running.http.post("/api/v1/predict", json={"pixels": PIXELS}))["id"]
-    with closing(sqlite3.connect(running.home / "inkdigit.db")) as database:
-        query = "SELECT id FROM predictions WHERE id = ?"
-        until(lambda: database.execute(query, [id]).fetchall(), "the entry to be filed")
 
 
 def test_requests_that_arrive_together_share_passes_and_commits(running):

@@ -7,9 +7,9 @@ import psutil
 import pytest
 
 from app.bootstrap import open_store
-from app.planning import plan_job
+from app.jobs.planning import plan_job
+from app.jobs.worker import NICENESS, train_here
 from app.settings import Settings
-from app.worker import NICENESS, train_here
 from model.errors import TrainingFailed
 from model.training.events import PassDone
 from tests.support.samples import SMALL_NET
@@ -26,31 +26,31 @@ def settings(postgres, tmp_path):
 
 def test_a_job_outlives_three_workers_and_is_finished_once(settings, start_worker):
     with closing(open_store(settings)) as store:
-        id = store.jobs.add(plan_job(store, "quick", OVERRIDES)).id
+        id = store.trainings.add(plan_job(store, "quick", OVERRIDES)).id
 
         def worker_at_work():
-            before = len(store.jobs.get(id).passes)
+            before = len(store.trainings.get(id).passes)
             worker = start_worker(database_url=settings.database, job_lease_seconds=2)
-            until(lambda: len(store.jobs.get(id).passes) > before + 1, "another two passes")
+            until(lambda: len(store.trainings.get(id).passes) > before + 1, "another two passes")
             return worker
 
         stopped = worker_at_work()
         assert psutil.Process(stopped.popen.pid).nice() >= NICENESS
         assert stopped.stop() == 0
-        assert store.jobs.get(id).state == "queued"
+        assert store.trainings.get(id).state == "queued"
 
         worker_at_work().kill()
 
         frozen = worker_at_work()
         freeze_between_transactions(frozen, store)
-        curve = store.jobs.get(id).passes
+        curve = store.trainings.get(id).passes
         last = worker_at_work()
         frozen.popen.send_signal(signal.SIGCONT)
         until(lambda: "another worker has it" in frozen.output, "the frozen worker to give way")
         frozen.kill()
-        until(lambda: store.jobs.get(id).state != "running", "the job to end")
+        until(lambda: store.trainings.get(id).state != "running", "the job to end")
 
-        job = store.jobs.get(id)
+        job = store.trainings.get(id)
         assert (job.state, job.attempt) == ("succeeded", 4)
         assert job.worker.endswith(f":{last.popen.pid}")
         assert f"resumes after pass {len(curve)}" in last.output
@@ -95,4 +95,4 @@ def test_ctrl_c_cancels_it_and_a_failure_is_one_clear_line(tmp_path):
     with pytest.raises(TrainingFailed, match="INKDIGIT_MNIST_DIR"):
         train_here(settings, "nnet-16-5")
     with closing(open_store(settings)) as store:
-        assert [job.state for job in store.jobs.page(9)] == ["failed", "cancelled"]
+        assert [job.state for job in store.trainings.page(9)] == ["failed", "cancelled"]

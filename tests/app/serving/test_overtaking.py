@@ -3,8 +3,9 @@ import time
 from threading import Event
 
 from app.bootstrap import migrate
-from app.serving import predicting
-from app.serving.requests import PredictOptions, Submission, Visit
+from app.serving import answering, engines
+from app.serving.recording import Visit
+from app.serving.requests import PredictOptions, Submission
 from app.serving.service import Service
 from app.settings import Settings
 from model.intake.sample import from_image
@@ -20,7 +21,7 @@ def test_small_requests_are_answered_while_huge_photos_are_stuck(tmp_path, monke
             go.wait(2 * PATIENCE)
         return from_image(file)
 
-    monkeypatch.setitem(predicting.INTAKES, "image", stuck_on_huge)
+    monkeypatch.setitem(engines.INTAKES, "image", stuck_on_huge)
     migrate(settings := Settings(home=tmp_path, database_timeout=PATIENCE))
 
     async def scenario():
@@ -28,7 +29,7 @@ def test_small_requests_are_answered_while_huge_photos_are_stuck(tmp_path, monke
 
         async def digit(file):
             request = Submission("image", file), PredictOptions(), Visit("id", time.perf_counter())
-            return (await predicting.predict(service, *request))["digit"]
+            return (await answering.predict(service, *request)).digit
 
         async with service.running():
             await service.digit_engine(None)

@@ -3,15 +3,15 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from app.errors import Conflict
-from app.store import jobs
-from app.store.jobs import LIVES, NewJob
-from app.store.leases import LeaseLost
+from app.store import trainings
+from app.store.jobs import LIVES, LeaseLost, queue_jobs
+from app.store.trainings import Plan
 from model.errors import BadWeights
 from model.progress import Working
 from model.training.events import PassDone
 from tests.support.samples import always
 
-JOB = NewJob("quick", {}, {})
+JOB = Plan("quick", {}, {})
 LONG, LAPSED = 600, -1  # a lease of minus one second has lapsed as soon as it is granted
 
 
@@ -20,83 +20,93 @@ def pass_done(number, loss=0.5):
 
 
 def test_jobs_are_claimed_oldest_first_and_once_each(store):
-    ids = [store.jobs.add(JOB).id for _ in range(6)]
-    assert store.leases.claim("w", LONG).job_id == ids[0]
+    ids = [store.trainings.add(JOB).id for _ in range(6)]
+    assert store.jobs.claim("training", "w", LONG).job_id == ids[0]
     with ThreadPoolExecutor(4) as pool:
-        leases = list(pool.map(lambda n: store.leases.claim(f"w{n}", LONG), range(12)))
+        leases = list(pool.map(lambda n: store.jobs.claim("training", f"w{n}", LONG), range(12)))
     assert sorted(lease.job_id for lease in leases if lease) == ids[1:]
 
 
+def test_a_job_is_claimed_only_as_its_own_kind(store):
+    with store.database.write() as connection:
+        queue_jobs(connection, "other", ["0"])
+    id = store.trainings.add(JOB).id
+    assert store.jobs.claim("training", "w", LONG).job_id == id
+    assert store.jobs.claim("training", "w", LONG) is None
+    assert store.jobs.claim("other", "w", LONG).job_id == "0"
+    assert [job.id for job in store.trainings.page(9)] == [id]
+
+
 def test_a_lapsed_job_is_taken_over_and_its_old_worker_fenced_off(store):
-    id = store.jobs.add(JOB).id
-    old = store.leases.claim("old", LAPSED)
-    store.leases.record_pass(old, pass_done(1))
-    new = store.leases.claim("new", LONG)
-    assert store.leases.checkpoint(new) == b"after 1"
+    id = store.trainings.add(JOB).id
+    old = store.jobs.claim("training", "old", LAPSED)
+    store.trainings.record_pass(old, pass_done(1))
+    new = store.jobs.claim("training", "new", LONG)
+    assert store.trainings.checkpoint(new) == b"after 1"
 
     for write in (
-        lambda: store.leases.renew(old, Working("training", 1, 2)),
-        lambda: store.leases.record_pass(old, pass_done(2)),
-        lambda: store.leases.finish(old, "m", always(1)),
-        lambda: store.leases.fail(old, "no"),
-        lambda: store.leases.release(old),
+        lambda: store.jobs.renew(old, Working("training", 1, 2)),
+        lambda: store.trainings.record_pass(old, pass_done(2)),
+        lambda: store.trainings.finish(old, "m", always(1)),
+        lambda: store.jobs.fail(old, "no"),
+        lambda: store.jobs.release(old),
     ):
         with pytest.raises(LeaseLost):
             write()
 
-    version = store.leases.finish(new, "m", always(2))
-    job = store.jobs.get(id)
+    version = store.trainings.finish(new, "m", always(2))
+    job = store.trainings.get(id)
     assert (job.state, job.attempt, job.worker, len(job.passes)) == ("succeeded", 2, "new", 1)
     assert (job.model.digest, version.version) == (version.digest, 1)
-    assert store.leases.checkpoint(new) is None
+    assert store.trainings.checkpoint(new) is None
 
 
 def test_a_job_that_keeps_killing_workers_fails(store):
-    id = store.jobs.add(JOB).id
-    claims = [store.leases.claim("doomed", LAPSED) for _ in range(LIVES + 1)]
+    id = store.trainings.add(JOB).id
+    claims = [store.jobs.claim("training", "doomed", LAPSED) for _ in range(LIVES + 1)]
     assert [bool(claim) for claim in claims] == [True] * LIVES + [False]
-    job = store.jobs.get(id)
+    job = store.trainings.get(id)
     assert job.state == "failed"
     assert "stopped without finishing" in job.error
 
 
 def test_handing_a_job_back_costs_it_no_life(store):
-    store.jobs.add(JOB)
+    store.trainings.add(JOB)
     for _ in range(LIVES + 2):
-        store.leases.release(store.leases.claim("restarted", LONG))
-    assert store.leases.claim("w", LAPSED)
-    assert store.leases.claim("w", LONG)
+        store.jobs.release(store.jobs.claim("training", "restarted", LONG))
+    assert store.jobs.claim("training", "w", LAPSED)
+    assert store.jobs.claim("training", "w", LONG)
 
 
 def test_a_cancelled_job_makes_no_version(store):
-    id = store.jobs.add(JOB).id
-    lease = store.leases.claim("w", LONG)
-    assert store.jobs.cancel(id).state == "cancelled"
+    id = store.trainings.add(JOB).id
+    lease = store.jobs.claim("training", "w", LONG)
+    assert store.trainings.cancel(id).state == "cancelled"
     with pytest.raises(LeaseLost):
-        store.leases.finish(lease, "m", always(1))
+        store.trainings.finish(lease, "m", always(1))
     assert store.models.all() == []
 
 
 def test_finishing_and_registering_are_one_transaction(store):
-    id = store.jobs.add(JOB).id
-    lease = store.leases.claim("w", LONG)
+    id = store.trainings.add(JOB).id
+    lease = store.jobs.claim("training", "w", LONG)
     with pytest.raises(BadWeights):
-        store.leases.finish(lease, "m", b"not weights")
-    assert (store.jobs.get(id).state, store.models.all()) == ("running", [])
+        store.trainings.finish(lease, "m", b"not weights")
+    assert (store.trainings.get(id).state, store.models.all()) == ("running", [])
 
 
 def test_whatever_a_failing_run_reports_can_be_stored(store):
-    id = store.jobs.add(JOB).id
-    lease = store.leases.claim("w", LONG)
-    store.leases.record_pass(lease, pass_done(1, loss=float("nan")))
-    store.leases.fail(lease, "a\0b\ud800")
-    job = store.jobs.get(id)
+    id = store.trainings.add(JOB).id
+    lease = store.jobs.claim("training", "w", LONG)
+    store.trainings.record_pass(lease, pass_done(1, loss=float("nan")))
+    store.jobs.fail(lease, "a\0b\ud800")
+    job = store.trainings.get(id)
     assert (job.error, job.passes[0].loss) == ("ab?", None)
 
 
 def test_the_queue_is_bounded(store, monkeypatch):
-    monkeypatch.setattr(jobs, "MAX_QUEUED", 2)
-    store.jobs.add(JOB)
-    store.jobs.add(JOB)
+    monkeypatch.setattr(trainings, "MAX_QUEUED", 2)
+    store.trainings.add(JOB)
+    store.trainings.add(JOB)
     with pytest.raises(Conflict, match="waiting already"):
-        store.jobs.add(JOB)
+        store.trainings.add(JOB)

@@ -13,11 +13,8 @@ from app.settings import Settings
 from app.store import Store
 from app.store.migrate import upgrade
 from app.store.tables import metadata
-from model.intake.original import Original
 from model.pretrained import shipped
 from tests.support.processes import environment
-from tests.support.samples import always, new_entry
-from tests.support.schemas import back_to_the_first_schema
 from tests.support.waiting import free_port
 
 # Each process gets its imports done, and then waits for the word to go.
@@ -35,15 +32,6 @@ migrate(settings)
 def test_the_revisions_make_the_schema_that_the_code_expects(store):
     with store.database.read() as connection:
         assert compare_metadata(MigrationContext.configure(connection), metadata) == []
-
-
-def test_a_log_of_the_first_schema_is_kept(store):
-    store.models.register("m", always(1), "trained")
-    store.predictions.add([entry := new_entry(ink=Original("image/jpeg", b"jpeg"))])
-    before = store.predictions.get(entry.id)
-    back_to_the_first_schema(store)
-    assert upgrade(store.database)
-    assert (store.predictions.get(entry.id), store.predictions.ink(entry.id)) == (before, entry.ink)
 
 
 def test_a_second_upgrade_does_nothing(store):

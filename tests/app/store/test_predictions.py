@@ -2,6 +2,7 @@ import random
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta, timezone
 
+import numpy as np
 import pytest
 import sqlalchemy as sa
 
@@ -9,10 +10,9 @@ from app.errors import NotFound
 from app.store.entries import Filters
 from app.store.ids import first_id_at, new_id
 from app.store.tables import inks
-from model.intake.original import Original
 from tests.support.samples import PIXELS, always, new_entry
 
-INK = Original("application/json", b"[[[0,0]]]")
+INK = [np.zeros((1, 2))]
 
 
 @pytest.fixture
@@ -42,7 +42,7 @@ def test_an_entry_comes_back_as_it_went_in(log):
     stored = log.get(entry.id)
     assert (stored.batch, stored.reference, stored.digit) == ("Zoë", "七.png", 1)
     assert (stored.model.version, stored.created_at) == (2, entry.created_at)
-    assert log.ink(entry.id) == INK
+    assert log.ink(entry.id) == ("application/json", b"[[[0.0,0.0]]]")
 
 
 @pytest.mark.parametrize("fault", [{"verdict": None}, {"reference": "\ud800"}, {"frame": 7.5}])
@@ -156,7 +156,7 @@ def test_corrections_are_peoples_digits_and_never_the_nets_guesses(log):
     add(log, text="3")
     log.set_label(add(log, text="1"), "7")
     log.set_label(add(log), "12")
-    log.set_label(add(log, frame=None, frame_width=None), "5")
+    log.set_label(add(log, frame=None), "5")
     posted = datetime.now(UTC)
     log.set_label(add(log), "9")
 

@@ -13,7 +13,7 @@ from PIL import Image, ImageOps
 
 from model.errors import BadInput, TooLarge, UnsupportedFormat
 from model.files import images as decoding
-from model.files.images import PixelBudget, decode, decode_base64, pixel_count
+from model.files.images import PixelBudget, decode, decode_base64
 from model.files.input_limits import MAX_BYTES
 from model.intake.sample import from_image
 from tests.support.handwriting import answer, page, saved, write
@@ -164,7 +164,7 @@ def test_noise_of_any_shape_gives_a_sample(size):
     noise = np.random.default_rng(0).integers(0, 256, size[::-1], np.uint8)
     sample = from_image(saved(Image.fromarray(noise)))
     assert sample.frame is None or sample.frame.shape == (28, 28)
-    assert pixel_count(sample.original().viewable().data) > 0
+    assert sample.original.size > 0
 
 
 @given(st.binary(min_size=1, max_size=200))
@@ -199,14 +199,10 @@ def test_a_large_decode_waits_for_room_and_a_small_one_does_not():
     assert admitted.wait(30)
 
 
-def test_the_stored_original_is_a_small_grey_crop_without_metadata():
-    exif = Image.Exif()
-    exif[0x010F] = "Secret camera"
-    original = from_image(saved(THREE.resize((1600, 1400)), "JPEG", exif=exif)).original()
-    assert b"Secret" not in (original := original.viewable()).data
-    assert decode(original.data).pixels.ndim == 2
-    assert pixel_count(original.data) <= 200 * 200
-    assert answer(original.data).digit == 3
+def test_the_original_is_a_small_grey_crop():
+    original = from_image(saved(THREE.resize((1600, 1400)), "JPEG")).original
+    assert original.ndim == 2 and original.size <= 200 * 200
+    assert answer(Image.fromarray(original)).digit == 3
 
 
 @pytest.mark.parametrize(("text", "digit"), [("3", 3), ("", None)])

@@ -1,6 +1,5 @@
 """The quick ways with a small PNG give what the general ways do."""
 
-import io
 import zlib
 
 import numpy as np
@@ -9,10 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from model.files.images import Picture, decode
 from model.files.png import decode_plain_png
 from model.ink.pieces import find_pieces
-from model.intake.original import of_picture
 from tests.support.handwriting import page, saved, write
 
 THREE = write(page(), "3", pen=9)
@@ -66,20 +63,3 @@ def test_a_lone_piece_is_measured_as_one_among_others():
     coverage[35, 25] = 1
     [among_others, _], _ = find_pieces(coverage)
     assert vars(alone) == vars(among_others) | {"mass": pytest.approx(among_others.mass)}
-
-
-@pytest.mark.parametrize("first_pixel", [255, ord(" "), ord("#"), ord("7")])
-def test_a_drawing_is_kept_without_loss_and_shown_as_a_png(first_pixel):
-    grey = np.array(THREE.convert("L").resize((160, 140), Image.NEAREST))
-    grey[0, 0] = first_pixel  # which follows the header's last space
-    kept = of_picture(Picture(grey, 1), None)
-    assert len(kept.data) < grey.size / 4
-    assert kept.viewable().media_type == "image/png"
-    assert np.array_equal(decode(kept.viewable().data).pixels, grey)
-
-
-def test_a_photo_is_kept_as_a_jpeg():
-    grain = np.random.default_rng(0).normal(200, 4, (140, 160)).astype(np.uint8)
-    kept = of_picture(Picture(grain, 1), None)
-    assert kept.viewable() == kept
-    assert (kept.media_type, Image.open(io.BytesIO(kept.data)).format) == ("image/jpeg", "JPEG")

@@ -1,7 +1,6 @@
 import math
 
 import numpy as np
-import orjson
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -59,7 +58,7 @@ def test_two_digits_are_doubted(offset):
 
 
 def test_the_original_is_the_strokes_themselves():
-    assert orjson.loads(from_strokes(STROKES["2"]).original().data) == STROKES["2"]
+    assert [stroke.tolist() for stroke in from_strokes(STROKES["2"]).original] == STROKES["2"]
 
 
 @pytest.mark.parametrize("strokes", [[], [[]], [[], []]])

@@ -6,7 +6,6 @@ from model.errors import BadInput
 from model.nets.architecture import InkNet, LeNet5, NNet
 from model.nets.classifier import Classifier, forward_pass
 from model.nets.weights import Card, Weights
-from model.pretrained import shipped
 
 SMALL = NNet(layers=(784, 6, 10))
 
@@ -67,28 +66,3 @@ def test_an_nnet_given_the_answer_shows_its_deltas(frames):
 def test_weights_for_another_task_are_refused():
     with pytest.raises(BadInput, match="choose a digit model"):
         classifier(InkNet())
-
-
-def test_the_default_model_gives_a_lone_frame_its_distances_in_a_batch(frames):
-    default = Classifier(Weights.from_bytes(shipped()["lenet5"].read_bytes()))
-    default.warm()
-    lone = np.array([default.lone_distances(frame) for frame in frames])
-    assert lone.dtype == np.float32
-    np.testing.assert_allclose(lone, default.distances(frames), atol=1e-3)
-
-
-@pytest.mark.parametrize(
-    "net",
-    [
-        LeNet5(c3="full", output="trainable_codes"),
-        LeNet5(pooling="max"),
-        LeNet5(output="softmax"),
-        SMALL,
-    ],
-    ids=["full-trainable", "max", "softmax", "nnet"],
-)
-def test_so_does_every_other_network(frames, net):
-    model = classifier(net)
-    model.warm()
-    together = model.distances(frames[:4])
-    np.testing.assert_allclose(model.lone_distances(frames[2]), together[2], rtol=1e-4)

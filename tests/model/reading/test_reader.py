@@ -272,7 +272,7 @@ def test_regions_are_read_apart_with_boxes_on_the_page(reader):
         "empty": ("", "blank"),
     }
     assert holds(found["score"].lines[0].characters[0].box, 415, 265)
-    assert found["score"].original.media_type.startswith("image/")
+    assert found["score"].original.ndim == 2
     with pytest.raises(BadInput, match=r"'far' runs off the page, which is 700×400"):
         reader.read_regions(sheet, {"far": Region(box=(660, 0, 50, 50))})
     with pytest.raises(TooLarge, match="times over"):

@@ -1,0 +1,107 @@
+"""What every request goes through, before and after its route."""
+
+import logging
+import random
+import re
+import time
+
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from app import logs
+from app.api.access import Access
+from app.api.problems import problem_response
+from app.api.request_context import Budget, RequestContext
+from app.errors import Overloaded
+from app.serving.recording import Visit
+from app.serving.service import Service
+from model.errors import InkdigitError
+
+logger = logging.getLogger(__name__)
+access_logger = logging.getLogger("app.access")
+
+CONTENT_SECURITY_POLICY = (
+    b"default-src 'self'; img-src 'self' data: blob:; object-src 'none'; base-uri 'none'; "
+    b"form-action 'self'; frame-ancestors 'none'"
+)
+STANDING_HEADERS = (
+    (b"content-security-policy", CONTENT_SECURITY_POLICY),
+    (b"x-content-type-options", b"nosniff"),
+    (b"referrer-policy", b"same-origin"),
+    (b"cache-control", b"no-cache"),  # so that an upgrade never meets the old page's scripts
+)
+METHODS = ("GET", "HEAD", "POST", "PUT", "DELETE", "OPTIONS")
+PROBES = ("/healthz", "/readyz", "/metrics")
+USABLE_REQUEST_ID = re.compile(rb"[\w.:-]{1,64}")
+
+
+class Middleware:
+    """Names the request and its caller, refuses overload, answers errors, and keeps count."""
+
+    def __init__(self, app: ASGIApp, service: Service) -> None:
+        self._app = app
+        self._service = service
+        self._access = Access(service.settings)
+        self._budget = Budget(service.settings.max_buffered_mb * 2**20)
+        self._in_hand = 0
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self._app(scope, receive, send)
+            return
+
+        headers = dict(scope["headers"])
+        visit = Visit(_request_id(headers), time.perf_counter())
+        context = RequestContext(self._service, self._budget, visit)
+        # HEAD is answered as GET is. The server, whose own scope still says HEAD, drops the body.
+        method = "GET" if scope["method"] == "HEAD" else scope["method"]
+        routed = {**scope, "method": method, "inkdigit": context}
+        status = 0
+
+        async def reply(message: Message) -> None:
+            nonlocal status
+            if message["type"] == "http.response.start":
+                status = message["status"]
+                own_id = (b"x-request-id", visit.request_id.encode())
+                message["headers"] = [*message["headers"], *STANDING_HEADERS, own_id]
+            await send(message)
+
+        logging_context = logs.request_id.set(visit.request_id)
+        self._in_hand += 1
+        try:
+            if self._in_hand > self._service.settings.max_requests and scope["path"] not in PROBES:
+                raise Overloaded("requests in hand")
+            context.caller = self._access.identify(scope["method"], headers)
+            visit.owner = context.caller.owner
+            await self._app(routed, receive, reply)
+        except Exception as error:
+            if status or not isinstance(error, InkdigitError):
+                logger.exception("%s %r failed.", scope["method"], scope["path"])
+            # A reply left unfinished breaks the connection, so half a file cannot pass for a whole.
+            if not status:
+                await problem_response(error, scope["path"])(scope, receive, reply)
+        finally:
+            self._in_hand -= 1
+            context.release()
+            self._account(scope, context, status)
+            logs.request_id.reset(logging_context)
+
+    def _account(self, scope: Scope, context: RequestContext, status: int) -> None:
+        seconds = time.perf_counter() - context.visit.arrived
+        method, path = scope["method"] if scope["method"] in METHODS else "other", scope["path"]
+        self._service.metrics.requests.labels(method, context.route, status).inc()
+        self._service.metrics.request_seconds.labels(context.route).observe(seconds)
+        if self._service.settings.access_log and (path not in PROBES or status != 200):
+            facts = {
+                "method": method,
+                "path": path,
+                "status": status,
+                "ms": round(seconds * 1e3, 2),
+            }
+            access_logger.info("request", extra={"facts": facts})
+
+
+def _request_id(headers: dict[bytes, bytes]) -> str:
+    offered = headers.get(b"x-request-id")
+    if offered and USABLE_REQUEST_ID.fullmatch(offered):
+        return offered.decode()
+    return f"{random.getrandbits(64):016x}"

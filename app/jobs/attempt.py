@@ -1,0 +1,70 @@
+"""One worker's go at one job of any kind: to its end, or until the job is taken away."""
+
+import logging
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from threading import Event
+from typing import ParamSpec, TypeVar
+
+from app.errors import Unavailable
+from app.jobs.heartbeat import Heartbeat
+from app.settings import Settings
+from app.store import Store
+from app.store.jobs import Lease, LeaseLost
+from model.errors import InkdigitError
+from model.progress import Working
+
+logger = logging.getLogger(__name__)
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+Task = Callable[["Attempt"], Iterator[Working]]
+"""Does a job and stores its result. Wherever it yields, it may be dropped and later resumed."""
+
+
+@dataclass
+class Attempt:
+    store: Store
+    settings: Settings
+    lease: Lease
+    stop: Event
+
+    def run(self, task: Task) -> None:
+        logger.info("Job %s: attempt %d begins.", self.lease.job_id, self.lease.attempt)
+        try:
+            with Heartbeat(self.store.jobs, self.lease) as heartbeat:
+                if failure := self._try(task, heartbeat):
+                    self.patiently(self.store.jobs.fail, self.lease, failure)
+        except LeaseLost as error:
+            logger.info("%s", error)
+
+    def patiently(self, call: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        """Wait out an outage of the database, rather than lose the work done."""
+        while True:
+            try:
+                return call(*args, **kwargs)
+            except Unavailable as error:
+                logger.warning("Job %s waits. %s", self.lease.job_id, error)
+                if self.stop.wait(2):
+                    raise
+
+    def _try(self, task: Task, heartbeat: Heartbeat) -> str | None:
+        """Returns why the job has failed, if it has."""
+        try:
+            for progress in task(self):
+                heartbeat.progress = progress
+                heartbeat.check()
+                if self.stop.is_set():
+                    self.store.jobs.release(self.lease)
+                    logger.info("Job %s is handed back.", self.lease.job_id)
+                    break
+        except (LeaseLost, Unavailable):
+            raise
+        except InkdigitError as error:
+            logger.info("Job %s failed. %s", self.lease.job_id, error)
+            return str(error)
+        except Exception as error:
+            logger.exception("Job %s failed.", self.lease.job_id)
+            return f"The job stopped on {type(error).__name__}: {error}. See the worker's log."
+        return None

@@ -1,0 +1,57 @@
+"""The kind of job that trains a model, resuming from its last pass."""
+
+import logging
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from app.jobs.attempt import Attempt
+from app.jobs.planning import files_at_hand
+from app.store.trainings import Job
+from model.errors import MissingData
+from model.training.events import Finished, PassDone, Working
+from model.training.recipe import Recipe
+from model.training.sources import Sources, missing
+
+logger = logging.getLogger(__name__)
+
+Watcher = Callable[[Working | PassDone], None]
+
+
+def train_model(
+    attempt: Attempt, dataset: Path | None = None, watch: Watcher = lambda _: None
+) -> Iterator[Working]:
+    from model.training.run import train  # so that an idle worker holds no JAX
+
+    trainings, lease, patiently = attempt.store.trainings, attempt.lease, attempt.patiently
+    job = patiently(trainings.get, lease.job_id)
+    recipe = Recipe.model_validate(job.options)
+    sources = patiently(_sources, attempt, job, recipe, dataset)
+    if advice := missing(recipe, sources):
+        raise MissingData(advice)
+
+    if checkpoint := patiently(trainings.checkpoint, lease):
+        logger.info("Job %s resumes after pass %d.", job.id, len(job.passes))
+    for event in train(recipe, sources, checkpoint):
+        if isinstance(event, Finished):
+            version = patiently(trainings.finish, lease, recipe.model, event.weights.to_bytes())
+            logger.info("Job %s made %s.", job.id, version)
+            return
+        if isinstance(event, PassDone):
+            patiently(trainings.record_pass, lease, event)
+        watch(event)
+        if isinstance(event, Working):
+            yield event
+
+
+def _sources(attempt: Attempt, job: Job, recipe: Recipe, dataset: Path | None) -> Sources:
+    store = attempt.store
+    return replace(
+        files_at_hand(attempt.settings),
+        dataset=store.datasets.file(job.dataset) if job.dataset else dataset,
+        start=store.models.weights(job.start) if job.start else None,
+        # As of the job's creation, so that a resumed run holds back the same ones.
+        corrections=store.predictions.corrections(until=job.created_at)
+        if recipe.needs_corrections
+        else None,
+    )

@@ -1,0 +1,56 @@
+"""What a caller is told, in the API and on the command line. Docstrings become the OpenAPI text.
+
+A field with a default is sent only where it was set, so dump these with `exclude_unset`.
+"""
+
+from typing import Annotated, Any
+
+from pydantic import BaseModel, Field
+
+from app.store.models import ModelId
+from model.arrays import Box
+from model.reading.result import Line
+from model.verdict import Verdict
+
+Ten = Annotated[list[float], Field(min_length=10, max_length=10)]
+
+
+class Reply(BaseModel, use_attribute_docstrings=True):
+    id: str | None
+    """The entry in the log; null if the answer was not logged."""
+    verdict: Verdict
+    reason: str | None
+    """A short code for any verdict but `accepted`."""
+    confidence: float | None
+    model: ModelId
+    frame: list[list[int]] | None = None
+    """With `frame=true`: rows of what the net saw, 0 for background to 255 for ink."""
+
+
+class Prediction(Reply):
+    digit: int | None
+    """Null for `blank` and `not_a_digit`."""
+    distances: Ten | None
+    """To the codes of 0 to 9. The smallest wins."""
+    probabilities: Ten | None
+    """They sum to 1 over the digits; `confidence` also allows for it being none."""
+    box: Box | None
+    """Where the ink was found: [x, y, width, height]."""
+    hint: str | None = None
+    """What to do instead, where there is something."""
+    activations: dict[str, list[Any]] | None = None
+    """With `explain=true`: each layer's values, as nested lists."""
+
+    @property
+    def text(self) -> str:
+        return "" if self.digit is None else str(self.digit)
+
+
+class Reading(Reply):
+    text: str
+    """The lines as written, joined by a newline."""
+    lines: list[Line]
+
+
+class FormReading(BaseModel):
+    regions: dict[str, Reading]

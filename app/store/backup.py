@@ -1,0 +1,223 @@
+"""A backup is one SQLite file, whichever kind of database it is of, and restores into either."""
+
+import os
+import shutil
+import sqlite3
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+import sqlalchemy as sa
+
+from app.errors import Conflict, NotFound, Unavailable
+from app.store import tables
+from app.store.database import POSTGRESQL_DEFAULTS, Database
+from app.store.migrate import upgrade
+from model.errors import BadInput
+from model.progress import Work, Working
+
+ROWS_AT_ONCE = 1000
+LARGE_ROWS = (tables.weights, tables.datasets, tables.checkpoints)
+DEPARTURE_SECONDS = 2  # for the connections of a process that has just stopped to go
+
+_REVISION = "SELECT version_num FROM alembic_version"
+_FROM_A_RELEASE = ("alembic_version", "models", "versions", "weights", "version_tallies")
+
+
+def back_up(url: str, file: Path) -> Work[None]:
+    """Write the database as it is at one instant to an empty `file`. Services may go on running."""
+    with _opened(url) as database:
+        if not _has_schema(database):
+            raise NotFound(
+                "There is no inkdigit database to back up. "
+                "Check INKDIGIT_HOME and INKDIGIT_DATABASE_URL."
+            )
+        file.chmod(0o600)  # it holds people's handwriting
+        if database.is_sqlite:
+            yield Working("copying", 0, 0)
+            with database.read() as connection:
+                connection.exec_driver_sql("VACUUM INTO ?", (str(file),))
+        else:
+            yield from _back_up_postgresql(database, file)
+    with closing(sqlite3.connect(file)) as connection:
+        connection.execute("PRAGMA journal_mode = DELETE")  # so that the one file is all of it
+    _flush(file)
+
+
+def restore(url: str, backup: BinaryIO, *, overwrite: bool = False) -> Work[None]:
+    """Replace the database's contents, all at once or not at all, at this release's schema."""
+    with _opened(url) as database:
+        if not overwrite and _holds_work(database):
+            raise Conflict(
+                "The database holds predictions, jobs, data sets or models of your own, which "
+                "restoring would delete. Back it up, then pass --overwrite."
+            )
+        beside = database.file.resolve().parent if database.file else None
+        if beside:
+            beside.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix="inkdigit-restore-", dir=beside) as folder:
+            yield Working("checking the backup", 0, 0)
+            copy = _checked_copy(backup, Path(folder, "backup.db"))
+            if database.file:
+                _replace_sqlite(database.file.resolve(), copy)
+            else:
+                yield from _replace_postgresql(database, copy)
+
+
+def _back_up_postgresql(database: Database, file: Path) -> Work[None]:
+    with _opened(file) as backup, database.read() as source:
+        upgrade(backup)
+        source.execution_options(isolation_level="REPEATABLE READ", postgresql_readonly=True)
+        with backup.write() as target:
+            if source.scalar(sa.text(_REVISION)) != target.scalar(sa.text(_REVISION)):
+                raise Conflict(
+                    "The database has the schema of another release of inkdigit. "
+                    "Back it up with that release, or with pg_dump."
+                )
+            yield from _copy_rows(source, target)
+
+
+def _checked_copy(backup: BinaryIO, copy: Path) -> Path:
+    """The backup itself is only ever read. It is this copy that gets migrated."""
+    header = backup.read(100)
+    if header.startswith(b"SQLite format 3\0") and header[18:19] == b"\2":
+        raise BadInput(
+            "This is a database in use, whose latest entries may lie in a file beside it. "
+            "Make a backup of it with `inkdigit backup`, and restore that."
+        )
+    with copy.open("wb") as file:
+        file.write(header)
+        shutil.copyfileobj(backup, file)
+    try:
+        with closing(sqlite3.connect(copy)) as connection:
+            sound = connection.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+            sound = sound and connection.execute(_REVISION).fetchone()
+    except sqlite3.DatabaseError:
+        sound = False
+    if not sound:
+        raise BadInput(
+            "The file is damaged, or was not made by `inkdigit backup`. Nothing was changed."
+        )
+    with _opened(copy) as database:
+        try:
+            upgrade(database)
+        except Conflict:
+            raise Conflict("The backup is from a newer release. Upgrade inkdigit first.") from None
+    return copy
+
+
+def _replace_sqlite(file: Path, copy: Path) -> None:
+    """The old file is not opened as a database for this, since damage is a reason to restore."""
+    if file.exists() and _is_open_elsewhere(file):
+        raise _in_use()
+    _flush(copy)
+    for suffix in ("-wal", "-shm", "-journal"):  # or SQLite would apply them to the new file
+        Path(f"{file}{suffix}").unlink(missing_ok=True)
+    copy.replace(file)
+
+
+def _replace_postgresql(database: Database, copy: Path) -> Work[None]:
+    if _has_other_clients(database):
+        raise _in_use()
+    try:
+        upgrade(database)
+    except Conflict:
+        raise Conflict(
+            "The database is from a newer release of inkdigit. Restore into a new, empty one."
+        ) from None
+    with _opened(copy) as backup, backup.read() as source, database.write() as target:
+        target.exec_driver_sql(f"TRUNCATE {', '.join(tables.metadata.tables)}")
+        yield from _copy_rows(source, target)
+        for table in tables.metadata.sorted_tables:
+            if (column := table.autoincrement_column) is not None:
+                sequence = sa.func.pg_get_serial_sequence(table.name, column.name)
+                target.execute(sa.select(sa.func.setval(sequence, sa.func.max(column))))
+        target.exec_driver_sql(f"ANALYZE {', '.join(tables.metadata.tables)}")
+
+
+def _copy_rows(source: sa.Connection, target: sa.Connection) -> Work[None]:
+    for table in tables.metadata.sorted_tables:
+        done, total = 0, source.execute(sa.select(sa.func.count()).select_from(table)).scalar_one()
+        query = table.select().execution_options(
+            yield_per=1 if table in LARGE_ROWS else ROWS_AT_ONCE
+        )
+        for rows in source.execute(query).partitions():
+            target.execute(table.insert(), [row._asdict() for row in rows])
+            done += len(rows)
+            yield Working(f"copying {table.name}", done, total)
+
+
+def _has_schema(database: Database) -> bool:
+    if database.file and not database.file.exists():
+        return False
+    with database.read() as connection:
+        return sa.inspect(connection).has_table("alembic_version")
+
+
+def _holds_work(database: Database) -> bool:
+    """The shipped models alone do not count: `migrate` puts them in every new database."""
+    try:
+        if not _has_schema(database):
+            return False
+        with database.read() as connection:
+            # The tables are asked for, since the schema may be an earlier release's.
+            names = set(sa.inspect(connection).get_table_names()).difference(_FROM_A_RELEASE)
+            work = sa.or_(
+                sa.exists().where(tables.versions.c.origin != "shipped"),
+                sa.exists().where(tables.models.c.promoted),
+                *(sa.exists().select_from(sa.table(name)) for name in names),
+            )
+            return bool(connection.scalar(sa.select(work)))
+    except Unavailable:
+        if not database.is_sqlite:
+            raise
+        return True  # a damaged file may yet be worth something to its owner
+    finally:
+        database.engine.dispose()
+
+
+def _is_open_elsewhere(file: Path) -> bool:
+    with closing(sqlite3.connect(file, timeout=DEPARTURE_SECONDS)) as connection:
+        try:
+            connection.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE")
+        except sqlite3.DatabaseError as error:
+            return error.sqlite_errorcode == sqlite3.SQLITE_BUSY
+    return False
+
+
+def _has_other_clients(database: Database) -> bool:
+    others = sa.text(
+        "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() "
+        "AND application_name = :name AND pid <> pg_backend_pid()"
+    ).bindparams(name=POSTGRESQL_DEFAULTS["application_name"])
+    deadline = time.monotonic() + DEPARTURE_SECONDS
+    while time.monotonic() < deadline:
+        with database.read() as connection:
+            if not connection.scalar(others):
+                return False
+        time.sleep(0.1)
+    return True
+
+
+def _in_use() -> Conflict:
+    """A running process would go on serving and logging the versions that it holds in memory."""
+    return Conflict("A service or a worker is using the database. Stop them, then restore.")
+
+
+@contextmanager
+def _opened(where: str | Path) -> Iterator[Database]:
+    if isinstance(where, Path):
+        where = sa.URL.create("sqlite", database=str(where)).render_as_string()
+    database = Database(where)
+    try:
+        yield database
+    finally:
+        database.engine.dispose()
+
+
+def _flush(file: Path) -> None:
+    with file.open("r+b") as opened:
+        os.fsync(opened.fileno())

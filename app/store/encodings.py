@@ -1,0 +1,37 @@
+"""Handwriting as the bytes that are stored, and those as a file that a browser can show."""
+
+from typing import NamedTuple
+
+import cv2
+import lz4.frame
+import numpy as np
+import orjson
+
+from model.files.png import encode_png
+from model.intake.original import Original
+
+PACKED = "image/x-portable-graymap+lz4"
+
+
+class Encoded(NamedTuple):
+    media_type: str
+    data: bytes
+
+
+def encode(ink: Original) -> Encoded:
+    if not isinstance(ink, np.ndarray):
+        return Encoded("application/json", orjson.dumps([stroke.tolist() for stroke in ink]))
+    # For a drawing, LZ4 is smaller than JPEG and far quicker, and few crops are ever looked at.
+    packed = lz4.frame.compress(b"P5 %d %d 255 " % ink.shape[::-1] + ink.tobytes())
+    if len(packed) < ink.size / 4 or ink.size <= 32 * 32:
+        return Encoded(PACKED, packed)
+    _, jpeg = cv2.imencode(".jpg", ink, [cv2.IMWRITE_JPEG_QUALITY, 85])
+    return Encoded("image/jpeg", jpeg.tobytes())
+
+
+def viewable(stored: Encoded) -> Encoded:
+    if stored.media_type != PACKED:
+        return stored
+    file = np.frombuffer(lz4.frame.decompress(stored.data), np.uint8)
+    grey = np.asarray(cv2.imdecode(file, cv2.IMREAD_GRAYSCALE), np.uint8)
+    return Encoded("image/png", encode_png(grey))

@@ -1,0 +1,175 @@
+"""Files that earlier commits wrote (see record.py) open whole, and their interface still works."""
+
+import hashlib
+import json
+import shutil
+import sqlite3
+import tarfile
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+import sqlalchemy as sa
+from alembic import command
+from alembic.config import Config
+
+from app.errors import Conflict
+from app.settings import Settings
+from app.store import Store
+from app.store.backup import restore
+from app.store.migrate import upgrade
+from model.progress import finish
+from tests.support.commands import commands
+from tests.support.in_process import LocalService
+from tests.support.replies import ok
+from tests.support.samples import PIXELS, SEVENTY_ONE, unique
+
+RELEASE = "df1e66d"
+
+
+@pytest.fixture(scope="module")
+def files(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("released")
+    with tarfile.open(Path(__file__).with_name("files.tar.xz")) as archive:
+        for member in filter(tarfile.TarInfo.isfile, archive):
+            (folder / member.name).parent.mkdir(exist_ok=True)
+            (folder / member.name).write_bytes(archive.extractfile(member).read())
+    return folder
+
+
+@pytest.fixture(params=["1e0f8eb", RELEASE])
+def written(request, files, tmp_path):
+    return shutil.copytree(files / request.param, tmp_path / "written")
+
+
+@pytest.fixture(scope="module")
+def interface(files):
+    return json.loads((files / RELEASE / "notes.json").read_text())["interface"]
+
+
+def restricted(now, then):
+    """`now`, without the keys that have been added since."""
+    if isinstance(now, dict) and isinstance(then, dict):
+        return {key: restricted(now[key], then[key]) for key in then if key in now}
+    if isinstance(now, list) and isinstance(then, list) and len(now) == len(then):
+        return list(map(restricted, now, then))
+    return now
+
+
+def assert_whole(service, written):
+    for path, then in json.loads((written / "notes.json").read_text())["replies"].items():
+        response = service.http.get(f"/api/v1/{path}")
+        if isinstance(then, dict):
+            assert restricted(ok(response), then) == then, path
+        else:
+            assert then in (response.text, hashlib.sha256(response.content).hexdigest()), path
+    with closing(Store(service.settings.database)) as store:
+        lease = store.jobs.claim("training", "worker", 60)
+        assert store.trainings.checkpoint(lease) == b"half"
+
+
+@pytest.mark.parametrize("file", ["inkdigit.db", "inkdigit.backup"])
+def test_the_releases_files_do_hold_entries_in_their_inbox(files, file, tmp_path):
+    copy = shutil.copytree(files / RELEASE, tmp_path / "copy")
+    with closing(sqlite3.connect(copy / file)) as database:
+        assert database.execute("SELECT count(*) FROM inbox").fetchone() == (6,)
+
+
+def test_a_database_opens_whole(written):
+    with LocalService(written) as service:
+        assert_whole(service, written)
+
+
+def test_a_backup_restores_whole(written, database_url, tmp_path):
+    with (written / "inkdigit.backup").open("rb") as backup:
+        finish(restore(database_url, backup))
+    with LocalService(tmp_path, database_url=database_url) as service:
+        assert_whole(service, written)
+
+
+def test_postgresql_at_the_releases_schema_opens_whole(files, postgres, tmp_path):
+    """Its rows are the backup's, copied as they are."""
+    written, url = files / RELEASE, postgres.create_database()
+    source = sa.create_engine(f"sqlite:///{written / 'inkdigit.backup'}", poolclass=sa.NullPool)
+    with closing(Store(url)) as store, store.database.write() as target, source.connect() as old:
+        config = Config(attributes={"connection": target})
+        config.set_main_option("script_location", "migrations:")
+        command.upgrade(config, "0002")
+        (schema := sa.MetaData()).reflect(old, only=lambda name, _: name != "alembic_version")
+        target.exec_driver_sql("SET TIME ZONE 'UTC'")
+        for table in schema.sorted_tables:
+            if rows := old.execute(table.select()).mappings().all():
+                target.execute(table.insert(), rows)
+        target.exec_driver_sql("SELECT setval('versions_id_seq', max(id)) FROM versions")
+    with LocalService(tmp_path, database_url=url) as service:
+        assert_whole(service, written)
+
+
+def test_an_old_database_is_not_restored_over_unasked(written):
+    url, before = f"sqlite:///{written / 'inkdigit.db'}", (written / "inkdigit.backup").read_bytes()
+    with (written / "inkdigit.backup").open("rb") as backup:
+        with pytest.raises(Conflict, match="--overwrite"):
+            finish(restore(url, backup))
+        finish(restore(url, backup, overwrite=True))
+    assert (written / "inkdigit.backup").read_bytes() == before
+
+
+def test_an_entry_in_both_the_inbox_and_the_log_is_counted_once(files, tmp_path):
+    file = shutil.copy(files / RELEASE / "inkdigit.backup", tmp_path)
+    with closing(sqlite3.connect(file)) as database, database:
+        [(entries,)] = database.execute("SELECT count(*) + 6 FROM predictions")
+        database.execute("INSERT INTO inbox SELECT *, NULL, NULL FROM predictions LIMIT 1")
+    with closing(Store(f"sqlite:///{file}")) as store:
+        upgrade(store.database)
+        assert sum(counts.total for counts in store.tallies.by_version()) == entries
+
+
+def test_trained_weights_still_answer(written, local):
+    name, weights = unique("own"), (written / "own.safetensors").read_bytes()
+    ok(local.http.post(f"/api/v1/models/{name}/versions", content=weights), 201)
+    assert (
+        ok(local.http.post("/api/v1/predict", json={"pixels": PIXELS, "model": name}))["digit"] == 1
+    )
+
+
+def test_the_released_reader_still_reads(files, local):
+    name = unique("released")
+    with closing(sqlite3.connect(files / RELEASE / "inkdigit.backup")) as database:
+        query = "SELECT data FROM weights JOIN versions USING (digest) WHERE name = 'reader'"
+        [(weights,)] = database.execute(query)
+    ok(local.http.post(f"/api/v1/models/{name}/versions", content=weights), 201)
+    reply = ok(local.http.post("/api/v1/read", json={"strokes": SEVENTY_ONE, "model": name}))
+    assert (reply["text"], reply["verdict"]) == ("71", "accepted")
+
+
+def test_every_route_keeps_its_parameters_and_its_access(interface, local):
+    def outline(operation):
+        parameters = {(p["in"], p["name"]) for p in operation.get("parameters", ())}
+        bodies = operation.get("requestBody", {}).get("content", ())
+        return {operation["x-access"], *parameters, *bodies, *operation["responses"]}
+
+    def required(operation):
+        return {p["name"] for p in operation.get("parameters", ()) if p.get("required")}
+
+    paths = ok(local.http.get("/openapi.json"))["paths"]
+    for path, operations in interface["openapi"]["paths"].items():
+        for method, then in operations.items():
+            assert outline(then) <= outline(paths[path][method]), path
+            assert required(then) == required(paths[path][method]), path
+
+
+def test_every_body_keeps_its_fields(interface, local):
+    schemas = ok(local.http.get("/openapi.json"))["components"]["schemas"]
+    for name, then in interface["openapi"]["components"]["schemas"].items():
+        assert then.get("properties", {}).keys() <= schemas[name].get("properties", {}).keys(), name
+
+
+def test_every_command_keeps_its_flags(interface):
+    now = dict(commands())
+    for name, flags in interface["commands"].items():
+        assert set(flags) <= {flag for p in now[name].params for flag in p.opts + p.secondary_opts}
+
+
+def test_every_setting_keeps_its_default(interface):
+    now = {name: repr(field.default) for name, field in Settings.model_fields.items()}
+    assert interface["settings"].items() <= now.items()
