@@ -1,0 +1,1 @@
+"""From the ruling on a page to grids of cells."""

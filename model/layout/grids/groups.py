@@ -1,0 +1,81 @@
+"""Which rules belong together: those that enclose cells, and those that lie in a stack."""
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial import KDTree
+
+from model.arrays import Ints
+from model.layout.grids.rules import AXES, Rule, swapped
+from model.layout.grids.view import View
+
+Rules = tuple[list[Rule], list[Rule]]  # level, upright
+
+_TOUCH = 12
+_SHORTEST_WALL = 18
+_LONGEST_STROKE = 130  # of a pen in a cell
+_SHORTEST_STACKED = 150
+
+
+def group_rules(view: View, rules: Rules, *, stacks: bool = True) -> list[Rules]:
+    """The smallest group first, since a frame may be drawn round other tables."""
+    level, upright = ([r for r in each if r.drawn >= _SHORTEST_WALL] for each in rules)
+    every = level + upright
+    links = [_enclosing(_crossings(level, upright), len(every))]
+    drawn = np.array([rule.drawn for rule in every])
+    walled = links[0][drawn[links[0]].min(axis=1) > _LONGEST_STROKE]
+    free = ~np.isin(np.arange(len(every)), walled)
+    long = np.array([rule.length >= _SHORTEST_STACKED for rule in every], bool)
+    axes = (np.arange(len(every)) >= len(level)).astype(int)
+    for axis in AXES if stacks else ():
+        chosen = np.flatnonzero(free & long & (axes == axis))
+        links.append(chosen[_stacked(view, [every[index] for index in chosen], axis)])
+    pairs = np.concatenate(links)
+    graph = coo_array((np.ones(len(pairs)), tuple(pairs.T)), shape=(len(every),) * 2)
+    labels = connected_components(graph, directed=False)[1]
+    groups: dict[int, Rules] = {}
+    for index in np.unique(pairs):
+        groups.setdefault(labels[index], ([], []))[axes[index]].append(every[index])
+    return sorted(groups.values(), key=_reach)
+
+
+def _reach(group: Rules) -> float:
+    return max(rule.length for each in group for rule in each)
+
+
+def _crossings(level: list[Rule], upright: list[Rule]) -> Ints:
+    if not level or not upright:
+        return np.empty((0, 2), int)
+    points = [np.concatenate([rule.points for rule in each]) for each in (level, upright)]
+    owners = [
+        np.repeat(np.arange(len(each)), [len(rule.points) for rule in each])
+        for each in (level, upright)
+    ]
+    near = KDTree(points[0]).sparse_distance_matrix(
+        KDTree(points[1][:, ::-1]), _TOUCH, output_type="ndarray"
+    )
+    pairs = np.unique(owners[0][near["i"]] * len(upright) + owners[1][near["j"]])
+    return np.column_stack([pairs // len(upright), pairs % len(upright) + len(level)])
+
+
+def _enclosing(pairs: Ints, count: int) -> Ints:
+    """A wall meets at least two others; a pen stroke that touches one does not."""
+    while not (kept := (np.bincount(pairs.ravel(), minlength=count) >= 2)[pairs].all(axis=1)).all():
+        pairs = pairs[kept]
+    return pairs
+
+
+def _stacked(view: View, rules: list[Rule], axis: int) -> Ints:
+    """Each rule, paired with the nearest on either side that runs beside it."""
+    starts, ends, levels = np.reshape([(r.start, r.end, r.level) for r in rules], (-1, 3)).T
+    pairs = []
+    for index, rule in enumerate(rules):
+        distance = levels - rule.level
+        shared = np.minimum(ends, rule.end) - np.maximum(starts, rule.start)
+        alike = (shared > 0.65 * rule.length) & (shared > 0.3 * (ends - starts))
+        for side in (-distance, distance):
+            if len(near := np.flatnonzero(alike & (side > 0) & (side < 1.5 * rule.length))):
+                nearest = near[side[near].argmin()]
+                if view.on_one_sheet(*(swapped(r.middle, axis) for r in (rule, rules[nearest]))):
+                    pairs.append((index, nearest))
+    return np.array(pairs, int).reshape(-1, 2)
