@@ -22,6 +22,9 @@ COPY web web
 RUN python -m pip wheel --no-deps --wheel-dir /wheels .
 
 FROM base
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends tesseract-ocr \
+    && rm -rf /var/lib/apt/lists/*
 RUN useradd --uid 10001 --home-dir /data inkdigit \
     && install --directory --owner inkdigit --group inkdigit /data /data/mnist
 COPY --from=dependencies /opt/inkdigit /opt/inkdigit

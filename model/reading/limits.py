@@ -4,5 +4,6 @@ MAX_PIECES = 2_000  # separate pieces of ink in one field
 MAX_CHARACTERS = 500  # in one field, over all its lines
 MAX_REGIONS = 200
 MAX_REGION_COVER = 4  # the regions' areas together, in pages
+MAX_CELLS = 5_000  # in all the tables of a page
 MAX_CHOICES = 10_000
 MAX_CHOICE_LENGTH = 64

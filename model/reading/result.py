@@ -43,6 +43,7 @@ class Reading:
     original: Original | None = field(default=None, repr=False, compare=False)
     corners: Corners | None = None  # of the field
     value: float | None = None  # None where the text is no single number
+    printed: bool = False  # it holds print, and no handwriting
 
     def doubted(self, reason: str) -> "Reading":
         """The same text, for a person to look at."""

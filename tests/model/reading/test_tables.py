@@ -1,0 +1,110 @@
+import io
+import shutil
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from model.errors import TooLarge
+from model.files.images import Picture
+from model.layout.field import corners_of
+from model.nets.weights import Weights
+from model.pretrained import shipped
+from model.reading import tables
+from model.reading.constraints import Constraints
+from model.reading.overlay import COLOURS, draw_overlay
+from model.reading.printed import PrintUnread, read_print
+from model.reading.reader import Reader
+from model.reading.result import Reading
+from model.reading.tables import read_tables
+from model.synthesis.page_photos import photographed, turned
+from model.synthesis.pages import cell_name, table_page
+from tests.support.requirements import lacking
+
+WORDS = Reading("", "not_a_digit", "words", 0.0, printed=True)
+
+
+@pytest.fixture(scope="module")
+def reader():
+    return Reader(Weights.from_bytes(shipped()["reader"].read_bytes()))
+
+
+@pytest.fixture(scope="module")
+def page():
+    return photographed(table_page(1, rows=6, columns=4, merged=True), 2)
+
+
+@pytest.fixture
+def tesseract():
+    return shutil.which("tesseract") or lacking("Tesseract", "`apt-get install tesseract-ocr`")
+
+
+def picture_of(page):
+    return Picture(page.pixels, 1.0)
+
+
+def named(table):
+    return {cell_name(r, c): cell for r, row in enumerate(table.rows) for c, cell in enumerate(row)}
+
+
+@pytest.mark.parametrize("quarters", range(4))
+def test_a_table_is_read_from_its_own_top_left_however_the_page_is_turned(reader, page, quarters):
+    page = turned(page, quarters)
+    [table] = read_tables(reader, picture_of(page)).tables
+    cells = named(table)
+    assert [len(row) for row in table.rows] == [4] * 6
+    assert {name for name, cell in cells.items() if not cell.covered} == set(page.fields)
+    for name, truth in page.fields.items():
+        assert cells[name].span == truth.span
+        assert np.abs(cells[name].reading.corners - truth.corners).max() < 4
+
+
+def test_a_columns_constraints_take_the_place_of_the_tables(reader, page):
+    found = read_tables(reader, picture_of(page), Constraints(max=-1), {2: Constraints()})
+    columns = list(zip(*found.tables[0].rows[2:], strict=True))
+    reasons = [{cell.reading.reason for cell in column} for column in columns]
+    assert "out_of_range" in reasons[1] - reasons[2]
+
+
+def test_a_cell_that_is_cut_off_is_neither_accepted_nor_blank(reader):
+    page = table_page(rows=5, columns=3, empty=0.4)
+    [table] = read_tables(reader, Picture(page.pixels[:, :-150].copy(), 1.0)).tables
+    assert {row[-1].reading.reason for row in table.rows} == {"poorly_aligned"}
+
+
+def test_too_many_cells_are_refused(reader, page, monkeypatch):
+    monkeypatch.setattr(tables, "MAX_CELLS", 23)
+    with pytest.raises(TooLarge, match="24 cells, and the limit is 23"):
+        read_tables(reader, picture_of(page))
+
+
+def test_print_is_read_and_handwriting_is_left_alone(page, tesseract):
+    before = [
+        replace(WORDS, corners=tuple(map(tuple, truth.corners)), printed=truth.printed)
+        for truth in page.fields.values()
+    ]
+    after = read_print(picture_of(page), before)
+    assert [each.text for each in after] == [t.text * t.printed for t in page.fields.values()]
+
+
+def test_without_tesseract_the_cause_is_named(page, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    with pytest.raises(PrintUnread, match="Tesseract is not installed"):
+        read_print(picture_of(page), [replace(WORDS, corners=corners_of((0, 0, 50, 50)))])
+
+
+@pytest.mark.parametrize("quarters", [0, 1])
+def test_the_overlay_stands_upright_and_colours_each_field_by_its_verdict(quarters):
+    upright = table_page(rows=3, columns=3)
+    page = turned(upright, quarters)
+    verdicts = {"r1c1": "accepted", "r2c2": "unsure"}
+    readings = [
+        Reading("7", verdict, None, 1.0, corners=tuple(map(tuple, page.fields[name].corners)))
+        for name, verdict in verdicts.items()
+    ]
+    drawn = np.asarray(Image.open(io.BytesIO(draw_overlay(picture_of(page), readings))))
+    for name, verdict in verdicts.items():
+        corners = np.argwhere((drawn == COLOURS[verdict]).all(axis=2))[[0, -1], ::-1]
+        corners = corners * len(upright.pixels) / len(drawn)
+        assert np.abs(corners - upright.fields[name].corners[[0, 2]]).max() < 3
