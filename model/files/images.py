@@ -12,20 +12,36 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, cached_property
 
-import cv2
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, UnidentifiedImageError
+from PIL.TiffImagePlugin import TiffImageFile
 
 from model.arrays import Pixels
 from model.errors import BadInput, TooLarge, UnsupportedFormat
-from model.files.input_limits import MAX_BYTES, MAX_PIXELS
+from model.files.input_limits import MAX_BYTES, MAX_PAGES, MAX_PIXELS
+from model.files.metadata import split_metadata
 from model.files.png import decode_plain_png, png_size
+from model.files.transparency import opaque
 from model.imaging import to_grey
 
 _REMEDY = "Send a PNG, JPEG, WebP, GIF, BMP, TIFF or AVIF image."
 _HEIF_BRANDS = (b"heic", b"heix", b"hevc", b"heim", b"heis", b"mif1", b"msf1")
 # Pillow's decoders report damage with all of these.
-_DAMAGE = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError, struct.error)
+_DAMAGE = (
+    *(OSError, ValueError, SyntaxError, EOFError),
+    *(RuntimeError, TypeError, LookupError, struct.error),
+)
+_TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+_THUMBNAIL_OR_MASK = 0b101
+_TURNS = {  # by EXIF orientation
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
 
 
 @dataclass(frozen=True)
@@ -66,46 +82,93 @@ def decode_base64(text: str) -> bytes:
 
 def pixel_count(data: bytes) -> int:
     """Read from the header alone."""
-    return math.prod(png_size(data) or _open(data).size)
+    return math.prod(png_size(data) or _open(data)[0].size)
 
 
 def decode(data: bytes, longest: int = 1024) -> Picture:
     """A larger image is reduced, to no fewer than about `longest` pixels on its longer side."""
     if len(data) <= MAX_BYTES and (canvas := decode_plain_png(data)) is not None:
-        return Picture(_opaque(canvas), 1.0)
-    image = _open(data)
-    full_size = max(image.size)
-    with _refusing_damage():
-        if image.format not in ("JPEG", "MPO", "HEIF") and getattr(image, "is_animated", False):
-            raise BadInput(
-                "The file holds several pages or frames. Send each as an image of its own.",
-                code="several_pages",
-            )
-        wanted = min(0.95 * longest / full_size, 1)
-        image.draft("RGB", (math.ceil(image.width * wanted), math.ceil(image.height * wanted)))
-        with _budget().taking(image.width * image.height):
-            ImageOps.exif_transpose(image, in_place=True)
-            plain = _in_eight_bits(image)
-            if (factor := max(plain.size) // longest) > 1:
-                plain = plain.reduce(factor)
-            return Picture(_opaque(np.asarray(plain)), full_size / max(plain.size))
+        return Picture(opaque(canvas), 1.0)
+    if len(pages := ImagePages(data)) > 1:
+        raise _several_pages()
+    return pages.decode(0, longest)
 
 
-def _open(data: bytes) -> Image.Image:
+class ImagePages:
+    """Only a TIFF has more than one."""
+
+    def __init__(self, data: bytes) -> None:
+        self._image, self._exif = _open(data)
+        with _refusing_damage():
+            self._frames = _page_frames(self._image)
+
+    def __len__(self) -> int:
+        return len(self._frames)
+
+    def decode(self, index: int, longest: int) -> Picture:
+        image = self._image
+        with _refusing_damage():
+            if image.format == "TIFF":
+                image.seek(self._frames[index])
+            if image.width * image.height > MAX_PIXELS:
+                raise _too_many_pixels()
+            full_size = max(image.size)
+            wanted = min(0.95 * longest / full_size, 1)
+            image.draft("RGB", (math.ceil(image.width * wanted), math.ceil(image.height * wanted)))
+            with _budget().taking(image.width * image.height):
+                image.load()  # which also turns a TIFF upright
+                plain = _in_eight_bits(image)
+                if (factor := max(plain.size) // longest) > 1:
+                    plain = plain.reduce(factor)
+                if (turn := _upright_turn(image, self._exif)) is not None:
+                    plain = plain.transpose(turn)
+                return Picture(opaque(np.asarray(plain)), full_size / max(plain.size))
+
+    def close(self) -> None:
+        self._image.close()
+
+
+def _open(data: bytes) -> tuple[Image.Image, bytes | None]:
+    """With its EXIF block, where that had to be taken out."""
     if not data:
         raise BadInput(f"The file is empty. {_REMEDY}", code="empty_file")
-    if len(data) > MAX_BYTES:
+    if len(data) > MAX_BYTES and not data.startswith(_TIFF_STARTS):
         raise _too_many_bytes()
+    bare, exif = split_metadata(data)
     with _refusing_damage():
         try:
-            image = Image.open(io.BytesIO(data), formats=_formats())
+            image = Image.open(io.BytesIO(bare), formats=_formats())
         except UnidentifiedImageError:
             raise _unidentified(data) from None
-        except Image.DecompressionBombError:
-            raise _too_many_pixels() from None
-    if image.width * image.height > MAX_PIXELS:
-        raise _too_many_pixels()
-    return image
+    return image, exif
+
+
+def _page_frames(image: Image.Image) -> list[int]:
+    """Counted no further than just past the limit."""
+    if not isinstance(image, TiffImageFile):
+        # The further frames of a photo are previews and depth maps.
+        if image.format != "HEIF" and getattr(image, "is_animated", False):
+            raise _several_pages()
+        return [0]
+    frames = []
+    for frame in range(2 * MAX_PAGES + 2):
+        try:
+            image.seek(frame)
+        except EOFError:
+            break
+        if not image.tag_v2.get(ExifTags.Base.NewSubfileType, 0) & _THUMBNAIL_OR_MASK:
+            frames.append(frame)
+    return frames or [0]
+
+
+def _upright_turn(image: Image.Image, block: bytes | None) -> Image.Transpose | None:
+    try:
+        exif = image.getexif()
+        if block:
+            exif.load(block)
+        return _TURNS.get(exif.get(ExifTags.Base.Orientation, 1))
+    except _DAMAGE:
+        return None
 
 
 @cache
@@ -131,29 +194,12 @@ def _in_eight_bits(image: Image.Image) -> Image.Image:
     return image if image.mode == mode else image.convert(mode)
 
 
-def _opaque(pixels: Pixels) -> Pixels:
-    if pixels.shape[2:] != (4,):
-        return pixels
-    opacity = np.asarray(cv2.extractChannel(pixels, 3), np.uint8)
-    if opacity.min() == 255:
-        return np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGBA2RGB), np.uint8)
-    left, top, width, height = cv2.boundingRect(opacity)
-    drawn_on = np.s_[top : top + height, left : left + width]
-    solid = opacity[drawn_on] > 127
-    if np.count_nonzero(solid) > 0.75 * solid.size:
-        colours = pixels[drawn_on][solid][:, :3]
-        # A picture with see-through edges, and not one thick stroke.
-        if len(colours) > 0.6 * opacity.size or np.ptp(colours, axis=0).max() > 48:
-            image = Image.fromarray(pixels)
-            paper = Image.new("RGBA", image.size, tuple(np.median(colours, axis=0).astype(int)))
-            return np.asarray(Image.alpha_composite(paper, image).convert("RGB"))
-    return ~opacity  # whatever was drawn on the clear canvas is ink, of any colour
-
-
 @contextmanager
 def _refusing_damage() -> Iterator[None]:
     try:
         yield
+    except Image.DecompressionBombError:
+        raise _too_many_pixels() from None
     except _DAMAGE as error:
         raise _damaged() from error
 
@@ -161,14 +207,14 @@ def _refusing_damage() -> Iterator[None]:
 def _unidentified(data: bytes) -> BadInput:
     head = data[:1024]
     if head.startswith(b"%PDF"):
-        return UnsupportedFormat("This is a PDF. Export the page as a PNG or JPEG, and send that.")
+        return UnsupportedFormat("This is a PDF. Send it to `read`, or export it as a PNG or JPEG.")
     if re.search(rb"<svg[\s>]", head):
         return UnsupportedFormat("This is an SVG drawing. Export it as a PNG, or send its strokes.")
     if head[4:8] == b"ftyp" and head[8:12] in _HEIF_BRANDS and "HEIF" not in _formats():
         return UnsupportedFormat(
             "This is a HEIC photo. Send it as a JPEG, or install inkdigit with its `heic` extra."
         )
-    if head.startswith((b"\x89PNG", b"\xff\xd8", b"GIF8", b"II*\0", b"MM\0*")) or (
+    if head.startswith((b"\x89PNG", b"\xff\xd8", b"GIF8", *_TIFF_STARTS)) or (
         head[8:12] in (b"WEBP", b"avif", *_HEIF_BRANDS)
     ):
         return _damaged()
@@ -178,6 +224,13 @@ def _unidentified(data: bytes) -> BadInput:
 def _damaged() -> BadInput:
     return BadInput(
         "The image is truncated or damaged. Save or send it again.", code="damaged_image"
+    )
+
+
+def _several_pages() -> BadInput:
+    return BadInput(
+        "The file holds several pages or frames. Send each as an image of its own.",
+        code="several_pages",
     )
 
 

@@ -1,0 +1,94 @@
+"""A PDF's pages as pictures.
+
+A small PDF can ask for endless time or memory, and PDFium can be neither interrupted nor shared
+between threads. So each open file has a process of its own, which may die without harm to ours.
+"""
+
+import json
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from model.errors import BadInput, TooLarge
+from model.files.images import Picture
+from model.files.input_limits import MAX_PDF_MEMORY, MAX_PDF_SECONDS, MAX_PIXELS
+
+_RENDERER = Path(__file__).with_name("pdf_renderer.py")
+
+
+def is_pdf(data: bytes) -> bool:
+    """Mailers and web servers may have put some lines of text before it."""
+    before, found, _ = data[:1024].partition(b"%PDF-")
+    return bool(found) and b"\0" not in before
+
+
+class PdfPages:
+    def __init__(self, data: bytes) -> None:
+        self._data = data
+        self._renderer: subprocess.Popen[bytes] | None = None
+        self._count = self._start()
+
+    def __len__(self) -> int:
+        return self._count
+
+    def decode(self, index: int, longest: int) -> Picture:
+        if self._renderer is None:  # an earlier page ended it
+            self._start()
+        header = self._ask(f"[{index}, {longest}]\n".encode(), what=f"Page {index + 1} of the PDF")
+        assert self._renderer and self._renderer.stdout
+        height, width, channels = header["height"], header["width"], header["channels"]
+        rows = np.frombuffer(self._renderer.stdout.read(height * header["stride"]), np.uint8)
+        pixels = rows.reshape(height, -1)[:, : width * channels].reshape(height, width, channels)
+        return Picture(pixels[..., :3].copy(), header["scale"])
+
+    def close(self) -> None:
+        if renderer := self._renderer:
+            self._renderer = None
+            with suppress(OSError), renderer:
+                renderer.kill()
+
+    def _start(self) -> int:
+        limits = json.dumps([MAX_PDF_SECONDS, MAX_PDF_MEMORY, MAX_PIXELS])
+        self._renderer = subprocess.Popen(
+            [sys.executable, "-P", _RENDERER, limits],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+        )
+        return int(self._ask(b"%d\n" % len(self._data), self._data, what="The PDF")["pages"])
+
+    def _ask(self, *request: bytes, what: str) -> dict[str, Any]:
+        assert self._renderer and self._renderer.stdin and self._renderer.stdout
+        with suppress(OSError):  # then there is no answer either
+            self._renderer.stdin.writelines(request)
+            self._renderer.stdin.flush()
+        header: dict[str, Any] = json.loads(self._renderer.stdout.readline() or '{"fault": "died"}')
+        if "fault" in header:
+            self.close()
+            raise _refusal(header["fault"], what)
+        return header
+
+
+def _refusal(fault: str, what: str) -> BadInput:
+    match fault:
+        case "encrypted":
+            return BadInput(
+                "The PDF is encrypted. Save a copy without the password.", code="encrypted_pdf"
+            )
+        case "damaged":
+            return BadInput(
+                f"{what} is truncated or damaged. Save or scan it again.", code="damaged_pdf"
+            )
+        case "too_many_pixels":
+            return TooLarge(
+                f"{what} holds an image of over {MAX_PIXELS // 10**6} megapixels. "
+                "Scan it at 300 dots an inch."
+            )
+    return TooLarge(
+        f"{what} could not be drawn within {MAX_PDF_SECONDS} seconds and "
+        f"{MAX_PDF_MEMORY // 10**6:,} MB of memory. Export it as an image."
+    )

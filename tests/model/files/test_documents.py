@@ -1,0 +1,151 @@
+import zlib
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import psutil
+import pytest
+from PIL import Image
+
+from model.errors import BadInput, TooLarge
+from model.files import documents, pdf
+from model.files.documents import Document, decode_page, page_count
+from model.files.images import decode
+from tests.support.handwriting import page, saved, write
+
+SHEETS = [write(page(size=(333, 281)), digit, pen=9) for digit in "347"]
+SQUARE = b"0 0 36 36 re f"  # half an inch, in the bottom left corner
+
+
+def bound(format, **options):
+    first, *rest = (sheet.copy() for sheet in SHEETS)  # Pillow leaves its options on them
+    return saved(first, format, save_all=True, append_images=rest, **options)
+
+
+def stream(content, entries=b""):
+    packed = zlib.compress(content)
+    return b"<<%s/Filter/FlateDecode/Length %d>>stream\n%s\nendstream" % (
+        entries,
+        len(packed),
+        packed,
+    )
+
+
+def drawn(*contents, entries=b"", size=b"144 72", extra=b"null", trailer=b""):
+    """A PDF with a page for each content. The `extra` object is number 3."""
+    kids = b" ".join(b"%d 0 R" % (4 + 2 * index) for index in range(len(contents)))
+    objects = [b"<</Type/Catalog/Pages 2 0 R>>"]
+    objects += [b"<</Type/Pages/Kids[%s]/Count %d>>" % (kids, len(contents)), extra]
+    for content in contents:
+        place = b"/Parent 2 0 R/MediaBox[0 0 %s]/Contents %d 0 R" % (size, len(objects) + 2)
+        objects += [b"<</Type/Page%s%s>>" % (place, entries), stream(content)]
+    body = b"".join(b"%d 0 obj\n%s\nendobj\n" % each for each in enumerate(objects, start=1))
+    return b"%%PDF-1.7\n%strailer<</Root 1 0 R%s>>\n%%%%EOF" % (body, trailer)
+
+
+def inked_box(picture):
+    return Image.fromarray(picture.grey < 128).getbbox()
+
+
+@pytest.mark.parametrize(
+    "data",
+    [bound("TIFF"), bound("PDF", quality=100), bound("PDF", resolution=300, quality=100)],
+    ids=len,
+)
+def test_each_page_of_a_scan_keeps_its_own_pixels(data):
+    with Document(data) as document:
+        assert len(document) == 3
+        for number in (3, 1, 2, 1):
+            picture = document.page(number)
+            assert picture.size == (333, 281)
+            assert np.abs(picture.pixels - np.asarray(SHEETS[number - 1], int)).max() < 8
+
+
+@pytest.mark.parametrize("format", ["TIFF", "PDF"])
+@pytest.mark.parametrize(
+    ("number", "code"), [(None, "several_pages"), (0, "no_such_page"), (4, "no_such_page")]
+)
+def test_one_of_several_pages_has_to_be_named(format, number, code):
+    with pytest.raises(BadInput, match="3") as refusal:
+        decode_page(bound(format), number)
+    assert refusal.value.code == code
+
+
+def test_an_image_is_a_document_of_one_page():
+    data = saved(SHEETS[0], "JPEG")
+    assert page_count(data) == 1
+    assert np.array_equal(decode_page(data, 1).pixels, decode(data).pixels)
+
+
+@pytest.mark.parametrize(
+    ("turn", "size", "box"),
+    [
+        (0, (400, 200), (0, 100, 100, 200)),
+        (90, (200, 400), (0, 0, 100, 100)),
+        (180, (400, 200), (300, 0, 400, 100)),
+    ],
+)
+def test_a_drawn_page_is_turned_as_it_says_at_200_dots_an_inch(turn, size, box):
+    picture = decode_page(b"Sent by a mailer\r\n" + drawn(SQUARE, entries=b"/Rotate %d" % turn))
+    assert (picture.size, inked_box(picture)) == (size, box)
+
+
+def test_ink_from_a_tablet_is_on_the_page():
+    ink = b"<</Subtype/Ink/Rect[30 10 42 62]/InkList[[36 18 36 54]]/C[0 0 1]/Border[0 0 2]>>"
+    picture = decode_page(drawn(b"", entries=b"/Annots[3 0 R]", extra=ink))
+    assert inked_box(picture) == pytest.approx((97, 50, 103, 150), abs=2)
+    assert picture.pixels[100, 100].tolist() == [0, 0, 255]
+
+
+def test_a_page_the_size_of_a_wall_is_reduced():
+    picture = decode_page(drawn(SQUARE, size=b"14400 14400"), longest=500)
+    assert picture.pixels.shape == (500, 500, 3)
+    assert picture.size == (40_000, 40_000)
+
+
+LOCK = b"<</Filter/Standard/V 1/R 2/P -4/O<%s>/U<%s>>>" % (b"11" * 32, b"22" * 32)
+VAST = b"/Subtype/Image/Width 30000/Height 30000/ColorSpace/DeviceGray/BitsPerComponent 8"
+USING_X = b"/Resources<</XObject<</X 3 0 R>>>>"
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (drawn(SQUARE, extra=LOCK, trailer=b"/Encrypt 3 0 R/ID[<00><00>]"), "encrypted"),
+        (b"%PDF-1.7\n", "damaged"),
+        (bound("PDF")[:2000], "damaged"),
+        (bound("TIFF")[:400_000], "damaged"),
+        (drawn(), "damaged"),
+        (drawn(b"/X Do", entries=USING_X, extra=stream(b"", VAST)), "megapixels"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_a_refusal_names_its_cause_and_leaves_no_process(data, cause):
+    before = psutil.Process().children()
+    with pytest.raises(BadInput, match=cause):
+        decode_page(data, 1)
+    assert psutil.Process().children() == before
+
+
+@pytest.mark.parametrize("format", ["TIFF", "PDF"])
+def test_too_many_pages_are_refused(format, monkeypatch):
+    monkeypatch.setattr(documents, "MAX_PAGES", 2)
+    with pytest.raises(TooLarge, match="over 2 pages"):
+        page_count(bound(format))
+
+
+@pytest.mark.parametrize("limit", [("MAX_PDF_SECONDS", 2), ("MAX_PDF_MEMORY", 150_000_000)])
+def test_a_page_that_asks_too_much_costs_only_itself(limit, monkeypatch):
+    monkeypatch.setattr(pdf, *limit)
+    endless = b"0 0 m 144 72 l 0 72 l 144 0 l f\n" * 1_000_000
+    with Document(drawn(endless, SQUARE)) as document:
+        with pytest.raises(TooLarge, match="Page 1 of the PDF could not be drawn"):
+            document.page(1)
+        assert inked_box(document.page(2)) == (0, 100, 100, 200)
+
+
+def test_threads_may_each_read_a_pdf():
+    with ThreadPoolExecutor(3) as pool:
+        pictures = pool.map(decode_page, [bound("PDF")] * 3, (1, 2, 3))
+    for picture, sheet in zip(pictures, SHEETS, strict=True):
+        assert np.abs(picture.pixels - np.asarray(sheet, int)).mean() < 1
