@@ -22,6 +22,10 @@ class TooLarge(BadInput):
     code = "too_large"
 
 
+class PageDoesNotMatch(BadInput):
+    code = "page_does_not_match"
+
+
 class MissingData(InkdigitError):
     code = "missing_data"
 

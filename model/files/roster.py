@@ -22,6 +22,11 @@ class Roster:
     id_column: str
     rows: tuple[tuple[str, ...], ...]  # a row whose id is empty is someone who has none yet
 
+    def __post_init__(self) -> None:
+        """It may come from a template's file, which anyone can edit."""
+        if self.id_column not in self.columns or {*map(len, self.rows)} - {len(self.columns)}:
+            raise ValueError("each row needs a cell for each column, and `id_column` is a column")
+
     @cached_property
     def ids(self) -> list[str]:
         """Each once, in the roster's order."""

@@ -31,4 +31,4 @@ def _is_picture(pixels: Pixels, solid: Mask) -> bool:
         return False
     narrow, long = sorted(cv2.minAreaRect(hull)[1])
     is_broad = area > (0.2 if narrow > 0.4 * long else 0.6) * solid.size
-    return is_broad or bool(np.ptp(pixels[solid][:, :3], axis=0).max() > _CONTRAST)
+    return bool(is_broad or np.ptp(pixels[solid][:, :3], axis=0).max() > _CONTRAST)

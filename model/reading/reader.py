@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from model.errors import BadWeights, TooLarge
-from model.files.images import decode
+from model.files.documents import decode_page
 from model.ink import segmenter
 from model.ink.strokes import parse_strokes
 from model.layout.baseline import follow
@@ -39,7 +39,7 @@ class Reader:
         network = partial(Network, card.architecture, weights.params, card.calibration.temperature)
         self._network = network("strip")
         self._pen_network = network("trace") if card.architecture.follows_pen else None
-        self._min_confidence = card.calibration.min_confidence
+        self.min_confidence = card.calibration.min_confidence
 
     def warm(self) -> None:
         self._network.warm()
@@ -54,7 +54,9 @@ class Reader:
         method: Method = DEFAULT_METHOD,
         min_confidence: float | None = None,
     ) -> Reading:
-        return self.read(Field(decode(data, FIELD_SIDE)), constraints, method, min_confidence)
+        return self.read(
+            Field(decode_page(data, longest=FIELD_SIDE)), constraints, method, min_confidence
+        )
 
     def read_strokes(
         self,
@@ -72,7 +74,7 @@ class Reader:
         method: Method = DEFAULT_METHOD,
         min_confidence: float | None = None,
     ) -> dict[str, Reading]:
-        fields = fields_in(decode(data, PAGE_SIDE), regions)
+        fields = fields_in(decode_page(data, longest=PAGE_SIDE), regions)
         return dict(zip(regions, self.read_fields(fields, method, min_confidence), strict=True))
 
     def read(
@@ -93,7 +95,7 @@ class Reader:
         min_confidence: float | None = None,
     ) -> list[Reading]:
         """One reading for each field. They all go through the network together."""
-        threshold = self._min_confidence if min_confidence is None else min_confidence
+        threshold = self.min_confidence if min_confidence is None else min_confidence
         seen = [_see(field) for field in fields]
         looks = iter(first_looks(self._network, [line for _, lines in seen for line in lines]))
         readings = []

@@ -1,0 +1,123 @@
+"""Find a template's sheet in a picture, and its fields on that sheet."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Self
+
+import numpy as np
+
+from model.arrays import Floats
+from model.errors import PageDoesNotMatch
+from model.files.images import Picture
+from model.imaging import resize
+from model.layout.evidence import confirmed_fields, lettering_found
+from model.layout.field import Field
+from model.layout.keypoints import Keypoints, find_keypoints, guesses
+from model.layout.placement import Placement
+from model.layout.sheet_print import LOOKS, SheetPrint, print_of
+from model.layout.template import Template
+
+POORLY_ALIGNED = "poorly_aligned"
+
+_SOME_LETTERING = 0.12  # versions of a quiz may share no more than their heading
+_MOST_LETTERING = 0.45  # the template's own handwriting and its desk are never found
+_DUST = 40  # pixels, where the page has 1,000 along its side
+_MOST_ROUNDS = 4
+_CUT_OFF = 0.15  # of a field's shorter side: so much of it may lie beyond the picture
+
+
+@dataclass(frozen=True)
+class _Fit:
+    corners: dict[str, Floats]  # in the picture's own pixels
+    visible: set[str]
+    confirmed: set[str]
+    lettering: float
+
+    @classmethod
+    def of(cls, placed: Placement, shape: tuple[int, ...]) -> Self:
+        corners = {name: placed.corners(box) for name, box in placed.sheet.boxes.items()}
+        visible = {name for name, each in corners.items() if _is_within(each, shape)}
+        return cls(corners, visible, confirmed_fields(placed, visible), lettering_found(placed))
+
+    @property
+    def share(self) -> float:
+        return len(self.confirmed) / max(len(self.visible), 1)
+
+    @property
+    def is_this_form(self) -> bool:
+        """Another page of the same form may have some of the fields, and little of the text."""
+        if self.share < 0.3 and len(self.visible) > 3:
+            return False  # under the same heading is another table, and these few fit by chance
+        return self.lettering >= (_SOME_LETTERING if self.share > 0.5 else _MOST_LETTERING)
+
+    @property
+    def merit(self) -> float:
+        return self.share + self.lettering
+
+
+def locate(template: Template, picture: Picture) -> list[Field]:
+    """The template's fields, in its order. Those cut off, covered or in doubt say so."""
+    fit = _best_fit(template.print, picture, cache(partial(find_keypoints, picture.grey)))
+    if fit is None:
+        raise PageDoesNotMatch(
+            "The template's sheet was not found in the picture. It may be another form, or too "
+            "little of it shows. Check the template, and photograph the whole sheet."
+        )
+    fields = []
+    for name, region in template.regions.items():
+        a, b, c, d = (
+            (round(x, 2), round(y, 2)) for x, y in (fit.corners[name] * picture.scale).tolist()
+        )
+        doubt = None if name in fit.confirmed else POORLY_ALIGNED
+        fields.append(Field(picture, (a, b, c, d), region, doubt, name))
+    return fields
+
+
+def which_template(templates: Sequence[Template], picture: Picture) -> int | None:
+    """The index of the one that fits best, for a form of several pages; None if none does."""
+    keypoints = cache(partial(find_keypoints, picture.grey))
+    fits = (_best_fit(template.print, picture, keypoints) for template in templates)
+    merits = {index: fit.merit for index, fit in enumerate(fits) if fit}
+    return max(merits, key=merits.__getitem__, default=None)
+
+
+def is_blank_page(picture: Picture) -> bool:
+    """No more than dust, away from the edges, where a scanner leaves shadows and staples."""
+    marks = print_of(resize(picture.grey, 1000 / max(picture.grey.shape)))
+    height, width = marks.shape
+    inner = marks[height // 10 : height - height // 10, width // 10 : width - width // 10]
+    return bool(np.count_nonzero(inner > 0.9) < _DUST)
+
+
+def _best_fit(
+    sheet: SheetPrint, picture: Picture, keypoints: Callable[[int], Keypoints]
+) -> _Fit | None:
+    best = None
+    for fit in _fits(sheet, picture, keypoints):
+        if fit.is_this_form and (best is None or fit.merit > best.merit):
+            best = fit
+            if fit.share >= 0.95:
+                break
+    return best
+
+
+def _fits(
+    sheet: SheetPrint, picture: Picture, keypoints: Callable[[int], Keypoints]
+) -> Iterator[_Fit]:
+    """The cheapest first: most sheets are found in a thumbnail, at the first guess."""
+    size, shape = np.array(sheet.grey.shape[::-1], float), picture.grey.shape
+    for side in LOOKS:
+        for guess in guesses(sheet.keypoints(side), keypoints(side), size, max(shape)):
+            placed, merit = Placement(sheet, picture.grey, guess), 0.0
+            for _ in range(_MOST_ROUNDS):
+                yield (fit := _Fit.of(placed, shape))
+                if fit.lettering < _SOME_LETTERING or fit.merit < merit + 0.03:
+                    break
+                merit = fit.merit
+                placed.follow_print()
+
+
+def _is_within(corners: Floats, shape: tuple[int, ...]) -> bool:
+    slack = _CUT_OFF * np.linalg.norm(corners - np.roll(corners, 1, axis=0), axis=1).min()
+    return bool(np.all((corners >= -slack) & (corners <= np.add(shape[::-1], slack))))

@@ -1,0 +1,97 @@
+"""How far each part of a page's print lies from the template's, as curled paper moves it.
+
+A patch of ruling fits equally well a row further down, and anywhere along its line. So no patch
+decides alone: each offers a cost for every shift, and the shifts are chosen together, with a price
+on the difference between neighbours (semi-global matching; Hirschmüller, 2008). The captions,
+which fit in one place only, then hold the ruling beside them.
+"""
+
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+from scipy import fft
+
+from model.arrays import Floats
+
+_LEAST_PRINT = 0.02  # a patch whose print varies less than this has no say
+_FULL_PRINT = 0.1
+
+
+class Patches:
+    """A sheet's print in squares of `pitch` pixels, each sought within `reach` of its place."""
+
+    def __init__(self, sheet: Floats, pitch: int, reach: int) -> None:
+        self._pitch, self._reach, self._rim = pitch, reach, pitch // 8
+        self._side = pitch + 2 * self._rim  # they overlap a little
+        patches = self._squares(np.pad(sheet, self._rim), self._side)
+        amounts = patches.std(axis=(2, 3))
+        self._printed = amounts > _LEAST_PRINT
+        patches, amounts = patches[self._printed], amounts[self._printed][:, None, None]
+        self._say = np.minimum(amounts / _FULL_PRINT, 1)
+        standard = (patches - patches.mean(axis=(1, 2), keepdims=True)) / (amounts * self._side**2)
+        self._window = int(fft.next_fast_len(self._side + 2 * reach, real=True) or 0)
+        self._spectra = fft.rfft2(standard, (self._window, self._window)).conj()
+
+    def flow_to(self, page: Floats, stiffness: float) -> Floats:
+        """[rows, columns, 2]: the shift (x, y) of each square.
+
+        `stiffness` is the price of one pixel between neighbours; a patch's perfect fit earns 1.
+        """
+        # Other things being equal, stay put.
+        distance = np.abs(np.arange(-self._reach, self._reach + 1, dtype=np.float32)) / 1000
+        costs = np.tile(distance[:, None] + distance, (*self._printed.shape, 1, 1))
+        costs[self._printed] -= self._say * np.maximum(self._correlations(page), 0) ** 2
+        totals = _shared(_shared(costs, 1, stiffness), 0, stiffness)
+        flow = (_lowest(totals) - self._reach).astype(np.float32)
+        return np.asarray(cv2.GaussianBlur(flow, (3, 3), 0.55, borderType=cv2.BORDER_REPLICATE))
+
+    def _correlations(self, page: Floats) -> Floats:
+        """[patches, shift down, shift across]: Pearson's, for all the shifts at once."""
+        shifts, before = 2 * self._reach + 1, self._rim + self._reach
+        page = np.pad(page, (before, self._window - self._pitch - before))
+        windows = self._squares(page, self._window)[self._printed]
+        covariances = fft.irfft2(fft.rfft2(windows) * self._spectra, windows.shape[1:])
+        mean, mean_square = (
+            self._squares(cv2.blur(each, (self._side,) * 2, anchor=(0, 0)), shifts)
+            for each in (page, page * page)
+        )
+        rows, columns = self._printed.nonzero()
+        variances = mean_square[rows, columns] - mean[rows, columns] ** 2
+        spreads = np.sqrt(np.maximum(variances, _LEAST_PRINT**2))
+        return np.asarray(covariances[:, :shifts, :shifts] / spreads)
+
+    def _squares(self, image: NDArray[Any], side: int) -> Floats:
+        return np.asarray(sliding_window_view(image, (side, side)))[:: self._pitch, :: self._pitch]
+
+
+def _shared(costs: Floats, axis: int, stiffness: float) -> Floats:
+    """For each patch and shift, the cheapest that its whole row or column can be with it."""
+    costs = np.moveaxis(costs, axis, 0)
+    both_ways = np.stack([costs, costs[::-1]], axis=1)
+    for step in range(1, len(costs)):
+        both_ways[step] += _relaxed(both_ways[step - 1], stiffness)
+    return np.moveaxis(both_ways[:, 0] + both_ways[::-1, 1] - costs, 0, axis)
+
+
+def _relaxed(costs: Floats, stiffness: float) -> Floats:
+    """What each shift costs a neighbour: the least of cost plus the price of the difference."""
+    ramp = np.arange(costs.shape[-1], dtype=np.float32) * np.float32(stiffness)
+    for _ in range(2):
+        rising = np.minimum.accumulate(costs - ramp, axis=-1) + ramp
+        falling = np.minimum.accumulate((costs + ramp)[..., ::-1], axis=-1)[..., ::-1] - ramp
+        costs = np.minimum(rising, falling).swapaxes(-1, -2)
+    return np.asarray(costs - costs.min(axis=(-1, -2), keepdims=True))
+
+
+def _lowest(totals: Floats) -> Floats:
+    """Between whole pixels, by a parabola through the lowest and its two neighbours."""
+    places = []
+    for profile in (totals.min(axis=2), totals.min(axis=3)):
+        best = profile.argmin(axis=-1)[..., None].clip(1, profile.shape[-1] - 2)
+        before, at, after = (np.take_along_axis(profile, best + i, -1) for i in (-1, 0, 1))
+        between = (before - after) / np.maximum(2 * (before + after - 2 * at), 1e-6)
+        places.append(best + between.clip(-1, 1))
+    return np.concatenate(places, axis=-1)
