@@ -1,6 +1,7 @@
 """Whether a placed template really lies on the page: field by field, and as a whole."""
 
 from collections.abc import Collection
+from enum import IntEnum
 from itertools import compress
 
 import cv2
@@ -8,37 +9,47 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from model.arrays import Floats, Mask
-from model.imaging import halve, resize
+from model.imaging import blur, halve, resize
 from model.layout.placement import Placement
 from model.layout.sheet_print import PITCH
 
-_FRAME_SEEN = 0.45  # of each stretch of a field's frame
-_LEAST_FIT = 0.25
-_CLEAR_LEAD = 0.04
-_SAME_LETTERING = 0.55
+_RULE_SEEN = 0.5  # of each stretch of a field's frame
+_SAME_LETTERING = 0.55  # the least correlation
+_LEAD = 0.08
+_RIVALS_LEAD = 0.2  # handwriting beside a caption can make a similar one fit better by less
+
+
+class _Caption(IntEnum):
+    """What the lettering in a field's row, or its column, says of the field's place."""
+
+    ELSEWHERE = 0
+    NOTHING = 1
+    HERE = 2
 
 
 def confirmed_fields(placed: Placement, names: Collection[str]) -> set[str]:
-    """Those whose frame is there, and whose row and column fit nowhere better.
+    """Those whose frame is there, and whose captions fit no other row or column better.
 
-    Where rows look alike, only an unbroken count from the table's end tells them apart. So a
-    field that would fit a row further on just as well falls with any other of its column.
+    Without a caption, only an unbroken count from the table's end tells rows apart. So such a field
+    falls with any other of its column.
     """
     sheet = placed.sheet
-    inked = cv2.dilate((placed.print > 0.1).view(np.uint8), np.ones((5, 5), np.uint8)) > 0
     boxes = np.array([sheet.boxes[name] for name in names]).reshape(-1, 4)
-    framed = np.array([_frame_is_there(sheet.ruling, inked, box) for box in boxes], bool)
-    rows = sheet.telling, halve(placed.print * ~sheet.written_on)
-    columns = np.ascontiguousarray(rows[0].T), np.ascontiguousarray(rows[1].T)
-    views = (rows, boxes), (columns, boxes[:, [1, 0, 3, 2]])
-    leads = np.array([[_lead(*prints, box / 2) for box in each] for prints, each in views])
-    fitting = framed & (leads > -_CLEAR_LEAD).all(axis=0)
-    confirmed = fitting.copy()
-    for lead, (_, each) in zip(leads, views, strict=True):
-        middles, widths = each[:, 0] + each[:, 2] / 2, each[:, 2]
-        in_line = np.abs(middles[:, None] - middles) < np.maximum(widths[:, None], widths) / 2
-        confirmed &= (lead > _CLEAR_LEAD) | ~(in_line & ~fitting).any(axis=1)
-    return set(compress(names, confirmed))
+    slack = np.ones((2 * max(2, round(0.1 * sheet.field_height)) + 1,) * 2, np.uint8)
+    inked = cv2.dilate((placed.print > 0.1).view(np.uint8), slack) > 0
+    level, upright = sheet.rules
+    ours, theirs = (blur(halve(each * sheet.lettering), 0.7) for each in (sheet.fine, placed.print))
+    rows = level, inked, ours, theirs, boxes
+    columns = upright.T, inked.T, ours.T.copy(), theirs.T.copy(), boxes[:, [1, 0, 3, 2]]
+
+    fitting, uncaptioned = np.ones(len(boxes), bool), []
+    for rules, marks, lettering, page, each in (rows, columns):
+        captions = np.array([_caption(lettering, page, box / 2) for box in each])
+        fitting &= np.array([_is_ruled(rules, marks, box) for box in each], bool)
+        fitting &= captions != _Caption.ELSEWHERE
+        uncaptioned.append((captions == _Caption.NOTHING)[:, None] & _one_above_another(each))
+    leaning_on = uncaptioned[0] | uncaptioned[1]
+    return set(compress(names, fitting & ~(leaning_on & ~fitting).any(axis=1)))
 
 
 def lettering_found(placed: Placement) -> float:
@@ -58,40 +69,40 @@ def lettering_found(placed: Placement) -> float:
     return float(np.average(same, weights=weights)) if weights.any() else 1.0
 
 
-def _frame_is_there(ruling: Mask, inked: Mask, box: Floats) -> bool:
-    """In stretches, so that a thumb over one end is not made up for by the other."""
+def _is_ruled(rules: Mask, inked: Mask, box: Floats) -> bool:
+    """Above and below, in stretches, so that a thumb over one end is not made up for elsewhere."""
     x, y, width, height = box
-    rim = max(4, 0.15 * min(width, height))
-    window = np.s_[_span(y - rim, y + height + rim), _span(x - rim, x + width + rim)]
-    across = int(height > width)
-    wanted, found = (
-        ruling[window].sum(axis=across),
-        (ruling[window] & inked[window]).sum(axis=across),
-    )
-    count = max(1, round(len(wanted) / max(min(width, height), 24)))
-    return all(
-        seen.sum() >= _FRAME_SEEN * drawn.sum()
-        for drawn, seen in zip(
-            np.array_split(wanted, count), np.array_split(found, count), strict=True
-        )
-        if np.median(drawn) > 0  # anything shorter may be the template's own handwriting
-    )
+    rim, count = max(4, 0.15 * min(width, height)), max(1, round(width / max(height, 24)))
+    for edge in (y, y + height):
+        window = _span(edge - rim, edge + rim), _span(x, x + width)
+        drawn, seen = rules[window].any(axis=0), (rules[window] & inked[window]).any(axis=0)
+        for stretch in np.array_split(np.stack([drawn, seen]), count, axis=1):
+            length, found = stretch.sum(axis=1)
+            # A shorter stroke may be the template's own handwriting.
+            if length > 0.8 * stretch.shape[1] and found < _RULE_SEEN * length:
+                return False
+    return True
 
 
-def _lead(sheet: Floats, page: Floats, box: Floats) -> float:
-    """How much better the band through a field fits in its place than up to a row or so away."""
-    x, y, width, height = box
-    reach = round(min(1.6 * height, 0.05 * max(sheet.shape))) + 1
-    rows = _span(y - 0.6 * reach, min(y + height + 0.6 * reach, len(sheet)))
-    away = np.maximum(np.abs(np.arange(sheet.shape[1]) - x - width / 2) - width / 2, 0)
-    nearness = np.exp(-away / (0.5 * max(sheet.shape))).astype(np.float32)
+def _caption(lettering: Floats, page: Floats, box: Floats) -> _Caption:
+    """The band through the field is slid up and down, past the next rows."""
+    _, y, width, height = box
+    reach = round(min(1.3 * height, 0.08 * max(page.shape))) + 2
+    margin = min(0.3 * height, 10)
+    rows = _span(y - margin, min(y + height + margin + 1, len(page)))
     top, bottom = rows.start - reach, rows.stop + reach
     beyond = max(-top, 0), max(bottom - len(page), 0)
-    around = np.pad(page[max(top, 0) : bottom], (beyond, (0, 0)))
-    fits = _slid_along(sheet[rows] * nearness, around * nearness)
-    near = np.abs(np.arange(-reach, reach + 1)) <= max(1, 0.2 * min(width, height))
-    in_place = fits[near].max()
-    return float(in_place - fits[~near].max(initial=0)) if in_place > _LEAST_FIT else -1.0
+    fits = _slid_along(lettering[rows], np.pad(page[max(top, 0) : bottom], (beyond, (0, 0))))
+    near = np.abs(np.arange(-reach, reach + 1)) <= max(2, 0.2 * min(width, height))
+    here, elsewhere = fits[near].max(), fits[~near].max(initial=0)
+    if elsewhere > max(_SAME_LETTERING, here) + _RIVALS_LEAD:
+        return _Caption.ELSEWHERE
+    return _Caption.HERE if here > max(_SAME_LETTERING, elsewhere + _LEAD) else _Caption.NOTHING
+
+
+def _one_above_another(boxes: Floats) -> Mask:
+    middles, widths = boxes[:, 0] + boxes[:, 2] / 2, boxes[:, 2]
+    return np.asarray(np.abs(middles[:, None] - middles) < np.maximum(widths[:, None], widths) / 2)
 
 
 def _slid_along(band: Floats, around: Floats) -> Floats:

@@ -1,6 +1,5 @@
 """One way that a template might lie on a page, and the evidence for it."""
 
-
 import cv2
 import numpy as np
 
@@ -79,6 +78,8 @@ def _bend_through(guess: Guess, rows: int, columns: int) -> Floats:
     for _ in range(10):
         misses = np.linalg.norm(shifts - basis @ heights, axis=1) / (0.015 * size.max())
         trusted = basis.T * np.maximum(1 - misses**2, 0) ** 2
-        heights = np.linalg.solve(trusted @ basis + _RELUCTANCE * np.eye(len(centres)), trusted @ shifts)
+        heights = np.linalg.solve(
+            trusted @ basis + _RELUCTANCE * np.eye(len(centres)), trusted @ shifts
+        )
     squares = (np.dstack(np.meshgrid(np.arange(columns), np.arange(rows))) + 0.5) * PITCH
     return np.asarray(bumps(squares) @ heights, np.float32)

@@ -28,6 +28,7 @@ class SheetPrint:
         small = np.percentile([min(box[2:]) for box in boxes.values()], 20)
         side = np.clip(_FIELD_HEIGHT / small * max(picture.size), SMALLEST_SIDE, LARGEST_SIDE)
         self.zoom = float(side) / max(picture.size)
+        self.field_height = min(float(small) * self.zoom, 2 * _FIELD_HEIGHT)
         self.boxes = {name: np.multiply(box, self.zoom) for name, box in boxes.items()}
         self.grey = resize(picture.grey, self.zoom * picture.scale)
         self._keypoints: dict[int, Keypoints] = {}
@@ -43,18 +44,18 @@ class SheetPrint:
             columns, rows = (
                 found.places.clip(0, np.subtract(self.grey.shape[::-1], 1)).astype(int).T
             )
-            printed = ~self.written_on[rows, columns]
+            printed = ~self._written_on[rows, columns]
             self._keypoints[side] = Keypoints(*(part[printed] for part in found))
         return self._keypoints[side]
 
     @cached_property
     def fine(self) -> Floats:
         """What is in its fields is left out: it may be this one sheet's handwriting."""
-        return np.asarray(print_of(self._padded) * ~self.written_on)
+        return np.asarray(print_of(self._padded) * ~self._written_on)
 
     @cached_property
     def coarse(self) -> Floats:
-        return np.asarray(print_of(halve(self._padded)) * ~self.written_on[::2, ::2])
+        return np.asarray(print_of(halve(self._padded)) * ~self._written_on[::2, ::2])
 
     @cached_property
     def coarse_patches(self) -> Patches:
@@ -65,22 +66,18 @@ class SheetPrint:
         return Patches(self.fine, PITCH, 4)
 
     @cached_property
-    def ruling(self) -> Mask:
+    def rules(self) -> tuple[Mask, Mask]:
+        """The level ones, and the upright."""
         inked = (self.fine > 0.25).view(np.uint8)
         lines = np.ones((1, _RULE_LENGTH), np.uint8), np.ones((_RULE_LENGTH, 1), np.uint8)
-        across, down = (cv2.morphologyEx(inked, cv2.MORPH_OPEN, line) > 0 for line in lines)
-        return np.asarray(across | down)
+        level, upright = (cv2.morphologyEx(inked, cv2.MORPH_OPEN, line) > 0 for line in lines)
+        return level, upright
 
     @cached_property
     def lettering(self) -> Mask:
         """Where there may be print that is no ruling."""
-        near_rule = cv2.dilate(self.ruling.view(np.uint8), np.ones((5, 5), np.uint8)) > 0
-        return np.asarray(~near_rule & ~self.written_on)
-
-    @cached_property
-    def telling(self) -> Floats:
-        """At half size, with the ruling dimmed: rows differ only in their captions."""
-        return halve(self.fine * np.where(self.lettering, np.float32(1), np.float32(0.4)))
+        ruled = np.logical_or(*self.rules).view(np.uint8)
+        return np.asarray((cv2.dilate(ruled, np.ones((5, 5), np.uint8)) == 0) & ~self._written_on)
 
     @cached_property
     def _padded(self) -> Pixels:
@@ -88,7 +85,7 @@ class SheetPrint:
         return np.pad(self.grey, [(0, -side % PITCH) for side in self.grey.shape], "edge")
 
     @cached_property
-    def written_on(self) -> Mask:
+    def _written_on(self) -> Mask:
         inside = np.zeros(self._padded.shape, bool)
         for x, y, width, height in self.boxes.values():
             rim = min(0.2 * min(width, height), 5)
