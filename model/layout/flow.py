@@ -64,7 +64,8 @@ class Patches:
         return np.asarray(covariances[:, :shifts, :shifts] / spreads)
 
     def _squares(self, image: NDArray[Any], side: int) -> Floats:
-        return np.asarray(sliding_window_view(image, (side, side)))[:: self._pitch, :: self._pitch]
+        step = self._pitch
+        return np.asarray(sliding_window_view(image, (side, side))[::step, ::step])
 
 
 def _shared(costs: Floats, axis: int, stiffness: float) -> Floats:
