@@ -11,11 +11,11 @@ from model.arrays import Floats
 from model.errors import PageDoesNotMatch
 from model.files.images import Picture
 from model.imaging import resize
-from model.layout.evidence import confirmed_fields, lettering_found
 from model.layout.field import Field
-from model.layout.keypoints import Keypoints, find_keypoints, guesses
-from model.layout.placement import Placement
-from model.layout.sheet_print import LOOKS, SheetPrint, print_of
+from model.layout.matching.evidence import confirmed_fields, lettering_found
+from model.layout.matching.keypoints import Keypoints, find_keypoints, guesses
+from model.layout.matching.registration import Registration
+from model.layout.matching.sheet_print import LOOKS, SheetPrint, print_of
 from model.layout.template import Template
 
 POORLY_ALIGNED = "poorly_aligned"
@@ -35,7 +35,7 @@ class _Fit:
     lettering: float
 
     @classmethod
-    def of(cls, placed: Placement, shape: tuple[int, ...]) -> Self:
+    def of(cls, placed: Registration, shape: tuple[int, ...]) -> Self:
         corners = {name: placed.corners(box) for name, box in placed.sheet.boxes.items()}
         visible = {name for name, each in corners.items() if _is_within(each, shape)}
         return cls(corners, visible, confirmed_fields(placed, visible), lettering_found(placed))
@@ -109,7 +109,7 @@ def _fits(
     size, shape = np.array(sheet.grey.shape[::-1], float), picture.grey.shape
     for side in LOOKS:
         for guess in guesses(sheet.keypoints(side), keypoints(side), size, max(shape)):
-            placed, merit = Placement(sheet, picture.grey, guess), 0.0
+            placed, merit = Registration(sheet, picture.grey, guess), 0.0
             for _ in range(_MOST_ROUNDS):
                 yield (fit := _Fit.of(placed, shape))
                 if fit.lettering < _SOME_LETTERING or fit.merit < merit + 0.03:

@@ -16,8 +16,8 @@ from model.files.input_limits import MAX_BYTES
 from model.files.png import encode_png
 from model.files.roster import Roster
 from model.imaging import resize
+from model.layout.matching.sheet_print import LARGEST_SIDE, SheetPrint
 from model.layout.regions import check_regions
-from model.layout.sheet_print import LARGEST_SIDE, SheetPrint
 from model.reading.constraints import Region
 from model.reading.limits import MAX_CHOICE_LENGTH, MAX_CHOICES, MAX_REGIONS
 

@@ -9,8 +9,8 @@ import numpy as np
 from model.arrays import Box, Floats, Mask, Pixels
 from model.files.images import Picture
 from model.imaging import halve, resize
-from model.layout.flow import Patches
-from model.layout.keypoints import Keypoints, find_keypoints
+from model.layout.matching.flow import Patches
+from model.layout.matching.keypoints import Keypoints, find_keypoints
 
 PITCH = 64  # of the squares in which print is compared
 LOOKS = 400, 900  # the sizes at which a page's keypoints are found, in turn

@@ -6,14 +6,14 @@ import numpy as np
 from model.arrays import Floats, Pixels
 from model.imaging import halve, resize
 from model.layout.field import corners_of
-from model.layout.keypoints import Guess
-from model.layout.sheet_print import PITCH, SheetPrint, print_of
+from model.layout.matching.keypoints import Guess
+from model.layout.matching.sheet_print import PITCH, SheetPrint, print_of
 
 _RELUCTANCE = 0.7  # it takes several matches to raise a bump
 _BUMPS = 7  # along each side; their sum is the bend
 
 
-class Placement:
+class Registration:
     """A homography from the sheet's pixels to the page's, bent to follow the page's print."""
 
     def __init__(self, sheet: SheetPrint, page: Pixels, guess: Guess) -> None:

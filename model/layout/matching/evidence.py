@@ -10,8 +10,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from model.arrays import Floats, Mask
 from model.imaging import blur, halve, resize
-from model.layout.placement import Placement
-from model.layout.sheet_print import PITCH
+from model.layout.matching.registration import Registration
+from model.layout.matching.sheet_print import PITCH
 
 _RULE_SEEN = 0.5  # of each stretch of a field's frame
 _SAME_LETTERING = 0.55  # the least correlation
@@ -27,7 +27,7 @@ class _Caption(IntEnum):
     HERE = 2
 
 
-def confirmed_fields(placed: Placement, names: Collection[str]) -> set[str]:
+def confirmed_fields(placed: Registration, names: Collection[str]) -> set[str]:
     """Those whose frame is there, and whose captions fit no other row or column better.
 
     Without a caption, only an unbroken count from the table's end tells rows apart. So such a field
@@ -52,7 +52,7 @@ def confirmed_fields(placed: Placement, names: Collection[str]) -> set[str]:
     return set(compress(names, fitting & ~(leaning_on & ~fitting).any(axis=1)))
 
 
-def lettering_found(placed: Placement) -> float:
+def lettering_found(placed: Registration) -> float:
     """The share of the sheet's lettering that the page has too, that near a field above all."""
     sheet, side = placed.sheet, PITCH // 2
     ours, theirs = sheet.fine * sheet.lettering, placed.print * sheet.lettering

@@ -1,0 +1,1 @@
+"""Laying a template over a page: keypoints, then the flow of the print, then the evidence."""
