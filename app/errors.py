@@ -36,3 +36,9 @@ class Overloaded(Unavailable):
 
     def __init__(self, backlog: str) -> None:
         super().__init__(f"The service has too many {backlog}. Try again in a moment.")
+
+
+class Stale(Conflict):
+    """What the caller last saw has been changed since."""
+
+    code = "label_changed"

@@ -1,6 +1,7 @@
 """From ten distances to an answer, and whether to trust it."""
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal
 
@@ -9,6 +10,11 @@ from pydantic import BaseModel, ConfigDict, Field
 from model.arrays import Floats
 
 Verdict = Literal["accepted", "unsure", "blank", "not_a_digit"]
+
+# How often writers are taken to break a rule: choices, a range, a sum. Ink has to be this much
+# likelier than its rival to stand against one.
+BROKEN_RULE = 0.03
+NEAR_CALL = 0.15  # no rule lifts a reading that the ink alone gave less than this
 
 
 class Calibration(BaseModel):
@@ -42,8 +48,12 @@ def judge(
     doubt: str | None = None,
     prepared: bool = False,
     min_confidence: float | None = None,
+    choices: Collection[int] | None = None,
 ) -> Judgement:
-    """`doubt` is intake's reason never to accept; `prepared` declares the frame to be a digit."""
+    """`doubt` is intake's reason never to accept; `prepared` declares the frame to be a digit.
+
+    `choices` settle a near call, and never overrule clear ink.
+    """
     if distances is None:
         return Judgement(None, "blank", None, None, None, "no_ink")
 
@@ -64,7 +74,11 @@ def judge(
 
     if rubbish_odds > _RUBBISH_ODDS * digit_odds:
         return answer(None, "not_a_digit", doubt or "unlike_any_digit")
-    digit = values.index(nearest)
+    digit = min(choices or range(10), key=values.__getitem__)
+    if choices:
+        expected = sum(odd * (1 if d in choices else BROKEN_RULE) for d, odd in enumerate(odds))
+        confidence = odds[digit] / (expected + rubbish_odds)
+        doubt = doubt or ("poor_fit" if probabilities[digit] < NEAR_CALL else None)
     if doubt is not None:
         return answer(digit, "unsure", doubt)
     if confidence < (calibration.min_confidence if min_confidence is None else min_confidence):

@@ -22,10 +22,17 @@ def pytest_configure(config):
 
 
 @pytest.fixture(scope="session")
-def postgres():
+def shared_postgres():
     cluster = Postgres()
     yield cluster
     cluster.destroy()
+
+
+@pytest.fixture
+def postgres(shared_postgres):
+    """The databases that a test makes in it end with the test."""
+    yield shared_postgres
+    shared_postgres.drop_passing_databases()
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])

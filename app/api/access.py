@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from app.errors import Forbidden, Unauthorised
 from app.settings import Settings
+from app.store.record import Reach
 
 SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
 
@@ -20,6 +21,10 @@ class Role(IntEnum):
 class Caller(NamedTuple):
     role: Role
     owner: str | None = None  # stands for the key in the log, and cannot be turned back into it
+
+    @property
+    def reach(self) -> Reach:
+        return Reach(self.owner, everyones=self.role is Role.ADMIN)
 
 
 STRANGER = Caller(Role.PUBLIC)

@@ -8,6 +8,7 @@ from starlette.formparsers import MultiPartException, MultiPartParser
 from starlette.requests import Request
 
 from app.api.request_context import context_of
+from app.store.entries import printable_name
 from model.errors import BadInput, TooLarge
 
 MAX_JSON_VALUES = 2_000_000
@@ -79,10 +80,6 @@ async def uploaded_file(request: Request) -> File:
     """A file sent as the form field `file`, or as the whole body."""
     form = await parse_form(request, max_parts=10)
     return form.files[0] if form else File(None, await request.body())
-
-
-def printable_name(name: str | None) -> str | None:
-    return "".join(c for c in name or "" if c >= " " and c != "\x7f")[-255:] or None
 
 
 class _WholeFormParser(MultiPartParser):

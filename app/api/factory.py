@@ -16,6 +16,7 @@ from app.api.problems import problem_response
 from app.api.routers import (
     datasets,
     docs,
+    documents,
     health,
     inference,
     jobs,
@@ -23,13 +24,28 @@ from app.api.routers import (
     predictions,
     recognition,
     review,
+    sheets,
+    templates,
 )
 from app.serving.service import Service
 from app.settings import Settings
 from model.errors import InkdigitError
 
 WEB = Path(__file__).parents[2] / "web"
-RESOURCES = (recognition, predictions, review, models, jobs, datasets, health, inference, docs)
+RESOURCES = (
+    recognition,
+    templates,
+    documents,
+    predictions,
+    review,
+    sheets,
+    models,
+    jobs,
+    datasets,
+    health,
+    inference,
+    docs,
+)
 
 
 def create_app(settings: Settings) -> ASGIApp:
@@ -42,8 +58,14 @@ def create_app(settings: Settings) -> ASGIApp:
         app,
         allow_origins=settings.cors_origins,
         allow_methods=("GET", "HEAD", "POST", "PUT", "DELETE"),
-        allow_headers=("Authorization", "Content-Type", "X-Request-ID"),
-        expose_headers=("Content-Disposition", "Retry-After", "X-Request-ID"),
+        allow_headers=(
+            "Authorization",
+            "Content-Type",
+            "Idempotency-Key",
+            "If-Match",
+            "X-Request-ID",
+        ),
+        expose_headers=("Content-Disposition", "ETag", "Retry-After", "X-Request-ID"),
     )
 
 
@@ -64,7 +86,9 @@ def create_routes(service: Service) -> FastAPI:
         app.include_router(resource.router)
     mimetypes.add_type("text/javascript", ".js")  # Windows's registry may say otherwise
     app.frontend("/", directory=WEB, fallback=None, check_dir=False)
-    openapi.complete(app, bodies=(*recognition.BODIES, *inference.BODIES))
+    openapi.complete(
+        app, bodies=(*recognition.BODIES, *templates.BODIES, *documents.BODIES, *inference.BODIES)
+    )
     return app
 
 

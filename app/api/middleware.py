@@ -71,7 +71,8 @@ class Middleware:
             if self._in_hand > self._service.settings.max_requests and scope["path"] not in PROBES:
                 raise Overloaded("requests in hand")
             context.caller = self._access.identify(scope["method"], headers)
-            visit.owner = context.caller.owner
+            visit.reach = context.caller.reach
+            visit.idempotency_key = headers.get(b"idempotency-key", b"").decode("latin-1")
             await self._app(routed, receive, reply)
         except Exception as error:
             if status or not isinstance(error, InkdigitError):

@@ -16,6 +16,13 @@ Json = dict[str, Any]
 
 REFERENCE = "#/components/schemas/{model}"
 BINARY = {"type": "string", "format": "binary"}
+OPTIONS_FIELD = {"type": "string", "description": "Options, as a JSON object.", "default": "{}"}
+IDEMPOTENCY_KEY = {
+    "name": "Idempotency-Key",
+    "in": "header",
+    "description": "The same request under the same key is logged once.",
+    "schema": {"type": "string"},
+}
 
 
 def reference(model: type[BaseModel]) -> Json:
@@ -32,8 +39,27 @@ def query_parameters(options: type[BaseModel], leave_out: Iterable[str] = ()) ->
             "schema": schema["anyOf"][0] if "anyOf" in schema else schema,
         }
         for name, schema in fields.items()
-        if name not in leave_out
+        if name not in leave_out and "$ref" not in str(schema)
     ]
+
+
+def takes_files(
+    options: type[BaseModel],
+    json: type[BaseModel],
+    examples: Json | None = None,
+    *,
+    several: bool = False,
+    raw: bool = True,
+    leave_out: Iterable[str] = (),
+) -> Json:
+    """The `openapi_extra` of a route that parses its own body."""
+    file = {"type": "array", "items": BINARY} if several else BINARY
+    form = {"file": file, "options": OPTIONS_FIELD}
+    logs = "log" in options.model_fields and "log" not in leave_out
+    return {
+        "parameters": query_parameters(options, leave_out) + [IDEMPOTENCY_KEY] * logs,
+        "requestBody": request_body(json=json, examples=examples, form=form, raw=raw),
+    }
 
 
 def request_body(
@@ -92,7 +118,7 @@ def _add_rules(document: Json, app: FastAPI) -> None:
         if route.path.startswith("/v2"):
             error = {"application/json": {"schema": inference_error | {"required": ["error"]}}}
         for method in route.methods or ():
-            operation = document["paths"][route.path][method.lower()]
+            operation = document["paths"][route.path_format][method.lower()]
             responses = operation["responses"]
             responses.pop("422", None)
             responses["4XX"] = {"description": "Refused, with cause and remedy", "content": error}

@@ -1,6 +1,6 @@
 """Lists, and the parameters that several routers share."""
 
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Iterator
 from typing import Annotated, Generic, TypeVar
 from urllib.parse import quote
 
@@ -8,6 +8,7 @@ from fastapi import Path
 from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field
 
+from app.serving.service import Service
 from app.store.ids import ID_PATTERN
 
 T = TypeVar("T")
@@ -34,15 +35,23 @@ def page_of(found: list[T], limit: int, cursor: Callable[[T], str]) -> Page[T]:
     return Page(items=found[:limit], next_cursor=cursor(found[limit - 1]) if more else None)
 
 
-async def csv_download(name: str, chunks: AsyncIterator[str]) -> StreamingResponse:
-    first = await anext(chunks)  # while a failure can still be answered with a status
+async def download(
+    service: Service, pieces: Iterator[bytes], media_type: str, filename: str | None
+) -> StreamingResponse:
+    """Pieces are made on the executor that waits its turn: a refusal would cut the file short."""
 
-    async def whole() -> AsyncIterator[str]:
+    async def made() -> AsyncIterator[bytes]:
+        while (piece := await service.bulk_database.run(lambda: next(pieces, None))) is not None:
+            if piece:
+                yield piece
+
+    async def whole() -> AsyncIterator[bytes]:
         yield first
-        async for chunk in chunks:
-            yield chunk
+        async for piece in rest:
+            yield piece
 
-    return StreamingResponse(whole(), headers=attachment(f"{name}.csv"), media_type="text/csv")
+    first = await anext(rest := made())  # while a failure can still be answered with a status
+    return StreamingResponse(whole(), 200, attachment(filename) if filename else None, media_type)
 
 
 def attachment(filename: str) -> dict[str, str]:

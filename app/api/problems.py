@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
-from app.errors import Conflict, Forbidden, NotFound, Unauthorised, Unavailable
+from app.errors import Conflict, Forbidden, NotFound, Stale, Unauthorised, Unavailable
 from model.errors import (
     BadInput,
     BadWeights,
@@ -28,6 +28,7 @@ STATUSES: dict[type, int] = {
     NotFound: 404,
     Conflict: 409,
     MissingData: 409,
+    Stale: 412,
     TooLarge: 413,
     UnsupportedFormat: 415,
     BadInput: 422,

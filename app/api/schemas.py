@@ -1,4 +1,4 @@
-"""The JSON bodies of the recognition routes, for OpenAPI alone.
+"""The JSON bodies of the routes that take images, for OpenAPI alone.
 
 `submissions` parses them, since the same routes also take forms and bare images.
 """
@@ -7,11 +7,22 @@ from typing import Annotated
 
 from pydantic import Field
 
-from app.serving.requests import MAX_BATCH_ITEMS, PredictOptions, ReadOptions
+from app.serving.requests import (
+    MAX_BATCH_ITEMS,
+    DocumentOptions,
+    PredictOptions,
+    ReadOptions,
+    TableOptions,
+)
 from app.store.entries import Name
 from app.store.record import Record
 
 Row = Annotated[list[Annotated[int, Field(ge=0, le=255)]], Field(min_length=28, max_length=28)]
+
+
+class Image(Record):
+    image: str
+    """A file as base64, or as a data URL."""
 
 
 class Handwriting(Record):
@@ -40,3 +51,11 @@ class BatchRequest(PredictOptions):
 
 class ReadRequest(ReadOptions, Handwriting):
     """Exactly one of `image` and `strokes`, with any options."""
+
+
+class TablesRequest(TableOptions, Image):
+    pass
+
+
+class DocumentRequest(DocumentOptions, Image):
+    pass

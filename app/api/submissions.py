@@ -1,9 +1,11 @@
 """The ways that handwriting and its options may be sent, reduced to one."""
 
+from contextlib import suppress
 from functools import cache
 from typing import Any, TypeVar, get_args
 
-from pydantic import TypeAdapter, ValidationError
+import orjson
+from pydantic import BaseModel, TypeAdapter, ValidationError
 from starlette.requests import Request
 
 from app.api.bodies import UTF8_BOM, Form, parse_form, parse_json
@@ -14,22 +16,33 @@ from model.errors import BadInput, TooLarge
 from model.files.images import decode_base64
 from model.intake.original import InputKind
 
-AnyOptions = TypeVar("AnyOptions", bound=Options)
+AnyOptions = TypeVar("AnyOptions", bound=BaseModel)
 
 KINDS: tuple[InputKind, ...] = get_args(InputKind)
 MAX_OPTION_PARTS = 100
+JSON_OPTIONS = ("regions", "sums", "columns")  # where all is text, they come as JSON
 
 
 async def one_submission(request: Request, kind: type[AnyOptions]) -> tuple[Submission, AnyOptions]:
+    [submission, *more], options = await some_submissions(request, kind, MAX_OPTION_PARTS)
+    if more:
+        raise BadInput(
+            "Send one file. For several, use POST /api/v1/predict/batch or /api/v1/documents."
+        )
+    return submission, options
+
+
+async def some_submissions(
+    request: Request, kind: type[AnyOptions], max_parts: int
+) -> tuple[list[Submission], AnyOptions]:
+    """Only a form can hold more than one."""
     given: dict[str, Any] | None
-    if form := await parse_form(request, MAX_OPTION_PARTS):
-        if len(form.files) > 1:
-            raise BadInput("Send one file, or use POST /api/v1/predict/batch for several.")
-        [submission], given = _images(form), form_options(form, request)
+    if form := await parse_form(request, max_parts):
+        submissions, given = _images(form), _form_options(kind, form, request)
     elif (given := await _json_body(request)) is not None:
-        submission = _take_ink(given)
+        submissions = [_take_ink(given)]
     elif body := await request.body():
-        submission, given = Submission("image", body), {}
+        submissions, given = [Submission("image", body)], {}
     else:
         raise BadInput(
             "The request is empty. Send an image as the body or as the form field `file`, or "
@@ -37,8 +50,21 @@ async def one_submission(request: Request, kind: type[AnyOptions]) -> tuple[Subm
             code="empty",
         )
     options = parse_options(kind, request, given)
-    submission.reference = options.reference or submission.reference
-    return submission, options
+    if isinstance(options, Options) and options.reference:
+        for submission in submissions:
+            submission.reference = options.reference
+    return submissions, options
+
+
+async def one_file(request: Request, kind: type[AnyOptions]) -> tuple[bytes, AnyOptions]:
+    submission, options = await one_submission(request, kind)
+    return files_only([submission])[0].content, options
+
+
+def files_only(submissions: list[Submission]) -> list[Submission]:
+    if any(submission.kind != "image" for submission in submissions):
+        raise BadInput("This takes a file: a form's `file`, the body, or `image` in JSON.")
+    return submissions
 
 
 async def many_submissions(
@@ -47,7 +73,7 @@ async def many_submissions(
     """An item that is at fault takes its place in the list as an error."""
     if form := await parse_form(request, MAX_BATCH_ITEMS + MAX_OPTION_PARTS):
         _check_count(form.files)
-        return list(_images(form)), parse_options(kind, request, form_options(form, request))
+        return list(_images(form)), parse_options(kind, request, _form_options(kind, form, request))
     given = await _json_body(request) or {}
     items = given.pop("items", None)
     if not isinstance(items, list) or not items:
@@ -62,22 +88,27 @@ def parse_options(kind: type[AnyOptions], request: Request, given: dict[str, Any
     if not isinstance(nested, dict):
         raise BadInput("`options` must be a JSON object.")
     try:
-        return kind.model_validate(_fields(request.query_params.multi_items()) | nested | given)
+        return kind.model_validate(
+            _fields(kind, request.query_params.multi_items()) | nested | given
+        )
     except ValidationError as error:
         raise invalid(error.errors()) from None
 
 
-def form_options(form: Form, request: Request) -> dict[str, Any]:
-    fields = _fields(form.fields)
+def _form_options(kind: type[BaseModel], form: Form, request: Request) -> dict[str, Any]:
+    fields = _fields(kind, form.fields)
     as_json = fields.pop("options", "{}")
     return fields | parse_json(as_json.encode(), request)
 
 
-def _fields(pairs: list[tuple[str, str]]) -> dict[str, Any]:
+def _fields(kind: type[BaseModel], pairs: list[tuple[str, str]]) -> dict[str, Any]:
     pairs = [(name, value) for name, value in pairs if value]
     fields: dict[str, Any] = dict(pairs)
-    if "choices" in fields:  # repeated, since a comma may be part of a number
-        fields["choices"] = [value for name, value in pairs if name == "choices"]
+    for name in fields.keys() & getattr(kind, "lists", ()):  # a comma may be part of a number
+        fields[name] = [value for key, value in pairs if key == name]
+    for name in fields.keys() & JSON_OPTIONS:
+        with suppress(orjson.JSONDecodeError):  # validation will say what was expected
+            fields[name] = orjson.loads(fields[name])
     return fields
 
 

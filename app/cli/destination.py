@@ -1,17 +1,63 @@
 """Files that commands write: whole or not at all, and never over another unasked."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, redirect_stdout
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, Self
 
 import typer
 
+from app.cli.output import choose_format
 from app.errors import Conflict
 from model.errors import BadInput
 
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the file if it exists.")]
+
+
+@dataclass(frozen=True)
+class Destination:
+    """Where a command's results go, and in what form."""
+
+    format: str  # table, json, csv or xlsx
+    file: Path | None
+    overwrite: bool
+    overlay: Path | None
+    style: Mapping[str, Any]
+
+    @classmethod
+    def of(
+        cls,
+        as_json: bool,
+        as_csv: bool,
+        file: Path | None = None,
+        overwrite: bool = False,
+        overlay: Path | None = None,
+        style: Mapping[str, Any] | None = None,
+    ) -> Self:
+        """A file's format follows its name."""
+        asked = choose_format(as_json, as_csv)
+        format = file.suffix.lower().removeprefix(".") if file else asked
+        if file and (format not in ("xlsx", "csv", "json") or asked not in ("table", format)):
+            raise typer.BadParameter(
+                "its name chooses the format, and must end in .xlsx, .csv or .json.",
+                param_hint="--output",
+            )
+        if overlay and overlay.suffix.lower() != ".png":
+            raise typer.BadParameter("its name must end in .png.", param_hint="--overlay")
+        return cls(format, file, overwrite, overlay, style or {})
+
+    @contextmanager
+    def opened(self) -> Iterator[Path | None]:
+        """Meanwhile, standard output goes to the file. Yields the draft of the overlay."""
+        with ExitStack() as stack:
+            if self.file:
+                draft = stack.enter_context(new_file(self.file, overwrite=self.overwrite))
+                stack.enter_context(redirect_stdout(stack.enter_context(draft.open("w"))))
+            yield self.overlay and stack.enter_context(
+                new_file(self.overlay, overwrite=self.overwrite)
+            )
 
 
 @contextmanager

@@ -2,19 +2,19 @@
 
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pydantic import ValidationError
+import typer
+from pydantic import BaseModel, ValidationError
 
-from app.serving.requests import Options
 from model.errors import BadInput
 from model.files.roster import read_roster
 from model.reading.constraints import Region
 from model.reading.limits import MAX_CHARACTERS
 
-AnyOptions = TypeVar("AnyOptions", bound=Options)
+AnyOptions = TypeVar("AnyOptions", bound=BaseModel)
 
 FORM_EXAMPLE = '{"score": {"box": [x, y, width, height], "format": "digits"}}'
 OWN_COLUMNS = ("file", "needs_review", "error")
@@ -28,7 +28,14 @@ def checked(kind: type[AnyOptions], **given: Any) -> AnyOptions:
 
 
 def read_form(path: Path) -> dict[str, Any]:
-    """Regions by name: the API's `regions`, with or without that key around them."""
+    regions, sums = read_form_with_sums(path)
+    if sums:
+        raise BadInput(f"{path} has sums, which need a template. Use `inkdigit templates make`.")
+    return regions
+
+
+def read_form_with_sums(path: Path) -> tuple[dict[str, Any], Any]:
+    """The API's `regions` and `sums`; or regions by name, with no key around them."""
     data = path.read_bytes()
     try:
         form = json.loads(data, object_pairs_hook=_each_name_once)
@@ -44,18 +51,47 @@ def read_form(path: Path) -> dict[str, Any]:
     except (ValueError, RecursionError) as error:
         raise BadInput(f"{path} cannot be used: {error}.") from None
 
+    sums = None
     match form:
-        case {"regions": dict(regions)} if len(form) == 1 and "box" not in regions:
-            form = regions
+        case {"regions": dict(regions)} if (
+            form.keys() <= {"regions", "sums"} and "box" not in regions
+        ):
+            form, sums = regions, form.get("sums")
     if not (form and isinstance(form, dict) and all(isinstance(r, dict) for r in form.values())):
         raise BadInput(f"{path} must name each region, as in {FORM_EXAMPLE}.")
     if taken := form.keys() & OWN_COLUMNS:
         raise BadInput(f"{path}: the results have a column {min(taken)!r} already. Rename it.")
-    return form
+    return form, sums
 
 
-def read_choices(path: Path) -> list[str]:
-    return read_roster(path.read_bytes(), name=str(path)).ids
+def read_choices(path: Path, column: str | None = None) -> list[str]:
+    return read_roster(path.read_bytes(), column, name=str(path)).ids
+
+
+def parse_changes(changes: Iterable[str], flag: str = "--set") -> dict[str, Any]:
+    """`a.b=1` is `{"a": {"b": 1}}`. A value is JSON where it can be, and otherwise text."""
+    overrides: dict[str, Any] = {}
+    for change in changes:
+        key, equals, text = change.partition("=")
+        if not (key and equals):
+            raise typer.BadParameter(f"write OPTION=VALUE, not {change!r}.", param_hint=flag)
+        *parents, name = key.strip().replace("-", "_").split(".")
+        group = overrides
+        for parent in parents:
+            group = group.setdefault(parent, {})
+            if not isinstance(group, dict):
+                raise typer.BadParameter(f"{parent} has no options.", param_hint=flag)
+        group[name] = _value(text.strip())
+    return overrides
+
+
+def _value(text: str) -> Any:
+    for candidate in (text, f"[{text}]"):  # so that 784,30,10 needs no quoting from the shell
+        try:
+            return json.loads(candidate) if text else None
+        except ValueError:
+            continue
+    return text
 
 
 def _each_name_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -73,6 +109,10 @@ def _describe(fault: Any) -> str:
         case ("regions", region, *inner):
             where = ", ".join([f"The region {region!r}", *inner[:1]])
             return f"{where}: {_remedy(inner, fault)}."
+        case ("sums", *_):
+            return 'Give the sums as [{"parts": ["q1", "q2"], "total": "total"}].'
+        case ("columns", column, *inner):
+            return f"--column {column}: {_remedy(inner, fault)}. Write it as in 3.max=20."
         case (flag, *_):
             return f"--{flag.replace('_', '-')}: {_remedy(fault['loc'], fault)}."
     return f"The options conflict: {_remedy((), fault)}."
@@ -87,7 +127,7 @@ def _remedy(place: Sequence[str | int], fault: Any) -> str:
             return "give [x, y, width, height] in pixels, with a width and height above 0"
         case ("length", *_):
             return f"give a number of digits up to {MAX_CHARACTERS}, or a range such as 4-6"
-        case ("choices", _):
+        case ("choices", _) if fault["type"].startswith("string"):
             return f'{fault["input"]!r} must be text made of digits and . , - / : + % as in "007"'
         case ("model",):
             return "write NAME or NAME:VERSION. `inkdigit models list` shows them"

@@ -1,16 +1,15 @@
 """From the paths on a command line to the image files that they stand for."""
 
 import os
-import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from app.cli.output import printable
 from model.errors import BadInput
-from model.files.input_limits import MAX_BYTES
-
-LITTER = {"thumbs.db", "desktop.ini", "__macosx"}
+from model.files.archives import is_litter, natural_order
+from model.files.input_limits import MAX_DOCUMENT_BYTES
 
 
 def find_images(paths: Iterable[Path], *, besides: Iterable[Path | None] = ()) -> list[Path]:
@@ -18,7 +17,7 @@ def find_images(paths: Iterable[Path], *, besides: Iterable[Path | None] = ()) -
 
     The exceptions are hidden files, those `besides`, and the one that the output is going to.
     """
-    own = [path.stat() for path in besides if path]
+    own = [path.stat() for path in besides if path and path.exists()]
     with suppress(OSError):
         own.append(os.fstat(sys.stdout.fileno()))
 
@@ -34,30 +33,28 @@ def find_images(paths: Iterable[Path], *, besides: Iterable[Path | None] = ()) -
     return found
 
 
+def name_of(path: Path) -> str:
+    return printable(str(path)).replace("\n", r"\n")
+
+
 def load_image(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
-            return file.read(MAX_BYTES + 1)  # enough for intake to refuse it
+            return file.read(MAX_DOCUMENT_BYTES + 1)  # enough to be refused
     except OSError as error:
         raise BadInput(f"The file cannot be opened: {error.strerror}.", code="unreadable") from None
 
 
 def _walk(folder: Path) -> Iterator[Path]:
     try:
-        entries = sorted(folder.iterdir(), key=_natural_order)
+        entries = sorted(folder.iterdir(), key=lambda entry: natural_order(entry.name))
     except OSError:
         yield folder  # opening it fails too, which gives it a row that says why
         return
     for entry in entries:
-        if entry.name.startswith(".") or entry.name.lower() in LITTER:
+        if is_litter(entry.name):
             continue
         if entry.is_dir() and not entry.is_symlink():
             yield from _walk(entry)
         else:
             yield entry
-
-
-def _natural_order(path: Path) -> list[str | int]:
-    """scan2 comes before scan10."""
-    parts = re.split(r"([0-9]+)", path.name.casefold())
-    return [int(part) if index % 2 else part for index, part in enumerate(parts)]

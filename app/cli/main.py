@@ -8,18 +8,26 @@ import typer
 
 from app.cli import backups, experiments, processes, recognition, training
 from app.cli.models import models
+from app.cli.template_files import sample, templates
 from model.errors import InkdigitError
 
 cli = typer.Typer(add_completion=False, context_settings={"help_option_names": ["-h", "--help"]})
 
 for panel, commands in {
-    "Reading": (recognition.predict, recognition.read),
+    "Reading": (
+        recognition.predict,
+        recognition.read,
+        recognition.tables,
+        recognition.fetch,
+        sample,
+    ),
     "Running the service": (processes.serve, processes.worker, processes.migrate),
     "Keeping data safe": (backups.backup, backups.restore),
     "Training": (training.recipes, training.train, experiments.evaluate, experiments.reproduce),
 }.items():
     for command in commands:
         cli.command(rich_help_panel=panel)(command)
+cli.add_typer(templates, name="templates", rich_help_panel="Reading")
 cli.add_typer(models, name="models", rich_help_panel="Training")
 
 

@@ -28,7 +28,7 @@ def choose_format(as_json: bool, as_csv: bool = False) -> Format:
     return "json" if as_json else "csv" if as_csv else "table"
 
 
-def show(format: Format, columns: Sequence[str], rows: Iterable[Row], document: object) -> None:
+def show(format: str, columns: Sequence[str], rows: Iterable[Row], document: object) -> None:
     """`document` is what JSON shows in place of the rows."""
     if format == "json":
         print_json(document)
@@ -42,13 +42,13 @@ def print_json(document: object) -> None:
     import orjson
 
     options = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY
-    _print_bytes(orjson.dumps(document, option=options))
+    print_bytes(orjson.dumps(document, option=options))
 
 
 def print_csv(rows: Iterable[Row]) -> None:
-    from app.spreadsheet import BOM, csv_lines
+    from app.exports.csv_text import BOM, csv_lines
 
-    _print_bytes((BOM + csv_lines(rows)).encode())
+    print_bytes((BOM + csv_lines(rows)).encode())
 
 
 def print_table(columns: Sequence[str], rows: Iterable[Row]) -> None:
@@ -111,7 +111,7 @@ def percent(share: float | None) -> str | None:
     return None if share is None else f"{share:.2%}"
 
 
-def _print_bytes(data: bytes) -> None:
+def print_bytes(data: bytes) -> None:
     """As UTF-8 with these line ends, whatever the platform would choose."""
     sys.stdout.buffer.write(data)
     sys.stdout.buffer.flush()

@@ -15,7 +15,7 @@ def serve(
     workers: Annotated[
         int | None, typer.Option(min=1, max=256, help="API processes.", show_default="1")
     ] = None,
-    worker: Annotated[bool, typer.Option(help="Run a training worker beside the API.")] = True,
+    worker: Annotated[bool, typer.Option(help="Run a worker beside the API.")] = True,
 ) -> None:
     """Serve the page and the API, after migrating the database."""
     from app import supervisor
@@ -25,7 +25,7 @@ def serve(
 
 
 def worker() -> None:
-    """Run training jobs from the queue, one at a time, at low priority."""
+    """Read documents' pages and run training jobs, at low priority."""
     from app.jobs.worker import run_worker
     from app.settings import load_settings
 

@@ -1,157 +1,211 @@
-"""`predict` and `read`."""
+"""`predict`, `read`, `tables` and `fetch`."""
 
-import sys
-from contextlib import AbstractContextManager, nullcontext
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
-from urllib.parse import quote
+from typing import Annotated
 
 import typer
 
-from app.cli.output import AsCsv, AsJson, Format, choose_format
-
-if TYPE_CHECKING:
-    from app.cli.results import Answerer, Layout
-    from app.serving.requests import PredictOptions, ReadOptions
-
-KNOWN, SERVICE = "What is known beforehand", "Through a running service"
-
-Files = Annotated[list[Path], typer.Argument(readable=False, help="Images, or folders of them.")]
-Model = Annotated[str | None, typer.Option(help="NAME for its live version, or NAME:VERSION.")]
-MinConfidence = Annotated[
-    float | None, typer.Option(help="From 0 to 1: the confidence that `accepted` takes.")
-]
-Url = Annotated[
-    str | None,
-    typer.Option(help="Send the files there, to be logged for review.", rich_help_panel=SERVICE),
-]
-Key = Annotated[
-    str | None, typer.Option(envvar="INKDIGIT_KEY", help="Its key.", rich_help_panel=SERVICE)
-]
-Batch = Annotated[
-    str | None,
-    typer.Option(help="Their name in its log.", show_default="the time", rich_help_panel=SERVICE),
-]
+from app.cli import parameters as p
+from app.cli.destination import Destination, Overwrite
+from app.cli.output import AsCsv, AsJson
 
 
 def predict(
-    files: Files,
-    model: Model = None,
-    min_confidence: MinConfidence = None,
+    files: p.Files,
+    choice: p.Choice = None,
+    model: p.Model = None,
+    min_confidence: p.MinConfidence = None,
     as_json: AsJson = False,
     as_csv: AsCsv = False,
-    url: Url = None,
-    key: Key = None,
-    batch: Batch = None,
+    url: p.Url = None,
+    key: p.Key = None,
+    batch: p.Batch = None,
 ) -> None:
     """Read one digit from each image."""
     from app.cli.flags import checked
     from app.cli.inputs import find_images
-    from app.cli.results import Layout
+    from app.cli.results import answer_each
     from app.serving.requests import PredictOptions
 
-    output = choose_format(as_json, as_csv)
     options = checked(
-        PredictOptions, model=model, min_confidence=min_confidence, batch=_batch(batch, url)
+        PredictOptions,
+        choices=choice,
+        model=model,
+        min_confidence=min_confidence,
+        batch=_batch(batch, url) or _now(url),
     )
-    _run(find_images(files), options, Layout.of_field("digit", output), output, url, key)
+    answer_each(find_images(files), options, Destination.of(as_json, as_csv), url, key)
 
 
 def read(
-    files: Files,
-    format: Annotated[
-        str | None, typer.Option(help="digits, integer or decimal.", rich_help_panel=KNOWN)
+    files: p.Files,
+    template: Annotated[
+        list[str] | None,
+        typer.Option(
+            help="A template's file or, with --url, its name there. Repeat it for further pages.",
+            rich_help_panel=p.KNOWN,
+        ),
     ] = None,
-    length: Annotated[
-        str | None, typer.Option(help="How many digits: 5, or 4-6.", rich_help_panel=KNOWN)
-    ] = None,
-    choice: Annotated[
-        list[str] | None, typer.Option(help="A possible answer. Repeatable.", rich_help_panel=KNOWN)
-    ] = None,
-    choices: Annotated[
-        Path | None, typer.Option(help="A file of them, one to a line.", rich_help_panel=KNOWN)
-    ] = None,
-    checksum: Annotated[
-        str | None, typer.Option(help="The digits' check: luhn.", rich_help_panel=KNOWN)
+    pages_per_sheet: Annotated[
+        int | None,
+        typer.Option(help="In all, if some have no template.", rich_help_panel=p.KNOWN),
     ] = None,
     regions: Annotated[
         Path | None,
-        typer.Option(help="A form's fields, as JSON. For aligned scans.", rich_help_panel=KNOWN),
+        typer.Option(help="A form's fields, as JSON. For aligned scans.", rich_help_panel=p.KNOWN),
     ] = None,
-    method: Annotated[
-        str | None, typer.Option(help="The reader: sdnn, segmentation or combined.")
+    format: p.Format = None,
+    length: p.Length = None,
+    min: p.Min = None,
+    max: p.Max = None,
+    decimals: p.Decimals = None,
+    boxes: Annotated[
+        int | None, typer.Option(help="It is a comb of so many cells.", rich_help_panel=p.KNOWN)
     ] = None,
-    model: Model = None,
-    min_confidence: MinConfidence = None,
+    choice: p.Choice = None,
+    choices: Annotated[
+        Path | None, typer.Option(help="A roster of them: CSV or xlsx.", rich_help_panel=p.KNOWN)
+    ] = None,
+    id_column: p.IdColumn = None,
+    checksum: Annotated[
+        str | None, typer.Option(help="The digits' check: luhn.", rich_help_panel=p.KNOWN)
+    ] = None,
+    page: p.Page = None,
+    method: p.Method = None,
+    model: p.Model = None,
+    min_confidence: p.MinConfidence = None,
     as_json: AsJson = False,
     as_csv: AsCsv = False,
-    url: Url = None,
-    key: Key = None,
-    batch: Batch = None,
+    output: p.Output = None,
+    overwrite: Overwrite = False,
+    overlay: p.Overlay = None,
+    values: p.Values = False,
+    decimal_comma: p.DecimalComma = False,
+    date_order: p.DateOrder = None,
+    url: p.Url = None,
+    key: p.Key = None,
+    batch: p.Batch = None,
 ) -> None:
-    """Read whole numbers, or the fields of filled forms."""
+    """Read whole numbers, or a pile of filled forms."""
     from app.cli.flags import checked, read_choices, read_form
     from app.cli.inputs import find_images
-    from app.cli.results import Layout
-    from app.serving.requests import ReadOptions
+    from app.cli.piles import read_pile
+    from app.cli.results import answer_each
+    from app.serving.requests import DocumentOptions, ReadOptions
 
-    output = choose_format(as_json, as_csv)
+    style = {"values": values, "decimal_comma": decimal_comma, "date_order": date_order}
+    to = Destination.of(as_json, as_csv, output, overwrite, overlay, style)
+    given = {
+        "format": format,
+        "length": length,
+        "min": min,
+        "max": max,
+        "decimals": decimals,
+        "boxes": boxes,
+        "choices": [*(choice or ()), *(read_choices(choices, id_column) if choices else ())]
+        or None,
+        "checksum": checksum,
+        "page": page,
+        "method": method,
+        "model": model,
+        "min_confidence": min_confidence,
+    }
+    own = (regions, choices, output, overlay, *map(Path, template or ()))
+    if template and regions:
+        raise typer.BadParameter("give --template or --regions, not both.")
+    if template:
+        how = {"template": ["any"], "pages_per_sheet": pages_per_sheet, "batch": _batch(batch, url)}
+        options = checked(DocumentOptions, **given, **how)
+        return read_pile(find_images(files, besides=own), template, options, to, url, key)
+    if pages_per_sheet or to.format == "xlsx" or any(style.values()):
+        raise typer.BadParameter(
+            ".xlsx, --pages-per-sheet, --values, --decimal-comma and --date-order need --template."
+        )
+    form, batch = read_form(regions) if regions else None, _batch(batch, url) or _now(url)
+    each = checked(ReadOptions, **given, regions=form, batch=batch)
+    return answer_each(find_images(files, besides=own), each, to, url, key)
+
+
+def tables(
+    files: p.Files,
+    format: p.Format = None,
+    length: p.Length = None,
+    min: p.Min = None,
+    max: p.Max = None,
+    decimals: p.Decimals = None,
+    column: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="N.OPTION=VALUE",
+            help="For one column, from 1, as in 3.max=20. Repeatable.",
+            rich_help_panel=p.KNOWN,
+        ),
+    ] = None,
+    page: p.Page = None,
+    model: p.Model = None,
+    min_confidence: p.MinConfidence = None,
+    as_json: AsJson = False,
+    as_csv: AsCsv = False,
+    output: p.Output = None,
+    overwrite: Overwrite = False,
+    overlay: p.Overlay = None,
+    values: p.Values = False,
+    decimal_comma: p.DecimalComma = False,
+    date_order: p.DateOrder = None,
+    url: p.Url = None,
+    key: p.Key = None,
+    batch: p.Batch = None,
+) -> None:
+    """Find the ruled tables on each page, and read every cell."""
+    from app.cli.flags import checked, parse_changes
+    from app.cli.inputs import find_images
+    from app.cli.piles import read_pile
+    from app.serving.requests import DocumentOptions
+
+    style = {"values": values, "decimal_comma": decimal_comma, "date_order": date_order}
+    to = Destination.of(as_json, as_csv, output, overwrite, overlay, style)
     options = checked(
-        ReadOptions,
+        DocumentOptions,
+        tables=True,
         format=format,
         length=length,
-        choices=[*(choice or ()), *(read_choices(choices) if choices else ())] or None,
-        checksum=checksum,
-        regions=read_form(regions) if regions else None,
-        method=method,
+        min=min,
+        max=max,
+        decimals=decimals,
+        columns=parse_changes(column or (), "--column"),
+        page=page,
         model=model,
         min_confidence=min_confidence,
         batch=_batch(batch, url),
     )
-    fields = list(options.regions or ())
-    layout = Layout.of_form(fields) if fields else Layout.of_field("text", output)
-    _run(find_images(files, besides=(regions, choices)), options, layout, output, url, key)
+    read_pile(find_images(files, besides=(output, overlay)), [], options, to, url, key)
+
+
+def fetch(
+    batch: Annotated[str, typer.Argument(help="The batch's name.")],
+    url: Annotated[str, typer.Option(help="The service.")] = "http://localhost:8000",
+    key: p.Key = None,
+    as_json: AsJson = False,
+    as_csv: AsCsv = False,
+    output: p.Output = None,
+    overwrite: Overwrite = False,
+    values: p.Values = False,
+    decimal_comma: p.DecimalComma = False,
+    date_order: p.DateOrder = None,
+) -> None:
+    """Download a batch's sheets from a service, with the corrections made so far."""
+    from app.cli.piles import fetch_pile
+
+    style = {"values": values, "decimal_comma": decimal_comma, "date_order": date_order}
+    fetch_pile(batch, Destination.of(as_json, as_csv, output, overwrite, None, style), url, key)
 
 
 def _batch(name: str | None, url: str | None) -> str | None:
     if name and not url:
         raise typer.BadParameter("only a service keeps a log, so add --url.", param_hint="--batch")
-    return name or (f"{datetime.now():%Y-%m-%d-%H%M%S}" if url else None)
+    return name
 
 
-def _run(
-    files: list[Path],
-    options: "PredictOptions | ReadOptions",
-    layout: "Layout",
-    output: Format,
-    url: str | None,
-    key: str | None,
-) -> None:
-    from app.cli.results import answer_all, report_failures
-
-    with _answerer(options, url, key) as answer:
-        replies = answer_all(files, answer, layout, output)
-    if any(reply.get("reason") == "several_digits" for reply in replies):
-        print("For an image of several digits, use `inkdigit read`.", file=sys.stderr)
-    if url and not all("error" in reply for reply in replies):
-        page = f"{url.partition('#')[0].rstrip('/')}/#history/review"
-        batch = quote(str(options.batch), safe="")
-        print(f"Review and export this batch at {page}?batch={batch}", file=sys.stderr)
-    report_failures(replies)
-
-
-def _answerer(
-    options: "PredictOptions | ReadOptions", url: str | None, key: str | None
-) -> AbstractContextManager["Answerer"]:
-    from app.serving.requests import ReadOptions
-
-    if url:
-        from app.cli.remote import connect
-
-        return connect(url, key, "read" if isinstance(options, ReadOptions) else "predict", options)
-
-    from app.cli import offline
-    from app.settings import load_settings
-
-    return nullcontext(offline.answerer(load_settings(), options))
+def _now(url: str | None) -> str | None:
+    return f"{datetime.now():%Y-%m-%d-%H%M%S}" if url else None

@@ -1,44 +1,130 @@
-"""Answers from a running service, which logs them as one batch."""
+"""Reading through a running service, which logs the files as one batch."""
 
 import json
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from typing import Any
+from urllib.parse import quote
 
 import httpx
 
-from app.cli.results import Answerer, Reply
 from app.errors import Unavailable
-from app.serving.requests import Options
+from app.exports.downloads import Style
+from app.serving.requests import DocumentOptions, PredictOptions, ReadOptions, Submission
+from app.store.ids import digest_of
+from app.store.pages import UNREAD
 from model.errors import BadInput, InkdigitError
+from model.progress import Work, Working
 
 BUSY_RETRIES = 60
+POLL_SECONDS = 0.5
 TIMEOUT = httpx.Timeout(120, connect=10)
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 FILE_AT_FAULT = (413, 415, 422)
 EVERY_FILE_WOULD_FAIL = ("wrong_task", "bad_weights", "invalid_request")
 
 
-@contextmanager
-def connect(url: str, key: str | None, route: str, options: Options) -> Iterator[Answerer]:
-    base = _parse(url)
-    key = (key or "").strip()
-    if not (key.isascii() and key.isprintable()):
-        raise BadInput("The key must be printable ASCII. Copy it again.")
-    fields = options.model_dump(mode="json", exclude_unset=True)
+class RemoteService(ExitStack):
+    def __init__(self, url: str, key: str | None) -> None:
+        super().__init__()
+        base, key = _parse(url), (key or "").strip()
+        if not (key.isascii() and key.isprintable()):
+            raise BadInput("The key must be printable ASCII. Copy it again.")
+        client = httpx.Client(
+            base_url=base,
+            headers={"Authorization": f"Bearer {key}"} if key else {},
+            timeout=TIMEOUT,
+            trust_env=base.host not in LOOPBACK,  # a proxy has a loopback of its own
+        )
+        self._client = self.enter_context(client)
+        self._documents: dict[str, int] = {}  # their counts of pages
 
-    def answer(image: bytes, name: str) -> Reply:
-        # One at a time, so that the batch exports in the order of the files.
-        form = {"options": json.dumps(fields | {"reference": name[-255:]})}
-        return _reply(_post(client, f"/api/v1/{route}", form, image))
+    def invitation(self, batch: str) -> str:
+        page = f"{str(self._client.base_url).rstrip('/')}/#history/review"
+        return f"Review and export this batch at {page}?batch={quote(batch, safe='')}"
 
-    with httpx.Client(
-        base_url=base,
-        headers={"Authorization": f"Bearer {key}"} if key else {},
-        timeout=TIMEOUT,
-        trust_env=base.host not in LOOPBACK,  # a proxy has a loopback of its own
-    ) as client:
-        yield answer
+    def answer(
+        self, options: PredictOptions | ReadOptions, image: bytes, name: str
+    ) -> dict[str, Any]:
+        """Under a key made of the request, so that running the command again logs nothing twice."""
+        route = "read" if isinstance(options, ReadOptions) else "predict"
+        fields = options.model_dump(mode="json", exclude_unset=True) | {"reference": name[-255:]}
+        headers = {"Idempotency-Key": digest_of(route, fields, image)}
+        response = self._upload(route, image, fields, headers)
+        return _holding(response, "regions" if "regions" in fields else "verdict")
+
+    def add_template(self, name: str, file: bytes) -> str:
+        """A file that the service has already makes no new version."""
+        for known in _holding(self._send("GET", "templates"), "items")["items"]:
+            if (known["name"], known["digest"]) == (name, digest_of(file)):
+                return str(known["id"])
+        return str(_holding(self._upload("templates", file, {"name": name}), "id")["id"])
+
+    def read(
+        self, files: Iterable[Submission], options: DocumentOptions, batch: str
+    ) -> Work[Sequence[str]]:
+        """Returns the names of the files that the batch had already."""
+        fields, duplicates = options.model_dump(mode="json", exclude_unset=True), []
+        for file in files:  # one at a time, so that the batch is in their order
+            yield Working("sending the files", 0, 0)
+            named = fields | {"batch": batch, "reference": str(file.reference)[-255:]}
+            try:
+                document = _holding(self._upload("documents", file.content, named), "total")
+            except BadInput as error:
+                raise BadInput(f"{file.reference}: {error}") from None
+            self._documents[document["id"]] = document["total"]
+            duplicates += document["duplicates"]
+        before, total = 0, sum(self._documents.values())
+        for id, pages in self._documents.items():
+            while (done := self._pages_done(id)) is not None:
+                yield Working("a worker is reading pages", before + done, total)
+                time.sleep(POLL_SECONDS)
+            before += pages
+        while self._has_unread_pages():  # which an earlier run sent
+            yield Working("a worker is reading pages", 0, 0)
+            time.sleep(4 * POLL_SECONDS)
+        return duplicates
+
+    def download(self, style: Style, batch: str | None = None) -> Iterator[bytes]:
+        """Of that batch, or of the one that `read` has just sent."""
+        path = "sheets" if batch else f"documents/{next(iter(self._documents))}/sheets"
+        query = style.model_dump(exclude_none=True) | ({"batch": batch} if batch else {})
+        response = self._send("GET", path, params=query)
+        if not response.is_success or "html" in response.headers.get("Content-Type", ""):
+            raise _refusal(response)
+        yield response.content
+
+    def _has_unread_pages(self) -> bool:
+        summary = json.loads(b"".join(self.download(Style(format="summary"))))
+        return any(state in summary["pages"] for state in UNREAD)
+
+    def _pages_done(self, id: str) -> int | None:
+        """None once they all are."""
+        document = _holding(self._send("GET", f"documents/{id}?pages=false"), "state")
+        return None if document["state"] == "done" else int(document["done"])
+
+    def _upload(
+        self, path: str, file: bytes, options: dict[str, Any], headers: dict[str, str] | None = None
+    ) -> httpx.Response:
+        form = {"options": json.dumps(options)}
+        return self._send("POST", path, data=form, files={"file": file}, headers=headers)
+
+    def _send(self, method: str, path: str, **request: Any) -> httpx.Response:
+        """A busy service is waited for."""
+        for _ in range(BUSY_RETRIES):
+            try:
+                response = self._client.request(method, f"/api/v1/{path}", **request)
+            except httpx.HTTPError as error:
+                raise Unavailable(
+                    f"{self._client.base_url.netloc.decode()} did not answer ({error}). "
+                    "Check --url, and that the service is running."
+                ) from None
+            pause = response.headers.get("Retry-After", "")
+            if response.status_code != 503 or not pause.isdecimal():
+                break
+            time.sleep(min(int(pause), 5))
+        return response
 
 
 def _parse(url: str) -> httpx.URL:
@@ -51,44 +137,34 @@ def _parse(url: str) -> httpx.URL:
     return parsed.copy_with(query=None, fragment=None)
 
 
-def _post(client: httpx.Client, path: str, form: dict[str, str], image: bytes) -> httpx.Response:
-    """A busy service is waited for."""
-    for _ in range(BUSY_RETRIES):
-        try:
-            response = client.post(path, data=form, files={"file": image})
-        except httpx.HTTPError as error:
-            raise Unavailable(
-                f"{client.base_url.netloc.decode()} did not answer ({error}). "
-                "Check --url, and that the service is running."
-            ) from None
-        pause = response.headers.get("Retry-After", "")
-        if response.status_code != 503 or not pause.isdecimal():
-            break
-        time.sleep(min(int(pause), 5))
-    return response
+def _holding(response: httpx.Response, key: str) -> dict[str, Any]:
+    """The reply, if it is one of inkdigit's."""
+    if response.is_success and key in (body := _json(response)):
+        return body
+    raise _refusal(response)
 
 
-def _reply(response: httpx.Response) -> Reply:
+def _json(response: httpx.Response) -> dict[str, Any]:
     try:
-        body = response.json()
-    except ValueError:
-        body = None
+        return dict(response.json())
+    except (ValueError, TypeError):
+        return {}
+
+
+def _refusal(response: httpx.Response) -> InkdigitError:
     status = response.status_code
-    match body:
-        case {"verdict": _} | {"regions": _} if response.is_success:
-            return dict(body)
+    match _json(response):
         case {"code": "key_required"}:
-            raise InkdigitError("The service needs a valid key. Set INKDIGIT_KEY, or pass --key.")
+            return InkdigitError("The service needs a valid key. Set INKDIGIT_KEY, or pass --key.")
         case {"code": "internal_error"}:
             request = response.headers.get("X-Request-ID")
-            raise InkdigitError(f"The service failed. Its log has the details, under {request}.")
+            return InkdigitError(f"The service failed. Its log has the details, under {request}.")
         case {"code": code, "detail": detail}:
-            if status in FILE_AT_FAULT and code not in EVERY_FILE_WOULD_FAIL:
-                raise BadInput(detail, code=code)
-            raise InkdigitError(detail, code=code)
+            is_the_files = status in FILE_AT_FAULT and code not in EVERY_FILE_WOULD_FAIL
+            return (BadInput if is_the_files else InkdigitError)(detail, code=code)
     if status == 413:
-        raise BadInput("The file is too large for the service's proxy.", code="too_large")
-    raise InkdigitError(
+        return BadInput("The file is too large for the service's proxy.", code="too_large")
+    return InkdigitError(
         f"{response.url.netloc.decode()} answered {status} {response.reason_phrase}, and not as "
         "inkdigit does. Give --url the address of the service's page."
     )

@@ -76,6 +76,7 @@ def train(
 ) -> None:
     """Train here and now, making a new version of a model. No service need be running."""
     from app.bootstrap import open_store
+    from app.cli.flags import parse_changes
     from app.jobs.worker import train_here
     from app.settings import load_settings
 
@@ -100,32 +101,6 @@ def train(
         old, new = percent(change["old_error"]), percent(change["new_error"])
         print(f"Before and after, on {name}: {old}, {new}")
     return print(f"Made {standing(version)}")
-
-
-def parse_changes(changes: Iterable[str]) -> dict[str, Any]:
-    """`a.b=1` is `{"a": {"b": 1}}`. A value is JSON where it can be, and otherwise text."""
-    overrides: dict[str, Any] = {}
-    for change in changes:
-        key, equals, text = change.partition("=")
-        if not (key and equals):
-            raise typer.BadParameter(f"write OPTION=VALUE, not {change!r}.", param_hint="--set")
-        *parents, name = key.strip().replace("-", "_").split(".")
-        group = overrides
-        for parent in parents:
-            group = group.setdefault(parent, {})
-            if not isinstance(group, dict):
-                raise typer.BadParameter(f"{parent} has no options.", param_hint="--set")
-        group[name] = _value(text.strip())
-    return overrides
-
-
-def _value(text: str) -> Any:
-    for candidate in (text, f"[{text}]"):  # so that 784,30,10 needs no quoting from the shell
-        try:
-            return json.loads(candidate) if text else None
-        except ValueError:
-            continue
-    return text
 
 
 def _dotted(options: dict[str, Any], prefix: str = "") -> Iterable[tuple[str, str]]:

@@ -11,6 +11,7 @@ from app.store.trainings import Job
 from model.errors import MissingData
 from model.training.events import Finished, PassDone, Working
 from model.training.recipe import Recipe
+from model.training.run import train
 from model.training.sources import Sources, missing
 
 logger = logging.getLogger(__name__)
@@ -21,8 +22,6 @@ Watcher = Callable[[Working | PassDone], None]
 def train_model(
     attempt: Attempt, dataset: Path | None = None, watch: Watcher = lambda _: None
 ) -> Iterator[Working]:
-    from model.training.run import train  # so that an idle worker holds no JAX
-
     trainings, lease, patiently = attempt.store.trainings, attempt.lease, attempt.patiently
     job = patiently(trainings.get, lease.job_id)
     recipe = Recipe.model_validate(job.options)

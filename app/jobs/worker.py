@@ -14,6 +14,7 @@ from typing import Any
 from app.bootstrap import open_store
 from app.errors import Unavailable
 from app.jobs.attempt import Attempt, Task
+from app.jobs.page_reading import PageTask
 from app.jobs.planning import plan_job
 from app.jobs.training import Watcher, train_model
 from app.logs import configure_logging
@@ -40,8 +41,12 @@ def run_worker(settings: Settings) -> None:
 
 def work(settings: Settings, stop: Event) -> None:
     """One job of each kind at a time, so that no kind waits behind another."""
-    tasks: dict[Kind, Task] = {"training": train_model}
-    with closing(open_store(settings)) as store, ThreadPoolExecutor(len(tasks)) as threads:
+    with (
+        closing(open_store(settings)) as store,
+        PageTask(store) as read_page,
+        ThreadPoolExecutor() as threads,
+    ):
+        tasks: dict[Kind, Task] = {"training": train_model, "page": read_page}
         logger.info("Worker %s is waiting for jobs.", _worker_name())
         list(threads.map(partial(_take_jobs, store, settings, stop), tasks, tasks.values()))
 

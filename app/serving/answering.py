@@ -1,13 +1,23 @@
 """The way of a request: to a thread that suits its size, through an engine, into the log."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from app.errors import Unavailable
+from app.serving.committing import Commit
 from app.serving.engines import DigitEngine
-from app.serving.recording import Answer, Answers, Visit, new_entries
-from app.serving.replies import FormReading, Prediction, Reading
-from app.serving.requests import Options, PredictOptions, ReadOptions, Submission
+from app.serving.pages import PageReader, PageReading, R, picture_of
+from app.serving.recording import Answer, Visit
+from app.serving.replies import FormReading, Prediction, Reading, TablesReading
+from app.serving.requests import (
+    PredictOptions,
+    ReaderOptions,
+    ReadOptions,
+    Submission,
+    TableOptions,
+)
 from app.serving.service import Service
+from app.store.forms import Form
+from app.store.ids import digest_of, new_id
+from app.store.pages import NewPage, Outcome
 from model.errors import BadInput, InkdigitError
 
 ITEMS_PER_TURN = 16  # a long batch gives up its thread this often
@@ -26,7 +36,7 @@ async def predict(
         [answer] = await executor.run(engine.predict, [question])
     if isinstance(answer, Exception):
         raise answer
-    await record_all(service, [answer], options, visit)
+    await Commit(service, [submission], options, visit).all([answer])
     return answer.reply
 
 
@@ -51,7 +61,7 @@ async def predict_many(
             found.append(outcome)
 
     answers = [outcome for outcome in found if isinstance(outcome, Answer)]
-    withheld = iter(await record(service, answers, options, visit))
+    withheld = iter(await Commit(service, sound, options, visit).each(answers))
     replies = (o if isinstance(o, BadInput) else next(withheld) or o.reply for o in found)
     return [item if isinstance(item, BadInput) else next(replies) for item in items]
 
@@ -59,49 +69,54 @@ async def predict_many(
 async def read(
     service: Service, submission: Submission, options: ReadOptions, visit: Visit
 ) -> Reading | FormReading:
+    commit = Commit(service, [submission], options, visit)
+    if regions := options.regions:
+        form = Form.of_regions(regions)
+        return await _read_page(
+            commit, options, form, lambda page: page.regions(regions), once=False
+        )
+    if options.template:
+        version = await service.database.run(
+            service.store.templates.find, options.template, visit.reach
+        )
+        template = await service.long_work.run(service.templates.get, version.id)
+        form = Form.of_templates([(version.name, version.digest, template)])
+        return await _read_page(commit, options, form, lambda page: page.sheet(template, form))
     engine = await service.reader_engine(options.model)
-    executor = service.large_images if submission.size() == "large" else service.long_work
-    reply, answers = await executor.run(engine.read, submission, options)
-    await record_all(service, answers, options, visit)
-    return reply
+    answer = await service.executor_for(submission).run(engine.read, submission, options)
+    await commit.all([answer])
+    return answer.reply
 
 
-async def record(
-    service: Service, answers: Answers, options: Options, visit: Visit
-) -> list[Unavailable | None]:
-    """Log the answers, and give each reply its id. Returns, for each, any reason to withhold it."""
-    failures: list[Unavailable | None] = [None] * len(answers)
-    if options.log and answers:
-        failures = await _commit(service, answers, options.batch, visit)
-    for answer, failure in zip(answers, failures, strict=True):
-        if not failure:
-            service.metrics.answers.labels(answer.reply.model.name, answer.reply.verdict).inc()
-    return failures
+async def read_tables(
+    service: Service, submission: Submission, options: TableOptions, visit: Visit
+) -> TablesReading:
+    commit = Commit(service, [submission], options, visit)
+    form = Form(cells=options.constraints, columns=options.columns)
+    return await _read_page(commit, options, form, lambda page: page.tables(form))
 
 
-async def record_all(service: Service, answers: Answers, options: Options, visit: Visit) -> None:
-    for failure in filter(None, await record(service, answers, options, visit)):
-        raise failure
-
-
-async def _commit(
-    service: Service, answers: Answers, batch: str | None, visit: Visit
-) -> list[Unavailable | None]:
-    answer_anyway = service.settings.on_log_failure == "answer"
-    entries = new_entries(answers, batch, visit, service.settings)
+async def _read_page(
+    commit: Commit,
+    options: ReaderOptions,
+    form: Form,
+    read: Callable[[PageReader], PageReading[R]],
+    *,
+    once: bool = True,
+) -> R:
+    """In a batch, even a file that cannot be read is logged, so that it has a row to say why."""
+    service, [sent] = commit.service, commit.sent
+    engine, executor = await service.reader_engine(options.model), service.executor_for(sent)
+    digest = await executor.run(digest_of, sent.content)
+    owner = commit.visit.reach.owner
+    page = NewPage(new_id(), options.batch, owner, sent.reference, options.page, digest, form, once)
     try:
-        refused = await service.log.commit(entries)
-    except Unavailable:
-        if not answer_anyway:
-            raise
-        refused = {entry.id for entry in entries}
-    for answer, entry in zip(answers, entries, strict=True):
-        if entry.id not in refused:
-            answer.reply.id = entry.id
-        elif answer_anyway:
-            service.metrics.unlogged.inc()
-    why = "The database refused to log this answer. The service's own log says why."
-    return [
-        None if answer.reply.id or answer_anyway else Unavailable(why, code="not_logged")
-        for answer in answers
-    ]
+        reading = await executor.run(
+            lambda: read(PageReader(engine, picture_of(sent, options.page), sent, options))
+        )
+    except BadInput as error:
+        if options.batch:
+            await commit.all([], (page, Outcome.of_error(error)))
+        raise
+    await commit.all(reading.answers, (page, reading.outcome_under(service.settings)))
+    return reading.reply

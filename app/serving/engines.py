@@ -7,16 +7,19 @@ from typing import TypeAlias
 import numpy as np
 
 from app.serving.recording import Answer
-from app.serving.replies import FormReading, Prediction, Reading
-from app.serving.requests import PredictOptions, ReadOptions, Submission
+from app.serving.replies import Prediction, Reading
+from app.serving.requests import Options, PredictOptions, ReadOptions, Submission
 from app.store.models import Version
 from model.arrays import Floats
 from model.errors import BadInput, BadWeights
+from model.files.documents import decode_page
+from model.ink.strokes import parse_strokes
 from model.intake.sample import Sample, from_image, from_pixels, from_strokes
+from model.layout.field import Field
 from model.nets.classifier import Classifier
 from model.nets.weights import Weights
 from model.reading import result
-from model.reading.reader import Reader
+from model.reading.reader import FIELD_SIDE, Reader
 from model.verdict import judge
 
 DEFAULT_READER = "reader"
@@ -64,6 +67,7 @@ class DigitEngine:
             doubt=sample.doubt,
             prepared=sample.kind == "pixels",
             min_confidence=options.min_confidence,
+            choices=options.choices,
         )
         reply = Prediction(
             id=None,
@@ -91,37 +95,29 @@ class DigitEngine:
 class ReaderEngine:
     def __init__(self, version: Version, weights: Weights) -> None:
         self.version = version
-        self._reader = Reader(weights)
+        self.reader = Reader(weights)
 
     def warm(self) -> None:
-        self._reader.warm()
+        self.reader.warm()
 
-    def read(
-        self, sent: Submission, options: ReadOptions
-    ) -> tuple[Reading | FormReading, list[Answer[Reading]]]:
-        """The reply, and an answer for each field in it."""
+    def read(self, sent: Submission, options: ReadOptions) -> Answer[Reading]:
+        """As one field. `pages` has the ways to read many."""
         if sent.kind == "pixels":
             raise BadInput(
                 "`pixels` is one prepared digit, for `predict`. Send `image` or `strokes`."
             )
-        reader, how = self._reader, (options.method, options.min_confidence)
-        if not options.regions:
-            read = reader.read_image if sent.kind == "image" else reader.read_strokes
-            answer = self._answer(read(sent.content, options.constraints, *how), sent, options)
-            return answer.reply, [answer]
-        if sent.kind != "image":
-            raise BadInput("`regions` are boxes on an image. Send one, or leave them out.")
-        readings = reader.read_regions(sent.content, options.regions, *how)
-        answers = {name: self._answer(each, sent, options, name) for name, each in readings.items()}
-        regions = {name: answer.reply for name, answer in answers.items()}
-        return FormReading(regions=regions), list(answers.values())
+        is_image = sent.kind == "image"
+        source = (
+            decode_page(sent.content, options.page, FIELD_SIDE)
+            if is_image
+            else parse_strokes(sent.content)
+        )
+        field = Field(source, constraints=options.constraints)
+        [reading] = self.reader.read_fields([field], options.method, options.min_confidence)
+        return self.answer(reading, sent, options)
 
-    def _answer(
-        self,
-        read: result.Reading,
-        sent: Submission,
-        options: ReadOptions,
-        region: str | None = None,
+    def answer(
+        self, read: result.Reading, sent: Submission, options: Options, region: str | None = None
     ) -> Answer[Reading]:
         reply = Reading(
             id=None,
@@ -129,7 +125,10 @@ class ReaderEngine:
             verdict=read.verdict,
             reason=read.reason,
             confidence=read.confidence,
+            value=read.value,
             lines=list(read.lines),
+            corners=read.corners,
+            printed=read.printed,
             model=self.version,
         )
         if options.frame:

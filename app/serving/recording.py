@@ -8,8 +8,9 @@ from typing import Generic, TypeVar
 
 from app.serving.replies import Prediction, Reading, Reply
 from app.settings import Settings
-from app.store.entries import NewEntry
-from app.store.ids import new_ids
+from app.store.entries import Entry, NewEntry
+from app.store.ids import new_ids, place_of
+from app.store.record import EVERYONES, Reach
 from model.arrays import Pixels
 from model.intake.original import InputKind, Original
 
@@ -40,15 +41,14 @@ class Visit:
 
     request_id: str
     arrived: float  # on `time.perf_counter`
-    owner: str | None = None
+    reach: Reach = EVERYONES
+    idempotency_key: str | None = None
 
 
 def new_entries(
     answers: Answers, batch: str | None, visit: Visit, settings: Settings
 ) -> list[NewEntry]:
-    """Answers that name a region are the fields of one sheet."""
     now, latency_ms = datetime.now(UTC), (time.perf_counter() - visit.arrived) * 1000
-    ids = new_ids(len(answers))
     return [
         NewEntry(
             id=id,
@@ -61,14 +61,25 @@ def new_entries(
             confidence=answer.reply.confidence,
             batch=batch,
             reference=answer.reference,
-            sheet=None if answer.region is None else ids[0],
+            sheet=None,
             region=answer.region,
-            owner=visit.owner,
+            owner=visit.reach.owner,
             request_id=visit.request_id,
             latency_ms=latency_ms,
             details=answer.reply.model_dump_json(exclude=NOT_DETAILS, exclude_unset=True),
             frame=answer.frame,
             ink=None if settings.store_ink == "none" else answer.ink,
         )
-        for id, answer in zip(ids, answers, strict=True)
+        for id, answer in zip(new_ids(len(answers)), answers, strict=True)
     ]
+
+
+def repeat(answers: Answers, earlier: Sequence[Entry]) -> None:
+    """Make the replies say what was logged when the same was asked before."""
+    logged = {entry.region or place_of(entry.id): entry for entry in earlier}
+    for place, answer in enumerate(answers):
+        if entry := logged.get(answer.region or place):
+            names = answer.reply.model_fields_set & set(Entry.model_fields)
+            then = answer.reply.model_validate(vars(answer.reply) | entry.model_dump(include=names))
+            for name in names:
+                setattr(answer.reply, name, getattr(then, name))

@@ -8,8 +8,9 @@ from typing import Annotated, Any
 from pydantic import BaseModel, Field
 
 from app.store.models import ModelId
-from model.arrays import Box
+from model.arrays import Box, Corners
 from model.reading.result import Line
+from model.reading.sums import SumCheck
 from model.verdict import Verdict
 
 Ten = Annotated[list[float], Field(min_length=10, max_length=10)]
@@ -49,8 +50,32 @@ class Prediction(Reply):
 class Reading(Reply):
     text: str
     """The lines as written, joined by a newline."""
+    value: int | float | None
+    """The number; null where the text is no single number, or could be either of two."""
     lines: list[Line]
+    corners: Corners | None
+    """Of the field, in your picture: clockwise from the top left of the writing."""
+    printed: bool
+    """It holds print, not handwriting."""
+    span: tuple[int, int] | None = None
+    """For a merged cell: how many rows and columns it takes up."""
+    covered: bool = False
+    """This place of a table lies under a merged cell, and is not logged."""
 
 
-class FormReading(BaseModel):
+class FormReading(BaseModel, use_attribute_docstrings=True):
     regions: dict[str, Reading]
+    sums: list[SumCheck] = []
+    """With a template. `holds` is null where a field is no number, or all are empty."""
+
+
+class Table(BaseModel, use_attribute_docstrings=True):
+    corners: Corners
+    rows: list[list[Reading]]
+    """All of one length, from the top left, with headings and empty cells."""
+
+
+class TablesReading(BaseModel, use_attribute_docstrings=True):
+    tables: list[Table]
+    missing: str | None
+    """What could not be read, and why."""

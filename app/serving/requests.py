@@ -1,24 +1,33 @@
-"""What a request to `predict` or `read` consists of, once it is off the wire."""
+"""What a request to read something consists of, once it is off the wire."""
 
 from dataclasses import dataclass
-from typing import Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+from app.store import templates
 from app.store.entries import Name
 from app.store.models import REFERENCE_PATTERN
 from model.errors import BadInput
 from model.files.images import pixel_count
+from model.files.input_limits import MAX_PAGES
+from model.files.pdf import is_pdf
 from model.intake.original import InputKind
+from model.layout.template import Sum
 from model.reading.constraints import DEFAULT_METHOD, Constraints, Method, Region
-from model.reading.limits import MAX_REGIONS
+from model.reading.limits import MAX_CELLS, MAX_REGIONS
 
 MAX_BATCH_ITEMS = 1000
 CANVAS_PIXELS = 320 * 320
 LARGE_PIXELS = 1_000_000
 LARGE_BYTES = 1_000_000
 
+MAX_PAGES_PER_SHEET = 20
+
 Size = Literal["tiny", "small", "large"]
+PageNumber = Annotated[int, Field(ge=1, le=MAX_PAGES)]
+TemplateReference = Annotated[str, Field(pattern=templates.REFERENCE_PATTERN)]
+OneOrMore = BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
 
 
 @dataclass(slots=True)
@@ -37,7 +46,7 @@ class Submission:
             if self.kind == "strokes":
                 few = len(self.content) <= 10 and sum(map(len, self.content)) <= 1000
                 return "tiny" if few else "small"
-            if len(self.content) > LARGE_BYTES:
+            if len(self.content) > LARGE_BYTES or is_pdf(self.content):
                 return "large"
             pixels = pixel_count(self.content)
         except (BadInput, TypeError):
@@ -49,6 +58,7 @@ class Submission:
 
 class Options(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
+    lists: ClassVar[tuple[str, ...]] = ("choices",)  # in a query or a form, these are repeated
 
     model: str | None = Field(None, pattern=REFERENCE_PATTERN)
     """NAME for its live version, or NAME:VERSION."""
@@ -65,24 +75,80 @@ class Options(BaseModel):
 
 
 class PredictOptions(Options):
+    choices: list[Annotated[int, Field(ge=0, le=9)]] | None = Field(
+        None, min_length=1, max_length=10
+    )
+    """The only possible digits."""
     explain: bool = False
     """Add every layer's activations."""
     target: int | None = Field(None, ge=0, le=9)
     """With `explain` on an NNet: also the δ values for this digit as the right answer."""
 
 
-class ReadOptions(Constraints, Options):
+class ReaderOptions(Constraints, Options):
     method: Method = DEFAULT_METHOD
     """Which of the paper's two readers to use, or both."""
-    regions: dict[Name, Region] | None = Field(None, min_length=1, max_length=MAX_REGIONS)
-    """Named fields of an aligned form, each with its own constraints."""
+    page: PageNumber | None = None
+    """Which page of a PDF or TIFF, from 1."""
 
     @property
     def constraints(self) -> Constraints:
         return Constraints(**{name: getattr(self, name) for name in Constraints.model_fields})
 
+
+class ReadOptions(ReaderOptions):
+    regions: dict[Name, Region] | None = Field(None, min_length=1, max_length=MAX_REGIONS)
+    """Named fields of an aligned form, each with its own constraints."""
+    template: TemplateReference | None = None
+    """NAME or NAME:VERSION: find that sheet in the picture, and read its regions."""
+
     @model_validator(mode="after")
     def _keep_constraints_in_regions(self) -> Self:
-        if self.regions and self.constraints != Constraints():
+        if self.regions and self.template:
+            raise ValueError("a template has regions of its own, so give one or the other")
+        if (self.regions or self.template) and self.constraints != Constraints():
             raise ValueError("with regions, give each region its own constraints")
         return self
+
+
+class TableOptions(ReaderOptions):
+    columns: dict[Annotated[int, Field(ge=1, le=MAX_CELLS)], Constraints] = Field(
+        {}, max_length=MAX_REGIONS
+    )
+    """Constraints by column, from 1. They replace those for all cells."""
+
+
+class DocumentOptions(TableOptions):
+    lists: ClassVar = ("choices", "template")
+
+    template: Annotated[list[TemplateReference], OneOrMore] = Field(
+        [], max_length=MAX_PAGES_PER_SHEET
+    )
+    """NAME or NAME:VERSION. For a form of several pages, one for each, in their order."""
+    pages_per_sheet: int = Field(1, ge=1, le=MAX_PAGES_PER_SHEET)
+    """In all, if the form also has pages with nothing to read."""
+    tables: bool = False
+    """Find and read the tables on each page, with no template."""
+
+    @model_validator(mode="after")
+    def _read_in_one_way(self) -> Self:
+        if bool(self.template) == self.tables:
+            raise ValueError("give either `template` or `tables=true`")
+        if self.template and (self.columns or self.constraints != Constraints()):
+            raise ValueError("a template's regions have their own constraints")
+        if self.tables and self.pages_per_sheet > 1:
+            raise ValueError("`pages_per_sheet` is for forms, not tables")
+        if self.frame or not self.log:
+            raise ValueError("a document is always logged, and its frames are in the log")
+        return self
+
+
+class SheetOptions(BaseModel, extra="forbid", use_attribute_docstrings=True):
+    page: PageNumber | None = None
+    """Which page of a PDF or TIFF, from 1."""
+
+
+class TemplateOptions(SheetOptions):
+    regions: dict[Name, Region] = Field({}, max_length=MAX_REGIONS)
+    """As for `read`, in the pixels of this picture."""
+    sums: list[Sum] = []

@@ -24,6 +24,8 @@ from app.serving.metrics import Metrics
 from app.serving.model_cache import ModelCache
 from app.serving.recording import Answer
 from app.serving.replies import Prediction
+from app.serving.requests import Submission
+from app.serving.template_cache import TemplateCache
 from app.settings import Settings
 from app.store import Store
 from app.store.models import Version
@@ -36,7 +38,6 @@ logger = logging.getLogger(__name__)
 LARGEST_BATCH = 64
 POLL_SECONDS = 0.5
 PURGE_SECONDS = 60.0
-PURGED_PER_COMMIT = 500
 
 
 class Service:
@@ -52,6 +53,7 @@ class Service:
         self.small_images = Executor("small images", threads=2, backlog=256)
         self.long_work = Executor("batches and reads", threads=2, backlog=128)
         self.large_images = Executor("large images", threads=1, backlog=32)
+        self.uploads = Executor("documents", threads=1, backlog=32)
         self._compiler = Executor("models", threads=1, backlog=4 * settings.max_models)
         self.database = DatabaseExecutor(threads=4, timeout=settings.database_timeout)
         # Moving a data set or searching a long log may rightly take a while.
@@ -70,14 +72,17 @@ class Service:
             capacity=settings.max_models,
             always_held=(settings.default_model, DEFAULT_READER),
         )
+        self.templates = TemplateCache(self.store.templates)
         self._cold: str | None = "The models are warming up. Try again in a few seconds."
         self._outage: str | None = None
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        chores = [self._warm_up(), _every(POLL_SECONDS, self._poll)]
-        if self.settings.retention_days:
-            chores.append(_every(PURGE_SECONDS, self._purge))
+        chores = [
+            self._warm_up(),
+            _every(POLL_SECONDS, self._poll),
+            _every(PURGE_SECONDS, self._purge),
+        ]
         tasks = [asyncio.create_task(chore) for chore in chores]
         try:
             yield
@@ -89,6 +94,10 @@ class Service:
                 if isinstance(part, Batcher | Executor | DatabaseExecutor | GroupCommit):
                     part.close()
             self.store.close()
+
+    def executor_for(self, submission: Submission) -> Executor:
+        """For any work on it but a single digit."""
+        return self.large_images if submission.size() == "large" else self.long_work
 
     def check_ready(self) -> None:
         if self._cold:
@@ -143,11 +152,12 @@ class Service:
             self._outage = None
 
     async def _purge(self) -> None:
-        assert self.settings.retention_days
-        before = datetime.now(UTC) - timedelta(days=self.settings.retention_days)
-        purge = self.store.predictions.purge
         with suppress(Unavailable):
-            while await self.bulk_database.run(purge, before, PURGED_PER_COMMIT):
+            await self.bulk_database.run(self.store.documents.sweep_files)
+            if not self.settings.retention_days:
+                return
+            before = datetime.now(UTC) - timedelta(days=self.settings.retention_days)
+            while await self.bulk_database.run(self.store.erasure.older_than, before):
                 await asyncio.sleep(0.05)  # SQLite has one writer, and answers come first
 
 

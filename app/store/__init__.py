@@ -2,10 +2,16 @@
 
 from app.store.database import Database
 from app.store.datasets import Datasets
+from app.store.documents import Documents
+from app.store.erasure import Erasure
 from app.store.jobs import Jobs
 from app.store.models import Models
+from app.store.pages import Pages
 from app.store.predictions import Predictions
+from app.store.receipts import Receipts
+from app.store.reviews import Reviews
 from app.store.tallies import Tallies
+from app.store.templates import Templates
 from app.store.trainings import Trainings
 
 
@@ -18,6 +24,12 @@ class Store:
         self.datasets = Datasets(self.database)
         self.jobs = Jobs(self.database)
         self.trainings = Trainings(self.database, self.jobs)
+        self.reviews = Reviews(self.database, self.predictions)
+        self.templates = Templates(self.database)
+        self.pages = Pages(self.database, self.predictions)
+        self.receipts = Receipts(self.database, self.predictions, self.pages)
+        self.documents = Documents(self.database, self.jobs, self.pages)
+        self.erasure = Erasure(self.database, self.predictions, self.documents)
 
     def close(self) -> None:
         self.database.engine.dispose()

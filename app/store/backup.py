@@ -20,7 +20,14 @@ from model.errors import BadInput
 from model.progress import Work, Working
 
 ROWS_AT_ONCE = 1000
-LARGE_ROWS = (tables.weights, tables.datasets, tables.checkpoints)
+LARGE_ROWS = (
+    tables.weights,
+    tables.datasets,
+    tables.checkpoints,
+    tables.templates,
+    tables.files,
+    tables.pictures,
+)
 DEPARTURE_SECONDS = 2  # for the connections of a process that has just stopped to go
 
 _REVISION = "SELECT version_num FROM alembic_version"
@@ -52,8 +59,8 @@ def restore(url: str, backup: BinaryIO, *, overwrite: bool = False) -> Work[None
     with _opened(url) as database:
         if not overwrite and _holds_work(database):
             raise Conflict(
-                "The database holds predictions, jobs, data sets or models of your own, which "
-                "restoring would delete. Back it up, then pass --overwrite."
+                "The database holds predictions, templates, jobs, data sets or models of your "
+                "own, which restoring would delete. Back it up, then pass --overwrite."
             )
         beside = database.file.resolve().parent if database.file else None
         if beside:

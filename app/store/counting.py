@@ -6,22 +6,24 @@ cost the same however long the log is.
 
 import os
 from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime
 from typing import Any
 
 import sqlalchemy as sa
 
 from app.store.database import Database
 from app.store.entries import DOUBTFUL
-from app.store.tables import COUNTERS, batches, predictions, version_tallies
+from app.store.tables import COUNTERS, batches, pages, predictions, version_tallies
 
 COUNTED = predictions.c["id", "created_at", "version_id", "batch", "verdict", "text", "label"]
 SHARDS = 16  # each process counts in a row of its own, mostly, and so waits for no other's commit
 
 Row = Mapping[Any, Any]
 
-_DROP_IF_EMPTY = batches.delete().where(
-    batches.c.name == sa.bindparam("name"), batches.c.total == 0
+DROP_EMPTY_BATCHES = batches.delete().where(
+    batches.c.total == 0, ~sa.exists().where(pages.c.batch == batches.c.name)
 )
+_DROP_IF_EMPTY = DROP_EMPTY_BATCHES.where(batches.c.name == sa.bindparam("name"))
 
 
 class Counting:
@@ -59,6 +61,11 @@ class Counting:
         ):
             if changes:
                 connection.execute(statement, changes)
+
+    def open_batch(self, connection: sa.Connection, name: str, first_id: str) -> None:
+        """For pages, which put their batch in the list before it has any entry."""
+        empty = _zeros(name=name, first_id=first_id, created_at=datetime.now(UTC))
+        connection.execute(self._add_to_batches, empty)
 
     def _adding(self, table: sa.Table) -> sa.Insert:
         insert = self._database.upsert(table)

@@ -80,6 +80,12 @@ class Database:
             if time.monotonic() > deadline.get():
                 raise Unavailable("The database answered too late. Try again shortly.")
 
+    def lock(self, connection: sa.Connection, name: str, *, shared: bool = False) -> None:
+        """Until this transaction ends, others that lock the name wait. SQLite's all do anyway."""
+        if not self.is_sqlite:
+            take = sa.func.pg_advisory_xact_lock_shared if shared else sa.func.pg_advisory_xact_lock
+            connection.execute(sa.select(take(sa.func.hashtextextended(name, 0))))
+
     def upsert(self, table: sa.Table) -> sqlite.Insert | postgresql.Insert:
         """An insert that takes an ON CONFLICT clause."""
         return sqlite.insert(table) if self.is_sqlite else postgresql.insert(table)

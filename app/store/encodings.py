@@ -7,10 +7,13 @@ import lz4.frame
 import numpy as np
 import orjson
 
+from model.arrays import Pixels
 from model.files.png import encode_png
+from model.imaging import resize
 from model.intake.original import Original
 
 PACKED = "image/x-portable-graymap+lz4"
+PAGE_SIDE = 1600
 
 
 class Encoded(NamedTuple):
@@ -25,8 +28,11 @@ def encode(ink: Original) -> Encoded:
     packed = lz4.frame.compress(b"P5 %d %d 255 " % ink.shape[::-1] + ink.tobytes())
     if len(packed) < ink.size / 4 or ink.size <= 32 * 32:
         return Encoded(PACKED, packed)
-    _, jpeg = cv2.imencode(".jpg", ink, [cv2.IMWRITE_JPEG_QUALITY, 85])
-    return Encoded("image/jpeg", jpeg.tobytes())
+    return Encoded("image/jpeg", _jpeg(ink, quality=85))
+
+
+def encode_page(grey: Pixels) -> bytes:
+    return _jpeg(resize(grey, min(1, PAGE_SIDE / max(grey.shape))), quality=70)
 
 
 def viewable(stored: Encoded) -> Encoded:
@@ -35,3 +41,7 @@ def viewable(stored: Encoded) -> Encoded:
     file = np.frombuffer(lz4.frame.decompress(stored.data), np.uint8)
     grey = np.asarray(cv2.imdecode(file, cv2.IMREAD_GRAYSCALE), np.uint8)
     return Encoded("image/png", encode_png(grey))
+
+
+def _jpeg(grey: Pixels, quality: int) -> bytes:
+    return cv2.imencode(".jpg", grey, [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()

@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
+from app.store.ids import ID_PATTERN
 from app.store.models import REFERENCE_PATTERN, ModelId
 from app.store.record import Record
-from model.arrays import Pixels
+from model.arrays import Corners, Pixels
 from model.intake.original import InputKind, Original
 from model.verdict import Verdict
 
@@ -21,6 +22,11 @@ FIRST_SURE_RANK = 2.0
 Name = Annotated[str, Field(min_length=1, max_length=255, pattern=r"^[^\x00-\x1f\x7f]*$")]
 Text = Annotated[str, Field(max_length=1024, pattern=r"^[^\x00-\x09\x0b-\x1f\x7f]*$")]
 Time = Annotated[datetime, AfterValidator(lambda at: at if at.tzinfo else at.replace(tzinfo=UTC))]
+
+
+def printable_name(name: str | None) -> str | None:
+    """A file's name, made fit to be a `Name`."""
+    return "".join(c for c in name or "" if c >= " " and c != "\x7f")[-255:] or None
 
 
 def review_rank(verdict: str, confidence: float | None) -> float:
@@ -76,10 +82,14 @@ class Entry(Record):
     label: str | None
     """What a person says was written; null until one does."""
     labelled_at: datetime | None
+    revision: int
+    """How often the label has changed. Send it in `If-Match`, to undo nobody's change."""
+    insisted: bool
+    """The reviewer says that the paper has this, though it breaks a constraint or a sum."""
     batch: str | None
     reference: str | None
     sheet: str | None
-    """Shared by the regions of one page."""
+    """The id of its page, which the fields of a form or the cells of a table share."""
     region: str | None
     request_id: str
     latency_ms: float
@@ -91,10 +101,29 @@ class Entry(Record):
     box: list[float] | None = None
     lines: list[dict[str, Any]] | None = None
     """As `read` answered them."""
+    value: int | float | None = None
+    """Of the text as it was read."""
+    corners: Corners | None = None
+    printed: bool = False
+    span: tuple[int, int] | None = None
     thumbnail: str | None = None
     """The frame as a PNG data URL, if the request asked for thumbnails."""
     review_rank: float | None = Field(exclude=True)
     owner: str | None = Field(exclude=True)
+
+    @property
+    def final_text(self) -> str:
+        return self.text if self.label is None else self.label
+
+    @property
+    def needs_review(self) -> bool:
+        return self.label is None and self.verdict in DOUBTFUL
+
+
+class Labeller(NamedTuple):
+    key: str | None = None  # its fingerprint
+    reviewer: str | None = None
+    last_seen: int | None = None  # the revision that the change must follow
 
 
 class Filters(BaseModel):
@@ -110,6 +139,9 @@ class Filters(BaseModel):
     digit: int | None = Field(None, ge=0, le=9)
     batch: Name | None = None
     reference: Name | None = None
+    search: Name | None = None
+    """Any part of the reference."""
+    sheet: str | None = Field(None, pattern=ID_PATTERN)
     reviewed: bool | None = None
     wrong: bool | None = None
     """Reviewed, and the label differs from the answer (true) or agrees with it (false)."""

@@ -18,7 +18,7 @@ from app.store.database import Database
 from app.store.tables import checkpoints, jobs
 from model.progress import Working
 
-Kind = Literal["training"]
+Kind = Literal["training", "page"]
 State = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 
 LIVES = 3

@@ -1,7 +1,7 @@
 """The log: writing, finding, correcting and deleting entries."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
 
@@ -9,14 +9,14 @@ import numpy as np
 import orjson
 import sqlalchemy as sa
 
-from app.errors import NotFound, Unavailable
+from app.errors import NotFound, Stale, Unavailable
 from app.store.counting import COUNTED, Counting
 from app.store.database import Database
 from app.store.encodings import Encoded, encode, viewable
-from app.store.entries import FIRST_SURE_RANK, Entry, Filters, NewEntry, review_rank
+from app.store.entries import FIRST_SURE_RANK, Entry, Filters, Labeller, NewEntry, review_rank
+from app.store.filtering import ROUTE_OF_TASK, VERSIONS, conditions
 from app.store.ids import first_id_at
-from app.store.models import parse_reference
-from app.store.tables import inks, models, predictions, versions
+from app.store.tables import inks, label_changes, models, pages, pictures, predictions, versions
 from model.arrays import Pixels
 from model.data.digits import Digits
 from model.files.png import encode_png, png_data_url
@@ -24,9 +24,10 @@ from model.files.png import encode_png, png_data_url
 logger = logging.getLogger(__name__)
 
 MAX_CORRECTIONS = 50_000
-ROUTE_OF_TASK = {"digit": "predict", "reader": "read"}
+ANYONE = Labeller()
 
 log = predictions.c
+_LOOSE = ~sa.exists().where(pages.c.id == log.sheet)
 
 
 class Predictions:
@@ -71,7 +72,7 @@ class Predictions:
         oldest_first: bool = False,
         thumbnails: bool = False,
     ) -> list[Entry]:
-        query = self._filtered(_select(thumbnails), filters)
+        query = _select(thumbnails).where(*conditions(self._database, filters))
         if cursor:
             query = query.where(log.id > cursor if oldest_first else log.id < cursor)
         return self._entries(query.order_by(log.id if oldest_first else log.id.desc()).limit(limit))
@@ -95,11 +96,29 @@ class Predictions:
             query = query.where(sa.tuple_(log.review_rank, log.id) > after)
         return self._entries(query.order_by(log.review_rank, log.id).limit(limit))
 
-    def regions(self, batch: str) -> list[str | None]:
-        """The regions that a batch has, as first seen. None stands for whole images."""
-        query = sa.select(log.region).where(log.batch == batch).group_by(log.region)
+    def matching(self, which: sa.ColumnElement[bool], *, thumbnails: bool = False) -> list[Entry]:
+        return self._entries(_select(thumbnails).where(which).order_by(log.id))
+
+    def of_pages(self, ids: Sequence[str]) -> list[Entry]:
+        return self.matching(log.sheet.in_(ids))
+
+    def loose(self, batch: str, limit: int, after: str = "") -> list[Entry]:
+        """A batch's entries that have no stored page: whole images, and earlier releases' forms."""
+        query = _select(thumbnails=False).where(log.batch == batch, log.id > after, _LOOSE)
+        return self._entries(query.order_by(log.id).limit(limit))
+
+    def loose_regions(self, batch: str) -> dict[str, str | None]:
+        """Their regions, by the first entry of each. None stands for whole images."""
+        query = sa.select(sa.func.min(log.id), log.region).where(log.batch == batch, _LOOSE)
         with self._database.read() as connection:
-            return list(connection.scalars(query.order_by(sa.func.min(log.id))))
+            return dict(connection.execute(query.group_by(log.region)).all())
+
+    def final_texts(self, batch: str, region: str) -> dict[str, str]:
+        """What each page has in that field, with corrections applied."""
+        query = sa.select(log.sheet, sa.func.coalesce(log.label, log.text))
+        with self._database.read() as connection:
+            rows = connection.execute(query.where(log.batch == batch, log.region == region))
+            return dict(rows.all())
 
     def frame(self, id: str) -> bytes:
         """What the net saw, as a PNG."""
@@ -117,30 +136,53 @@ class Predictions:
             raise NotFound(f"No original ink is stored for entry {id}. Try its frame.")
         return viewable(Encoded(row.media_type, row.data))
 
-    def set_label(self, id: str, label: str | None) -> Entry:
+    def set_label(
+        self, id: str, label: str | None, by: Labeller = ANYONE, *, insisted: bool = False
+    ) -> Entry:
         """Record a person's reading, or with None withdraw it."""
         with self._database.write() as connection:
-            query = sa.select(*COUNTED, log.confidence).where(log.id == id).with_for_update()
-            old = connection.execute(query).mappings().first()
+            query = sa.select(*COUNTED, log.confidence, log.revision).where(log.id == id)
+            old = connection.execute(query.with_for_update()).mappings().first()
             if old is None:
                 raise no_entry(id)
-            review: dict[str, Any] = {"label": label, "labelled_at": None, "review_rank": None}
+            if by.last_seen not in (None, old["revision"]):
+                now = "is withdrawn" if old["label"] is None else f"is now {old['label']!r}"
+                raise Stale(f"Someone has changed the label, which {now}. Fetch the entry again.")
+            at = datetime.now(UTC)
+            change = {"label": label, "insisted": insisted, "revision": old["revision"] + 1}
+            review: dict[str, Any] = {"labelled_at": at, "review_rank": None}
             if label is None:
-                review["review_rank"] = review_rank(old["verdict"], old["confidence"])
-            else:
-                review["labelled_at"] = datetime.now(UTC)
-            connection.execute(predictions.update().where(log.id == id).values(review))
-            self._counting.count(connection, added=[{**old, **review}], removed=[old])
-        return self.get(id)
+                rank = review_rank(old["verdict"], old["confidence"])
+                review = {"labelled_at": None, "review_rank": rank}
+            connection.execute(predictions.update().where(log.id == id).values(change | review))
+            connection.execute(
+                label_changes.insert().values(
+                    **change, id=id, at=at, key=by.key, reviewer=by.reviewer
+                )
+            )
+            self._counting.count(connection, added=[{**old, **change}], removed=[old])
+        # A later change must not pass for this one, or its revision would license overwriting it.
+        return self.get(id).model_copy(update=change | review)
 
     def delete(self, id: str) -> None:
-        if not self._delete(log.id == id):
+        if not self.delete_some(log.id == id, 1):
             raise no_entry(id)
 
     def purge(self, before: datetime, limit: int) -> int:
         """Delete up to `limit` of the oldest entries, and say how many went."""
-        oldest = sa.select(log.id).where(log.id < first_id_at(before)).order_by(log.id).limit(limit)
-        return self._delete(log.id.in_(oldest.with_for_update(skip_locked=True)))
+        return self.delete_some(log.id < first_id_at(before), limit)
+
+    def delete_some(self, which: sa.ColumnElement[bool], limit: int) -> int:
+        """Their pages' pictures go too, since those show the same handwriting."""
+        first = sa.select(log.id).where(which).order_by(log.id).limit(limit).with_for_update()
+        with self._database.write() as connection:
+            statement = predictions.delete().where(log.id.in_(first)).returning(*COUNTED, log.sheet)
+            gone = connection.execute(statement).mappings().all()
+            connection.execute(
+                pictures.delete().where(pictures.c.id.in_({r["sheet"] for r in gone}))
+            )
+            self._counting.count(connection, removed=gone)
+        return len(gone)
 
     def corrections(self, until: datetime, limit: int = MAX_CORRECTIONS) -> Digits:
         """The newest frames that a person had labelled as a digit by then."""
@@ -158,52 +200,12 @@ class Predictions:
         frames = np.frombuffer(b"".join(row.frame for row in rows), np.uint8).reshape(-1, 28, 28)
         return Digits(frames, np.array([int(row.label) for row in rows], np.int32))
 
-    def _delete(self, which: sa.ColumnElement[bool]) -> int:
-        with self._database.write() as connection:
-            statement = predictions.delete().where(which).returning(*COUNTED)
-            gone = connection.execute(statement).mappings().all()
-            self._counting.count(connection, removed=gone)
-        return len(gone)
-
-    def _filtered(self, query: sa.Select[Any], filters: Filters) -> sa.Select[Any]:
-        broad = [
-            *_equalities(filters, "input", "verdict", "text"),
-            *self._version_conditions(filters),
-        ]
-        if filters.digit is not None:
-            broad.append(log.text == str(filters.digit))
-        narrow = list(_equalities(filters, "batch", "reference"))
-        if filters.reviewed or filters.wrong is not None:
-            narrow.append(log.label.is_not(None))
-        if narrow and self._database.is_sqlite:
-            # Lacking statistics, it may pick a broad index. The wrapper hides those from it.
-            broad = [sa.func.coalesce(condition, False) for condition in broad]
-        return query.where(*narrow, *broad, *_other_conditions(filters))
-
-    def _version_conditions(self, filters: Filters) -> Iterator[sa.ColumnElement[bool]]:
-        """Looked up first: a planner picks the right index for plain ids, but not for a join."""
-        if not filters.model and not filters.route:
-            return
-        name, number = parse_reference(filters.model) if filters.model else (None, None)
-        with self._database.read() as connection:
-            rows = connection.execute(_VERSIONS).all()
-        yield log.version_id.in_(
-            row.id
-            for row in rows
-            if name in (None, row.name)
-            and number in (None, row.version)
-            and filters.route in (None, ROUTE_OF_TASK.get(row.task))
-        )
-
     def _entries(self, query: sa.Select[Any]) -> list[Entry]:
         with self._database.read() as connection:
             rows = connection.execute(query).mappings().all()
-            used = _VERSIONS.where(versions.c.id.in_({row["version_id"] for row in rows}))
+            used = VERSIONS.where(versions.c.id.in_({row["version_id"] for row in rows}))
             by_id = {version.id: version for version in connection.execute(used)}
         return [_entry(row, by_id[row["version_id"]]) for row in rows]
-
-
-_VERSIONS = sa.select(*versions.c["id", "name", "version", "digest"], models.c.task).join(models)
 
 
 def no_entry(id: str) -> NotFound:
@@ -212,21 +214,6 @@ def no_entry(id: str) -> NotFound:
 
 def _select(thumbnails: bool) -> sa.Select[Any]:
     return sa.select(*(column for column in log if thumbnails or column is not log.frame))
-
-
-def _equalities(filters: Filters, *names: str) -> Iterator[sa.ColumnElement[bool]]:
-    return (log[name] == value for name in names if (value := getattr(filters, name)) is not None)
-
-
-def _other_conditions(filters: Filters) -> Iterator[sa.ColumnElement[bool]]:
-    if filters.reviewed is False:
-        yield log.label.is_(None)
-    if filters.wrong is not None:
-        yield log.label != log.text if filters.wrong else log.label == log.text
-    if filters.since:
-        yield log.id >= first_id_at(filters.since)
-    if filters.until:
-        yield log.id < first_id_at(filters.until)
 
 
 def _entry(row: sa.RowMapping, version: sa.Row[*tuple[Any, ...]]) -> Entry:

@@ -34,6 +34,11 @@ def _partial_index(name: str, *columns: str, where: str) -> Index:
     return Index(name, *columns, sqlite_where=sa.text(where), postgresql_where=sa.text(where))
 
 
+def _part_of(table: str) -> Column[str]:
+    """The key of a row that is deleted with the row of `table` that it belongs to."""
+    return Column("id", Id, ForeignKey(f"{table}.id", ondelete="CASCADE"), primary_key=True)
+
+
 def _counters() -> list[Column[int]]:
     return [Column(name, sa.BigInteger, nullable=False) for name in COUNTERS]
 
@@ -107,12 +112,15 @@ predictions = Table(
     Column("details", sa.Text, nullable=False),  # JSON: the distances, or the lines
     Column("frame_width", sa.Integer),
     Column("frame", sa.LargeBinary),  # grey bytes, row by row
+    Column("revision", sa.Integer, nullable=False, server_default="0"),  # changes of its label
+    Column("insisted", sa.Boolean, nullable=False, server_default=sa.false()),
     Index("ix_predictions_version", "version_id", "id"),
     Index("ix_predictions_verdict", "verdict", "id"),
     Index("ix_predictions_input", "input", "id"),
     Index("ix_predictions_text", "text", "id"),
     _partial_index("ix_predictions_batch", "batch", "id", where="batch IS NOT NULL"),
     _partial_index("ix_predictions_reference", "reference", "id", where="reference IS NOT NULL"),
+    _partial_index("ix_predictions_sheet", "sheet", "id", where="sheet IS NOT NULL"),
     _partial_index("ix_predictions_reviewed", "id", where="label IS NOT NULL"),
     _partial_index("ix_predictions_queue", "review_rank", "id", where="review_rank IS NOT NULL"),
     _partial_index(
@@ -125,9 +133,37 @@ predictions = Table(
 inks = Table(
     "inks",
     metadata,
-    Column("id", Id, ForeignKey("predictions.id", ondelete="CASCADE"), primary_key=True),
+    _part_of("predictions"),
     Column("media_type", sa.Text, nullable=False),
     Column("data", sa.LargeBinary, nullable=False),
+)
+
+label_changes = Table(
+    "label_changes",
+    metadata,
+    _part_of("predictions"),
+    Column("revision", sa.Integer, primary_key=True),
+    Column("label", sa.Text),
+    Column("insisted", sa.Boolean, nullable=False),
+    Column("at", Moment, nullable=False),
+    Column("key", sa.Text),
+    Column("reviewer", sa.Text),
+)
+
+claims = Table(
+    "claims",
+    metadata,
+    _part_of("predictions"),
+    Column("reviewer", sa.Text, nullable=False),
+    Column("expires", sa.Double, nullable=False),
+)
+
+receipts = Table(
+    "receipts",
+    metadata,
+    _part_of("predictions"),  # the request's first entry
+    Column("key", sa.Text, nullable=False, unique=True),
+    Column("request", sa.Text, nullable=False),
 )
 
 version_tallies = Table(
@@ -208,4 +244,69 @@ checkpoints = Table(
     metadata,
     Column("job_id", Id, ForeignKey("jobs.id"), primary_key=True),
     Column("data", sa.LargeBinary, nullable=False),
+)
+
+templates = Table(
+    "templates",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("owner", sa.Text),
+    Column("name", sa.Text, nullable=False),
+    Column("version", sa.Integer, nullable=False),
+    Column("digest", sa.Text, nullable=False),
+    Column("created_at", Moment, nullable=False),
+    Column("summary", sa.JSON, nullable=False),
+    Column("data", sa.LargeBinary, nullable=False),
+    Index("ix_templates_name", "name", "version"),
+)
+
+forms = Table(
+    "forms",
+    metadata,
+    Column("digest", sa.Text, primary_key=True),
+    Column("description", sa.Text, nullable=False),
+)
+
+documents = Table(
+    "documents",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("batch", sa.Text, nullable=False),
+    Column("owner", sa.Text),
+    Column("created_at", Moment, nullable=False),
+    Column("options", sa.JSON, nullable=False),
+)
+
+# An upload, kept only until its pages are read.
+files = Table(
+    "files",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("data", sa.LargeBinary, nullable=False),
+)
+
+# A page's id is also its job's, and the `sheet` of its entries.
+pages = Table(
+    "pages",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("batch", sa.Text),
+    Column("owner", sa.Text),
+    Column("reference", sa.Text),
+    Column("number", sa.Integer),
+    Column("digest", sa.Text, nullable=False),  # of its file
+    Column("identity", sa.Text, unique=True),  # null where it may be logged twice
+    Column("form", sa.Text, ForeignKey("forms.digest"), nullable=False),
+    Column("document", Id, ForeignKey("documents.id")),
+    Column("file", Id),
+    Column("state", sa.Text, nullable=False),
+    Column("error", sa.Text),
+    Column("part", sa.Integer),
+    Column("size", sa.JSON),
+    Column("grids", sa.JSON, nullable=False),
+    *(Index(f"ix_pages_{name}", name, "id") for name in ("batch", "form", "document", "file")),
+)
+
+pictures = Table(
+    "pictures", metadata, _part_of("pages"), Column("data", sa.LargeBinary, nullable=False)
 )

@@ -6,8 +6,9 @@ import sqlalchemy as sa
 from pydantic import computed_field
 
 from app.store.database import Database
+from app.store.pages import STATE, UNREAD, WITH_JOBS
 from app.store.record import Record
-from app.store.tables import COUNTERS, batches, version_tallies, versions
+from app.store.tables import COUNTERS, batches, pages, version_tallies, versions
 
 
 class Counts(Record):
@@ -41,6 +42,10 @@ class Batch(Counts):
     name: str
     created_at: datetime
     first_id: str
+    pages: int
+    """Pages of forms and tables."""
+    pages_unread: int
+    """Those that a worker has yet to read."""
 
 
 class Tallies:
@@ -59,8 +64,16 @@ class Tallies:
             rows = connection.execute(query)
             return [VersionCounts.model_validate(row) for row in rows if row.total]
 
-    def by_batch(self, limit: int, cursor: str | None = None) -> list[Batch]:
-        query = batches.select().order_by(batches.c.first_id.desc()).limit(limit)
+    def by_batch(
+        self, limit: int, cursor: str | None = None, search: str | None = None
+    ) -> list[Batch]:
+        own = (
+            sa.select(sa.func.count()).select_from(WITH_JOBS).where(pages.c.batch == batches.c.name)
+        )
+        progress = own.label("pages"), own.where(STATE.in_(UNREAD)).label("pages_unread")
+        query = sa.select(batches, *progress).order_by(batches.c.first_id.desc()).limit(limit)
+        if search:
+            query = query.where(batches.c.name.icontains(search, autoescape=True))
         if cursor:
             query = query.where(batches.c.first_id < cursor)
         with self._database.read() as connection:

@@ -8,11 +8,7 @@ from model.reading.constraints import Constraints
 from model.reading.grammars import grammar_for, spells
 from model.reading.result import Alternative, Line, Reading
 from model.reading.value import value_of, values_of, without_guards
-
-# How often writers are taken to break a rule: a range, a sum. Ink has to be this much likelier
-# than its rival to stand against one.
-BROKEN_RULE = 0.03
-NEAR_CALL = 0.15  # no rule lifts a reading that the ink alone gave less than this
+from model.verdict import BROKEN_RULE, NEAR_CALL
 
 
 def fault_in(text: str, constraints: Constraints) -> str | None:

@@ -7,11 +7,11 @@ from model.files.images import Picture
 from model.layout.alignment import POORLY_ALIGNED, locate
 from model.layout.field import Field
 from model.layout.template import Template
-from model.reading.checks import NEAR_CALL
 from model.reading.constraints import DEFAULT_METHOD, Method
 from model.reading.reader import Reader
 from model.reading.result import Alternative, Reading
 from model.reading.sums import Chances, SumCheck, check_sums, weighed_by_sums
+from model.verdict import NEAR_CALL
 
 _ONLY_INK_DOUBTED = (None, "low_confidence")
 

@@ -9,9 +9,9 @@ from itertools import accumulate
 from operator import itemgetter
 
 from model.layout.template import Sum
-from model.reading.checks import BROKEN_RULE
 from model.reading.constraints import Constraints
 from model.reading.value import value_of
+from model.verdict import BROKEN_RULE
 
 Chances = dict[str, float]  # of a field's likeliest texts; what is left over is some other text
 _Totals = dict[float, float]  # the chance of each value that some terms may add up to

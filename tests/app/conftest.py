@@ -1,10 +1,19 @@
 from contextlib import closing
+from unittest.mock import patch
 
 import pytest
 
+from app.serving.engines import ReaderEngine
 from app.store import Store
 from app.store.migrate import upgrade
 from tests.support.in_process import LocalService
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _readers_compile_when_used():
+    """Most services in this process never read a number. Real ones do warm their readers."""
+    with patch.object(ReaderEngine, "warm"):
+        yield
 
 
 @pytest.fixture
@@ -23,8 +32,11 @@ def local(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def local_on_postgres(postgres, tmp_path_factory):
-    home, url = tmp_path_factory.mktemp("local-on-postgres"), postgres.create_database()
+def local_on_postgres(shared_postgres, tmp_path_factory):
+    home, url = (
+        tmp_path_factory.mktemp("local-on-postgres"),
+        shared_postgres.create_database(lasting=True),
+    )
     with LocalService(home, worker=True, database_url=url) as service:
         yield service
 

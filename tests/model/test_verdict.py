@@ -43,3 +43,10 @@ def test_probabilities_cover_the_digits_and_confidence_allows_for_rubbish():
 def test_huge_distances_do_not_overflow():
     judgement = judge(np.full(10, 1e30), WARY)
     assert judgement.verdict == "not_a_digit" and math.isfinite(judgement.confidence)
+
+
+def test_choices_settle_a_near_call():
+    distances = np.array([9, 0, 9, 9, 9, 9, 9, 0.3, 9, 9])
+    free, chosen = (judge(distances, Calibration(), choices=each) for each in (None, [4, 7]))
+    assert (free.digit, free.verdict) == (1, "unsure")
+    assert (chosen.digit, chosen.verdict) == (7, "accepted")

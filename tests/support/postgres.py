@@ -30,7 +30,7 @@ class Postgres:
         self.port = free_port()
         self._folder = Path(tempfile.mkdtemp(prefix="inkdigit-postgres-"))
         self._data = self._folder / "data"
-        self._names = itertools.count()
+        self._names, self._passing = itertools.count(), []
         self._user = "postgres" if os.geteuid() == 0 else None  # it refuses to run as root
         if self._user:
             shutil.chown(self._folder, self._user)
@@ -40,11 +40,16 @@ class Postgres:
     def url(self, database):
         return f"postgresql://postgres@127.0.0.1:{self.port}/{database}"
 
-    def create_database(self):
+    def create_database(self, *, lasting=False):
         name = f"test_{next(self._names)}"
-        with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+        self._execute(f"CREATE DATABASE {name}")
+        self._passing += [] if lasting else [name]
         return self.url(name)
+
+    def drop_passing_databases(self):
+        """Now, since files that have reached the disk can take far longer to delete."""
+        while self._passing:
+            self._execute(f"DROP DATABASE {self._passing.pop()} WITH (FORCE)")
 
     def start(self):
         options = f"-p {self.port} -h 127.0.0.1 -k {self._folder} -c max_connections=200"
@@ -78,6 +83,10 @@ class Postgres:
             yield
         finally:
             signal_all(processes, signal.SIGCONT)
+
+    def _execute(self, statement):
+        with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
+            connection.execute(statement)
 
     def _run(self, program, *arguments):
         command = [self.binaries / program, "-D", self._data, *arguments]

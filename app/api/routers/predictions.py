@@ -1,16 +1,20 @@
 from typing import Annotated, Literal
 
-from fastapi import Query, Response
+from fastapi import Header, Query, Response
 from pydantic import BaseModel, Field
 
 from app.api.access import Caller, Role
 from app.api.guards import TheCaller, TheService, allow, guarded_router
 from app.api.openapi import files
-from app.api.paging import Id, Page, Paging, csv_download, page_of
-from app.serving.exports import entries_csv
+from app.api.paging import Id, Items, Page, Paging, download, page_of
+from app.exports.cells import objection
+from app.exports.downloads import entries_csv
 from app.serving.service import Service
-from app.store.entries import Entry, Filters, Text
+from app.store import Store
+from app.store.entries import Entry, Filters, Labeller, Name, Text
 from app.store.predictions import no_entry
+from app.store.reviews import LabelChange
+from model.errors import BadInput
 
 router = guarded_router("/api/v1/predictions", "log")
 
@@ -22,6 +26,21 @@ class Search(Paging, Filters):
 
 class Correction(BaseModel, extra="forbid", coerce_numbers_to_str=True):
     label: Text = Field(description="What was really written; empty for nothing.", examples=["7"])
+    reviewer: Name | None = Field(None, description="A name for the label's history.")
+    check: bool = Field(
+        False, description="Refuse it if it breaks its field's constraints or sums."
+    )
+    insist: bool = Field(False, description="The paper says so: take it, and flag it no more.")
+
+
+LastSeen = Annotated[
+    str | None,
+    Header(
+        alias="If-Match",
+        pattern=r'^(\*|(W/)?"?[0-9]{1,9}"?)$',
+        description="The entry's `revision`, or its ETag. If it has changed since: 412.",
+    ),
+]
 
 
 @router.get("", response_model=Page[Entry], responses=files("text/csv"))
@@ -31,7 +50,9 @@ async def list_predictions(
 ) -> Page[Entry] | Response:
     """The log, newest first."""
     if search.format == "csv":
-        return await csv_download("predictions", entries_csv(service, search))
+        return await download(
+            service, entries_csv(service.store, search), "text/csv", "predictions.csv"
+        )
     history = service.store.predictions.history
     found = await service.bulk_database.run(
         history, search, search.limit + 1, search.cursor, thumbnails=search.thumbnails
@@ -41,8 +62,10 @@ async def list_predictions(
 
 @router.get("/{id}")
 @allow(Role.CLIENT)
-async def get_prediction(service: TheService, caller: TheCaller, id: Id) -> Entry:
-    return await _own_entry(service, caller, id)
+async def get_prediction(
+    service: TheService, caller: TheCaller, id: Id, response: Response
+) -> Entry:
+    return _tagged(await _own_entry(service, caller, id), response)
 
 
 @router.delete("/{id}", status_code=204)
@@ -54,18 +77,49 @@ async def delete_prediction(service: TheService, id: Id) -> None:
 
 @router.put("/{id}/label")
 @allow(Role.CLIENT)
-async def set_label(service: TheService, caller: TheCaller, id: Id, body: Correction) -> Entry:
+async def set_label(
+    service: TheService,
+    caller: TheCaller,
+    id: Id,
+    body: Correction,
+    response: Response,
+    last_seen: LastSeen = None,
+) -> Entry:
     """Say what was really written. Giving the answer itself confirms it."""
-    await _own_entry(service, caller, id)
-    return await service.database.run(service.store.predictions.set_label, id, body.label.strip())
+    entry, label = await _own_entry(service, caller, id), body.label.strip()
+    if body.check and not body.insist:
+        await service.database.run(_check, service.store, entry, label)
+    by = Labeller(caller.owner, body.reviewer, _revision(last_seen))
+    store_label = service.store.predictions.set_label
+    return _tagged(
+        await service.database.run(store_label, id, label, by, insisted=body.insist), response
+    )
 
 
 @router.delete("/{id}/label")
 @allow(Role.CLIENT)
-async def withdraw_label(service: TheService, caller: TheCaller, id: Id) -> Entry:
+async def withdraw_label(
+    service: TheService,
+    caller: TheCaller,
+    id: Id,
+    response: Response,
+    reviewer: Name | None = None,
+    last_seen: LastSeen = None,
+) -> Entry:
     """Put the entry back in the review queue."""
     await _own_entry(service, caller, id)
-    return await service.database.run(service.store.predictions.set_label, id, None)
+    by = Labeller(caller.owner, reviewer, _revision(last_seen))
+    return _tagged(
+        await service.database.run(service.store.predictions.set_label, id, None, by), response
+    )
+
+
+@router.get("/{id}/labels")
+@allow(Role.CLIENT)
+async def list_labels(service: TheService, caller: TheCaller, id: Id) -> Items[LabelChange]:
+    """Every change of the label, oldest first, with who made it and when."""
+    await _own_entry(service, caller, id)
+    return Items(items=await service.database.run(service.store.reviews.history, id))
 
 
 @router.get("/{id}/frame", response_class=Response, responses=files("image/png"))
@@ -95,3 +149,19 @@ async def _own_entry(service: Service, caller: Caller, id: str) -> Entry:
     if caller.role is not Role.ADMIN and entry.owner != caller.owner:
         raise no_entry(id)  # another key's entry is not even admitted to exist
     return entry
+
+
+def _tagged(entry: Entry, response: Response) -> Entry:
+    response.headers["ETag"] = f'"{entry.revision}"'
+    return entry
+
+
+def _revision(tag: str | None) -> int | None:
+    return None if tag in (None, "*") else int(str(tag).strip('W/"'))
+
+
+def _check(store: Store, entry: Entry, label: str) -> None:
+    if entry.sheet and (form := store.pages.form_of(entry.sheet)):
+        page = {each.region or "": each for each in store.predictions.of_pages([entry.sheet])}
+        if why := objection(entry, label, page, form):
+            raise BadInput(f"{why} If the paper says so, insist.", code="label_does_not_fit")

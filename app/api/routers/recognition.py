@@ -4,24 +4,24 @@ from pydantic import BaseModel
 from app.api import schemas
 from app.api.access import Role
 from app.api.guards import MIB, allow, guarded_router
-from app.api.openapi import BINARY, query_parameters, request_body
+from app.api.openapi import takes_files
 from app.api.problems import Problem, problem
 from app.api.request_context import context_of
 from app.api.submissions import many_submissions, one_submission
 from app.serving import answering
-from app.serving.replies import FormReading, Prediction, Reading
-from app.serving.requests import PredictOptions, ReadOptions
+from app.serving.replies import FormReading, Prediction, Reading, TablesReading
+from app.serving.requests import PredictOptions, ReadOptions, TableOptions
 from model.files.input_limits import MAX_BYTES
 
 router = guarded_router("/api/v1", "recognition")
 
-BODIES = (schemas.PredictRequest, schemas.BatchRequest, schemas.ReadRequest)
+BODIES = (schemas.PredictRequest, schemas.BatchRequest, schemas.ReadRequest, schemas.TablesRequest)
 MAX_REQUEST_BYTES = MAX_BYTES * 3 // 2  # the largest image as base64, with options
 MAX_BATCH_BYTES = 128 * MIB
 
-OPTIONS_FIELD = {"type": "string", "description": "Options, as a JSON object.", "default": "{}"}
 SEVEN = [[[10, 10], [70, 10], [35, 100]]]
 ONE = [[[-30, 10], [-30, 100]]]
+TWO_ITEMS = [{"strokes": ONE}, {"strokes": SEVEN, "reference": "second"}]
 
 
 class ItemError(BaseModel):
@@ -35,18 +35,14 @@ class BatchReply(BaseModel):
 @router.post(
     "/predict",
     response_model_exclude_unset=True,
-    openapi_extra={
-        "parameters": query_parameters(PredictOptions),
-        "requestBody": request_body(
-            json=schemas.PredictRequest,
-            examples={
-                "a drawn 7": {"strokes": SEVEN},
-                "a strict preview": {"strokes": SEVEN, "min_confidence": 0.99, "log": False},
-            },
-            form={"file": BINARY, "options": OPTIONS_FIELD},
-            raw=True,
-        ),
-    },
+    openapi_extra=takes_files(
+        PredictOptions,
+        schemas.PredictRequest,
+        {
+            "a drawn 7": {"strokes": SEVEN},
+            "a strict preview": {"strokes": SEVEN, "min_confidence": 0.99, "log": False},
+        },
+    ),
 )
 @allow(Role.CLIENT, max_bytes=MAX_REQUEST_BYTES)
 async def predict(request: Request) -> Prediction:
@@ -59,19 +55,14 @@ async def predict(request: Request) -> Prediction:
 @router.post(
     "/predict/batch",
     response_model_exclude_unset=True,
-    openapi_extra={
-        "parameters": query_parameters(PredictOptions, leave_out=("explain", "target")),
-        "requestBody": request_body(
-            json=schemas.BatchRequest,
-            examples={
-                "two drawings": {
-                    "items": [{"strokes": ONE}, {"strokes": SEVEN, "reference": "second"}],
-                    "batch": "monday",
-                }
-            },
-            form={"file": {"type": "array", "items": BINARY}, "options": OPTIONS_FIELD},
-        ),
-    },
+    openapi_extra=takes_files(
+        PredictOptions,
+        schemas.BatchRequest,
+        {"two drawings": {"items": TWO_ITEMS, "batch": "monday"}},
+        several=True,
+        raw=False,
+        leave_out=("explain", "target"),
+    ),
 )
 @allow(Role.CLIENT, max_bytes=MAX_BATCH_BYTES)
 async def predict_batch(request: Request) -> BatchReply:
@@ -88,22 +79,31 @@ async def predict_batch(request: Request) -> BatchReply:
 @router.post(
     "/read",
     response_model_exclude_unset=True,
-    openapi_extra={
-        "parameters": query_parameters(ReadOptions, leave_out=("regions",)),
-        "requestBody": request_body(
-            json=schemas.ReadRequest,
-            examples={
-                "a drawn 17": {"strokes": ONE + SEVEN},
-                "one of a roster": {"strokes": ONE + SEVEN, "choices": ["11", "17", "71"]},
-            },
-            form={"file": BINARY, "options": OPTIONS_FIELD},
-            raw=True,
-        ),
-    },
+    openapi_extra=takes_files(
+        ReadOptions,
+        schemas.ReadRequest,
+        {
+            "a drawn 17": {"strokes": ONE + SEVEN},
+            "one of a roster": {"strokes": ONE + SEVEN, "choices": ["11", "17", "71"]},
+        },
+    ),
 )
 @allow(Role.CLIENT, max_bytes=MAX_REQUEST_BYTES)
 async def read(request: Request) -> Reading | FormReading:
-    """Read whole numbers, or the named `regions` of a form."""
+    """Read whole numbers, or the fields of a form: by its `template`, or by bare `regions`."""
     context = context_of(request)
     submission, options = await one_submission(request, ReadOptions)
     return await answering.read(context.service, submission, options, context.visit)
+
+
+@router.post(
+    "/tables",
+    response_model_exclude_unset=True,
+    openapi_extra=takes_files(TableOptions, schemas.TablesRequest),
+)
+@allow(Role.CLIENT, max_bytes=MAX_REQUEST_BYTES)
+async def read_tables(request: Request) -> TablesReading:
+    """Find the ruled tables on a page, and read every cell."""
+    context = context_of(request)
+    submission, options = await one_submission(request, TableOptions)
+    return await answering.read_tables(context.service, submission, options, context.visit)

@@ -1,24 +1,30 @@
 from typing import Annotated
 
-from fastapi import Query, Response
-from pydantic import Field
+from fastapi import Query
+from pydantic import BaseModel, Field
 
 from app.api.access import Role
 from app.api.guards import TheService, allow, guarded_router
-from app.api.openapi import files
-from app.api.paging import Items, Page, Paging, csv_download, page_of
-from app.serving.exports import sheets_csv
+from app.api.paging import Items, Page, Paging, page_of
 from app.store.entries import Entry, Name
-from app.store.tallies import Batch, VersionCounts
+from app.store.tallies import VersionCounts
 
 router = guarded_router("/api/v1", "review")
 
 
-class QueueSearch(Paging):
-    cursor: str | None = Field(None, pattern=r"^[0-9](\.[0-9]+)?(e-[0-9]+)?_[0-9a-f]{32}$")
+class QueueFilters(BaseModel, frozen=True):
     batch: Name | None = None
     doubts: bool = Field(False, description="Only `unsure` and `not_a_digit`.")
     thumbnails: bool = Field(False, description="Add each entry's frame as a data URL.")
+
+
+class QueueSearch(Paging, QueueFilters):
+    cursor: str | None = Field(None, pattern=r"^[0-9](\.[0-9]+)?(e-[0-9]+)?_[0-9a-f]{32}$")
+
+
+class Claim(QueueFilters, extra="forbid"):
+    reviewer: Name = Field(description="Any name, so long as no other reviewer has it.")
+    limit: int = Field(20, ge=1, le=200)
 
 
 @router.get("/review")
@@ -37,23 +43,19 @@ async def review_queue(service: TheService, search: Annotated[QueueSearch, Query
     return page_of(found, search.limit, lambda entry: f"{entry.review_rank!r}_{entry.id}")
 
 
-@router.get("/batches")
+@router.post("/review/claims")
 @allow(Role.ADMIN)
-async def list_batches(service: TheService, paging: Annotated[Paging, Query()]) -> Page[Batch]:
-    """Batches, newest first, with how far their review has come."""
-    by_batch = service.store.tallies.by_batch
-    found = await service.database.run(by_batch, paging.limit + 1, paging.cursor)
-    return page_of(found, paging.limit, lambda batch: batch.first_id)
-
-
-@router.get("/sheets", response_class=Response, responses=files("text/csv"))
-@allow(Role.ADMIN)
-async def export_sheets(service: TheService, batch: Annotated[Name, Query()]) -> Response:
-    """A batch as CSV: a row for each sheet, a column for each region, corrections applied.
-
-    The last column, `needs_review`, names the doubtful fields that nobody has reviewed.
-    """
-    return await csv_download(batch, sheets_csv(service, batch))
+async def claim_entries(service: TheService, body: Claim) -> Items[Entry]:
+    """The head of the queue, less what other reviewers hold. It is held for five minutes."""
+    found = await service.database.run(
+        service.store.reviews.claim,
+        body.reviewer,
+        body.batch,
+        body.limit,
+        doubts_only=body.doubts,
+        thumbnails=body.thumbnails,
+    )
+    return Items(items=found)
 
 
 @router.get("/statistics")

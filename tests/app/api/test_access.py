@@ -27,12 +27,20 @@ RULES = {
         GET /api/v1/predictions/{id}; GET /api/v1/predictions/{id}/frame;
         GET /api/v1/predictions/{id}/ink; PUT /api/v1/predictions/{id}/label;
         DELETE /api/v1/predictions/{id}/label; GET /api/v1/models; GET /api/v1/models/{name};
+        POST /api/v1/tables; GET /api/v1/predictions/{id}/labels; POST /api/v1/templates;
+        GET /api/v1/templates; POST /api/v1/templates/proposals; GET /api/v1/templates/{name};
+        DELETE /api/v1/templates/{name}; GET /api/v1/templates/{name}/file;
+        GET /api/v1/templates/{name}/picture; POST /api/v1/templates/{name}/rosters;
+        POST /api/v1/documents; GET /api/v1/documents; GET /api/v1/documents/{id};
+        DELETE /api/v1/documents/{id}; GET /api/v1/documents/{id}/sheets; GET /api/v1/pages/{id};
+        GET /api/v1/pages/{id}/picture; DELETE /api/v1/pages/{id};
         GET /v2; GET /v2/models/{name}; GET /v2/models/{name}/ready; POST /v2/models/{name}/infer;
         GET /v2/models/{name}/versions/{version}; GET /v2/models/{name}/versions/{version}/ready;
         POST /v2/models/{name}/versions/{version}/infer""",
     "admin": """
         GET /api/v1/predictions; DELETE /api/v1/predictions/{id}; GET /api/v1/review;
         GET /api/v1/batches; GET /api/v1/sheets; GET /api/v1/statistics;
+        POST /api/v1/review/claims; DELETE /api/v1/batches/{name:path};
         POST /api/v1/models/{name}/promote; POST /api/v1/models/{name}/versions;
         GET /api/v1/models/{name}/versions/{version};
         GET /api/v1/models/{name}/versions/{version}/weights; GET /api/v1/recipes;
@@ -66,7 +74,7 @@ def key(holder):
 
 
 def filled(path):
-    return re.sub(r"\{\w+\}", "1", path)
+    return re.sub(r"\{[\w:]+\}", "1", path)
 
 
 def test_every_route_has_a_rule():
@@ -130,7 +138,13 @@ def test_what_counts_as_this_computer(local, headers, status):
 def test_a_key_reaches_only_what_it_logged(guarded):
     http = guarded.http
     id = ok(http.post("/api/v1/predict", json={"pixels": PIXELS}, headers=key("client")))["id"]
-    for method, tail in (("GET", ""), ("GET", "/frame"), ("PUT", "/label"), ("DELETE", "/label")):
+    for method, tail in (
+        ("GET", ""),
+        ("GET", "/frame"),
+        ("GET", "/labels"),
+        ("PUT", "/label"),
+        ("DELETE", "/label"),
+    ):
         path, body = f"/api/v1/predictions/{id}{tail}", {"label": "1"}
         statuses = [
             http.request(method, path, json=body, headers=key(holder)).status_code

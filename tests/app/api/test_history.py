@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from app.serving.exports import PAGE
+from app.exports.downloads import PAGE
 from tests.support.replies import csv_rows, ok, refused
 from tests.support.samples import PIXELS, SEVEN, always, unique
 

@@ -89,6 +89,12 @@ def test_min_confidence_moves_the_verdict(predict):
     assert verdicts == ["accepted", "unsure"]
 
 
+def test_choices_never_make_another_digit_of_clear_ink(predict):
+    among, outside = (ok(predict({"choices": each}, content=PNG)) for each in ([1, 7], [0, 8]))
+    assert (among["digit"], among["verdict"]) == (7, "accepted")
+    assert (outside["digit"] in (0, 8), outside["reason"]) == (True, "poor_fit")
+
+
 def test_the_frame_sent_back_as_pixels_gives_the_same_distances(predict):
     first = ok(predict({"frame": True}, content=PNG))
     second = ok(predict(json={"pixels": first["frame"]}))

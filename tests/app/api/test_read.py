@@ -46,6 +46,14 @@ def test_constraints_in_the_query_reach_the_reader(local):
     assert read(length=6)["verdict"] != "accepted"
 
 
+def test_a_reply_has_its_value_and_a_range_is_checked(local):
+    def read(**params):
+        return ok(local.http.post(READ, params=params, json={"strokes": SEVENTY_ONE}))
+
+    assert (read(min=0, max=100)["value"], read()["corners"][0]) == (71, [10, 10])
+    assert (read(max=20)["text"], read(max=20)["reason"]) == ("71", "out_of_range")
+
+
 def test_each_region_is_an_entry_of_its_own(http):
     regions = read_form(http, "form.png")
     FormReading.model_validate({"regions": regions})
@@ -59,12 +67,12 @@ def test_each_region_is_an_entry_of_its_own(http):
 def test_a_batch_exports_as_sheets_with_corrections_applied_and_doubts_marked(http):
     batch = unique("Prüfung/7")
     first, second = (read_form(http, "same.png", batch=batch, min_confidence=0) for _ in range(2))
-    ok(http.put(f"/api/v1/predictions/{first['table']['id']}/label", json={"label": "-5"}))
+    ok(http.put(f"/api/v1/predictions/{first['table']['id']}/label", json={"label": "-1250"}))
 
     response = http.get("/api/v1/sheets", params={"batch": batch})
     shared = {"reference": "same.png", "score": "71", "spare": ""}
     assert csv_rows(response) == [
-        shared | {"table": "-5", "needs_review": ""},
+        shared | {"table": "-1250", "needs_review": ""},
         shared | {"table": second["table"]["text"], "needs_review": "table"},
     ]
     assert "Pr%C3%BCfung%2F7" in response.headers["content-disposition"]

@@ -81,7 +81,7 @@ def test_read_follows_its_constraints(inkdigit):
     Path("roster.csv").write_text("pupil\n17\n71\n")
     assert read("--format digits --length 1-3") == ("71", "accepted")
     assert read("--choices roster.csv --choice 5") == ("71", "accepted")
-    for misfit in ("--length 5", "--choice 5", "--checksum luhn"):
+    for misfit in ("--length 5", "--choice 5", "--checksum luhn", "--max 20", "--format time"):
         assert read(misfit)[1] != "accepted"
     assert "--length" in inkdigit("read 71.png --length few").failure
 
@@ -93,7 +93,7 @@ def test_a_folder_of_forms_becomes_a_spreadsheet(inkdigit):
     assert clear == ["scans/2.png", "71", "7", "", ""]
     assert pdf[:3] == ["scans/9.pdf", "", ""]
     assert (doubtful[0], doubtful[1], doubtful[3]) == ("scans/10.png", "", "pupil")
-    assert "scans/9.pdf: This is a PDF" in outcome.failure
+    assert "scans/9.pdf: The PDF" in outcome.failure
 
 
 @pytest.mark.parametrize(
@@ -120,8 +120,10 @@ def test_forms_sent_to_a_service_export_as_one_batch_with_corrections(inkdigit, 
     assert batch in sent.err
     doubt = sent.json[2]["regions"]["pupil"]["id"]
     service.http.put(f"/api/v1/predictions/{doubt}/label", json={"label": "007"}).raise_for_status()
-    exported = service.http.get("/api/v1/sheets", params={"batch": batch}).text
-    assert exported.splitlines()[1:] == ["scans/2.png,71,7,", "scans/10.png,,007,"]
+    inkdigit(f"read --regions scans/form.json scans --batch {batch} --url", service.url)  # again
+    _, first, pdf, last = inkdigit(f"fetch {batch} --csv --url", service.url).rows
+    assert (first, last) == (["scans/2.png", "71", "7", ""], ["scans/10.png", "", "007", ""])
+    assert pdf[0] == "scans/9.pdf" and "PDF" in pdf[-1]
 
 
 def test_a_fault_that_is_not_the_files_ends_the_run(inkdigit, service):

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from app.cli.training import parse_changes
+from app.cli.flags import parse_changes
 from model.nets.weights import Weights, digest
 from model.training.catalogue import RECIPES, resolve
 

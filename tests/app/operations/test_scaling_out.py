@@ -13,8 +13,8 @@ from tests.support.waiting import until
 
 
 @pytest.fixture(scope="module")
-def database(postgres):
-    return {"database_url": postgres.create_database(), **PATIENT}
+def database(shared_postgres):
+    return {"database_url": shared_postgres.create_database(lasting=True), **PATIENT}
 
 
 @pytest.fixture(scope="module")

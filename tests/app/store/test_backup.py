@@ -9,11 +9,16 @@ from app.errors import Conflict, NotFound
 from app.store import Store, tables
 from app.store import backup as backup_module
 from app.store.backup import back_up, restore
+from app.store.documents import Instructions
+from app.store.ids import new_id
 from app.store.migrate import upgrade
+from app.store.pages import NewPage, Outcome
+from app.store.receipts import Receipt
 from app.store.trainings import Plan
 from model.errors import BadInput
 from model.progress import finish
 from model.training.events import PassDone
+from tests.support.forms import MARKS, template
 from tests.support.samples import INK, always, new_entry
 
 
@@ -39,11 +44,21 @@ def fill(url, batch="Zürich"):
         for digit in (1, 2):
             version = store.models.register("own", always(digit), "uploaded")
         entries = [new_entry(version.id, batch=batch, ink=INK) for _ in range(3)]
-        store.predictions.add(entries)
+        store.predictions.add(entries[:2])
         store.predictions.set_label(entries[0].id, "007")
         store.datasets.add("mine", b"\0zip", examples=1, writers=1)
         lease = store.trainings.add_and_claim(Plan("quick", {"rate": 0.1}, {}), "worker", 600)
         store.trainings.record_pass(lease, PassDone(1, 9, 0.5, 0.2, None, 1.0, checkpoint=b"half"))
+        store.reviews.claim("Ann", batch, 1, doubts_only=False, thumbnails=False)
+        store.templates.add("form", None, template(), b"\0file")
+        read, waiting = (
+            NewPage(new_id(), batch, "key", "a.pdf", n, "digest", MARKS, file=file)
+            for n, file in ((1, None), (2, store.documents.add_file(b"\0pdf")))
+        )
+        outcome = Outcome("read", part=0, size=(16, 16), picture=INK)
+        store.receipts.add_once(entries[2:], Receipt("key", "request"), (read, outcome))
+        how = Instructions(templates=(), model="own", method="sdnn", min_confidence=None)
+        store.documents.add([(waiting, Outcome("waiting"))], how)
 
 
 def backed_up(url, folder):

@@ -4,13 +4,14 @@ import { getBlob, referenceTo } from "../api/client.js";
 import { newestOnly } from "../api/newest.js";
 import { button, checkbox, field, form, select } from "../ui/controls.js";
 import { fill, h, saveAs } from "../ui/dom.js";
-import { asLabel, confidence, count, oneLine } from "../ui/format.js";
+import { asLabel, confidence, count, oneLine, REASONS } from "../ui/format.js";
 import { report } from "../ui/notices.js";
 import { linkedOption } from "../ui/pages.js";
 import { badge, offerBatches, originalInk, sourceOf, thumbnail } from "./entries.js";
 import { ReviewQueue } from "./queue.js";
 
 const NEIGHBOURS = { before: 2, after: 9 };
+const ALPHABET = "[0-9.,:+% \\/\\-]*";
 
 export function reviewPage() {
   let queue = null;
@@ -31,11 +32,11 @@ export function reviewPage() {
     h(".original"),
     h("ol.neighbours", { "aria-label": "The queue" }),
   ];
-  const answer = h("input", { inputmode: "decimal", autocomplete: "off", pattern: "[0-9., \\-]*" });
+  const answer = h("input", { inputmode: "decimal", autocomplete: "off" });
   const save = h("button.primary", "Save", h("kbd", { "aria-hidden": true }, "Enter"));
   const judgement = form(
     ".stack.judgement",
-    () => queue.label(asLabel(answer.value)),
+    () => queue.label(queue.current?.printed ? answer.value.trim() : asLabel(answer.value)),
     facts,
     field("What is written? Type over it if it is wrong.", answer),
     h(".row", save, actions.map(actionButton)),
@@ -46,6 +47,7 @@ export function reviewPage() {
   addEventListener("keydown", (event) => {
     const elsewhere = !judgement.isConnected || event.target.closest?.("select, dialog");
     if (elsewhere || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (queue?.current?.printed && event.key?.length === 1) return; // print may hold any letter
     const action = actions.find(({ key }) => key === event.key?.toLowerCase());
     // A key that is held down would label entries that nobody has looked at.
     const held = event.repeat && ["Enter", "x"].includes(event.key);
@@ -77,6 +79,7 @@ export function reviewPage() {
 
     shown = current;
     fill(facts, current && factsOf(current));
+    answer.pattern = current?.printed ? ".*" : ALPHABET;
     answer.value = current ? oneLine(current.label ?? current.text) : "";
     fill(original, !current && complete && h("p.empty", "That is the end of the queue."));
     if (!current) return ink.cancel();
@@ -125,7 +128,8 @@ const actionButton = ({ label, hint, run }) =>
 function factsOf(entry) {
   const others = entry.lines?.flatMap((line) => line.alternatives.map(({ text }) => text));
   const facts = {
-    Verdict: [badge(entry), entry.reason && `, ${entry.reason.replaceAll("_", " ")}`],
+    Verdict: badge(entry),
+    Why: REASONS[entry.reason] ?? entry.reason?.replaceAll("_", " "),
     Confidence: confidence(entry.confidence),
     "Or else": others?.slice(0, 4).join("  or  "),
     Source: h("bdi", sourceOf(entry)),

@@ -25,6 +25,9 @@ export function constraintFields(onChange) {
     ["digits", "Digits only"],
     ["integer", "Integer"],
     ["decimal", "Decimal"],
+    ["fraction", "Fraction"],
+    ["date", "Date"],
+    ["time", "Time"],
   ]);
   const length = h("input", { placeholder: "5, or 4-6", pattern: "\\d+(-\\d+)?", size: 9 });
   const onchange = () => length.reportValidity() && onChange();

@@ -11,6 +11,20 @@ export const VERDICTS = {
   blank: "Blank",
 };
 
+/** Why an answer needs a person, by its `reason`. */
+export const REASONS = {
+  several_digits: "This looks like more than one digit.",
+  several_numbers: "There seems to be more than one number.",
+  struck_out: "Something here is struck out.",
+  dash: "There is only a dash.",
+  words: "There are words here.",
+  stray_mark: "A mark that is no digit was left out.",
+  poor_fit: "It does not fit what this field should hold.",
+  out_of_range: "It is outside this field's range.",
+  sum_fails: "It is part of a sum that does not add up.",
+  poorly_aligned: "The field is cut off, covered, or may have been found in the wrong place.",
+};
+
 export const count = (number) => number.toLocaleString("en");
 export const fixed = (number, places = 2) => number.toFixed(places).replace("-", "−");
 export const significant = (number) => number.toPrecision(3).replaceAll("-", "−");

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.spreadsheet import cell, csv_lines
+from app.exports.csv_text import cell, csv_lines
 
 NUMBER = re.compile(r"-[0-9]*[.,]?[0-9]*")
 

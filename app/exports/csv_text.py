@@ -27,8 +27,8 @@ def cell(value: object) -> str:
     return ("'" if _OPENING_FORMULA.match(value) else "") + _INNER_FORMULA.sub("'", value)
 
 
-def csv_lines(rows: Iterable[Iterable[object]]) -> str:
+def csv_lines(rows: Iterable[Iterable[object]], delimiter: str = ",") -> str:
     """Rows as CSV text. Put `BOM` before the first of a file."""
     text = io.StringIO()
-    csv.writer(text).writerows([cell(value) for value in row] for row in rows)
+    csv.writer(text, delimiter=delimiter).writerows(map(cell, row) for row in rows)
     return text.getvalue()

@@ -1,0 +1,100 @@
+from typing import Annotated
+
+from fastapi import Query, Request, Response
+
+from app.api.access import Role
+from app.api.guards import MIB, TheCaller, TheService, allow, guarded_router
+from app.api.openapi import files, takes_files
+from app.api.paging import Id, Page, Paging, page_of
+from app.api.schemas import DocumentRequest
+from app.api.submissions import MAX_OPTION_PARTS, files_only, some_submissions
+from app.jobs.documents import submit
+from app.serving.requests import MAX_BATCH_ITEMS, DocumentOptions
+from app.store.documents import Document
+from app.store.entries import Name
+from app.store.ids import digest_of
+from app.store.pages import StoredPage
+
+router = guarded_router("/api/v1", "documents")
+
+BODIES = (DocumentRequest,)
+MAX_UPLOAD_BYTES = 200 * MIB  # below the default budget, so that it shuts out no other request
+
+
+class DocumentSearch(Paging, extra="forbid"):
+    batch: Name | None = None
+
+
+@router.post(
+    "/documents",
+    status_code=202,
+    openapi_extra=takes_files(
+        DocumentOptions, DocumentRequest, several=True, leave_out=("log", "frame")
+    ),
+)
+@allow(Role.CLIENT, max_bytes=MAX_UPLOAD_BYTES)
+async def post_document(service: TheService, caller: TheCaller, request: Request) -> Document:
+    """Queue the pages of images, PDFs, TIFFs and zips. What the batch has already adds nothing."""
+    sent, options = await some_submissions(
+        request, DocumentOptions, MAX_BATCH_ITEMS + MAX_OPTION_PARTS
+    )
+    batch = options.batch or f"document {(await service.uploads.run(digest_of, sent))[:8]}"
+    return await service.uploads.run(
+        submit, service.store, service.templates, files_only(sent), options, batch, caller.reach
+    )
+
+
+@router.get("/documents")
+@allow(Role.CLIENT)
+async def list_documents(
+    service: TheService, caller: TheCaller, search: Annotated[DocumentSearch, Query()]
+) -> Page[Document]:
+    """Newest first, without their pages."""
+    found = await service.bulk_database.run(
+        service.store.documents.page, search.batch, search.limit + 1, search.cursor, caller.reach
+    )
+    return page_of(found, search.limit, lambda document: document.id)
+
+
+@router.get("/documents/{id}")
+@allow(Role.CLIENT)
+async def get_document(
+    service: TheService,
+    caller: TheCaller,
+    id: Id,
+    pages: Annotated[bool, Query(description="False leaves out each page's state.")] = True,
+) -> Document:
+    get = service.store.documents.get
+    return await service.bulk_database.run(get, id, caller.reach, with_pages=pages)
+
+
+@router.delete("/documents/{id}", status_code=204)
+@allow(Role.CLIENT)
+async def delete_document(service: TheService, caller: TheCaller, id: Id) -> None:
+    """Cancel what is still unread, and delete its pages with their entries and labels."""
+    await get_document(service, caller, id, pages=False)
+    await service.bulk_database.run(service.store.erasure.document, id)
+
+
+@router.get("/pages/{id}")
+@allow(Role.CLIENT)
+async def get_page(service: TheService, caller: TheCaller, id: Id) -> StoredPage:
+    """An entry's `sheet` is its page's id."""
+    return await service.database.run(service.store.pages.get, id, caller.reach)
+
+
+@router.get("/pages/{id}/picture", response_class=Response, responses=files("image/jpeg"))
+@allow(Role.CLIENT)
+async def get_page_picture(service: TheService, caller: TheCaller, id: Id) -> Response:
+    """In grey, and perhaps smaller than the `size` that its fields' corners are measured in."""
+    await get_page(service, caller, id)
+    jpeg = await service.database.run(service.store.pages.picture, id)
+    return Response(jpeg, media_type="image/jpeg")
+
+
+@router.delete("/pages/{id}", status_code=204)
+@allow(Role.CLIENT)
+async def delete_page(service: TheService, caller: TheCaller, id: Id) -> None:
+    """Take it out of its batch, with its entries and labels."""
+    await get_page(service, caller, id)
+    await service.bulk_database.run(service.store.erasure.page, id)

@@ -1,0 +1,88 @@
+from typing import Annotated, Any
+
+from fastapi import Path, Query, Response
+from pydantic import BaseModel
+
+from app.api.access import Caller, Role
+from app.api.guards import TheCaller, TheService, allow, guarded_router
+from app.api.openapi import files
+from app.api.paging import Id, Page, Paging, download, page_of
+from app.exports.downloads import MEDIA_TYPES, Style, sheets_file
+from app.exports.sheets import Sheet
+from app.exports.summary import BatchSummary
+from app.serving.service import Service
+from app.store.entries import Name
+from app.store.tallies import Batch
+
+router = guarded_router("/api/v1", "sheets")
+
+
+class Sheets(BaseModel):
+    columns: list[str]
+    sheets: list[Sheet]
+    summary: BatchSummary
+
+
+class BatchSearch(Paging):
+    search: Name | None = None
+
+
+class BatchStyle(Style):
+    batch: Name
+
+
+class StrictStyle(Style, extra="forbid"):
+    pass
+
+
+DOWNLOAD: dict[str, Any] = {
+    "response_model": Sheets | BatchSummary,
+    "responses": files(MEDIA_TYPES["csv"], MEDIA_TYPES["xlsx"]),
+}
+
+
+@router.get("/batches")
+@allow(Role.ADMIN)
+async def list_batches(service: TheService, asked: Annotated[BatchSearch, Query()]) -> Page[Batch]:
+    """Batches, newest first, with how far their reading and their review have come.
+
+    `search` is any part of the name.
+    """
+    by_batch = service.store.tallies.by_batch
+    found = await service.bulk_database.run(by_batch, asked.limit + 1, asked.cursor, asked.search)
+    return page_of(found, asked.limit, lambda batch: batch.first_id)
+
+
+@router.delete("/batches/{name:path}", status_code=204)
+@allow(Role.ADMIN)
+async def delete_batch(service: TheService, name: Annotated[Name, Path()]) -> None:
+    """Delete its documents, pages, entries and labels."""
+    await service.bulk_database.run(service.store.erasure.batch, name)
+
+
+@router.get("/sheets", **DOWNLOAD)
+@allow(Role.ADMIN)
+async def export_sheets(
+    service: TheService, caller: TheCaller, asked: Annotated[BatchStyle, Query()]
+) -> Response:
+    """A batch with a row for each sheet and a column for each field, corrections applied.
+
+    The last column, `needs_review`, names the doubts that nobody has reviewed.
+    """
+    return await _download(service, caller, asked.batch, asked)
+
+
+@router.get("/documents/{id}/sheets", **DOWNLOAD)
+@allow(Role.CLIENT)
+async def export_own_sheets(
+    service: TheService, caller: TheCaller, id: Id, style: Annotated[StrictStyle, Query()]
+) -> Response:
+    """As `/sheets`, for this document's batch. A client's key gets only the pages that it sent."""
+    document = await service.bulk_database.run(service.store.documents.get, id, caller.reach)
+    return await _download(service, caller, document.batch, style)
+
+
+async def _download(service: Service, caller: Caller, batch: str, style: Style) -> Response:
+    filename = f"{batch}.{style.format}" if style.format in ("csv", "xlsx") else None
+    pieces = sheets_file(service.store, batch, caller.reach, style)
+    return await download(service, pieces, MEDIA_TYPES[style.format], filename)

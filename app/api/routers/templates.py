@@ -1,0 +1,157 @@
+from typing import Annotated
+
+from fastapi import Path, Query, Request, Response
+from pydantic import BaseModel, Field
+
+from app.api.access import Role
+from app.api.bodies import uploaded_file
+from app.api.guards import MIB, TheCaller, TheService, allow, guarded_router
+from app.api.openapi import BINARY, files, request_body, takes_files
+from app.api.paging import Items, attachment
+from app.api.routers.recognition import MAX_REQUEST_BYTES
+from app.api.schemas import Image
+from app.api.submissions import one_file
+from app.serving.requests import SheetOptions, TemplateOptions
+from app.serving.service import Service
+from app.store.entries import Name
+from app.store.templates import NAME, REFERENCE_PATTERN, TemplateVersion
+from model.arrays import Box, Corners
+from model.errors import BadInput
+from model.files.archives import is_zip
+from model.files.documents import decode_page
+from model.files.png import encode_png
+from model.files.roster import read_roster
+from model.layout.template import Template
+from model.reading.proposals import propose_fields
+from model.reading.reader import PAGE_SIDE
+
+router = guarded_router("/api/v1/templates", "templates")
+
+MAX_ROSTER_BYTES = 16 * MIB
+
+Reference = Annotated[
+    str,
+    Path(pattern=REFERENCE_PATTERN, description="NAME for its newest version, or NAME:VERSION."),
+]
+
+
+class NamedTemplateOptions(TemplateOptions):
+    name: str = Field(pattern=f"^{NAME}$", description="Up to 100 characters, with no `:` or `/`.")
+
+
+class TemplateRequest(NamedTemplateOptions, Image):
+    pass
+
+
+class ProposalsRequest(SheetOptions, Image):
+    pass
+
+
+class ProposedField(BaseModel, from_attributes=True):
+    kind: str = Field(description="`box`, `cell`, `comb` or `underline`.")
+    box: Box
+    corners: Corners
+    boxes: int | None = Field(description="Of a comb.")
+
+
+BODIES = (TemplateRequest, ProposalsRequest)
+
+
+@router.post("", status_code=201, openapi_extra=takes_files(NamedTemplateOptions, TemplateRequest))
+@allow(Role.CLIENT, max_bytes=MAX_REQUEST_BYTES)
+async def add_template(service: TheService, caller: TheCaller, request: Request) -> TemplateVersion:
+    """Store a picture of one sheet with its `regions`, or else a template's exported file."""
+    data, options = await one_file(request, NamedTemplateOptions)
+    template, file = await service.large_images.run(_made, data, options)
+    add = service.store.templates.add
+    return await service.bulk_database.run(add, options.name, caller.owner, template, file)
+
+
+@router.post("/proposals", openapi_extra=takes_files(SheetOptions, ProposalsRequest))
+@allow(Role.CLIENT, max_bytes=MAX_REQUEST_BYTES)
+async def propose(service: TheService, request: Request) -> Items[ProposedField]:
+    """Find the boxes, cells, combs and underlines of an upright sheet. Nothing is stored."""
+    data, options = await one_file(request, SheetOptions)
+    reader = (await service.reader_engine(None)).reader
+    found = await service.large_images.run(
+        lambda: propose_fields(reader, decode_page(data, options.page, PAGE_SIDE))
+    )
+    return Items(items=[ProposedField.model_validate(each) for each in found])
+
+
+@router.get("")
+@allow(Role.CLIENT)
+async def list_templates(service: TheService, caller: TheCaller) -> Items[TemplateVersion]:
+    """Every version, by name and then newest first."""
+    return Items(items=await service.bulk_database.run(service.store.templates.all, caller.reach))
+
+
+@router.get("/{name}")
+@allow(Role.CLIENT)
+async def get_template(service: TheService, caller: TheCaller, name: Reference) -> TemplateVersion:
+    return await service.database.run(service.store.templates.find, name, caller.reach)
+
+
+@router.delete("/{name}", status_code=204)
+@allow(Role.CLIENT)
+async def delete_template(service: TheService, caller: TheCaller, name: Reference) -> None:
+    """A bare name deletes all its versions. Sheets that have been read stay as they are."""
+    await service.bulk_database.run(service.store.templates.delete, name, caller.reach)
+
+
+@router.get("/{name}/file", response_class=Response, responses=files("application/zip"))
+@allow(Role.CLIENT)
+async def export_template(service: TheService, caller: TheCaller, name: Reference) -> Response:
+    """The one file that `inkdigit read --template` takes, and that can be posted elsewhere."""
+    version = await get_template(service, caller, name)
+    file = await service.bulk_database.run(service.store.templates.file, version.id)
+    return Response(file, headers=attachment(f"{version.name}.ink"), media_type="application/zip")
+
+
+@router.get("/{name}/picture", response_class=Response, responses=files("image/png"))
+@allow(Role.CLIENT)
+async def get_template_picture(service: TheService, caller: TheCaller, name: Reference) -> Response:
+    """In grey. It may be smaller than the template's `size`."""
+    template = await _loaded(service, await get_template(service, caller, name))
+    png = await service.long_work.run(encode_png, template.picture.grey)
+    return Response(png, media_type="image/png")
+
+
+@router.post(
+    "/{name}/rosters",
+    status_code=201,
+    openapi_extra={"requestBody": request_body(form={"file": BINARY}, raw=True)},
+)
+@allow(Role.CLIENT, max_bytes=MAX_ROSTER_BYTES)
+async def add_roster(
+    service: TheService,
+    caller: TheCaller,
+    request: Request,
+    name: Reference,
+    region: Annotated[Name, Query(description="The field that holds the ids.")],
+    column: Annotated[Name | None, Query(description="Its heading, or its number from 1.")] = None,
+) -> TemplateVersion:
+    """Make a new version, in which a field's choices are the ids of this CSV or xlsx file."""
+    _, data = await uploaded_file(request)
+    version = await get_template(service, caller, name)
+    roster = await service.long_work.run(read_roster, data, column)
+    template = (await _loaded(service, version)).with_roster(region, roster)
+    file = await service.long_work.run(template.to_bytes)
+    add = service.store.templates.add
+    return await service.bulk_database.run(add, version.name, version.owner, template, file)
+
+
+async def _loaded(service: Service, version: TemplateVersion) -> Template:
+    return await service.long_work.run(service.templates.get, version.id)
+
+
+def _made(data: bytes, options: TemplateOptions) -> tuple[Template, bytes]:
+    if not is_zip(data):
+        picture = decode_page(data, options.page, PAGE_SIDE)
+        template = Template.of(picture, options.regions, options.sums)
+        return template, template.to_bytes()
+    if options.regions or options.sums:
+        raise BadInput(
+            "A template's file has its own regions and sums. Send only a `name` with it."
+        )
+    return Template.from_bytes(data), data

@@ -1,0 +1,101 @@
+"""`templates` and `sample`: the files that `read --template` takes."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from app.cli import parameters as p
+from app.cli.destination import Overwrite, new_file
+from app.cli.output import print_json
+
+templates = typer.Typer(help="Make the template of a form from a picture of one sheet.")
+
+Sheet = Annotated[Path, typer.Argument(help="One upright sheet, blank or filled.")]
+
+
+@templates.command()
+def propose(
+    sheet: Sheet, page: p.Page = None, overlay: p.Overlay = None, overwrite: Overwrite = False
+) -> None:
+    """Print a sheet's boxes, cells, combs and underlines as JSON, for you to name and prune."""
+    from app.cli.destination import Destination
+    from app.cli.inputs import load_image
+    from app.cli.offline import load_engine
+    from app.cli.overlays import drawer
+    from app.serving.engines import DEFAULT_READER, for_numbers
+    from app.settings import load_settings
+    from model.files.documents import decode_page
+    from model.reading.proposals import propose_fields
+    from model.reading.reader import PAGE_SIDE
+
+    with Destination.of(True, False, overwrite=overwrite, overlay=overlay).opened() as draft:
+        picture = decode_page(load_image(sheet), page, PAGE_SIDE)
+        reader = for_numbers(load_engine(load_settings(), DEFAULT_READER)).reader
+        found = {
+            f"field{n}": each for n, each in enumerate(propose_fields(reader, picture), start=1)
+        }
+        drawer(draft, [sheet], page)(
+            {"text": name, "verdict": "accepted", "corners": each.corners, "printed": False}
+            for name, each in found.items()
+        )
+    regions = {
+        n: {"box": f.box} | ({"boxes": f.boxes} if f.boxes else {}) for n, f in found.items()
+    }
+    print_json({"regions": regions, "sums": []})
+
+
+@templates.command()
+def make(
+    sheet: Sheet,
+    regions: Annotated[Path, typer.Option(help="Its fields and sums, as JSON.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The file, such as form.ink.")],
+    roster: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FIELD=FILE", help="The ids of a field, in CSV or xlsx. Repeatable."),
+    ] = None,
+    id_column: p.IdColumn = None,
+    page: p.Page = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Write a template: the picture, its fields, their sums and their rosters, in one file."""
+    from app.cli.flags import checked, read_form_with_sums
+    from app.cli.inputs import load_image
+    from app.serving.requests import TemplateOptions
+    from model.files.documents import decode_page
+    from model.files.roster import read_roster
+    from model.layout.template import Template
+    from model.reading.reader import PAGE_SIDE
+
+    fields, sums = read_form_with_sums(regions)
+    form = checked(TemplateOptions, regions=fields, sums=sums)
+    with new_file(output, overwrite=overwrite) as draft:
+        template = Template.of(
+            decode_page(load_image(sheet), page, PAGE_SIDE), form.regions, form.sums
+        )
+        for field, equals, file in (each.partition("=") for each in roster or ()):
+            if not equals:
+                raise typer.BadParameter("write FIELD=FILE.", param_hint="--roster")
+            template = template.with_roster(
+                field, read_roster(Path(file).read_bytes(), id_column, file)
+            )
+        draft.write_bytes(template.to_bytes())
+    print(f"Wrote {output}, with {len(template.regions)} fields.")
+
+
+def sample(
+    folder: Annotated[Path, typer.Argument(file_okay=False, help="Where to put them.")] = Path(
+        "sample"
+    ),
+    overwrite: Overwrite = False,
+) -> None:
+    """Write a generated form's template, some filled sheets and a table, to try things on."""
+    from model.synthesis.sample_files import sample_files
+
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, data in sample_files().items():
+        with new_file(folder / name, overwrite=overwrite) as draft:
+            draft.write_bytes(data)
+    print(
+        f"Try: inkdigit read --template {folder / 'form.ink'} {folder / 'scans.pdf'} -o marks.xlsx"
+    )

@@ -1,0 +1,127 @@
+"""A field as it goes into a spreadsheet: its corrected text, its value, and any doubt left."""
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import date, datetime, time
+from typing import Literal
+
+from pydantic import Field
+
+from app.store.entries import Entry
+from app.store.forms import Form
+from app.store.record import Record
+from model.arrays import Corners
+from model.reading.checks import fault_in
+from model.reading.constraints import UNCONSTRAINED, Constraints, Format
+from model.reading.sums import SumCheck, check_sums
+from model.reading.value import value_of
+from model.verdict import Verdict
+
+DateOrder = Literal["dmy", "mdy", "ymd"]
+
+_ID_DIGITS = 4  # a field of `digits` that always has so many is taken for an id
+_LEADING_ZERO = re.compile(r"0[0-9]")
+
+
+class Cell(Record):
+    id: str | None = None
+    """Its entry in the log; null if that has been deleted."""
+    text: str = ""
+    """The label, or failing that what was read."""
+    value: int | float | None = None
+    """Null for what is no single number, and for an id, which has to keep its zeros."""
+    doubt: str | None = None
+    """The reason why a person has still to look at it."""
+    verdict: Verdict | None = None
+    reviewed: bool = False
+    printed: bool = False
+    corners: Corners | None = None
+    span: tuple[int, int] | None = None
+    format: Format | None = Field(None, exclude=True)
+
+    def typed(self, order: DateOrder | None) -> int | float | date | time | str:
+        """The text, unless it can mean only one number, date or time."""
+        if self.format == "date":
+            return _date(self.text, order) or self.text
+        if self.format == "time" and re.fullmatch(r"\d\d?([:.]\d\d){1,2}", self.text):
+            with suppress(ValueError):
+                return time.fromisoformat(re.sub(r"^(\d)\b", r"0\1", self.text).replace(".", ":"))
+        return self.text if self.value is None else self.value
+
+
+DELETED = Cell(doubt="deleted")
+
+
+def cell_of(entry: Entry, form: Form | None) -> Cell:
+    rules = form.constraints_of(entry.region) if form and entry.region else UNCONSTRAINED
+    text, doubt = entry.final_text, entry.reason if entry.needs_review else None
+    if entry.label and not entry.insisted and not entry.printed:
+        doubt = fault_in(entry.label, rules)
+    is_id = bool(form and entry.region in form.rosters) or _is_id(text, rules)
+    if form and any(entry.region in each.names for each in form.sums):
+        is_id = False
+    return Cell(
+        id=entry.id,
+        text=text,
+        value=None if is_id else value_of(text, rules),
+        doubt=doubt or (entry.verdict if entry.needs_review else None),
+        verdict=entry.verdict,
+        reviewed=entry.label is not None,
+        printed=entry.printed,
+        corners=entry.corners,
+        span=entry.span,
+        format=rules.format,
+    )
+
+
+def sums_of(entries: Mapping[str, Entry], form: Form) -> tuple[SumCheck, ...]:
+    return check_sums(form.sums, {name: _term(e) for name, e in entries.items()}, form.fields)
+
+
+def objection(entry: Entry, label: str, page: Mapping[str, Entry], form: Form) -> str | None:
+    """Why a label looks like a slip. A sum objects only once its other fields are sure."""
+    region = entry.region or ""
+    if label and not entry.printed and (fault := fault_in(label, form.constraints_of(region))):
+        rules = form.constraints_of(region).model_dump(exclude_none=True)
+        said = (name if name == "choices" else f"{name} {rule}" for name, rule in rules.items())
+        wrong = "is out of range for" if fault == "out_of_range" else "does not fit"
+        return f"{label!r} {wrong} the field {region!r} ({', '.join(said)})."
+    labelled = {**page, region: entry.model_copy(update={"label": label})}
+    for each in sums_of(labelled, form):
+        names = (*each.parts, each.total)
+        fails = region in names and each.holds is False
+        if fails and not any(labelled[name].needs_review for name in names):
+            return f"With {label!r}, {' + '.join(each.parts)} does not come to {each.total}."
+    return None
+
+
+def _term(entry: Entry) -> str | None:
+    """None where the field holds something that is not known to be a number."""
+    if entry.label is not None:
+        return entry.label
+    if entry.verdict == "blank" or entry.reason == "dash":
+        return ""
+    return None if entry.reason == "poorly_aligned" else entry.text or None
+
+
+def _is_id(text: str, rules: Constraints) -> bool:
+    if rules.format not in (None, "digits") or (rules.min, rules.max) != (None, None):
+        return False
+    fixed = rules.format == "digits" and max(rules.digit_counts[0], rules.boxes or 0) >= _ID_DIGITS
+    padded = any(map(_LEADING_ZERO.match, (text, *(rules.choices or ()))))
+    return fixed or padded or rules.checksum is not None
+
+
+def _date(text: str, order: DateOrder | None) -> date | None:
+    """With no order given, 3/4/25 could be either of two days, and stays text."""
+    parts = re.split(r"[./-]", text.rstrip("."))
+    if len(parts) != 3:
+        return None
+    found = set()
+    for each in ["ymd"] if len(parts[0]) == 4 else [order] if order else ["dmy", "mdy"]:
+        year = "%Y" if len(parts[each.index("y")]) == 4 else "%y"
+        pattern = " ".join({"d": "%d", "m": "%m", "y": year}[letter] for letter in each)
+        with suppress(ValueError):
+            found.add(datetime.strptime(" ".join(parts), pattern).date())
+    return found.pop() if len(found) == 1 else None

@@ -1,0 +1,71 @@
+"""What a batch came to, and what is left to do."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Self
+
+from pydantic import BaseModel
+
+from app.exports.sheets import BatchSheets, RollCall, Sheet
+from app.store.pages import UNREAD, PageState
+
+
+class SheetProblem(BaseModel):
+    sheet: str | None
+    problem: str
+
+
+class BatchSummary(BaseModel, use_attribute_docstrings=True):
+    batch: str
+    pages: dict[PageState, int]
+    roll_calls: dict[str, RollCall]
+    """For each field that has a roster, its ids that are on several sheets and on none."""
+    sheets: int = 0
+    fields: int = 0
+    reviewed: int = 0
+    doubts: int = 0
+    """Fields that a person has still to look at."""
+    sums_holding: int = 0
+    sums_failing: int = 0
+    problems: list[SheetProblem] = []
+
+    @classmethod
+    def before(cls, batch: BatchSheets) -> Self:
+        """With nothing counted of the sheets: `add` each as it is written."""
+        states = Counter(page.state for page in batch.pages)
+        return cls(batch=batch.name, pages=states, roll_calls=batch.roll_calls)
+
+    def add(self, sheet: Sheet) -> None:
+        in_tables = (cell for table in sheet.tables for row in table for cell in row if cell)
+        cells = [*sheet.fields.values(), *in_tables]
+        failing = [each for each in sheet.sums if each.holds is False]
+        self.sheets += 1
+        self.fields += len(cells)
+        self.reviewed += sum(cell.reviewed for cell in cells)
+        self.doubts += sum(cell.doubt is not None for cell in cells)
+        self.sums_holding += sum(each.holds is True for each in sheet.sums)
+        self.sums_failing += len(failing)
+        wrong_sums = (f"{' + '.join(each.parts)} is not {each.total}" for each in failing)
+        for problem in (*sheet.problems, *wrong_sums):
+            self.problems.append(SheetProblem(sheet=sheet.reference, problem=problem))
+
+    def facts(self) -> Iterator[tuple[str, int | str]]:
+        """For people to read. A count of nought is left out, unless it is news."""
+        yield "Sheets", self.sheets
+        counts = {
+            "Pages": sum(self.pages.values()),
+            "Pages not read yet": sum(self.pages.get(state, 0) for state in UNREAD),
+            "Pages that failed": self.pages.get("failed", 0),
+            "Pages that match nothing": self.pages.get("unmatched", 0),
+            "Blank pages": self.pages.get("blank", 0),
+            "Sums that hold": self.sums_holding,
+            "Sums that fail": self.sums_failing,
+            "Fields": self.fields,
+            "Fields that a person reviewed": self.reviewed,
+        }
+        yield from ((fact, count) for fact, count in counts.items() if count)
+        yield "Fields left to review", self.doubts
+        for field, call in self.roll_calls.items():
+            for where, ids in (("several sheets", call.twice), ("no sheet", call.never)):
+                if ids:
+                    yield f"{field} on {where}", ", ".join(ids)

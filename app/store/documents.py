@@ -1,0 +1,166 @@
+"""Uploads that workers read: each page is a job, and its outcome is stored as that job ends."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from typing import Any, Literal
+
+import sqlalchemy as sa
+from pydantic import computed_field
+
+from app.errors import NotFound
+from app.store.database import Database
+from app.store.entries import NewEntry
+from app.store.ids import first_id_at, new_id
+from app.store.jobs import UNFINISHED, Jobs, Lease, queue_jobs
+from app.store.pages import STATE, UNREAD, WITH_JOBS, NewPage, Outcome, Pages, StoredPage
+from app.store.record import Reach, Record
+from app.store.tables import documents, files, jobs, pages
+from model.reading.constraints import Method
+
+LONGEST_UPLOAD = timedelta(hours=1)
+
+
+class Instructions(Record):
+    templates: tuple[str, ...]  # their ids
+    model: str
+    method: Method
+    min_confidence: float | None
+
+
+class Document(Record):
+    id: str
+    batch: str
+    created_at: datetime
+    total: int
+    """How many pages it has. A file that cannot be opened counts as one, which has failed."""
+    done: int
+    failed: int
+    pages: list[StoredPage] | None = None
+    duplicates: list[str] | None = None
+    """In the reply to an upload: the files that the batch had already, which add nothing."""
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def state(self) -> Literal["reading", "done"]:
+        return "reading" if self.done < self.total else "done"
+
+
+_DOCUMENTS = documents.select().where(sa.exists().where(pages.c.document == documents.c.id))
+_IS_NEEDED = sa.exists().where(pages.c.file == files.c.id, jobs.c.id == pages.c.id, UNFINISHED)
+
+
+class Documents:
+    def __init__(self, database: Database, queue: Jobs, pages: Pages) -> None:
+        self._database, self._queue, self._pages = database, queue, pages
+
+    def add_file(self, data: bytes) -> str:
+        """Each in a transaction of its own, since SQLite has one writer and answers come first."""
+        with self._database.write() as connection:
+            connection.execute(files.insert(), {"id": (id := new_id()), "data": data})
+        return id
+
+    def add(
+        self, sent: Sequence[tuple[NewPage, Outcome]], options: Instructions
+    ) -> tuple[str, list[NewPage]]:
+        """Its id, and the pages that are new. If none is, the id of the document that had them."""
+        first, id = sent[0][0], new_id()
+        row = {
+            "id": id,
+            "batch": first.batch,
+            "owner": first.owner,
+            "options": options.model_dump(),
+        }
+        with self._database.write() as connection:
+            connection.execute(documents.insert(), row | {"created_at": datetime.now(UTC)})
+            own = [(replace(page, document=id), outcome) for page, outcome in sent]
+            placed = list(zip(self._pages.insert(connection, own), sent, strict=True))
+            self._pages.list_batch(connection, first)
+            if waiting := [
+                p.id for p, (_, outcome) in placed if p.is_new and outcome.state == "waiting"
+            ]:
+                queue_jobs(connection, "page", waiting)
+            # A page that came through `read` or `tables` has no document, and joins this one.
+            had = pages.c.id.in_([p.id for p, _ in placed if not p.is_new])
+            connection.execute(
+                pages.update().where(had, pages.c.document.is_(None)).values(document=id)
+            )
+            if not connection.scalar(sa.select(sa.exists().where(pages.c.document == id))):
+                connection.execute(documents.delete().where(documents.c.id == id))
+                id = connection.execute(
+                    sa.select(sa.func.min(pages.c.document)).where(had)
+                ).scalar_one()
+        return id, [page for p, (page, _) in placed if p.is_new]
+
+    def get(self, id: str, reach: Reach, *, with_pages: bool = False) -> Document:
+        query = _DOCUMENTS.where(documents.c.id == id, reach.over(documents))
+        for found in self._documents(query):
+            listed = self._pages.matching(pages.c.document == id) if with_pages else None
+            return found.model_copy(update={"pages": listed})
+        raise NotFound(f"There is no document {id}. GET /api/v1/documents lists them.")
+
+    def page(
+        self, batch: str | None, limit: int, cursor: str | None, reach: Reach
+    ) -> list[Document]:
+        query = _DOCUMENTS.where(reach.over(documents)).order_by(documents.c.id.desc())
+        if batch:
+            query = query.where(documents.c.batch == batch)
+        if cursor:
+            query = query.where(documents.c.id < cursor)
+        return self._documents(query.limit(limit))
+
+    def instructions(self, id: str) -> tuple[str, str | None, Instructions]:
+        """Its batch, its owner and how it is to be read."""
+        query = sa.select(*documents.c["batch", "owner", "options"]).where(documents.c.id == id)
+        with self._database.read() as connection:
+            row = connection.execute(query).first()
+        if row is None:
+            raise NotFound(f"The document {id} has been deleted.")
+        return row.batch, row.owner, Instructions.model_validate(row.options)
+
+    def file(self, id: str) -> bytes:
+        with self._database.read() as connection:
+            data: bytes | None = connection.scalar(sa.select(files.c.data).where(files.c.id == id))
+        if data is None:
+            raise NotFound("The uploaded file is gone. Send it again.")
+        return data
+
+    def finish(self, lease: Lease, outcome: Outcome, entries: Sequence[NewEntry]) -> None:
+        with self._queue.finishing(lease) as connection:
+            self._pages.fill(connection, lease.job_id, outcome, entries)
+
+    def has_queued_pages(self, file: str) -> bool:
+        queued = sa.exists().where(
+            pages.c.file == file, jobs.c.id == pages.c.id, jobs.c.state == "queued"
+        )
+        with self._database.read() as connection:
+            return bool(connection.scalar(sa.select(queued)))
+
+    def release_files(self, ids: Sequence[str]) -> None:
+        """Delete those that no page is waiting for."""
+        self._release(files.c.id.in_(ids))
+
+    def sweep_files(self) -> None:
+        """For those whose last page lost its workers, or whose upload broke off."""
+        stale = files.c.id < first_id_at(datetime.now(UTC) - LONGEST_UPLOAD)
+        self._release(stale | sa.exists().where(pages.c.file == files.c.id))
+
+    def _release(self, which: sa.ColumnElement[bool]) -> None:
+        with self._database.read() as connection:
+            ids = connection.scalars(sa.select(files.c.id).where(which, ~_IS_NEEDED)).all()
+        for id in ids:
+            with self._database.write() as connection:
+                connection.execute(files.delete().where(files.c.id == id))
+
+    def _documents(self, query: sa.Select[Any]) -> list[Document]:
+        counts = sa.select(
+            sa.func.count().label("total"),
+            sa.func.count().filter(STATE.not_in(UNREAD)).label("done"),
+            sa.func.count().filter(STATE == "failed").label("failed"),
+        ).select_from(WITH_JOBS)
+        found = []
+        with self._database.read() as connection:
+            for row in connection.execute(query).mappings().all():
+                progress = connection.execute(counts.where(pages.c.document == row["id"])).one()
+                found.append(Document.model_validate({**row, **progress._asdict()}))
+        return found

@@ -1,0 +1,65 @@
+"""The log's filters as SQL that reads the right index."""
+
+from collections.abc import Iterator
+
+import sqlalchemy as sa
+
+from app.store.database import Database
+from app.store.entries import Filters
+from app.store.ids import first_id_at
+from app.store.models import parse_reference
+from app.store.tables import models, predictions, versions
+
+ROUTE_OF_TASK = {"digit": "predict", "reader": "read"}
+VERSIONS = sa.select(*versions.c["id", "name", "version", "digest"], models.c.task).join(models)
+
+log = predictions.c
+
+
+def conditions(database: Database, filters: Filters) -> list[sa.ColumnElement[bool]]:
+    broad = [
+        *_equalities(filters, "input", "verdict", "text"),
+        *_version_conditions(database, filters),
+    ]
+    if filters.digit is not None:
+        broad.append(log.text == str(filters.digit))
+    narrow = list(_equalities(filters, "batch", "reference", "sheet"))
+    if filters.reviewed or filters.wrong is not None:
+        narrow.append(log.label.is_not(None))
+    if narrow and database.is_sqlite:
+        # Lacking statistics, it may pick a broad index. The wrapper hides those from it.
+        broad = [sa.func.coalesce(condition, False) for condition in broad]
+    return [*narrow, *broad, *_other_conditions(filters)]
+
+
+def _version_conditions(database: Database, filters: Filters) -> Iterator[sa.ColumnElement[bool]]:
+    """Looked up first: a planner picks the right index for plain ids, but not for a join."""
+    if not filters.model and not filters.route:
+        return
+    name, number = parse_reference(filters.model) if filters.model else (None, None)
+    with database.read() as connection:
+        rows = connection.execute(VERSIONS).all()
+    yield log.version_id.in_(
+        row.id
+        for row in rows
+        if name in (None, row.name)
+        and number in (None, row.version)
+        and filters.route in (None, ROUTE_OF_TASK.get(row.task))
+    )
+
+
+def _equalities(filters: Filters, *names: str) -> Iterator[sa.ColumnElement[bool]]:
+    return (log[name] == value for name in names if (value := getattr(filters, name)) is not None)
+
+
+def _other_conditions(filters: Filters) -> Iterator[sa.ColumnElement[bool]]:
+    if filters.reviewed is False:
+        yield log.label.is_(None)
+    if filters.wrong is not None:
+        yield log.label != log.text if filters.wrong else log.label == log.text
+    if filters.search:
+        yield log.reference.icontains(filters.search, autoescape=True)
+    if filters.since:
+        yield log.id >= first_id_at(filters.since)
+    if filters.until:
+        yield log.id < first_id_at(filters.until)

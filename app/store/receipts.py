@@ -1,0 +1,72 @@
+"""Logging a request at most once, however often it is sent."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from app.store.database import Database
+from app.store.entries import Entry, NewEntry
+from app.store.ids import ids_beside
+from app.store.pages import NewPage, Outcome, Pages
+from app.store.predictions import Predictions, log
+from app.store.tables import receipts
+from model.errors import BadInput
+
+
+class Receipt(NamedTuple):
+    """It lasts as long as the request's first entry does."""
+
+    key: str  # a digest of the caller's key and its Idempotency-Key
+    request: str  # a digest of what was asked
+
+
+class Receipts:
+    def __init__(self, database: Database, predictions: Predictions, pages: Pages) -> None:
+        self._database, self._predictions, self._pages = database, predictions, pages
+
+    def add_once(
+        self,
+        entries: Sequence[NewEntry],
+        receipt: Receipt | None,
+        page: tuple[NewPage, Outcome] | None,
+    ) -> list[Entry] | None:
+        """None if they are now logged. For a repeat, what was logged the first time."""
+        with self._database.write() as connection:
+            earlier: sa.ColumnElement[bool] | None = None
+            if receipt:
+                self._database.lock(connection, f"receipt {receipt.key}")
+                query = receipts.select().where(receipts.c.key == receipt.key)
+                if seen := connection.execute(query).first():
+                    if seen.request != receipt.request:
+                        raise _reused()
+                    earlier = log.id.between(*ids_beside(seen.id))
+            if earlier is None and page:
+                earlier = self._add_page(connection, *page, entries)
+            elif earlier is None:
+                self._predictions.insert(connection, entries)
+            if earlier is None and receipt and entries:
+                connection.execute(receipts.insert(), {"id": entries[0].id, **receipt._asdict()})
+        return None if earlier is None else self._predictions.matching(earlier)
+
+    def _add_page(
+        self,
+        connection: sa.Connection,
+        page: NewPage,
+        outcome: Outcome,
+        entries: Sequence[NewEntry],
+    ) -> sa.ColumnElement[bool] | None:
+        """If the batch has it already, returns which entries are its own."""
+        [(id, is_new)] = self._pages.insert(connection, [(page, outcome)])
+        if not is_new:
+            return log.sheet == id
+        self._pages.fill(connection, id, outcome, entries)
+        self._pages.list_batch(connection, page)
+        return None
+
+
+def _reused() -> BadInput:
+    return BadInput(
+        "This Idempotency-Key came before with another request. Give each request its own.",
+        code="idempotency_key_reused",
+    )

@@ -1,0 +1,130 @@
+"""Templates, as the files that they export to. Each key has names of its own."""
+
+import re
+from datetime import UTC, datetime
+from typing import Any
+
+import sqlalchemy as sa
+from pydantic import Field
+
+from app.errors import Conflict, NotFound
+from app.store.database import Database
+from app.store.entries import printable_name
+from app.store.ids import digest_of, new_id
+from app.store.record import Reach, Record
+from app.store.tables import templates
+from model.errors import BadInput
+from model.layout.template import Sum, Template
+from model.reading.constraints import Region
+
+NAME = r"[^\x00-\x1f\x7f:/]{1,100}"
+REFERENCE_PATTERN = f"^({NAME})(?::([0-9]{{1,9}}))?$"
+
+
+class RosterSummary(Record):
+    columns: tuple[str, ...]
+    id_column: str
+
+
+class Summary(Record):
+    size: tuple[int, int]
+    """The width and height of the picture that the boxes are on."""
+    regions: dict[str, Region]
+    sums: tuple[Sum, ...]
+    rosters: dict[str, RosterSummary]
+    """By region. A roster's ids are its region's `choices`."""
+
+
+class TemplateVersion(Summary):
+    id: str
+    """It may stand for NAME:VERSION."""
+    name: str
+    version: int
+    digest: str
+    """The SHA-256 of its file."""
+    created_at: datetime
+    owner: str | None = Field(exclude=True)
+
+
+_VERSIONS = sa.select(*(column for column in templates.c if column.name != "data"))
+
+
+class Templates:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, name: str, owner: str | None, template: Template, file: bytes) -> TemplateVersion:
+        if not all(printable_name(region) == region for region in template.regions):
+            raise BadInput("A region's name may hold no control character.", code="bad_template")
+        summary = Summary.model_validate(template).model_dump(mode="json", exclude_none=True)
+        last = sa.select(sa.func.max(templates.c.version)).where(_named(name, owner))
+        with self._database.write() as connection:
+            self._database.lock(connection, f"template {name}")
+            row = {
+                "id": new_id(),
+                "owner": owner,
+                "name": name,
+                "version": (connection.scalar(last) or 0) + 1,
+                "digest": digest_of(file),
+                "created_at": datetime.now(UTC),
+            }
+            connection.execute(templates.insert().values(**row, summary=summary, data=file))
+        return TemplateVersion.model_validate(row | summary)
+
+    def all(self, reach: Reach) -> list[TemplateVersion]:
+        return self._versions(_VERSIONS.where(reach.over(templates)))
+
+    def find(self, reference: str, reach: Reach) -> TemplateVersion:
+        """The newest version, unless it names one. An admin's own name comes before others'."""
+        name, number = _parse(reference)
+        this = (templates.c.name == name) | (templates.c.id == name)
+        if number is not None:
+            this &= templates.c.version == number
+        with self._database.read() as connection:
+            owners = sa.select(templates.c.owner).where(this, reach.over(templates)).distinct()
+            found = set(connection.scalars(owners))
+        if len(found) > 1 and reach.owner not in found:
+            raise Conflict(f"Several keys have a template {name!r}. Give its id instead.")
+        owner = reach.owner if reach.owner in found or not found else found.pop()
+        for version in self._versions(_VERSIONS.where(this, Reach(owner).over(templates)).limit(1)):
+            return version
+        raise _no_template(reference)
+
+    def file(self, id: str) -> bytes:
+        with self._database.read() as connection:
+            data: bytes | None = connection.scalar(
+                sa.select(templates.c.data).where(templates.c.id == id)
+            )
+        if data is None:
+            raise NotFound("The template has been deleted.", code="unknown_template")
+        return data
+
+    def delete(self, reference: str, reach: Reach) -> None:
+        """A bare name stands for all its versions."""
+        found = self.find(reference, reach)
+        whole = reference == found.name
+        which = _named(found.name, found.owner) if whole else templates.c.id == found.id
+        with self._database.write() as connection:
+            connection.execute(templates.delete().where(which))
+
+    def _versions(self, query: sa.Select[Any]) -> list[TemplateVersion]:
+        with self._database.read() as connection:
+            rows = connection.execute(query.order_by(templates.c.name, templates.c.version.desc()))
+            return [TemplateVersion.model_validate({**r, **r["summary"]}) for r in rows.mappings()]
+
+
+def _named(name: str, owner: str | None) -> sa.ColumnElement[bool]:
+    return (templates.c.name == name) & Reach(owner).over(templates)
+
+
+def _parse(reference: str) -> tuple[str, int | None]:
+    if not (match := re.fullmatch(REFERENCE_PATTERN, reference)):
+        raise BadInput(f"{reference!r} does not name a template. Write NAME or NAME:VERSION.")
+    return match[1], int(match[2]) if match[2] else None
+
+
+def _no_template(reference: str) -> NotFound:
+    return NotFound(
+        f"There is no template {reference!r}. GET /api/v1/templates lists yours.",
+        code="unknown_template",
+    )

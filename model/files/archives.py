@@ -1,0 +1,72 @@
+"""The files in a zip, as the file managers of every system make them."""
+
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
+
+from model.errors import BadInput, TooLarge
+from model.files.input_limits import MAX_DOCUMENT_BYTES, MAX_PAGES
+
+MAX_UNPACKED_BYTES = 2 * MAX_DOCUMENT_BYTES
+_LITTER = {"thumbs.db", "desktop.ini", "__macosx"}
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, OSError, NotImplementedError)
+_ENCRYPTED, _UTF8_NAME = 0x1, 0x800
+
+
+def is_zip(data: bytes) -> bool:
+    return data.startswith((b"PK\3\4", b"PK\5\6"))
+
+
+def unpacked(data: bytes) -> Iterator[tuple[str, bytes | BadInput]]:
+    """Each file by its path, in natural order. One that cannot be unpacked comes as its error."""
+    try:
+        archive = zipfile.ZipFile(io.BytesIO(data))
+    except _DAMAGE as error:
+        raise BadInput("The zip is truncated or damaged. Make it again.", code="bad_zip") from error
+    named = [(_path(each), each) for each in archive.infolist() if not each.filename.endswith("/")]
+    members = [(path, each) for path, each in named if not any(map(is_litter, path.split("/")))]
+    if not members:
+        raise BadInput("The zip holds no files.", code="bad_zip")
+    if len(members) > MAX_PAGES or sum(m.file_size for _, m in members) > MAX_UNPACKED_BYTES:
+        raise TooLarge(
+            f"A zip may hold {MAX_PAGES:,} files and {MAX_UNPACKED_BYTES // 10**6:,} MB. Split it."
+        )
+    for path, member in sorted(members, key=lambda pair: natural_order(pair[0])):
+        yield path, _contents(archive, member)
+
+
+def is_litter(name: str) -> bool:
+    """A hidden file, or one that a file manager leaves behind."""
+    return (name.startswith(".") and name not in (".", "..")) or name.lower() in _LITTER
+
+
+def natural_order(name: str) -> list[tuple[int, str]]:
+    """scan2 comes before scan10."""
+    parts = re.split(r"0*([0-9]+)", name.casefold())
+    return [(len(part) if index % 2 else 0, part) for index, part in enumerate(parts)]
+
+
+def _path(member: zipfile.ZipInfo) -> str:
+    """macOS and Linux write names in UTF-8 without saying so."""
+    name = member.filename
+    if not member.flag_bits & _UTF8_NAME:
+        with suppress(UnicodeError):
+            name = name.encode("cp437").decode()
+    return name.replace("\\", "/")
+
+
+def _contents(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes | BadInput:
+    if member.file_size > MAX_DOCUMENT_BYTES:
+        return TooLarge(f"The file is over {MAX_DOCUMENT_BYTES // 10**6} MB. Split it.")
+    # zipfile bounds the unpacking of no other method.
+    plain = member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+    if member.flag_bits & _ENCRYPTED or not plain:
+        return BadInput("It is encrypted or oddly packed. Make a plain zip.", code="bad_zip")
+    try:
+        with archive.open(member) as file:
+            return file.read(member.file_size)
+    except _DAMAGE:
+        return BadInput("It is damaged inside its zip. Make the zip again.", code="bad_zip")

@@ -1,0 +1,50 @@
+import numpy as np
+
+from model.synthesis.pages import cell_name, table_page
+from tests.support.forms import as_json, table
+from tests.support.replies import csv_rows, ok, refused
+from tests.support.samples import SEVEN, picture, unique
+
+TABLES = "/api/v1/tables"
+
+
+def test_every_cell_has_its_corners_and_is_logged_and_correctable(http):
+    batch = unique("table")
+    [found] = ok(http.post(TABLES, json=as_json(table()) | {"batch": batch}))["tables"]
+    cells = {
+        cell_name(r, c): cell for r, row in enumerate(found["rows"]) for c, cell in enumerate(row)
+    }
+    assert cells.keys() == table().fields.keys()
+    for name, cell in cells.items():
+        np.testing.assert_allclose(cell["corners"], table().fields[name].corners, atol=4)
+
+    label = f"/api/v1/predictions/{found['rows'][2][3]['id']}/label"
+    assert ok(http.put(label, json={"label": "9:35"}))["region"] == "t1r3c4"
+    assert csv_rows(http.get("/api/v1/sheets", params={"batch": batch}))[2]["column 4"] == "9:35"
+
+
+def test_a_merged_cell_stands_in_its_first_place_and_is_logged_once(local):
+    page = table_page(1, rows=4, columns=4, merged=True)
+    [found] = ok(local.http.post(TABLES, json=as_json(page)))["tables"]
+    cells = {
+        cell_name(r, c): cell for r, row in enumerate(found["rows"]) for c, cell in enumerate(row)
+    }
+    spans = {name: tuple(cell.get("span", (1, 1))) for name, cell in cells.items() if cell["id"]}
+    assert spans == {name: truth.span for name, truth in page.fields.items()}
+    assert {cell.get("covered") for cell in cells.values() if not cell["id"]} == {True}
+
+
+def test_a_columns_constraints_replace_those_of_all_cells(local):
+    options = {"length": 9, "columns": {"4": {"max": 20}}}
+    [found] = ok(local.http.post(TABLES, json=as_json(table()) | options))["tables"]
+
+    def fits(column):
+        label = f"/api/v1/predictions/{found['rows'][2][column]['id']}/label"
+        return local.http.put(label, json={"label": "12", "check": True}).is_success
+
+    assert (fits(2), fits(3)) == (False, True)
+
+
+def test_a_page_with_no_table_has_none_and_strokes_are_refused(local):
+    assert ok(local.http.post(TABLES, content=picture()))["tables"] == []
+    assert "on an image" in refused(local.http.post(TABLES, json={"strokes": SEVEN}), 422)["detail"]

@@ -1,0 +1,99 @@
+import json
+from pathlib import Path
+
+import openpyxl
+import pytest
+from PIL import Image
+
+from model.layout.template import Template
+from model.synthesis.sample_files import as_pdf
+from tests.support.forms import sheet, table, template_file
+from tests.support.processes import ROOT
+from tests.support.replies import ok
+
+
+@pytest.fixture(autouse=True)
+def files(inkdigit):
+    Path("form.ink").write_bytes(template_file())
+    Path("scans.pdf").write_bytes(as_pdf([sheet(1), sheet(2)]))
+    Path("table.jpg").write_bytes(table().encoded(".jpg"))
+
+
+def test_the_readmes_example_makes_a_workbook(inkdigit):
+    command = inkdigit("sample").out.removeprefix("Try: inkdigit ").strip()
+    assert f"inkdigit {command}" in (ROOT / "README.md").read_text()
+    outcome = inkdigit(command)
+    assert (outcome.status, outcome.out) == (0, "")
+    assert "Sheets: 6." in outcome.err
+    heading, *rows = openpyxl.load_workbook("marks.xlsx")["Sheets"].values
+    assert heading[:3] == ("reference", "candidate", "seat")
+    assert [row[0] for row in rows] == [f"sample/scans.pdf, page {n}" for n in range(1, 7)]
+    assert "--overwrite" in inkdigit(command).failure
+
+
+def test_a_file_that_cannot_be_read_has_a_row_in_the_file_and_fails_the_command(inkdigit):
+    Path("notes.txt").write_text("absent")
+    outcome = inkdigit("read --template form.ink scans.pdf notes.txt --page 2 -o marks.csv")
+    assert outcome.status == 1 and "1 of the files or pages" in outcome.err
+    _, page, notes = Path("marks.csv").read_text().splitlines()
+    assert page.startswith('"scans.pdf, page 2",') and "not an image" in notes
+
+
+def test_tables_prints_the_grid_and_draws_it(inkdigit):
+    outcome = inkdigit("tables table.jpg --column 4.max=20 --overlay seen.png")
+    title, numbers, *_ = outcome.out.splitlines()
+    assert (title, numbers.split()) == ("table.jpg, table 1", ["1", "2", "3", "4"])
+    assert Image.open("seen.png").width >= table().pixels.shape[1]
+
+
+def test_a_template_is_made_from_proposed_fields_sums_and_a_roster(inkdigit):
+    Path("blank.png").write_bytes(sheet(0, filled=False).encoded())
+    form = inkdigit("templates propose blank.png --overlay fields.png").json
+    assert form["regions"]["field1"]["boxes"] == 6 and Path("fields.png").exists()
+    form["sums"] = [{"parts": ["field2", "field3"], "total": "field4"}]
+    Path("form.json").write_text(json.dumps(form))
+    Path("class.csv").write_text("id;pin\n000412;77\n000977;81\n")
+    line = "templates make blank.png --regions form.json --roster field1=class.csv -o made.ink"
+    assert "'id'" in inkdigit(line).failure
+    assert inkdigit(f"{line} --id-column id").status == 0
+    made = Template.from_bytes(Path("made.ink").read_bytes())
+    assert (made.regions["field1"].choices, made.sums[0].total) == (("000412", "000977"), "field4")
+
+
+def test_through_a_service_a_second_run_adds_nothing_and_corrections_are_fetched(inkdigit, service):
+    line = f"read --template form.ink scans.pdf --json --url {service.url}"
+    first = inkdigit(line).json
+    id = first["sheets"][1]["fields"]["room"]["id"]
+    ok(service.http.put(f"/api/v1/predictions/{id}/label", json={"label": "101"}))
+    again = inkdigit(line)
+    assert "not added again: scans.pdf" in again.err
+    assert [sheet["id"] for sheet in again.json["sheets"]] == [
+        sheet["id"] for sheet in first["sheets"]
+    ]
+    assert ok(service.http.get("/api/v1/templates/form"))["version"] == 1
+
+    assert (
+        inkdigit(f"fetch -o marks.xlsx --url {service.url}", first["summary"]["batch"]).status == 0
+    )
+    heading, _, second = openpyxl.load_workbook("marks.xlsx")["Sheets"].values
+    assert second[heading.index("room")] == 101
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("read --template form.ink scans.pdf -o marks.ods", ".xlsx, .csv or .json"),
+        ("read --template form.ink scans.pdf -o marks.xlsx --json", "its name chooses"),
+        ("read --template form.ink scans.pdf --overlay a.png", "2 pages"),
+        ("read --template form.ink scans.pdf --max 5", "their own constraints"),
+        ("read --template form.ink absent.pdf", "absent.pdf: The file cannot be opened"),
+        ("read --template table.jpg scans.pdf", "no template file"),
+        ("read table.jpg -o marks.xlsx", "need --template"),
+        ("tables table.jpg --column 0.max=2", "--column 0"),
+        ("tables table.jpg --column 2.mx=2", "no such option"),
+        ("tables table.jpg --date-order dym", "--date-order"),
+    ],
+)
+def test_a_mistake_is_caught_before_anything_is_read_or_written(inkdigit, line, words):
+    assert words in inkdigit(line).failure
+    assert not [*Path().glob("*marks*"), *Path().glob("*.png*")]

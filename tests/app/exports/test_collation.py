@@ -1,0 +1,50 @@
+import pytest
+
+from app.exports.collation import collate
+
+
+def cut(pile, parts, pages):
+    """A digit is a page that matches that template, and a dot is one that matches none."""
+    cuts = collate([None if page == "." else int(page) - 1 for page in pile], parts, pages)
+    return " ".join(pile[each] for each, _ in cuts)
+
+
+@pytest.mark.parametrize(
+    "sheets",
+    [
+        "1234 1234",
+        "234 1234 1234",
+        "1234 124 1234",
+        "123 1234 1234",
+        "1234 2134 1234",
+        "1243 1234 4321",
+        "1234 12.34 1234",
+        "1234. 1234",
+        "1234 1.34 1234",
+        "1234 .234 1234",
+        "1 1 1234",
+    ],
+)
+def test_a_missing_extra_blank_or_swapped_page_shifts_no_other_sheet(sheets):
+    assert cut(sheets.replace(" ", ""), parts=4, pages=4) == sheets
+
+
+@pytest.mark.parametrize(
+    "sheets",
+    [
+        "1... 1... 1...",
+        "1.. 1... 1...",
+        "1... 1.... 1...",
+        "1... .... 1...",
+        "... 1... 1...",
+        "..1. ..1. ..1.",
+        "..1. .... ..1.",
+        "..1. ..1 ..1. ..1.",
+    ],
+)
+def test_nor_where_only_one_page_has_a_template(sheets):
+    assert cut(sheets.replace(" ", ""), parts=1, pages=4) == sheets
+
+
+def test_each_page_of_a_one_page_form_is_a_sheet():
+    assert cut("1..11", parts=1, pages=1) == "1 . . 1 1"

@@ -1,0 +1,193 @@
+import csv
+import io
+import json
+from datetime import UTC, date, datetime, time
+
+import openpyxl
+import pytest
+
+from app.errors import NotFound
+from app.exports.cells import Cell
+from app.exports.downloads import Style, sheets_file
+from app.store.forms import Form, Part
+from app.store.pages import Grid
+from app.store.record import EVERYONES, Reach
+from model.files.roster import read_roster
+from model.reading.constraints import Constraints
+from tests.support.forms import GOOD, MARKS, log_page
+from tests.support.samples import always, new_entry
+
+ROSTER = read_roster(b"id,Name,q1\n0412,=Ada,x\n0413,Bo,y\n0414,Cy,z\n")
+LISTED = Form(parts=MARKS.parts, sums=MARKS.sums, rosters={"pupil": ROSTER})
+
+
+@pytest.fixture
+def store(store):
+    store.models.register("reader", always(1), "trained")
+    return store
+
+
+def download(store, **style):
+    return b"".join(sheets_file(store, "b", EVERYONES, Style(**style)))
+
+
+def rows(store, **style):
+    text = download(store, **style).decode("utf-8-sig")
+    return list(
+        csv.DictReader(io.StringIO(text), delimiter=";" if style.get("decimal_comma") else ",")
+    )
+
+
+def to_review(store):
+    return [row["needs_review"] for row in rows(store)]
+
+
+def workbook(store):
+    return openpyxl.load_workbook(io.BytesIO(download(store, format="xlsx")))
+
+
+def test_every_input_has_a_row_and_nothing_unchecked_looks_checked(store):
+    log_page(store, GOOD)
+    log_page(store, {}, state="failed", error="It is damaged.")
+    store.predictions.add([new_entry(batch="b", reference="digit.png")])
+    log_page(store, dict.fromkeys(GOOD, ""), name="empty.png")
+    store.predictions.delete(log_page(store, GOOD, name="cut.png")["q2"])
+    log_page(store, GOOD | {"q1": "7,5?"}, name="scans.pdf", number=2)
+    assert [(row["reference"], row["needs_review"]) for row in rows(store)] == [
+        ("a.png", ""),
+        ("a.png (2)", "It is damaged."),
+        ("digit.png", ""),
+        ("empty.png", "every field is blank"),
+        ("cut.png", "q2"),
+        ("scans.pdf, page 2", "q1"),
+    ]
+
+
+def test_a_label_that_breaks_its_field_or_a_sum_is_flagged_unless_insisted_on(store):
+    ids = log_page(store, GOOD | {"pupil": "0412?"})
+    for field, label, flagged in (
+        ("pupil", "abs", "pupil"),
+        ("pupil", "1,2,3", "pupil"),
+        ("q1", "8", "total"),
+    ):
+        store.predictions.set_label(ids[field], label)
+        assert to_review(store) == [flagged]
+        store.predictions.set_label(ids[field], label, insisted=True)
+        assert to_review(store) == [""]
+
+
+def test_csv_can_hold_values_with_either_decimal_mark_and_ids_keep_their_zeros(store):
+    log_page(store, GOOD)
+    shown = [
+        [row[field] for field in GOOD]
+        for style in ({}, {"values": True}, {"decimal_comma": True})
+        for row in rows(store, **style)
+    ]
+    assert shown == [[*GOOD.values()], ["0412", "7.5", "2.5", "10"], ["0412", "7,5", "2,5", "10"]]
+
+
+def test_a_roster_is_joined_and_its_ids_that_come_twice_or_never_are_reported(store):
+    ids = [log_page(store, GOOD | {"pupil": id}, LISTED) for id in ("0412", "0413", "0412")]
+    first, second, _ = rows(store)
+    assert [*first][:5] == ["reference", "pupil", "Name", "pupil q1", "q1"]
+    assert (first["Name"], first["needs_review"]) == ("'=Ada", "pupil 0412 is on another sheet too")
+    assert (second["Name"], second["needs_review"]) == ("Bo", "")
+    calls = json.loads(download(store, format="summary"))["roll_calls"]
+    assert calls == {"pupil": {"twice": ["0412"], "never": ["0414"]}}
+
+    store.predictions.set_label(ids[2]["pupil"], "0414")
+    assert [(row["Name"], row["needs_review"]) for row in rows(store)][1:] == [
+        ("Bo", ""),
+        ("Cy", ""),
+    ]
+
+
+def test_a_form_of_several_pages_is_one_row_that_says_what_is_wrong(store):
+    parts = [Part(fields={field: Constraints()}, template=field) for field in ("front", "back")]
+    form = Form(parts=parts, pages=2)
+    pile = "f1 b1 f2 f3 b3 - b4 f4 f5 -"
+    for number, page in enumerate(pile.split(), start=1):
+        where = {"name": "all.pdf", "number": number}
+        if page == "-":
+            log_page(store, {}, form, state="blank", **where)
+        else:
+            part = "fb".index(page[0])
+            log_page(store, {("front", "back")[part]: page[1]}, form, part=part, **where)
+    assert [(row["front"], row["back"], row["needs_review"]) for row in rows(store)] == [
+        ("1", "1", ""),
+        ("2", "", "the page 'back' is missing; it has 1 of 2 pages"),
+        ("3", "3", "it has 3 of 2 pages; all.pdf, page 6: the page is blank"),
+        ("4", "4", "its pages are out of order"),
+        ("5", "", "the page 'back' is missing; all.pdf, page 10: the page is blank"),
+    ]
+
+
+def test_a_workbook_has_numbers_ids_as_text_doubts_in_colour_and_a_summary(store):
+    log_page(
+        store,
+        GOOD | {"q2": "3?"},
+        LISTED,
+        name="=1+1",
+    )
+    book = workbook(store)
+    cells = dict(zip((cell.value for cell in book["Sheets"][1]), book["Sheets"][2], strict=True))
+    assert [cells[name].value for name in GOOD] == ["0412", 7.5, 3, 10]
+    assert {cells[name].data_type for name in ("reference", "pupil", "Name")} == {"s"}
+    doubts = {name: cell.comment.text for name, cell in cells.items() if cell.comment}
+    assert doubts == {"q2": "low confidence", "total": "sum fails"}
+    assert {name for name, cell in cells.items() if cell.fill.fill_type} == {
+        *doubts,
+        "needs_review",
+    }
+    summary = dict(book["Summary"].values)
+    assert (summary["Sums that fail"], summary["Fields left to review"]) == (1, 2)
+    assert (summary["pupil on no sheet"], summary["=1+1"]) == ("0413, 0414", "q1 + q2 is not total")
+
+
+def test_a_workbook_has_real_dates_times_and_fractions(store):
+    texts = {"date": "25/2/23", "time": "9.35", "fraction": "19/20"}
+    log_page(store, texts, Form.of_regions({name: Constraints(format=name) for name in texts}))
+    assert [*workbook(store)["Sheets"].values][1][1:4] == (datetime(2023, 2, 25), time(9, 35), 0.95)
+
+
+@pytest.mark.parametrize(
+    ("text", "order", "typed"),
+    [
+        ("3/4/25", None, "3/4/25"),
+        ("3/4/25", "dmy", date(2025, 4, 3)),
+        ("3/4/25", "mdy", date(2025, 3, 4)),
+        ("4.4.2025", None, date(2025, 4, 4)),
+        ("2025-04-03", "dmy", date(2025, 4, 3)),
+        ("25.2", "dmy", "25.2"),
+        ("31/2/25", None, "31/2/25"),
+    ],
+)
+def test_a_date_that_could_be_another_day_stays_text(text, order, typed):
+    assert Cell(text=text, format="date").typed(order) == typed
+
+
+def test_each_table_is_a_worksheet_and_each_of_its_rows_a_row_of_csv(store):
+    texts = {"t1r1c1": "Marks", "t1r2c1": "007", "t1r2c2": "4,5?", "t2r1c1": "9"}
+    grids = [Grid(rows=2, columns=2, covered=[(1, 2)]), Grid(rows=1, columns=1)]
+    log_page(store, texts, Form(), grids=grids)
+    assert [[*row.values()][1:] for row in rows(store)] == [
+        ["1", "1", "Marks", "", ""],
+        ["1", "2", "007", "4,5", "column 2"],
+        ["2", "1", "9", "", ""],
+    ]
+    book = workbook(store)
+    assert book.sheetnames == ["Sheets", "Summary", "Table 1", "Table 2"]
+    assert [row[:2] for row in book["Table 1"].values][:2] == [("Marks", None), ("007", 4.5)]
+    assert [*map(str, book["Table 1"].merged_cells)] == ["A1:B1"]
+
+
+def test_deleting_a_field_takes_its_pages_picture_and_retention_takes_the_page(store):
+    ids = log_page(store, GOOD)
+    [page] = store.pages.of_batch("b", Reach(None))
+    assert store.pages.picture(page.id).startswith(b"\xff\xd8")
+    store.predictions.delete(ids["q1"])
+    with pytest.raises(NotFound):
+        store.pages.picture(page.id)
+    assert store.erasure.older_than(datetime.now(UTC)) == 1
+    assert store.pages.of_batch("b", EVERYONES) == store.tallies.by_batch(9) == []
+    assert store.pages.form_of(page.id) is None
