@@ -5,5 +5,6 @@ MAX_CHARACTERS = 500  # in one field, over all its lines
 MAX_REGIONS = 200
 MAX_REGION_COVER = 4  # the regions' areas together, in pages
 MAX_CELLS = 5_000  # in all the tables of a page
+MAX_RULED_AREAS = 1_000  # boxes and tables on a page
 MAX_CHOICES = 10_000
 MAX_CHOICE_LENGTH = 64

@@ -1,25 +1,26 @@
 """Find the grids on a page: trace its rules, group them, flatten each group, and choose walls."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from model.arrays import Floats
+from model.arrays import Point
 from model.files.images import Picture
 from model.layout.grids.cells import grid_of
 from model.layout.grids.flattening import Flattening, fit_flattening
 from model.layout.grids.grid import Grid
 from model.layout.grids.groups import Rules, group_rules
 from model.layout.grids.lattice import Lattice, find_lattices
-from model.layout.grids.rules import AXES, Tracing, swapped, trace
+from model.layout.grids.rules import AXES, Rule, Tracing, swapped, trace
 from model.layout.grids.unruled import all_walls
 from model.layout.grids.view import View, sample, view_of
-from model.layout.grids.walls import Evidence, examine, line_up
+from model.layout.grids.walls import examine, line_up
 from model.layout.grids.words import find_words
 
 _SMALLEST_TABLE = 100
 _SHORTEST_WALL = 30
+_ROOMY = 30  # rows this high need no closer look
 _MARGIN = 10
 
 
@@ -34,42 +35,50 @@ class Ruling:
     def rules(self) -> Rules:
         return self.tracings[0].rules, self.tracings[1].rules
 
-    def without(self, group: Rules) -> "Ruling":
-        level, upright = (
-            replace(tracing, rules=[rule for rule in tracing.rules if rule not in taken])
-            for tracing, taken in zip(self.tracings, map(set, group), strict=True)
-        )
-        return Ruling(self.view, (level, upright))
 
-
-def find_ruling(picture: Picture) -> Ruling:
-    view = view_of(picture)
+def find_ruling(picture: Picture, origin: Point = (0, 0)) -> Ruling:
+    view = view_of(picture, origin)
     return Ruling(view, (trace(view.darkness, 0), trace(view.darkness, 1)))
 
 
 def find_grids(picture: Picture) -> list[Grid]:
     """The tables, as they lie in the picture, which may be turned."""
-    return tables_in(find_ruling(picture))
+    ruling = find_ruling(picture)
+    grids = tables_in(ruling)
+    if not grids or grids[0].pitch > _ROOMY * ruling.view.scale:
+        return grids
+    # Small writing looks much like ruling, so tables that were far away get a closer look.
+    points = np.concatenate([grid.outline for grid in grids]) / picture.scale
+    margin = 0.06 * np.ptp(points, axis=0).max()
+    left, top = np.maximum(points.min(axis=0) - margin, 0).astype(int)
+    right, bottom = (points.max(axis=0) + margin).astype(int)
+    closer = picture.grey[top:bottom, left:right]
+    if not 0 < closer.size < 0.6 * picture.grey.size:
+        return grids
+    origin = left * picture.scale, top * picture.scale
+    return tables_in(find_ruling(Picture(closer, picture.scale), origin)) or grids
 
 
 def tables_in(ruling: Ruling) -> list[Grid]:
+    """The one with most cells first."""
     view = ruling.view
+    taken: set[Rule] = set()
     found: list[tuple[Grid, float]] = []
     for group in group_rules(view, ruling.rules):
         if max(rule.length for each in group for rule in each) < _SMALLEST_TABLE:
             continue
-        if grids := list(_tables_of(ruling, group)):
+        if grids := list(_tables_of(ruling, group, taken)):
             middles = [swapped(rule.middle, axis) for axis in AXES for rule in group[axis]]
             paper = float(np.quantile(sample(view.paper, np.array(middles)), 0.8))
             found += [(grid, paper) for grid in grids]
-            ruling = ruling.without(group)
+            taken.update(*group)
     # A "table" on something much darker than another's paper is the grain of the desk.
     brightest = max((paper for _, paper in found), default=0)
     return _apart([grid for grid, paper in found if paper > 0.6 * brightest])
 
 
-def _tables_of(ruling: Ruling, group: Rules) -> Iterator[Grid]:
-    for flattening, lattice in lattices_of(ruling, group):
+def _tables_of(ruling: Ruling, group: Rules, taken: set[Rule]) -> Iterator[Grid]:
+    for flattening, lattice in lattices_of(ruling, group, taken):
         fewer, more = sorted(map(len, lattice.walls))
         if more >= (3 if fewer else 4):
             words = find_words(ruling.view, flattening, lattice)
@@ -87,24 +96,24 @@ def _apart(grids: list[Grid]) -> list[Grid]:
     return kept
 
 
-def lattices_of(ruling: Ruling, group: Rules) -> Iterator[tuple[Flattening, Lattice]]:
+def lattices_of(
+    ruling: Ruling, group: Rules, taken: set[Rule]
+) -> Iterator[tuple[Flattening, Lattice]]:
+    """Any rule that lies among the group's may be a wall, unless another table has taken it."""
     flattening = fit_flattening(group)
     points = np.concatenate([swapped(r.points, axis) for axis in AXES for r in group[axis]])
     flat = flattening.flat(points)
     bounds = np.column_stack([flat.min(axis=0) - _MARGIN, flat.max(axis=0) + _MARGIN])
-    candidates = [_candidates(ruling, flattening, bounds, axis) for axis in AXES]
+    candidates = []
+    for axis, tracing in enumerate(ruling.tracings):
+        near = [rule for rule in tracing.around(swapped(points, axis)) if rule not in taken]
+        (start, end), (low, high) = bounds[axis], bounds[1 - axis]
+        rules = [
+            rule
+            for rule in flattening.flat_rules(near, axis)
+            if low < rule.level < high and rule.end > start and rule.start < end
+        ]
+        lines = line_up(rules, _SHORTEST_WALL)
+        candidates.append(examine(ruling.view, tracing, flattening, lines, axis, bounds[axis]))
     for lattice in find_lattices(candidates, bounds):
         yield flattening, lattice
-
-
-def _candidates(
-    ruling: Ruling, flattening: Flattening, bounds: Floats, axis: int
-) -> list[Evidence]:
-    (start, end), (low, high) = bounds[axis], bounds[1 - axis]
-    rules = [
-        rule
-        for rule in flattening.flat_rules(ruling.rules[axis], axis)
-        if low < rule.level < high and rule.end > start and rule.start < end
-    ]
-    lines = line_up(rules, _SHORTEST_WALL)
-    return examine(ruling.view, ruling.tracings[axis], flattening, lines, axis, bounds[axis])

@@ -45,6 +45,12 @@ class Grid:
     def area(self) -> float:
         return cv2.contourArea(np.array(self.corners, np.float32))
 
+    @property
+    def pitch(self) -> float:
+        """The usual height of its rows, or width of its columns if that is less."""
+        steps = (np.linalg.norm(np.diff(self.junctions, axis=axis), axis=2) for axis in (0, 1))
+        return min(float(np.median(each)) for each in steps)
+
     def shared_area(self, other: "Grid") -> float:
         outlines = np.array([self.corners, other.corners], np.float32)
         return cv2.intersectConvexConvex(*outlines)[0]

@@ -6,8 +6,10 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
 from model.arrays import Ints
+from model.errors import TooLarge
 from model.layout.grids.rules import AXES, Rule, swapped
 from model.layout.grids.view import View
+from model.reading.limits import MAX_RULED_AREAS
 
 Rules = tuple[list[Rule], list[Rule]]  # level, upright
 
@@ -36,6 +38,12 @@ def group_rules(view: View, rules: Rules, *, stacks: bool = True) -> list[Rules]
     groups: dict[int, Rules] = {}
     for index in np.unique(pairs):
         groups.setdefault(labels[index], ([], []))[axes[index]].append(every[index])
+    if len(groups) > MAX_RULED_AREAS:
+        raise TooLarge(
+            f"The page has {len(groups):,} separate boxes and tables, and the limit is "
+            f"{MAX_RULED_AREAS:,}. Send it in parts.",
+            code="too_many_cells",
+        )
     return sorted(groups.values(), key=_reach)
 
 

@@ -55,7 +55,7 @@ def drawn_edges(walls: list[Evidence], others: Sequence[Wall]) -> Mask:
     return drawn
 
 
-def find_lattices(candidates: Candidates, bounds: Floats) -> Iterator[Lattice]:
+def find_lattices(candidates: Candidates, bounds: Floats, partings: int = 3) -> Iterator[Lattice]:
     inside = [
         [each for each in candidates[axis] if _within(each, bounds[axis], bounds[1 - axis])]
         for axis in AXES
@@ -64,16 +64,14 @@ def find_lattices(candidates: Candidates, bounds: Floats) -> Iterator[Lattice]:
     for _ in range(2):
         walls = [_chosen(inside[axis], walls, axis) for axis in AXES]
     for axis in AXES:
-        if (cut := _seam(walls, axis)) is not None:
-            before, after = bounds.copy(), bounds.copy()
-            before[1 - axis, 1], after[1 - axis, 0] = cut[0] + _SLACK, cut[1] - _SLACK
-            if (
-                before[1 - axis, 1] < bounds[1 - axis, 1]
-                and after[1 - axis, 0] > bounds[1 - axis, 0]
-            ):
-                yield from find_lattices(inside, before)
-                yield from find_lattices(inside, after)
-                return
+        if partings and (seams := _seams(walls, axis)):
+            low, high = bounds[1 - axis]
+            limits = [low + _SLACK, *np.ravel(seams), high - _SLACK]
+            for first, last in np.reshape(limits, (-1, 2)):
+                part = bounds.copy()
+                part[1 - axis] = first - _SLACK, last + _SLACK
+                yield from find_lattices(inside, part, partings - 1)
+            return
     yield Lattice(walls, bounds)
 
 
@@ -144,21 +142,20 @@ def _spaced(ranked: list[tuple[Evidence, float]]) -> list[Evidence]:
     return sorted(taken, key=lambda each: each.wall.level)
 
 
-def _seam(walls: Candidates, axis: int) -> tuple[float, float] | None:
+def _seams(walls: Candidates, axis: int) -> list[tuple[float, float]]:
     """The last wall of one table and the first of the next, among those of this axis."""
     levels = [each.wall.level for each in walls[axis]]
     if len(levels) < 2 or len(walls[1 - axis]) < 2:
-        return None
+        return []
     drawn = drawn_edges(walls[1 - axis], [each.wall for each in walls[axis]])
     walled = drawn.sum(axis=0) > 0
     walled[[0, -1]] = drawn[:, [0, -1]].sum(axis=0) >= min(2, len(drawn) - 1)
-    for change in np.flatnonzero(np.diff(walled)):
-        band = change + walled[change]
-        return levels[band], levels[band + 1]
+    if gaps := sorted({change + walled[change] for change in np.flatnonzero(np.diff(walled))}):
+        return [(levels[band], levels[band + 1]) for band in gaps]
     # Under a heading walls begin, and above a total they end. Where some do each, a table ends.
     seams = []
     for index in range(3, len(levels) - 3):
         change = drawn[:, index:].mean(axis=1) - drawn[:, :index].mean(axis=1)
         if change.min() < -0.6 and change.max() > 0.6:
             seams.append((np.abs(change).sum(), levels[index]))
-    return (max(seams)[1],) * 2 if seams else None
+    return [(max(seams)[1],) * 2] if seams else []

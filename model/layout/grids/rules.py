@@ -70,6 +70,16 @@ class Tracing:
     ridges: Mask
     rules: list[Rule]
 
+    def around(self, points: Floats) -> list[Rule]:
+        """The rules that reach into the box round these points."""
+        low, high = points.min(axis=0) - _LONGEST_GAP, points.max(axis=0) + _LONGEST_GAP
+        near = (self._ends.max(axis=1) > low) & (self._ends.min(axis=1) < high)
+        return [self.rules[index] for index in np.flatnonzero(near.all(axis=1))]
+
+    @cached_property
+    def _ends(self) -> Floats:
+        return np.reshape([rule.points[[0, -1]] for rule in self.rules], (-1, 2, 2))
+
 
 def trace(darkness: Floats, axis: int) -> Tracing:
     image = np.asarray(cv2.transpose(darkness) if axis else darkness, np.float32)

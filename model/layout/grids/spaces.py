@@ -1,6 +1,5 @@
 """The places on an upright form that are ruled for writing in: boxes, cells, combs, underlines."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -41,22 +40,25 @@ class Proposal:
 def find_spaces(picture: Picture) -> list[Proposal]:
     """In reading order. Those that hold captions are among them."""
     ruling = find_ruling(picture)
-    grids = list(_boxed(ruling))
+    grids, taken = _boxed(ruling)
     grids += [table for table in tables_in(ruling) if _is_ruled_one_way(table, grids)]
     spaces = _with_combs([space for grid in grids for space in _cells(ruling, grid)])
-    spaces += _underlines(ruling, grids)
+    spaces += _underlines(ruling, grids, taken)
     spaces = [space if space.boxes else _as_comb(ruling, space) for space in spaces]
     return [space for line in _in_lines(spaces) for space in line]
 
 
-def _boxed(ruling: Ruling) -> Iterator[Grid]:
+def _boxed(ruling: Ruling) -> tuple[list[Grid], set[Rule]]:
+    grids = []
+    taken: set[Rule] = set()
     for group in group_rules(ruling.view, ruling.rules, stacks=False):
-        for flattening, lattice in lattices_of(ruling, group):
+        for flattening, lattice in lattices_of(ruling, group, taken):
             walls = [[each.wall for each in line] for line in lattice.walls]
             if lattice.is_framed(_SMALLEST_BOX):
                 words = find_words(ruling.view, flattening, lattice)
-                yield grid_of(ruling.view, flattening, lattice, walls, words)
-                ruling = ruling.without(group)
+                grids.append(grid_of(ruling.view, flattening, lattice, walls, words))
+                taken.update(*group)
+    return grids, taken
 
 
 def _is_ruled_one_way(table: Grid, boxed: list[Grid]) -> bool:
@@ -123,11 +125,11 @@ def _in_lines(spaces: list[Proposal]) -> list[list[Proposal]]:
     return [[spaces[index] for index in sorted(line, key=x.__getitem__)] for line in lines]
 
 
-def _underlines(ruling: Ruling, grids: list[Grid]) -> list[Proposal]:
+def _underlines(ruling: Ruling, grids: list[Grid], taken: set[Rule]) -> list[Proposal]:
     view = ruling.view
     rules = [rule for rule in ruling.rules[0] if _is_a_line(view, rule)]
     found = []
-    for rule in rules:
+    for rule in (rule for rule in rules if rule not in taken):
         if any(_is_part_of(grid, view.in_caller(rule.middle), 8 * view.scale) for grid in grids):
             continue
         x, y = rule.middle

@@ -45,7 +45,10 @@ def _with_open_ends(lattice: Lattice, words: Words, axis: int) -> list[Wall]:
 
     def holds_cells(low: float, high: float) -> bool:
         inked = len(written.between(1 - axis, low, high).boxes) >= 2
-        return high - low > max(2 * NARROWEST_CELL, min(0.6 * usual, words.letter if inked else 99))
+        ruled = np.mean([each.length(each.ruled, low, high) for each in crossing])
+        return bool(ruled > 0.4 * (high - low)) and high - low > max(
+            2 * NARROWEST_CELL, min(0.6 * usual, words.letter if inked else 99)
+        )
 
     before, after = (
         holds_cells(first.level, walls[0].level),

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from model.arrays import Floats, Mask
+from model.arrays import Floats, Mask, Point
 from model.files.images import Picture
 from model.imaging import blur, halve, resize
 
@@ -47,7 +47,8 @@ class View:
         return bool((darker >= 0.75 * lighter).all())
 
 
-def view_of(picture: Picture) -> View:
+def view_of(picture: Picture, origin: Point = (0, 0)) -> View:
+    """`origin` is where the picture starts, if it was cut out of the caller's."""
     height, width = picture.grey.shape
     scale = min(math.sqrt(_AREA / (height * width)), _LONGEST_SIDE / max(height, width))
     grey = blur(resize(picture.grey, scale), 0.6)
@@ -63,6 +64,7 @@ def view_of(picture: Picture) -> View:
     back = np.asarray(cv2.invertAffineTransform(turn), float)
     back[:, 2] += 0.5  # the caller counts from a pixel's corner
     back *= np.array([[width / grey.shape[1]], [height / grey.shape[0]]]) * picture.scale
+    back[:, 2] += origin
     lit = cv2.warpAffine(np.maximum(paper, 1), turn, size, flags=cv2.INTER_NEAREST) / brightest
     return View(np.asarray(cv2.warpAffine(darkness, turn, size), np.float32), lit, back)
 

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 from scipy.ndimage import maximum_filter1d, median_filter, minimum_filter1d
 
-from model.arrays import Floats
+from model.arrays import Floats, Mask
 from model.layout.grids.flattening import Flattening
 from model.layout.grids.rules import STEP, Rule, Tracing, swapped
 from model.layout.grids.view import View, sample
@@ -91,6 +91,7 @@ def examine(
     shown = view.shows(paths)
     on_ridge = sample(tracing.ridges, beside).max(axis=0) > 0
     darkness = sample(tracing.darkness, beside).max(axis=0)
+    flanks = sample(tracing.darkness, beside[1] + np.array([(0, -3), (0, 3)])[:, None, None])
     usual = (darkness * on_ridge).sum(axis=1) / np.maximum(on_ridge.sum(axis=1), 1)
     dark = darkness > np.minimum(0.45 * usual, np.maximum(0.25 * usual, _SURELY_INK))[:, None]
     blots = (dark[:, 1:] & ~dark[:, :-1] & on_ridge[:, 1:]).sum(axis=1)
@@ -98,7 +99,23 @@ def examine(
     dark = minimum_filter1d(maximum_filter1d(dark, 3), 3) | on_ridge & dotted[:, None]
     totals = _PACE * np.cumsum(shown & np.array([shown, dark, on_ridge]), axis=2, dtype=float)
     edges = along + _PACE / 2
-    return [Evidence(Wall(line), usual[i], edges, *totals[:, i]) for i, line in enumerate(lines)]
+    ruled = ~_is_writing(darkness, flanks.mean(axis=0), on_ridge)
+    return [Evidence(Wall(lines[i]), usual[i], edges, *totals[:, i]) for i in np.flatnonzero(ruled)]
+
+
+def _is_writing(darkness: Floats, flanks: Floats, on_ridge: Mask) -> Mask:
+    """Small print passes for a line, but a rough one. So do dots, which are narrow and keep on."""
+    weight = (darkness * on_ridge).sum(axis=1) + 1e-6
+    breadth = (flanks * on_ridge).sum(axis=1) / weight
+    steps = np.abs(np.diff(darkness, axis=1, append=0))
+    jumps = [
+        np.median(row[on]) * on.sum() if on.any() else 0
+        for row, on in zip(steps, on_ridge, strict=True)
+    ]
+    roughness, length = jumps / weight, on_ridge.sum(axis=1)
+    long = length >= 0.5 * length.max()
+    like_dots = (length > 0.7 * length.max()) & (breadth < np.quantile(breadth[long], 0.3) + 0.15)
+    return np.asarray((roughness > max(0.13, 2 * np.quantile(roughness[long], 0.3))) & ~like_dots)
 
 
 def _extended(line: Rule, rule: Rule) -> Rule:
