@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from model.arrays import Point
+from model.arrays import Floats, Point
 from model.files.images import Picture
 from model.layout.grids.cells import grid_of
 from model.layout.grids.flattening import Flattening, fit_flattening
@@ -16,7 +16,7 @@ from model.layout.grids.rules import AXES, Rule, Tracing, swapped, trace
 from model.layout.grids.unruled import all_walls
 from model.layout.grids.view import View, sample, view_of
 from model.layout.grids.walls import examine, line_up
-from model.layout.grids.words import find_words
+from model.layout.grids.words import Words, find_words
 
 _SMALLEST_TABLE = 100
 _SHORTEST_WALL = 30
@@ -78,13 +78,29 @@ def tables_in(ruling: Ruling) -> list[Grid]:
 
 
 def _tables_of(ruling: Ruling, group: Rules, taken: set[Rule]) -> Iterator[Grid]:
-    for flattening, lattice in lattices_of(ruling, group, taken):
-        fewer, more = sorted(map(len, lattice.walls))
-        if more >= (3 if fewer else 4):
-            words = find_words(ruling.view, flattening, lattice)
-            walls = all_walls(lattice, words)
-            if min(map(len, walls)) >= 3:
-                yield grid_of(ruling.view, flattening, lattice, walls, words)
+    def written_lattices(flattening: Flattening) -> list[tuple[Lattice, Words]]:
+        lattices = filter(_has_rules_enough, lattices_of(ruling, group, flattening, taken))
+        return [(each, find_words(ruling.view, flattening, each)) for each in lattices]
+
+    flattening = fit_flattening(group)
+    found = written_lattices(flattening)
+    # Where the rows are not ruled, only the writing shows how they bend.
+    neighbours: tuple[list[Floats], list[Floats]] = [], []
+    for lattice, words in found:
+        if len(lattice.walls[words.axis]) < 2:
+            neighbours[words.axis].extend(flattening.bent(words.neighbours()))
+    if any(neighbours):
+        flattening = fit_flattening(group, neighbours)
+        found = written_lattices(flattening)
+    for lattice, words in found:
+        walls = all_walls(lattice, words)
+        if min(map(len, walls)) >= 3:
+            yield grid_of(ruling.view, flattening, lattice, walls, words)
+
+
+def _has_rules_enough(lattice: Lattice) -> bool:
+    fewer, more = sorted(map(len, lattice.walls))
+    return more >= (3 if fewer else 4)
 
 
 def _apart(grids: list[Grid]) -> list[Grid]:
@@ -97,10 +113,9 @@ def _apart(grids: list[Grid]) -> list[Grid]:
 
 
 def lattices_of(
-    ruling: Ruling, group: Rules, taken: set[Rule]
-) -> Iterator[tuple[Flattening, Lattice]]:
+    ruling: Ruling, group: Rules, flattening: Flattening, taken: set[Rule]
+) -> Iterator[Lattice]:
     """Any rule that lies among the group's may be a wall, unless another table has taken it."""
-    flattening = fit_flattening(group)
     points = np.concatenate([swapped(r.points, axis) for axis in AXES for r in group[axis]])
     flat = flattening.flat(points)
     bounds = np.column_stack([flat.min(axis=0) - _MARGIN, flat.max(axis=0) + _MARGIN])
@@ -115,5 +130,4 @@ def lattices_of(
         ]
         lines = line_up(rules, _SHORTEST_WALL)
         candidates.append(examine(ruling.view, tracing, flattening, lines, axis, bounds[axis]))
-    for lattice in find_lattices(candidates, bounds):
-        yield flattening, lattice
+    return find_lattices(candidates, bounds)

@@ -1,5 +1,6 @@
 """Undo slant, perspective and curl: a smooth map under which a table's rules are straight."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -44,11 +45,17 @@ class Flattening:
         return np.stack([polyval2d(y, x, self.bends[1]), polyval2d(x, y, self.bends[0])], axis=-1)
 
 
-def fit_flattening(group: Rules) -> Flattening:
+def fit_flattening(group: Rules, neighbours: Sequence[Sequence[Floats]] = ((), ())) -> Flattening:
+    """`neighbours` has, for each axis, pairs of words that stand on one line along it."""
     points = np.concatenate([swapped(r.points, axis) for axis in AXES for r in group[axis]])
     middle, radius = (points.max(axis=0) + points.min(axis=0)) / 2, np.ptp(points, axis=0) / 2 + 1
     level, upright = (
-        _fit_bend(_guides(group, axis, radius[axis]), swapped(middle, axis), swapped(radius, axis))
+        _fit_bend(
+            _guides(group, axis, radius[axis])
+            + [(swapped(p, axis), 1.0) for p in neighbours[axis]],
+            swapped(middle, axis),
+            swapped(radius, axis),
+        )
         for axis in AXES
     )
     return Flattening(middle, radius, (level, upright))

@@ -13,6 +13,7 @@ Candidates = Sequence[list[Evidence]]  # for each axis
 
 NARROWEST_CELL = 11  # walls that are closer are one double rule
 _SLACK = 8
+_RUN_ON = 40
 _END_ZONE = 4, 9  # from a junction
 
 
@@ -104,7 +105,7 @@ def _chosen(candidates: list[Evidence], walls: Candidates, axis: int) -> list[Ev
         reach = np.nan_to_num(each.share(each.dark, *zones), nan=1)
         ruled, dark = (each.share(total, meets[0], meets[-1]) for total in (each.ruled, each.dark))
         by_chance = 0.8 / np.sqrt(len(start))  # a broken rule may have its gaps just there
-        reaches = reach.mean(axis=1).min() > 0.7 * dark - by_chance
+        reaches = reach.mean(axis=1).min() > max(0.7 * dark - by_chance, 0.12)
         # What is much fainter than the rest may be a crease, or show through from the back.
         faint = each.darkness < 0.4 * usual_darkness
         solid = (reach.min(axis=0) > 0.7) & (each.share(each.dark, start, end) > 0.93)
@@ -114,7 +115,21 @@ def _chosen(candidates: list[Evidence], walls: Candidates, axis: int) -> list[Ev
         elif not faint and run > min(2.5 * pitch, 0.45 * (end[-1] - start[0])):
             ranked.append((ruled, each, max(NARROWEST_CELL, 0.4 * pitch)))
     ranked.sort(key=lambda entry: -entry[0])
-    return _spaced([(each, room) for _, each, room in ranked])
+    stationery = _stationery([each for _, each, _ in ranked], walls[1 - axis])
+    return _spaced([(each, room) for _, each, room in ranked if each not in stationery])
+
+
+def _stationery(walls: list[Evidence], others: list[Evidence]) -> list[Evidence]:
+    """The pale lines of lined paper, which run on past a table that has rules of its own."""
+    pen = np.median([each.darkness for each in others])
+    first, last = others[0].wall.level - _RUN_ON, others[-1].wall.level + _RUN_ON
+    pale = [
+        each
+        for each in walls
+        if each.darkness < 0.4 * pen
+        and (each.wall.course.start < first or each.wall.course.end > last)
+    ]
+    return pale if len(walls) - len(pale) >= max(4, 0.3 * len(pale)) else []
 
 
 def _abreast(walls: list[Evidence]) -> list[Evidence]:

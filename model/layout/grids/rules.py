@@ -93,13 +93,15 @@ def trace(darkness: Floats, axis: int) -> Tracing:
 def _ridges(image: Floats) -> Mask:
     """The middle of whatever is thin and has paper on both sides, as a line of text has not."""
     smeared = cv2.GaussianBlur(image, (21, 3), sigmaX=4, sigmaY=0.7)  # joins dots and dashes
-    solid = cv2.GaussianBlur(cv2.erode(image, np.ones((1, 21), np.uint8)), (1, 9), 0, sigmaY=1.5)
     grain = np.median(smeared[::7, ::7][smeared[::7, ::7] > 0]) if smeared[::7, ::7].any() else 0
-    thin = _crests(np.maximum(smeared - grain, 0), 5, _FAINTEST + 0.5 * grain)
-    thick = _crests(np.asarray(solid, np.float32), 8, 0.15) & (
-        cv2.dilate(thin.view(np.uint8), np.ones((9, 1))) == 0
-    )
-    return np.asarray(thin | thick)
+    ridges = _crests(np.maximum(smeared - grain, 0), 5, _FAINTEST + 0.5 * grain)
+    # A double or a thick rule has ink where that looks for paper. Unlike text, it is unbroken.
+    for length, sigma, reach, faintest in ((13, 0.7, 3, 0.08), (21, 2.0, 10, 0.08)):
+        solid = cv2.erode(image, np.ones((1, length), np.uint8))
+        solid = cv2.GaussianBlur(solid, (5, 2 * round(2 * sigma) + 1), 2, sigmaY=sigma)
+        clear = cv2.dilate(ridges.view(np.uint8), np.ones((reach // 2 * 2 + 3, 1), np.uint8)) == 0
+        ridges |= _crests(np.asarray(solid, np.float32), reach, faintest) & clear
+    return ridges
 
 
 def _crests(image: Floats, reach: int, faintest: float) -> Mask:

@@ -12,6 +12,7 @@ from model.files.images import Picture
 from model.ink.strokes import bounds
 from model.layout.grids.cells import grid_of
 from model.layout.grids.detection import Ruling, find_ruling, lattices_of, tables_in
+from model.layout.grids.flattening import fit_flattening
 from model.layout.grids.grid import Grid, as_corners
 from model.layout.grids.groups import group_rules
 from model.layout.grids.rules import Rule, swapped
@@ -52,7 +53,8 @@ def _boxed(ruling: Ruling) -> tuple[list[Grid], set[Rule]]:
     grids = []
     taken: set[Rule] = set()
     for group in group_rules(ruling.view, ruling.rules, stacks=False):
-        for flattening, lattice in lattices_of(ruling, group, taken):
+        flattening = fit_flattening(group)
+        for lattice in lattices_of(ruling, group, flattening, taken):
             walls = [[each.wall for each in line] for line in lattice.walls]
             if lattice.is_framed(_SMALLEST_BOX):
                 words = find_words(ruling.view, flattening, lattice)

@@ -158,6 +158,6 @@ def _with_missed(walls: list[Wall], words: Words, axis: int) -> list[Wall]:
         counts = [len(inside.between(across, *part).boxes) for part in pairwise(cuts)]
         astride = sum(inside.astride(across, cut).sum() for cut in cuts[1:-1])
         empty = not sum(counts) and 0 < band < len(sizes) - 1
-        if empty or (min(counts) >= max(1, 0.5 * max(counts)) and astride <= 0.1 * sum(counts)):
+        if empty or (min(counts) >= max(2, 0.6 * max(counts)) and astride <= 0.1 * sum(counts)):
             added += [straight_wall(cut, "missed") for cut in cuts[1:-1]]
     return sorted(walls + added, key=lambda wall: wall.level)

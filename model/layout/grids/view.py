@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
+from cv2.typing import MatLike
 
 from model.arrays import Floats, Mask, Point
 from model.files.images import Picture
@@ -15,6 +16,7 @@ from model.imaging import blur, halve, resize
 _AREA = 2_000_000
 _LONGEST_SIDE = 8_000
 _WIDEST_STROKE = 15
+_WIDEST_FILL = 120
 _DIMMEST_PAPER = 0.45  # of the brightest; contrast on anything darker, such as a desk, counts less
 
 
@@ -56,6 +58,7 @@ def view_of(picture: Picture, origin: Point = (0, 0)) -> View:
     brightest = np.float32(max(np.percentile(paper[::8, ::8], 95), 1))
     depth = (paper - grey).astype(np.float32)
     darkness = depth / np.maximum(paper, _DIMMEST_PAPER * brightest)
+    darkness[_edges_of_fills(paper)] = 0.5
 
     turn = cv2.getRotationMatrix2D((0, 0), _skew(depth), 1)
     outline = np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * grey.shape[::-1] @ turn[:, :2].T
@@ -75,6 +78,18 @@ def sample(image: Floats | Mask, points: Floats) -> Floats:
     height, width = image.shape
     inside = (x >= 0) & (x < width) & (y >= 0) & (y < height)
     return np.asarray(image[y.clip(0, height - 1), x.clip(0, width - 1)] * inside, np.float32)
+
+
+def _edges_of_fills(paper: MatLike) -> Mask:
+    """A row that is filled with a dark colour hides its rules, and its edges stand in for them."""
+    small = np.ascontiguousarray(paper[::4, ::4])
+    brush = np.ones((_WIDEST_FILL // 4 | 1,) * 2, np.uint8)
+    around = cv2.morphologyEx(small, cv2.MORPH_CLOSE, brush, borderValue=0)
+    around = cv2.resize(around, paper.shape[::-1], interpolation=cv2.INTER_NEAREST)
+    darkest = cv2.erode(paper, np.ones((5, 5), np.uint8))
+    step = cv2.morphologyEx(paper, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+    narrow = cv2.erode(around, np.ones((13, 13), np.uint8)) // 2 > darkest
+    return np.asarray(narrow & (step > around // 4))
 
 
 def _skew(depth: Floats) -> float:

@@ -100,6 +100,8 @@ def examine(
     totals = _PACE * np.cumsum(shown & np.array([shown, dark, on_ridge]), axis=2, dtype=float)
     edges = along + _PACE / 2
     ruled = ~_is_writing(darkness, flanks.mean(axis=0), on_ridge)
+    # The stems of letters that stand one under another are joined by the smear, not by ink.
+    ruled &= (dark & on_ridge).sum(axis=1) > 0.62 * on_ridge.sum(axis=1)
     return [Evidence(Wall(lines[i]), usual[i], edges, *totals[:, i]) for i in np.flatnonzero(ruled)]
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 from scipy.ndimage import minimum_filter
+from scipy.spatial import KDTree
 
 from model.arrays import Floats, Mask, Pixels
 from model.layout.grids.flattening import Flattening
@@ -29,6 +30,19 @@ class Words:
     def between(self, coordinate: int, low: float, high: float) -> "Words":
         middles = self.boxes[:, coordinate].mean(axis=1)
         return Words(self.boxes[(middles > low) & (middles < high)], self.letter, self.axis)
+
+    def neighbours(self) -> Floats:
+        """[n, 2, (x, y)]: the middle of each word, and of the next on its line."""
+        middles = self.boxes.mean(axis=2)
+        if len(middles) < 2:
+            return np.empty((0, 2, 2))
+        places = swapped(middles, self.axis)
+        squeezed = places * (1 / 10, 1)  # the next on its line is further off than the word below
+        ranks = range(2, min(len(middles), 4) + 1)
+        nearest = np.asarray(KDTree(squeezed).query(squeezed, ranks)[1])
+        along, across = np.moveaxis(places[nearest] - places[:, None], -1, 0)
+        word, rank = np.nonzero((along > self.letter) & (np.abs(across) < 0.7 * self.letter))
+        return np.stack([middles[word], middles[nearest[word, rank]]], axis=1)
 
     def astride(self, coordinate: int, level: Floats | float) -> Mask:
         low, high = self.boxes[:, coordinate].T

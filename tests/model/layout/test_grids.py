@@ -105,15 +105,41 @@ def test_cells_cut_by_the_pictures_edge_are_there_and_doubtful():
     assert not grid.doubtful[:-1, :-1].any()
 
 
-def test_a_column_of_ones_is_not_a_wall():
+def ones(canvas, rows):
+    for y in rows[1:-1]:
+        canvas.rule((500, y + 13), (500, y + 52))
+
+
+def aligned_print(canvas, rows):
+    for y in rows[1:-1]:
+        canvas.print("Held", (600, y + 26), 20)
+
+
+def small_print(canvas, rows):
+    canvas.print("no one was seen near an area so narrow as some are " * 3, (325, rows[4] + 26), 8)
+
+
+def double_rule(canvas, rows):
+    canvas.rule((100, rows[1] + 5), (970, rows[1] + 5))
+
+
+def dark_row(canvas, rows):
+    canvas.pixels[rows[8] : rows[9] + 1, 100:971] = 30, 50, 110
+
+
+def lined_paper(canvas, _):
+    canvas.pixels[::47] = np.minimum(canvas.pixels[::47], 215)
+
+
+@pytest.mark.parametrize(
+    "add", [ones, aligned_print, small_print, double_rule, dark_row, lined_paper]
+)
+def test_what_looks_like_ruling_or_hides_it_changes_no_row_or_column(add):
     page = table_page(rows=20, empty=1)
     canvas = Canvas(*page.pixels.shape[1::-1], np.random.default_rng(0))
     canvas.pixels[:] = page.pixels
-    for row in range(1, 20):
-        x, y, _, height = page.fields[cell_name(row, 2)].box
-        canvas.rule((x + 50, y + 0.25 * height), (x + 50, y + height))
-    [grid] = grids_in(canvas.pixels)
-    assert grid.shape == (20, 6)
+    add(canvas, range(200, 1241, 52))
+    assert [grid.shape for grid in grids_in(canvas.pixels)] == [(20, 6)]
 
 
 @pytest.mark.parametrize("stack", [np.vstack, np.hstack])
