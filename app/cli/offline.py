@@ -15,7 +15,7 @@ from app.jobs.attempt import Attempt
 from app.jobs.documents import submit
 from app.jobs.page_reading import PageTask
 from app.serving.engines import DEFAULT_READER, Engine, for_digits, for_numbers, make_engine
-from app.serving.pages import PageReader, picture_of
+from app.serving.pages import PageReader
 from app.serving.requests import DocumentOptions, PredictOptions, ReadOptions, Submission
 from app.serving.template_cache import TemplateCache
 from app.settings import Settings
@@ -44,7 +44,7 @@ def answerer(
             return answer.reply
         if not options.regions:
             return for_numbers(engine).read(sent, options).reply
-        page = PageReader(for_numbers(engine), picture_of(sent, options.page), sent, options)
+        page = PageReader.of_file(for_numbers(engine), sent, options)
         return page.regions(options.regions).reply
 
     return lambda image, name: reply_to(Submission("image", image, name)).model_dump(

@@ -10,9 +10,9 @@ from app.store import Store
 from app.store.documents import Document, Instructions
 from app.store.entries import printable_name
 from app.store.forms import Form
-from app.store.ids import digest_of, new_ids
+from app.store.ids import new_ids
 from app.store.models import parse_reference
-from app.store.pages import NewPage, Outcome
+from app.store.pages import NewPage, Outcome, file_digest
 from app.store.record import Reach
 from model.errors import BadInput, TooLarge
 from model.files.archives import is_zip, unpacked
@@ -47,9 +47,9 @@ def submit(
     finally:
         store.documents.release_files(list({page.file for page, _ in pages if page.file}))
 
-    names = {page.file: page.reference or "" for page, _ in pages}
-    new = {page.file for page in added}
-    duplicates = [name for file, name in names.items() if file and file not in new]
+    names = dict.fromkeys((page.reference, page.digest) for page, _ in pages)
+    new = {(page.reference, page.digest) for page in added}
+    duplicates = [name or "" for name, digest in names if (name, digest) not in new]
     document = store.documents.get(id, reach, with_pages=True)
     return document.model_copy(update={"duplicates": duplicates})
 
@@ -90,15 +90,15 @@ def _opened(files: Iterable[Submission]) -> Iterator[tuple[str | None, bytes | B
 def _pages_of(
     store: Store, page: NewPage, data: bytes | BadInput, only: int | None
 ) -> list[tuple[NewPage, Outcome]]:
+    content = data if isinstance(data, bytes) else b""
+    page = replace(page, digest=file_digest(page.reference, content))
     try:
         if isinstance(data, BadInput):
             raise data
         count = page_count(data)
-    except BadInput as error:  # known by its name, since all empty files are alike
-        return [
-            (replace(page, digest=digest_of(page.reference, str(error))), Outcome.of_error(error))
-        ]
-    page = replace(page, digest=digest_of(data), file=store.documents.add_file(data))
+    except BadInput as error:
+        return [(page, Outcome.of_error(error))]
+    page = replace(page, file=store.documents.add_file(data))
     if count == 1 and only in (None, 1):
         return [(page, WAITING)]
     return [(replace(page, number=n), WAITING) for n in ([only] if only else range(1, count + 1))]

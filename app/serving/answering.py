@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from app.serving.committing import Commit
 from app.serving.engines import DigitEngine
-from app.serving.pages import PageReader, PageReading, R, picture_of
+from app.serving.pages import PageReader, PageReading, R
 from app.serving.recording import Answer, Visit
 from app.serving.replies import FormReading, Prediction, Reading, TablesReading
 from app.serving.requests import (
@@ -16,8 +16,8 @@ from app.serving.requests import (
 )
 from app.serving.service import Service
 from app.store.forms import Form
-from app.store.ids import digest_of, new_id
-from app.store.pages import NewPage, Outcome
+from app.store.ids import new_id
+from app.store.pages import NewPage, Outcome, file_digest
 from model.errors import BadInput, InkdigitError
 
 ITEMS_PER_TURN = 16  # a long batch gives up its thread this often
@@ -61,7 +61,8 @@ async def predict_many(
             found.append(outcome)
 
     answers = [outcome for outcome in found if isinstance(outcome, Answer)]
-    withheld = iter(await Commit(service, sound, options, visit).each(answers))
+    answered = [sent for sent, o in zip(sound, found, strict=True) if isinstance(o, Answer)]
+    withheld = iter(await Commit(service, answered, options, visit).each(answers))
     replies = (o if isinstance(o, BadInput) else next(withheld) or o.reply for o in found)
     return [item if isinstance(item, BadInput) else next(replies) for item in items]
 
@@ -106,14 +107,14 @@ async def _read_page(
 ) -> R:
     """In a batch, even a file that cannot be read is logged, so that it has a row to say why."""
     service, [sent] = commit.service, commit.sent
+    if sent.kind != "image":
+        raise BadInput("Regions, templates and tables are found on an image. Send one.")
     engine, executor = await service.reader_engine(options.model), service.executor_for(sent)
-    digest = await executor.run(digest_of, sent.content)
+    digest = await executor.run(file_digest, sent.reference, sent.content)
     owner = commit.visit.reach.owner
     page = NewPage(new_id(), options.batch, owner, sent.reference, options.page, digest, form, once)
     try:
-        reading = await executor.run(
-            lambda: read(PageReader(engine, picture_of(sent, options.page), sent, options))
-        )
+        reading = await executor.run(lambda: read(PageReader.of_file(engine, sent, options)))
     except BadInput as error:
         if options.batch:
             await commit.all([], (page, Outcome.of_error(error)))

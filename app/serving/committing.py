@@ -53,7 +53,7 @@ class Commit:
 
     async def _store(self, answers: Answers, page: tuple[NewPage, Outcome] | None) -> list[bool]:
         """Returns, for each, whether the database refused it."""
-        service, receipt, refused = self.service, self._receipt(), set[str]()
+        service, receipt, refused = self.service, await self._receipt(), set[str]()
         entries = new_entries(answers, self.options.batch, self.visit, service.settings)
         if page or receipt:  # these must first ask whether they are a repeat, and so join no group
             database = service.bulk_database if len(entries) > QUICK_ENTRIES else service.database
@@ -67,8 +67,9 @@ class Commit:
             answer.reply.id = None if entry.id in refused else entry.id
         return [entry.id in refused for entry in entries]
 
-    def _receipt(self) -> Receipt | None:
+    async def _receipt(self) -> Receipt | None:
         if not (key := self.visit.idempotency_key):
             return None
-        asked = digest_of(self.sent, self.options.model_dump_json(exclude_defaults=True))
+        options = self.options.model_dump_json(exclude_defaults=True)
+        asked = await self.service.small_images.run(digest_of, self.sent, options)
         return Receipt(digest_of(self.visit.reach.owner, key), asked)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Generic, TypeVar
+from typing import Generic, Self, TypeVar
 
 from app.serving.engines import ReaderEngine
 from app.serving.recording import Answer
@@ -12,7 +12,6 @@ from app.serving.requests import ReaderOptions, Submission
 from app.settings import Settings
 from app.store.forms import Form, cell_name
 from app.store.pages import Grid, Outcome
-from model.errors import BadInput
 from model.files.documents import decode_page
 from model.files.images import Picture
 from model.layout.regions import fields_in
@@ -36,18 +35,16 @@ class PageReading(Generic[R]):
         return replace(self.outcome, picture=None) if settings.store_ink == "none" else self.outcome
 
 
-def picture_of(sent: Submission, page: int | None) -> Picture:
-    if sent.kind != "image":
-        raise BadInput("Regions, templates and tables are found on an image. Send one.")
-    return decode_page(sent.content, page, PAGE_SIDE)
-
-
 @dataclass(frozen=True)
 class PageReader:
     engine: ReaderEngine
     picture: Picture
     sent: Submission
     options: ReaderOptions
+
+    @classmethod
+    def of_file(cls, engine: ReaderEngine, sent: Submission, options: ReaderOptions) -> Self:
+        return cls(engine, decode_page(sent.content, options.page, PAGE_SIDE), sent, options)
 
     def regions(self, regions: Mapping[str, Region]) -> PageReading[FormReading]:
         """Only the boxes are kept, not the page around them."""

@@ -143,8 +143,8 @@ class Pages:
             if page.identity in seen or (old and _stands(old, page, outcome)):
                 placed.append(Placed(seen.get(page.identity) or known[page.identity].id, False))
                 continue
-            id = seen[page.identity] = old.id if old else page.id
-            replaced += [id] if old else []
+            id = seen[page.identity] = old.id if old and old.number == page.number else page.id
+            replaced += [old.id] if old else []
             placed.append(Placed(id, True))
             rows.append(page.row() | outcome.row() | {"id": id})
             if outcome.state == "read" and not page.once:
@@ -209,6 +209,11 @@ class Pages:
         if text is None:
             raise NotFound("The pages have just been deleted.")
         return Form.model_validate_json(text)
+
+
+def file_digest(name: str | None, content: bytes) -> str:
+    """A file is known by its content. Empty ones are all alike, and so are known by their names."""
+    return digest_of(content or name)
 
 
 def _stands(old: sa.Row[*tuple[Any, ...]], page: NewPage, outcome: Outcome) -> bool:

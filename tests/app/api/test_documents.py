@@ -56,7 +56,7 @@ def test_a_pile_becomes_a_row_for_each_input_once_however_often_it_is_sent(http)
     ok(http.put(f"/api/v1/predictions/{room['id']}/label", json={"label": "101"}))
     again = post(http, [("copy.pdf", files[0][1]), files[1]], **options)
     assert again["id"] == document["id"]
-    assert again["duplicates"] == ["copy.pdf", "Zoë.zip/10.jpg"]
+    assert again["duplicates"] == ["copy.pdf", "Zoë.zip/9.txt", "Zoë.zip/10.jpg"]
 
     rows = csv_rows(http.get(SHEETS, params={"batch": options["batch"]}))
     places = [f"scans.pdf, page {n}" for n in (1, 2, 3)] + ["Zoë.zip/9.txt", "Zoë.zip/10.jpg"]
@@ -86,6 +86,14 @@ def test_two_templates_make_one_row_of_two_pages_in_either_order(local):
     [row] = csv_rows(http.get(SHEETS, params={"batch": batch}))
     assert {f"{front}.room", f"{back['name']}.room", "q1"} <= row.keys()
     assert row["needs_review"].endswith("its pages are out of order")
+
+
+def test_empty_files_are_told_apart_by_their_names(local):
+    posted = post(local.http, [("a.png", b""), ("b.png", b"")], tables=True)
+    assert [(page["reference"], page["state"]) for page in posted["pages"]] == [
+        ("a.png", "failed"),
+        ("b.png", "failed"),
+    ]
 
 
 def test_pages_do_not_wait_behind_training(local):

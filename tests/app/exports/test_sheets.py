@@ -144,6 +144,13 @@ def test_a_workbook_has_numbers_ids_as_text_doubts_in_colour_and_a_summary(store
     assert (summary["pupil on no sheet"], summary["=1+1"]) == ("0413, 0414", "q1 + q2 is not total")
 
 
+@pytest.mark.parametrize("text", ["{=1+1}", "<r>a & b</r>", "http://a.example", "_x000D_"])
+def test_a_workbook_keeps_any_text_as_it_is(store, text):
+    store.predictions.set_label(log_page(store, GOOD, name=text)["q1"], text)
+    reference, _, label, *_ = [*workbook(store)["Sheets"].values][1]
+    assert reference == label == text
+
+
 def test_a_workbook_has_real_dates_times_and_fractions(store):
     texts = {"date": "25/2/23", "time": "9.35", "fraction": "19/20"}
     log_page(store, texts, Form.of_regions({name: Constraints(format=name) for name in texts}))
