@@ -114,8 +114,10 @@ def _run_api(settings: Settings, listener: socket.socket) -> None:
     import uvicorn
 
     from app.api.factory import create_app
+    from app.compilation_cache import keep_compiled_networks
 
     configure_logging(settings)
+    keep_compiled_networks(settings)
     config = uvicorn.Config(
         create_app(settings),
         http="h11",  # httptools drops the body of a request that offers `Upgrade: h2c`

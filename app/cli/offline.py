@@ -10,6 +10,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from app.bootstrap import open_store
+from app.compilation_cache import keep_compiled_networks
 from app.exports.downloads import Style, sheets_file
 from app.jobs.attempt import Attempt
 from app.jobs.documents import submit
@@ -53,6 +54,7 @@ def answerer(
 
 
 def load_engine(settings: Settings, reference: str) -> Engine:
+    keep_compiled_networks(settings)
     with closing(open_store(settings)) as store:
         version = store.models.find(*parse_reference(reference))
         return make_engine(version, store.models.weights(version))
@@ -63,6 +65,7 @@ class ScratchService(ExitStack):
 
     def __init__(self, settings: Settings) -> None:
         super().__init__()
+        keep_compiled_networks(settings)
         home = Path(self.enter_context(TemporaryDirectory(prefix="inkdigit-")))
         self._own = settings
         self._scratch = settings.model_copy(

@@ -12,6 +12,7 @@ from threading import Event
 from typing import Any
 
 from app.bootstrap import open_store
+from app.compilation_cache import keep_compiled_networks
 from app.errors import Unavailable
 from app.jobs.attempt import Attempt, Task
 from app.jobs.page_reading import PageTask
@@ -34,6 +35,7 @@ IDLE_SECONDS = 0.5
 def run_worker(settings: Settings) -> None:
     """Run jobs until SIGTERM or Ctrl-C, which hands back those in hand."""
     configure_logging(settings)
+    keep_compiled_networks(settings)
     if hasattr(os, "nice"):
         os.nice(NICENESS)
     work(settings, stop_on_signals())
