@@ -10,6 +10,7 @@ from app.store.ids import new_id
 from app.store.jobs import UNFINISHED
 from app.store.record import Record
 from app.store.tables import datasets, jobs, trainings
+from model.data.census import Census
 
 
 class Dataset(Record):
@@ -21,6 +22,8 @@ class Dataset(Record):
     examples: int
     writers: int
     """How many different writers the set names."""
+    findings: list[str] | None
+    """What its labels were taken to mean. Null if an earlier release stored it."""
 
 
 _DATASETS = sa.select(*(column for column in datasets.c if column.name != "data"))
@@ -30,14 +33,9 @@ class Datasets:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def add(self, name: str, data: bytes, *, examples: int, writers: int) -> Dataset:
+    def add(self, name: str, data: bytes, census: Census) -> Dataset:
         dataset = Dataset(
-            id=new_id(),
-            name=name,
-            created_at=datetime.now(UTC),
-            size=len(data),
-            examples=examples,
-            writers=writers,
+            id=new_id(), name=name, created_at=datetime.now(UTC), size=len(data), **vars(census)
         )
         with self._database.write() as connection:
             connection.execute(datasets.insert().values(**dataset.model_dump(), data=data))

@@ -178,6 +178,7 @@ datasets = Table(
     Column("examples", sa.Integer, nullable=False),
     Column("writers", sa.Integer, nullable=False),
     Column("data", sa.LargeBinary, nullable=False),
+    Column("findings", sa.JSON),
 )
 
 jobs = Table(

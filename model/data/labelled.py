@@ -2,17 +2,19 @@
 
 import gzip
 import io
+import re
+import unicodedata
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
 import orjson
 
 from model.arrays import Floats
 from model.errors import BadInput, TooLarge, UnsupportedFormat
+from model.files.archives import member_path
 from model.files.input_limits import MAX_BYTES
 from model.files.label_table import read_label_table
 from model.ink.strokes import parse_strokes
@@ -36,7 +38,16 @@ class Example:
 
 
 def read_labelled(source: Path | bytes) -> list[Example]:
-    return list(iter_labelled(source))
+    examples = list(iter_labelled(source))
+    labels = without_zero_fractions([example.label for example in examples])
+    return [replace(each, label=label) for each, label in zip(examples, labels, strict=True)]
+
+
+def without_zero_fractions(labels: Sequence[str]) -> Sequence[str]:
+    """pandas writes a column of whole numbers as 7.0. Beside a 7.5, though, 7.0 is as written."""
+    if any(re.search(r"[0-9][.,]0*[1-9]", label) for label in labels):
+        return labels
+    return [re.sub(r"^(-?[0-9]+)[.,]0$", r"\1", label) for label in labels]
 
 
 def iter_labelled(source: Path | bytes) -> Iterator[Example]:
@@ -68,15 +79,15 @@ def _examples(source: Path | bytes) -> Iterator[Example]:
     data = source if isinstance(source, bytes) else source.read_bytes()
     if data.startswith(b"PK"):
         archive = zipfile.ZipFile(io.BytesIO(data))
-        sizes = {member.filename: member.file_size for member in archive.infolist()}
-        return _images(sizes, partial(_unzip, archive))
+        members = {member_path(member): member for member in archive.infolist()}
+        sizes = {path: member.file_size for path, member in members.items()}
+        return _images(sizes, lambda path: _unzip(archive, members[path]))
     stream = gzip.open(io.BytesIO(data)) if data.startswith(b"\x1f\x8b") else io.BytesIO(data)  # noqa: SIM115
     return _drawings(iter(lambda: stream.readline(_MAX_LINE_BYTES), b""))
 
 
-def _unzip(archive: zipfile.ZipFile, name: str) -> bytes:
+def _unzip(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
     """No more than the declared size, which zipfile can only promise for these two methods."""
-    member = archive.getinfo(name)
     if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise NotImplementedError
     with archive.open(member) as file:
@@ -100,13 +111,18 @@ def _images(sizes: dict[str, int], read: Callable[[str], bytes]) -> Iterator[Exa
     if not tables:
         raise BadInput(f"There is no {_TABLE}. The set must be {_FORMATS}.", code="no_labels")
     table = min(tables, key=lambda path: len(path.parts))
-    any_case = {str(path).lower(): name for path, name in paths.items()}
+    any_case = {_folded(path): name for path, name in paths.items()}
     for row in read_label_table(bounded_read(paths[table])):
         path = table.parent / row.file.replace("\\", "/")
-        name = paths.get(path) or any_case.get(str(path).lower())
+        name = paths.get(path) or any_case.get(_folded(path))
         if name is None:
             raise BadInput(f"{_TABLE}, line {row.line}: there is no file {row.file!r} in the set.")
         yield Example(row.file, row.label, row.writer, image=bounded_read(name))
+
+
+def _folded(path: PurePosixPath) -> str:
+    """macOS spells ë as e and an accent, where a spreadsheet has one character."""
+    return unicodedata.normalize("NFC", str(path)).lower()
 
 
 def _drawings(lines: Iterable[bytes]) -> Iterator[Example]:
@@ -132,6 +148,8 @@ def _drawing(name: str, line: bytes) -> Example:
     if not isinstance(record, dict) or not record.keys() >= {"label", "strokes"}:
         raise BadInput('each line must be an object with "label" and "strokes".')
     label, writer = record["label"], record.get("writer")
+    if isinstance(label, float) and label.is_integer():
+        label = int(label)
     if type(label) not in (str, int) or not str(label).strip():
         raise BadInput('"label" must be text, such as "7".')
     strokes = parse_strokes(record["strokes"])

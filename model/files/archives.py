@@ -2,6 +2,7 @@
 
 import io
 import re
+import unicodedata
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -26,7 +27,9 @@ def unpacked(data: bytes) -> Iterator[tuple[str, bytes | BadInput]]:
         archive = zipfile.ZipFile(io.BytesIO(data))
     except _DAMAGE as error:
         raise BadInput("The zip is truncated or damaged. Make it again.", code="bad_zip") from error
-    named = [(_path(each), each) for each in archive.infolist() if not each.filename.endswith("/")]
+    named = [
+        (member_path(each), each) for each in archive.infolist() if not each.filename.endswith("/")
+    ]
     members = [(path, each) for path, each in named if not any(map(is_litter, path.split("/")))]
     if not members:
         raise BadInput("The zip holds no files.", code="bad_zip")
@@ -49,13 +52,13 @@ def natural_order(name: str) -> list[tuple[int, str]]:
     return [(len(part) if index % 2 else 0, part) for index, part in enumerate(parts)]
 
 
-def _path(member: zipfile.ZipInfo) -> str:
-    """macOS and Linux write names in UTF-8 without saying so."""
+def member_path(member: zipfile.ZipInfo) -> str:
+    """macOS and Linux write names in UTF-8 without saying so, and macOS keeps accents apart."""
     name = member.filename
     if not member.flag_bits & _UTF8_NAME:
         with suppress(UnicodeError):
             name = name.encode("cp437").decode()
-    return name.replace("\\", "/")
+    return unicodedata.normalize("NFC", name).replace("\\", "/")
 
 
 def _contents(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes | BadInput:

@@ -7,7 +7,6 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from datetime import datetime
-from itertools import islice
 from typing import Any, NamedTuple
 
 import charset_normalizer
@@ -16,6 +15,7 @@ from model.errors import BadInput, TooLarge, UnsupportedFormat
 
 MAX_LINES = 500_000
 MAX_COLUMNS = 200
+MAX_CELLS = 3_000_000  # empty ones included
 _MAX_WORKBOOK_BYTES = 50_000_000  # unpacked
 _SEPARATORS = "\t;|,"  # of two that split as many rows, the earlier is meant
 _SAMPLE = 100  # lines that the separator is chosen by
@@ -39,6 +39,10 @@ def read_rows(data: bytes, name: str) -> list[Row]:
 
 
 def _csv_rows(data: bytes, name: str) -> Iterator[Row]:
+    if max(data.count(b"\n"), data.count(b"\r")) > MAX_LINES:
+        raise _too_long(name)
+    if max(map(data.count, _SEPARATORS.encode())) > MAX_CELLS:
+        raise _too_many_cells(name)
     # Left to choose among all encodings, the guesser misreads short lists of names; and a column
     # of numbers is no prose, so nothing is too messy for it.
     text = charset_normalizer.from_bytes(
@@ -46,9 +50,7 @@ def _csv_rows(data: bytes, name: str) -> Iterator[Row]:
     ).best()
     if text is None or "\0" in str(text):
         raise UnsupportedFormat(f"{name} is not text in a known encoding. Save it as CSV UTF-8.")
-    lines = list(islice(io.StringIO(str(text), newline=""), MAX_LINES + 1))
-    if len(lines) > MAX_LINES:
-        raise _too_long(name)
+    lines = list(io.StringIO(str(text), newline=""))
     try:
         reader = csv.reader(lines, delimiter=_separator(lines[:_SAMPLE]), skipinitialspace=True)
         for cells in reader:
@@ -78,9 +80,12 @@ def _workbook_rows(data: bytes, name: str) -> Iterator[Row]:
             raise TooLarge(f"{name} unpacks to over {_MAX_WORKBOOK_BYTES // 10**6} MB. Trim it.")
         sheet: Any = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).active
         sheet.reset_dimensions()  # some programs understate them
+        room = MAX_CELLS
         for line, cells in enumerate(sheet.iter_rows(), start=1):
             if line > MAX_LINES:
                 raise _too_long(name)
+            if (room := room - len(cells)) < 0:
+                raise _too_many_cells(name)
             yield Row(line, [_as_shown(cell) for cell in cells[:MAX_COLUMNS]])
     except (
         *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError),
@@ -110,3 +115,7 @@ def _unguarded(cell: str) -> str:
 
 def _too_long(name: str) -> TooLarge:
     return TooLarge(f"{name} has over {MAX_LINES:,} lines. Split it, or remove its empty rows.")
+
+
+def _too_many_cells(name: str) -> TooLarge:
+    return TooLarge(f"{name} has over {MAX_CELLS:,} cells. Remove the columns that are not needed.")

@@ -9,7 +9,7 @@ from app.api.openapi import BINARY, request_body
 from app.api.paging import Id, Items
 from app.store.datasets import Dataset
 from app.store.entries import Name
-from model.data.labelled import iter_labelled
+from model.data.census import take_census
 
 router = guarded_router("/api/v1/datasets", "training")
 
@@ -29,11 +29,9 @@ async def upload_dataset(
 ) -> Dataset:
     """Store a set to train on: a zip of images with labels.csv, or strokes as JSON Lines."""
     filename, data = await uploaded_file(request)
-    examples, writers = await service.large_images.run(_census, data)
+    census = await service.large_images.run(take_census, data)
     add = service.store.datasets.add
-    return await service.bulk_database.run(
-        add, name or filename or "unnamed", data, examples=examples, writers=writers
-    )
+    return await service.bulk_database.run(add, name or filename or "unnamed", data, census)
 
 
 @router.get("")
@@ -52,8 +50,3 @@ async def get_dataset(service: TheService, id: Id) -> Dataset:
 @allow(Role.ADMIN)
 async def delete_dataset(service: TheService, id: Id) -> None:
     await service.bulk_database.run(service.store.datasets.delete, id)
-
-
-def _census(data: bytes) -> tuple[int, int]:
-    writers = [example.writer for example in iter_labelled(data)]
-    return len(writers), len(set(writers) - {""})

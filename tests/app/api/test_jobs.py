@@ -97,6 +97,7 @@ def test_a_job_that_could_not_run_is_refused_at_once(local, body, status, cause)
 def test_an_uploaded_set_can_be_trained_on_and_deleted(api, http):
     dataset = ok(http.post(DATASETS, files={"file": ("mine.jsonl.gz", LABELLED)}), 201)
     assert (dataset["name"], dataset["examples"], dataset["writers"]) == ("mine.jsonl.gz", 40, 5)
+    assert dataset["findings"] == ["Single digits: 40, with no 0, 2, 3, 4, 5, 6, 8, 9."]
     assert dataset in ok(http.get(DATASETS))["items"]
     path = f"{DATASETS}/{dataset['id']}"
 

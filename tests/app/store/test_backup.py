@@ -15,6 +15,7 @@ from app.store.migrate import upgrade
 from app.store.pages import NewPage, Outcome
 from app.store.receipts import Receipt
 from app.store.trainings import Plan
+from model.data.census import Census
 from model.errors import BadInput
 from model.progress import finish
 from model.training.events import PassDone
@@ -46,7 +47,7 @@ def fill(url, batch="Zürich"):
         entries = [new_entry(version.id, batch=batch, ink=INK) for _ in range(3)]
         store.predictions.add(entries[:2])
         store.predictions.set_label(entries[0].id, "007")
-        store.datasets.add("mine", b"\0zip", examples=1, writers=1)
+        store.datasets.add("mine", b"\0zip", Census(1, 1, ["Single digits: 1."]))
         lease = store.trainings.add_and_claim(Plan("quick", {"rate": 0.1}, {}), "worker", 600)
         store.trainings.record_pass(lease, PassDone(1, 9, 0.5, 0.2, None, 1.0, checkpoint=b"half"))
         store.reviews.claim("Ann", batch, 1, doubts_only=False, thumbnails=False)

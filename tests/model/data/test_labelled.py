@@ -2,6 +2,7 @@ import csv
 import gzip
 import io
 import json
+import tracemalloc
 import zipfile
 
 import pytest
@@ -66,6 +67,38 @@ def test_a_zip_with_or_without_a_top_folder(folder):
     examples = read_labelled(zipped(image_set(folder=folder)))
     assert [(e.name, e.label, e.writer) for e in examples] == EXPECTED
     assert [e.image for e in examples] == [b"A", b"B"]
+
+
+@pytest.mark.parametrize("stored", ["Zoë__".encode(), "Zoe\u0308_".encode(), b"Zo\x89___"])
+def test_a_name_with_an_accent_as_linux_macos_and_windows_zip_it(stored):
+    name = "Zoë" + "_" * stored.count(b"_")
+    data = zipped({"labels.csv": f"file,label\n{name}.png,4", "XXXXXX.png": b"A"})
+    assert [e.image for e in read_labelled(data.replace(b"XXXXXX", stored))] == [b"A"]
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        (("7.0", "12.0"), ("7", "12")),
+        (("7,0", "x"), ("7", "x")),
+        (("7.0", "7.5"), ("7.0", "7.5")),
+        (("7.00", "1.000"), ("7.00", "1.000")),
+    ],
+)
+def test_whole_numbers_as_pandas_writes_them(written, meant):
+    table = "file;label\na.png;{}\nb.png;{}".format(*written)
+    assert tuple(e.label for e in read_labelled(zipped(image_set(table)))) == meant
+
+
+@pytest.mark.parametrize("filler", [b"\n", b"\r", b","])
+def test_a_table_of_nothing_is_refused_before_it_is_parsed(filler):
+    data = zipped({"labels.csv": b"file,label\n" + filler * 8_000_000})
+    tracemalloc.start()
+    with pytest.raises(TooLarge, match=r"lines|cells"):
+        read_labelled(data)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 30_000_000
 
 
 def test_a_folder_whose_table_was_written_on_windows(tmp_path):
