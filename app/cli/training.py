@@ -1,6 +1,7 @@
 """`recipes` and `train`."""
 
 import json
+import sys
 from collections.abc import Iterable
 from contextlib import ExitStack, closing
 from functools import partial
@@ -17,6 +18,7 @@ from app.cli.output import (
     choose_format,
     percent,
     print_json,
+    printable,
     progress_bars,
     show,
     show_stage,
@@ -79,8 +81,11 @@ def train(
     from app.cli.flags import parse_changes
     from app.jobs.worker import train_here
     from app.settings import load_settings
+    from model.data.census import take_census
 
     settings, overrides = load_settings(), parse_changes(changes or ())
+    for finding in take_census(dataset).findings if dataset else ():
+        print(printable(finding), file=sys.stderr)
     with closing(open_store(settings)) as store:
         with ExitStack() as stack:
             draft = output and stack.enter_context(new_file(output, overwrite=overwrite))
@@ -98,9 +103,19 @@ def train(
     for name, error in version.card["errors"].items():
         print(f"Error on {name}: {percent(error)}")
     for name, change in (version.card["comparison"] or {"sets": {}})["sets"].items():
-        old, new = percent(change["old_error"]), percent(change["new_error"])
-        print(f"Before and after, on {name}: {old}, {new}")
+        print(f"Before and after, on {name}: {_in_words(change)}")
     return print(f"Made {standing(version)}")
+
+
+def _in_words(change: dict[str, Any]) -> str:
+    def both(key: str) -> str:
+        return f"{change[f'old_{key}']} → {change[f'new_{key}']}"
+
+    facts = [f"{percent(change['old_error'])}, {percent(change['new_error'])}"]
+    if change["old_accepted"] is not None:
+        facts += [f"of {change['samples']}, accepted {both('accepted')}"]
+        facts += [f"wrongly {both('wrongly_accepted')}"]
+    return "; ".join(facts + ["worse"] * change["got_worse"])
 
 
 def _dotted(options: dict[str, Any], prefix: str = "") -> Iterable[tuple[str, str]]:

@@ -27,6 +27,11 @@ class Change(BaseModel):
     old_error: float
     new_error: float
     got_worse: bool
+    # Counts of verdicts, which not every comparison has.
+    old_accepted: int | None = None
+    new_accepted: int | None = None
+    old_wrongly_accepted: int | None = None
+    new_wrongly_accepted: int | None = None
 
 
 class Comparison(BaseModel):

@@ -9,9 +9,8 @@ from model.data import public_sets
 from model.data.digits import RUBBISH, Digits, digit_label, held_out, writer_numbers
 from model.data.labelled import Example
 from model.progress import Work
-from model.synthesis import framing
+from model.synthesis import framing, invented
 from model.synthesis.rubbish import UNLIKE_ANY_DIGIT
-from model.synthesis.strings import cursive
 
 
 def split_by_writer(
@@ -43,7 +42,7 @@ def varied(examples: Sequence[Example], mnist: Digits, rng: Generator) -> Work[D
         *(mnist, mnist, written, written),
         (yield from framing.rewritten("drawings", examples, 3, rng)),
         (yield from framing.rewritten("letters", letters, 4, rng)),
-        (yield from framing.rewritten("cursive forms", _cursive(len(examples) // 20, rng), 1, rng)),
+        (yield from _cursive(len(examples) // 20, rng)),
         (yield from framing.photographed(examples, len(examples) // 4, rng)),
         (yield from framing.rescanned(mnist, len(mnist) // 4, rng)),
         (yield from framing.invented_rubbish(written, len(written) // 2, rng)),
@@ -51,10 +50,5 @@ def varied(examples: Sequence[Example], mnist: Digits, rng: Generator) -> Work[D
     return Digits.join(parts)
 
 
-def _cursive(writers: int, rng: Generator) -> list[Example]:
-    hands = (cursive.invent_writer(rng, copies=1) for _ in range(writers))
-    return [
-        Example("cursive", digit, "", strokes=glyph.paths())
-        for hand in hands
-        for digit, [glyph] in hand.items()
-    ]
+def _cursive(writers: int, rng: Generator) -> Work[Digits]:
+    return framing.rewritten("cursive forms", invented.cursive_digits(writers, rng), 1, rng)

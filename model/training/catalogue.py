@@ -162,7 +162,7 @@ _RECIPES = (
     Recipe(
         name="custom",
         summary="Fine-tune the default model on a labelled set of your own.",
-        data="Your labelled set, among the model's original data where that is at hand",
+        data="Your labelled set, among invented ink that it is to read as before",
         duration="1 minute",
         source="dataset",
         passes=8,
@@ -172,7 +172,7 @@ _RECIPES = (
     Recipe(
         name="corrections",
         summary="Fine-tune the default model on the labels that people gave in review.",
-        data="Reviewed predictions, among the model's original data where that is at hand",
+        data="Reviewed predictions, among invented ink that it is to read as before",
         duration="1 minute",
         source="corrections",
         passes=4,

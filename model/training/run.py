@@ -15,7 +15,7 @@ from model.training.recipe import Recipe
 from model.training.regularisers import count_removed
 from model.training.sources import Sources, missing
 from model.training.task import Task
-from model.training.tasks import digit_models, reader_data
+from model.training.tasks import digit_models, fine_tuning, reader_data
 from model.training.tasks.ink import FindInk
 
 
@@ -42,6 +42,8 @@ def train(recipe: Recipe, sources: Sources, resume: bytes | None = None) -> Iter
 def _prepare(recipe: Recipe, sources: Sources) -> Work[Task]:
     yield Working("loading data", 0, 0)
     match recipe.architecture.task:
+        case "digit" if recipe.needs_dataset or recipe.needs_corrections:
+            return (yield from fine_tuning.prepare(recipe, sources))
         case "digit":
             return (yield from digit_models.prepare(recipe, sources))
         case "reader":

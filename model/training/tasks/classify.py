@@ -55,9 +55,12 @@ class Classify(Task):
 
     def loss(self, params: Params, batch: Batch) -> Array:
         inputs, labels = batch
+        return self.loss_of(self.penalties(params, inputs), labels)
+
+    def penalties(self, params: Params, inputs: Array) -> Array:
         if isinstance(self.net, LeNet5):
-            return self._loss_of(matrices.distances(self.net, params, inputs), labels)
-        return self._loss_of(nnet.penalties(self.net, params, inputs), labels)
+            return matrices.distances(self.net, params, inputs)
+        return nnet.penalties(self.net, params, inputs)
 
     def loss_and_gradient(self, params: Params, batch: Batch) -> tuple[Array, Params]:
         if isinstance(self.net, NNet) and self.recipe.gradient == "by_hand":
@@ -85,12 +88,12 @@ class Classify(Task):
         return classifier.distances(self.net, params, digits.frames, sizes=(64,))
 
     def error(self, params: Params, digits: Digits) -> float | None:
-        digits = digits[digits.labels != RUBBISH]
+        digits = digits[digits.labels < RUBBISH]
         if not len(digits):
             return None
         return float(np.mean(self.distances(params, digits).argmin(axis=1) != digits.labels))
 
-    def _loss_of(self, y: Array, labels: Array) -> Array:
+    def loss_of(self, y: Array, labels: Array) -> Array:
         recipe = self.recipe
         if recipe.loss == "plain":
             return plain_loss(y, labels)

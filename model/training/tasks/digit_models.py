@@ -1,30 +1,24 @@
 """Digit models: choosing their data, and measuring the result for its card."""
 
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 import numpy as np
 
 from model.data import mnist, public_sets
 from model.data.digits import RUBBISH, Digits
-from model.data.labelled import read_labelled
-from model.errors import BadInput
 from model.evaluation.calibration import calibrate
+from model.evaluation.comparison import Outcomes, compare
 from model.evaluation.report import Report
 from model.nets.layers import Params
-from model.nets.weights import Change, Comparison, Weights
+from model.nets.weights import Comparison, Weights
 from model.progress import Work
 from model.synthesis import digit_mixture, framing
 from model.training.recipe import Recipe
 from model.training.sources import Sources
 from model.training.tasks.classify import Classify
 
-_REPLAY_SIZE = 20_000
-_REPLAY_VALIDATION = 0.05  # the part that the shipped recipes hold out too
-_SAMPLE_KEPT_BACK = 0.25
-_OWN_SHARE = 0.25  # of what fine-tuning sees
-_MNIST_TOLERANCE = 0.002  # runs of one recipe differ by about this much
-_SAMPLE_TOLERANCE = 0.01  # five of the 500 digits
+SAMPLE_KEPT_BACK = 0.25  # of the bundled sample, which fine-tuning is then measured on
 
 
 @dataclass(frozen=True)
@@ -32,7 +26,13 @@ class Material:
     training: Digits
     validation: Digits
     credits: list[str]
-    held_back: Digits | None = None  # of the user's own digits; also within `validation`
+    checks: dict[str, Digits] = field(default_factory=dict)  # to compare with the parent on
+
+    def limited(self, recipe: Recipe, rng: np.random.Generator) -> Self:
+        if not recipe.training_size:
+            return self
+        chosen = rng.permutation(len(self.training))[: recipe.training_size]
+        return replace(self, training=self.training[chosen])
 
 
 class ReadDigits(Classify):
@@ -65,20 +65,19 @@ class ReadDigits(Classify):
         return fields
 
     def _compare(self, start: Weights, params: Params) -> Comparison:
-        sets = {"held_back": (self.material.held_back, 0.0)}
-        if self.test:
-            sets["mnist_test"] = self.test, _MNIST_TOLERANCE
-        else:
-            sets["mnist_sample"] = mnist.sample().split(_SAMPLE_KEPT_BACK)[1], _SAMPLE_TOLERANCE
-        changes = {}
-        for name, (digits, tolerance) in sets.items():
-            if digits:
-                old, new = self.error(start.on_device(), digits), self.error(params, digits)
-                if old is not None and new is not None:
-                    worse = new > old + tolerance
-                    changes[name] = Change(
-                        samples=len(digits), old_error=old, new_error=new, got_worse=worse
-                    )
+        sample = {"mnist_sample": mnist.sample().split(SAMPLE_KEPT_BACK)[1]}
+        sets = self.material.checks | ({"mnist_test": self.test} if self.test else sample)
+
+        def outcomes(params: Params, digits: Digits) -> Outcomes:
+            distances = self.distances(params, digits)
+            return Outcomes.of_digits(digits.labels, distances, start.card.calibration)
+
+        old = start.on_device()
+        changes = {
+            name: compare(outcomes(old, each), outcomes(params, each), strict=name == "held_back")
+            for name, each in sets.items()
+            if len(each)
+        }
         return Comparison(sets=changes)
 
 
@@ -91,14 +90,9 @@ def prepare(recipe: Recipe, sources: Sources) -> Work[ReadDigits]:
             material = Material(
                 *mnist.load(sources.mnist_dir, "train").split(share), [mnist.CREDIT]
             )
-        case "handwriting":
-            material = yield from _handwriting(sources, share, rng)
         case _:
-            material = yield from _own_digits(recipe, sources, rng)
-    if recipe.training_size:
-        chosen = rng.permutation(len(material.training))[: recipe.training_size]
-        material = replace(material, training=material.training[chosen])
-    return ReadDigits(recipe, material, sources)
+            material = yield from _handwriting(sources, share, rng)
+    return ReadDigits(recipe, material.limited(recipe, rng), sources)
 
 
 def _handwriting(sources: Sources, share: float, rng: np.random.Generator) -> Work[Material]:
@@ -113,48 +107,3 @@ def _handwriting(sources: Sources, share: float, rng: np.random.Generator) -> Wo
     return Material(
         training, Digits.join(validation), [mnist.CREDIT, *public_sets.CREDITS.values()]
     )
-
-
-def _own_digits(recipe: Recipe, sources: Sources, rng: np.random.Generator) -> Work[Material]:
-    """A user's set or corrections, among older data so that the model does not forget the rest."""
-    if recipe.needs_corrections:
-        assert sources.corrections is not None
-        own, held_back = Digits.join([sources.corrections]).split(recipe.validation_share)
-        credit = f"{len(sources.corrections)} corrected predictions"
-    else:
-        assert sources.dataset is not None
-        examples = read_labelled(sources.dataset)
-        kept, unseen = digit_mixture.split_by_writer(examples, recipe.validation_share)
-        written = yield from framing.as_written("your set", kept)
-        own = Digits.join([written, (yield from framing.rewritten("your set", kept, 2, rng))])
-        held_back = yield from framing.as_written("validation", unseen)
-        credit = f"a labelled set of {len(examples)} examples"
-    if not (own.labels != RUBBISH).any():
-        raise BadInput(
-            "There is no single digit, labelled 0 to 9, to learn from.", code="no_digits"
-        )
-
-    older = yield from _older_data(sources, rng)
-    repeats = max(round(_OWN_SHARE / (1 - _OWN_SHARE) * len(older.training) / len(own)), 1)
-    training = Digits.join([older.training, *[own] * repeats])
-    validation = Digits.join([older.validation, held_back])
-    return Material(training, validation, [credit, *older.credits], held_back)
-
-
-def _older_data(sources: Sources, rng: np.random.Generator) -> Work[Material]:
-    """As much of what the shipped models learnt from as is at hand. Nothing is downloaded."""
-    if mnist.is_present(sources.mnist_dir):
-        training, validation = mnist.load(sources.mnist_dir, "train").split(_REPLAY_VALIDATION)
-        credits = [mnist.CREDIT]
-    else:
-        training, validation = mnist.sample().split(_SAMPLE_KEPT_BACK)
-        credits = [mnist.SAMPLE_CREDIT]
-    parts = [training[rng.permutation(len(training))[:_REPLAY_SIZE]]]
-    if sources.start and sources.start.card.calibration.rubbish_distance is not None:
-        parts.append((yield from framing.invented_rubbish(parts[0], len(parts[0]) // 10, rng)))
-        if sources.train_dir and not public_sets.missing(sources.train_dir):
-            examples, _ = digit_mixture.public_examples(sources.train_dir, _REPLAY_VALIDATION)
-            some = [examples[index] for index in rng.permutation(len(examples))[:_REPLAY_SIZE]]
-            parts.append((yield from framing.as_written("handwriting", some)))
-            credits += public_sets.CREDITS.values()
-    return Material(Digits.join(parts), validation, credits)

@@ -12,6 +12,7 @@ from model.errors import BadInput, MissingData
 from model.nets.architecture import InkNet
 from model.nets.classifier import Classifier
 from model.nets.weights import Card, Weights
+from model.pretrained import shipped
 from model.training.catalogue import resolve
 from model.training.run import train
 from model.training.sources import Sources
@@ -19,7 +20,7 @@ from tests.support.samples import ONE, SEVEN
 
 SAMPLE = mnist.sample()
 SMALL = {"architecture": {"layers": [784, 30, 10]}, "passes": 3}
-BRIEF = {"passes": 1, "pass_size": 20_000, "batch_size": 50, "rate": 5e-3, "distortion": "none"}
+BRIEF = {"passes": 5, "pass_size": 4_000, "batch_size": 50, "rate": 5e-3, "distortion": "none"}
 
 
 @pytest.fixture(scope="module")
@@ -66,7 +67,9 @@ def test_corrections_teach_a_new_habit_and_are_compared_on_those_held_back(no_mn
     assert error(start, unseen) > 0.8 and error(tuned, unseen) < 0.2
     assert tuned.card.architecture == start.card.architecture
     assert tuned.card.recipe["loss"] == start.card.recipe["loss"]
-    held_back, older = tuned.card.comparison.sets.values()
+    sets = tuned.card.comparison.sets
+    held_back, older = sets["held_back"], sets["mnist_sample"]
+    assert {"generated_drawings", "generated_photos", "generated_non_digits"} < sets.keys()
     assert held_back.samples == 25 and held_back.new_error < held_back.old_error
     _, left_out = SAMPLE.split(0.25)
     assert (older.old_error, older.new_error) == (error(start, left_out), error(tuned, left_out))
@@ -78,6 +81,17 @@ def test_fine_tuning_that_does_harm_says_so(no_mnist, start):
     sources = replace(no_mnist, start=start, corrections=mislabelled)
     comparison = trained("corrections", BRIEF | {"rate": 5}, sources).card.comparison
     assert comparison.got_worse and comparison.sets["mnist_sample"].got_worse
+
+
+def test_a_few_corrections_leave_the_shipped_model_as_it_was_on_other_ink(no_mnist):
+    old = Weights.from_bytes(shipped()["lenet5"].read_bytes())
+    ones = SAMPLE[SAMPLE.labels == 1][:30]
+    sources = replace(no_mnist, start=old, corrections=ones)
+    comparison = trained("corrections", {"passes": 1, "pass_size": 3000}, sources).card.comparison
+    letters, drawn = (comparison.sets[f"generated_{kind}"] for kind in ("non_digits", "drawings"))
+    assert not comparison.got_worse
+    assert letters.new_wrongly_accepted <= letters.old_wrongly_accepted + 2
+    assert drawn.new_accepted >= drawn.old_accepted - 4 > 0.8 * drawn.samples
 
 
 def drawings(*labelled):
