@@ -17,6 +17,7 @@ from app.api.routers import (
     datasets,
     docs,
     documents,
+    drafts,
     health,
     inference,
     jobs,
@@ -35,6 +36,7 @@ WEB = Path(__file__).parents[2] / "web"
 RESOURCES = (
     recognition,
     templates,
+    drafts,
     documents,
     predictions,
     review,

@@ -20,7 +20,7 @@ AnyOptions = TypeVar("AnyOptions", bound=BaseModel)
 
 KINDS: tuple[InputKind, ...] = get_args(InputKind)
 MAX_OPTION_PARTS = 100
-JSON_OPTIONS = ("regions", "sums", "columns")  # where all is text, they come as JSON
+JSON_OPTIONS = ("regions", "sums", "rosters", "columns")  # where all is text, they come as JSON
 
 
 async def one_submission(request: Request, kind: type[AnyOptions]) -> tuple[Submission, AnyOptions]:

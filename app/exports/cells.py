@@ -21,14 +21,21 @@ from model.verdict import Verdict
 DateOrder = Literal["dmy", "mdy", "ymd"]
 
 _ID_DIGITS = 4  # a field of `digits` that always has so many is taken for an id
+_ALTERNATIVES = 3
 _LEADING_ZERO = re.compile(r"0[0-9]")
 
 
 class Cell(Record):
     id: str | None = None
     """Its entry in the log; null if that has been deleted."""
+    page: str | None = None
+    """The page that it is on."""
+    revision: int = 0
+    """Of its entry, for `If-Match`."""
     text: str = ""
     """The label, or failing that what was read."""
+    alternatives: list[str] = []
+    """Other texts that the ink might be, the likeliest first."""
     value: int | float | None = None
     """Null for what is no single number, and for an id, which has to keep its zeros."""
     doubt: str | None = None
@@ -63,7 +70,10 @@ def cell_of(entry: Entry, form: Form | None) -> Cell:
         is_id = False
     return Cell(
         id=entry.id,
+        page=entry.sheet,
+        revision=entry.revision,
         text=text,
+        alternatives=[other for other in _readings(entry) if other != text][:_ALTERNATIVES],
         value=None if is_id else value_of(text, rules),
         doubt=doubt or (entry.verdict if entry.needs_review else None),
         verdict=entry.verdict,
@@ -94,6 +104,11 @@ def objection(entry: Entry, label: str, page: Mapping[str, Entry], form: Form) -
         if fails and not any(labelled[name].needs_review for name in names):
             return f"With {label!r}, {' + '.join(each.parts)} does not come to {each.total}."
     return None
+
+
+def _readings(entry: Entry) -> list[str]:
+    others = entry.lines[0]["alternatives"] if entry.lines and len(entry.lines) == 1 else []
+    return [text for text in (entry.text, *(other["text"] for other in others)) if text]
 
 
 def _term(entry: Entry) -> str | None:

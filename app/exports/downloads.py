@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 import orjson
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from app.exports.cells import Cell, DateOrder
 from app.exports.csv_text import BOM, csv_lines
@@ -15,6 +15,7 @@ from app.exports.summary import BatchSummary
 from app.exports.workbook import Workbook
 from app.store import Store
 from app.store.entries import Filters
+from app.store.ids import ID_PATTERN
 from app.store.record import Reach
 
 PAGE = 500  # entries
@@ -41,6 +42,8 @@ class Style(BaseModel, frozen=True, use_attribute_docstrings=True):
     """In CSV: values with a decimal comma, and `;` between the columns."""
     date_order: DateOrder | None = None
     """How dates are written. Without it, one that could be either of two days stays text."""
+    sheet: str | None = Field(None, pattern=ID_PATTERN)
+    """Only the sheet that has this page."""
 
 
 def entries_csv(store: Store, filters: Filters) -> Iterator[bytes]:
@@ -57,7 +60,7 @@ def entries_csv(store: Store, filters: Filters) -> Iterator[bytes]:
 
 def sheets_file(store: Store, name: str, reach: Reach, style: Style) -> Iterator[bytes]:
     """A piece may be empty: it is only a pause in the work."""
-    batch = BatchSheets(store, name, reach)
+    batch = BatchSheets(store, name, reach, style.sheet)
     summary = BatchSummary.before(batch)
     pieces = _pieces(batch, summary)
     match style.format:

@@ -44,10 +44,11 @@ class RollCall(Record):
 class BatchSheets:
     """Only the list of pages is held in memory. Entries are fetched a sheet at a time."""
 
-    def __init__(self, store: Store, name: str, reach: Reach) -> None:
-        self._store, self.name = store, name
+    def __init__(self, store: Store, name: str, reach: Reach, only: str | None = None) -> None:
+        """`only` is a page's id, and leaves out every sheet but that page's."""
+        self._store, self.name, self._only = store, name, only
         self.pages = store.pages.of_batch(name, reach)
-        self._loose = store.predictions.loose_regions(name) if reach.everyones else {}
+        self._loose = store.predictions.loose_regions(name) if reach.everyones and not only else {}
         if not self.pages and not self._loose:
             raise NotFound("The log has no such batch. GET /api/v1/batches lists them.")
         self._first_use = {page.form: page.id for page in reversed(self.pages)}
@@ -94,7 +95,8 @@ class BatchSheets:
             cuts = collate([page.part for page in pile], len(form.parts), form.pages)
             sheets += [(pile[cut], form, faults) for cut, faults in cuts]
         for pages, form, faults in sorted(sheets, key=lambda sheet: sheet[0][0].id):
-            yield self._sheet(pages, form, faults)
+            if self._only in (None, *(page.id for page in pages)):
+                yield self._sheet(pages, form, faults)
 
     def _sheet(self, pages: list[StoredPage], form: Form, faults: Faults) -> Sheet:
         logged = self._store.predictions.of_pages([page.id for page in pages])

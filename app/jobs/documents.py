@@ -69,6 +69,7 @@ def _plan(
         model=str(model),
         method=options.method,
         min_confidence=options.min_confidence,
+        pages_per_sheet=options.pages_per_sheet,
     )
     if options.tables:
         return Form(cells=options.constraints, columns=options.columns), instructions

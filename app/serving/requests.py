@@ -9,13 +9,16 @@ from app.store import templates
 from app.store.entries import Name
 from app.store.models import REFERENCE_PATTERN
 from model.errors import BadInput
+from model.files.documents import decode_page
 from model.files.images import pixel_count
 from model.files.input_limits import MAX_PAGES
 from model.files.pdf import is_pdf
+from model.files.roster import Roster
 from model.intake.original import InputKind
-from model.layout.template import Sum
+from model.layout.template import Sum, Template
 from model.reading.constraints import DEFAULT_METHOD, Constraints, Method, Region
 from model.reading.limits import MAX_CELLS, MAX_REGIONS
+from model.reading.reader import PAGE_SIDE
 
 MAX_BATCH_ITEMS = 1000
 CANVAS_PIXELS = 320 * 320
@@ -152,3 +155,11 @@ class TemplateOptions(SheetOptions):
     regions: dict[Name, Region] = Field({}, max_length=MAX_REGIONS)
     """As for `read`, in the pixels of this picture."""
     sums: list[Sum] = []
+    rosters: dict[Name, Roster] = Field({}, max_length=MAX_REGIONS)
+    """By region, as `/drafts/roster` gives them."""
+
+    def template_of(self, sheet: bytes) -> Template:
+        template = Template.of(decode_page(sheet, self.page, PAGE_SIDE), self.regions, self.sums)
+        for region, roster in self.rosters.items():
+            template = template.with_roster(region, roster)
+        return template

@@ -7,6 +7,7 @@ from app.store.erasure import Erasure
 from app.store.jobs import Jobs
 from app.store.models import Models
 from app.store.pages import Pages
+from app.store.piles import Piles
 from app.store.predictions import Predictions
 from app.store.receipts import Receipts
 from app.store.reviews import Reviews
@@ -28,6 +29,7 @@ class Store:
         self.templates = Templates(self.database)
         self.pages = Pages(self.database, self.predictions)
         self.receipts = Receipts(self.database, self.predictions, self.pages)
+        self.piles = Piles(self.database)
         self.documents = Documents(self.database, self.jobs, self.pages)
         self.erasure = Erasure(self.database, self.predictions, self.documents)
 

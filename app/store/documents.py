@@ -26,6 +26,7 @@ class Instructions(Record):
     model: str
     method: Method
     min_confidence: float | None
+    pages_per_sheet: int = 1
 
 
 class Document(Record):

@@ -14,6 +14,7 @@ from app.store.documents import Document
 from app.store.entries import Name
 from app.store.ids import digest_of
 from app.store.pages import StoredPage
+from app.store.piles import Pile
 
 router = guarded_router("/api/v1", "documents")
 
@@ -54,6 +55,18 @@ async def list_documents(
         service.store.documents.page, search.batch, search.limit + 1, search.cursor, caller.reach
     )
     return page_of(found, search.limit, lambda document: document.id)
+
+
+@router.get("/piles")
+@allow(Role.CLIENT)
+async def list_piles(
+    service: TheService, caller: TheCaller, search: Annotated[DocumentSearch, Query()]
+) -> Page[Pile]:
+    """Each batch that has documents, as far as your key sent it, and how it is read."""
+    found = await service.bulk_database.run(
+        service.store.piles.page, search.batch, search.limit + 1, search.cursor, caller.reach
+    )
+    return page_of(found, search.limit, lambda pile: pile.document)
 
 
 @router.get("/documents/{id}")

@@ -20,7 +20,7 @@ from model.errors import BadInput
 from model.files.archives import is_zip
 from model.files.documents import decode_page
 from model.files.png import encode_png
-from model.files.roster import read_roster
+from model.files.roster import Roster, read_roster
 from model.layout.template import Template
 from model.reading.proposals import propose_fields
 from model.reading.reader import PAGE_SIDE
@@ -33,6 +33,7 @@ Reference = Annotated[
     str,
     Path(pattern=REFERENCE_PATTERN, description="NAME for its newest version, or NAME:VERSION."),
 ]
+IdColumn = Annotated[Name | None, Query(description="Its heading, or its number from 1.")]
 
 
 class NamedTemplateOptions(TemplateOptions):
@@ -117,6 +118,13 @@ async def get_template_picture(service: TheService, caller: TheCaller, name: Ref
     return Response(png, media_type="image/png")
 
 
+@router.get("/{name}/rosters")
+@allow(Role.CLIENT)
+async def get_rosters(service: TheService, caller: TheCaller, name: Reference) -> dict[str, Roster]:
+    """By region, with their rows."""
+    return dict((await _loaded(service, await get_template(service, caller, name))).rosters)
+
+
 @router.post(
     "/{name}/rosters",
     status_code=201,
@@ -129,7 +137,7 @@ async def add_roster(
     request: Request,
     name: Reference,
     region: Annotated[Name, Query(description="The field that holds the ids.")],
-    column: Annotated[Name | None, Query(description="Its heading, or its number from 1.")] = None,
+    column: IdColumn = None,
 ) -> TemplateVersion:
     """Make a new version, in which a field's choices are the ids of this CSV or xlsx file."""
     _, data = await uploaded_file(request)
@@ -147,10 +155,9 @@ async def _loaded(service: Service, version: TemplateVersion) -> Template:
 
 def _made(data: bytes, options: TemplateOptions) -> tuple[Template, bytes]:
     if not is_zip(data):
-        picture = decode_page(data, options.page, PAGE_SIDE)
-        template = Template.of(picture, options.regions, options.sums)
+        template = options.template_of(data)
         return template, template.to_bytes()
-    if options.regions or options.sums:
+    if options.regions or options.sums or options.rosters:
         raise BadInput(
             "A template's file has its own regions and sums. Send only a `name` with it."
         )

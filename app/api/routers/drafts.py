@@ -1,0 +1,113 @@
+"""What it takes to make a template by eye. Nothing here is stored."""
+
+import base64
+from functools import cache
+from typing import Literal
+
+from fastapi import Request, Response
+from pydantic import BaseModel
+
+from app.api.access import Role
+from app.api.bodies import uploaded_file
+from app.api.guards import TheService, allow, guarded_router
+from app.api.openapi import BINARY, OPTIONS_FIELD, files, request_body, takes_files
+from app.api.paging import attachment
+from app.api.routers.recognition import MAX_REQUEST_BYTES
+from app.api.routers.templates import MAX_ROSTER_BYTES, IdColumn, ProposalsRequest
+from app.api.submissions import MAX_OPTION_PARTS, files_only, one_file, some_submissions
+from app.serving.pages import PageReader
+from app.serving.replies import FormReading
+from app.serving.requests import (
+    PageNumber,
+    ReaderOptions,
+    SheetOptions,
+    TemplateOptions,
+)
+from app.store.encodings import encode_page
+from app.store.forms import Form
+from model.errors import BadInput
+from model.files.documents import Document
+from model.files.roster import Roster, read_roster
+from model.reading.reader import PAGE_SIDE
+
+router = guarded_router("/api/v1", "templates")
+
+SampleName = Literal["form.png", "form.ink", "roster.csv", "scans.pdf", "table.jpg"]
+TWO_FILES = {"file": {"type": "array", "items": BINARY}, "options": OPTIONS_FIELD}
+
+
+class Preview(BaseModel, use_attribute_docstrings=True):
+    picture: str
+    """A grey JPEG, as a data URL. It may be smaller than `size`."""
+    size: tuple[int, int]
+    """The width and height that boxes and corners are measured in."""
+    pages: int
+    """How many the file has."""
+
+
+class TrialOptions(TemplateOptions):
+    other_page: PageNumber | None = None
+
+
+@router.post("/drafts/preview", openapi_extra=takes_files(SheetOptions, ProposalsRequest))
+@allow(Role.CLIENT, max_bytes=MAX_REQUEST_BYTES)
+async def preview_page(service: TheService, request: Request) -> Preview:
+    """A page of any file as the service sees it: by default, the first."""
+    data, options = await one_file(request, SheetOptions)
+    return await service.large_images.run(_preview, data, options.page or 1)
+
+
+@router.post(
+    "/drafts/roster", openapi_extra={"requestBody": request_body(form={"file": BINARY}, raw=True)}
+)
+@allow(Role.CLIENT, max_bytes=MAX_ROSTER_BYTES)
+async def parse_roster(service: TheService, request: Request, column: IdColumn = None) -> Roster:
+    """A CSV or xlsx file, as a template's `rosters` take it."""
+    _, data = await uploaded_file(request)
+    return await service.long_work.run(read_roster, data, column)
+
+
+@router.post(
+    "/drafts/trial",
+    response_model_exclude_unset=True,
+    openapi_extra={"requestBody": request_body(form=TWO_FILES)},
+)
+@allow(Role.CLIENT, max_bytes=MAX_REQUEST_BYTES)
+async def try_template(service: TheService, request: Request) -> FormReading:
+    """Make a template of the first `file`, and read the second by it.
+
+    The options are those of `POST /templates` without a `name`, and the second's `other_page`.
+    """
+    sent, options = await some_submissions(request, TrialOptions, MAX_OPTION_PARTS)
+    if len(files_only(sent)) != 2:
+        raise BadInput("Send two files: the template's sheet, and then the sheet to read.")
+    engine = await service.reader_engine(None)
+
+    def read() -> FormReading:
+        template = options.template_of(sent[0].content)
+        page = PageReader.of_file(engine, sent[1], ReaderOptions(page=options.other_page))
+        return page.sheet(template, Form.of_templates([("draft", "", template)])).reply
+
+    return await service.large_images.run(read)
+
+
+@router.get("/samples/{name}", response_class=Response, responses=files("application/octet-stream"))
+@allow(Role.CLIENT)
+async def get_sample(service: TheService, name: SampleName) -> Response:
+    """The generated files of `inkdigit sample`."""
+    file = (await service.large_images.run(_samples))[name]
+    return Response(file, headers=attachment(name), media_type="application/octet-stream")
+
+
+def _preview(data: bytes, page: int) -> Preview:
+    with Document(data) as document:
+        picture, pages = document.page(page, PAGE_SIDE), len(document)
+    jpeg = base64.b64encode(encode_page(picture.grey)).decode()
+    return Preview(picture=f"data:image/jpeg;base64,{jpeg}", size=picture.size, pages=pages)
+
+
+@cache
+def _samples() -> dict[str, bytes]:
+    from model.synthesis.sample_files import sample_files  # slow, and most services never need it
+
+    return sample_files()
