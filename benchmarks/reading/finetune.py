@@ -1,4 +1,4 @@
-"""Fine-tune on every second image of a labelled set, and score the others before and after.
+"""Fine-tune on one in four images of a labelled set, and score the others before and after.
 
 python -m benchmarks.reading.finetune SET MNIST_DIR TRAIN_DIR. The weights are thrown away.
 """
@@ -21,8 +21,8 @@ from model.training.sources import Sources
 
 def as_zip(examples: Sequence[Example]) -> bytes:
     packed, table = io.BytesIO(), io.StringIO()
-    rows = [(example.name, example.label, example.writer) for example in examples]
-    csv.writer(table).writerows([("file", "label", "writer"), *rows])
+    rows = [(e.name, e.label, e.writer, " ".join(map(str, e.box or ()))) for e in examples]
+    csv.writer(table).writerows([("file", "label", "writer", "box"), *rows])
     with zipfile.ZipFile(packed, "w") as archive:
         archive.writestr("labels.csv", table.getvalue())
         for example in examples:
@@ -36,7 +36,7 @@ def main() -> None:
         parser.add_argument(name, type=Path)
     args = parser.parse_args()
     examples = read_labelled(args.set)
-    taught, unseen = examples[::2], examples[1::2]
+    taught, unseen = examples[::4], [example for i, example in enumerate(examples) if i % 4]
     start = Weights.from_bytes(args.weights.read_bytes())
     sources = Sources(args.mnist_dir, (), args.train_dir, as_zip(taught), start=start)
     *_, finished = train(resolve("reader-finetune", {"validation_share": 0}), sources)

@@ -9,18 +9,16 @@ from random import Random
 from typing import get_args
 
 from model.data.labelled import Example, read_labelled
-from model.layout.field import Field
 from model.nets.weights import Weights
 from model.pretrained import shipped
 from model.reading.constraints import DEFAULT_METHOD, Method
 from model.reading.reader import Reader
 from model.reading.result import Reading
+from model.training.tasks.reader_dataset import field_of
 
 
 def read(reader: Reader, example: Example, method: Method = DEFAULT_METHOD) -> Reading:
-    if example.image is None:
-        return reader.read(Field(example.strokes or ()), method=method)
-    return reader.read_image(example.image, method=method)
+    return reader.read(field_of(example), method=method)
 
 
 def summary(labels: Sequence[str], readings: Sequence[Reading], digits_only: bool = False) -> str:

@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 
 import orjson
 
-from model.arrays import Floats
+from model.arrays import Box, Floats
 from model.errors import BadInput, TooLarge, UnsupportedFormat
 from model.files.archives import member_path
 from model.files.input_limits import MAX_BYTES
@@ -35,6 +35,7 @@ class Example:
     writer: str  # empty when unknown
     image: bytes | None = None
     strokes: list[Floats] | None = None
+    box: Box | None = None  # the field, where the image shows its surroundings too
 
 
 def read_labelled(source: Path | bytes) -> list[Example]:
@@ -117,7 +118,7 @@ def _images(sizes: dict[str, int], read: Callable[[str], bytes]) -> Iterator[Exa
         name = paths.get(path) or any_case.get(_folded(path))
         if name is None:
             raise BadInput(f"{_TABLE}, line {row.line}: there is no file {row.file!r} in the set.")
-        yield Example(row.file, row.label, row.writer, image=bounded_read(name))
+        yield Example(row.file, row.label, row.writer, bounded_read(name), box=row.box)
 
 
 def _folded(path: PurePosixPath) -> str:

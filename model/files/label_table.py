@@ -1,9 +1,14 @@
 """labels.csv, the table of a labelled set."""
 
+import re
 from typing import NamedTuple
 
+from pydantic import ValidationError
+
+from model.arrays import Box
 from model.errors import BadInput
 from model.files.user_tables import Row, read_rows
+from model.reading.constraints import Region
 
 _HEADER_WITHIN = 20  # rows: a title or a note may come first
 
@@ -13,6 +18,7 @@ class Label(NamedTuple):
     file: str
     label: str
     writer: str
+    box: Box | None
 
 
 def read_label_table(data: bytes) -> list[Label]:
@@ -28,8 +34,16 @@ def read_label_table(data: bytes) -> list[Label]:
         for column in ("file", "label"):
             if not record.get(column):
                 raise _bad(line, f"the {column} is missing; fill it in or delete the row")
-        labels.append(Label(line, record["file"], record["label"], record.get("writer", "")))
+        box = _box(line, record["box"]) if record.get("box") else None
+        labels.append(Label(line, record["file"], record["label"], record.get("writer", ""), box))
     return labels
+
+
+def _box(line: int, cell: str) -> Box:
+    try:
+        return Region.model_validate({"box": re.split(r"[\s,;]+", cell.strip("[]() "))}).box
+    except ValidationError:
+        raise _bad(line, f"the box {cell!r} is not the four numbers x y width height") from None
 
 
 def _find_header(rows: list[Row]) -> tuple[int, list[str]]:

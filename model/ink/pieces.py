@@ -64,15 +64,21 @@ class Piece:
         return self.mass * self.firmness * upright * (0.4 if self.touches_edge(shape) else 1)
 
 
+def label_pieces(coverage: Floats) -> Ints:
+    """0 for paper, and a number for each piece."""
+    inked = (coverage > _FAINTEST_INK).view(np.uint8)
+    return np.asarray(cv2.connectedComponents(inked)[1], np.int32)
+
+
 def find_pieces(coverage: Floats) -> tuple[list[Piece], Ints]:
     """The pieces, heaviest first, and a map of their labels. Faint ink joins but weighs little."""
     inked = coverage > _FAINTEST_INK
-    count, found = cv2.connectedComponents(inked.view(np.uint8))
-    if count == 2:  # most digits are one piece, which needs no statistics by label
+    labels = label_pieces(coverage)
+    if labels.max() == 1:  # most digits are one piece, which needs no statistics by label
         x, y, width, height = cv2.boundingRect(inked.view(np.uint8))
         mass = cv2.norm(coverage, cv2.NORM_L2SQR, inked.view(np.uint8))
         piece = Piece(x, y, x + width, y + height, mass, int(np.count_nonzero(inked)), (1,))
-        return [piece], np.asarray(found, np.int32)
+        return [piece], labels
     count, found, stats, _ = cv2.connectedComponentsWithStats(inked.view(np.uint8))
     labels = np.asarray(found, np.int32)
     masses = np.bincount(labels[inked], coverage[inked] ** 2, count)
@@ -83,6 +89,20 @@ def find_pieces(coverage: Floats) -> tuple[list[Piece], Ints]:
             heaviest, stats[heaviest].tolist(), strict=True
         )
     ], labels
+
+
+def rings_among(pieces: list[Piece]) -> list[Piece]:
+    """Those that were drawn around a character."""
+
+    def surrounds(ring: Piece, piece: Piece) -> bool:
+        across, down = (
+            (piece.left - ring.left, ring.right - piece.right),
+            (piece.top - ring.top, ring.bottom - piece.bottom),
+        )
+        inside = min(*across, *down) > 0.04 * ring.height
+        return inside and piece.height > 0.35 * ring.height and ring.width > 0.6 * ring.height
+
+    return [ring for ring in pieces if any(surrounds(ring, piece) for piece in pieces)]
 
 
 def choose_digit(pieces: list[Piece], shape: tuple[int, ...]) -> tuple[Piece, bool]:

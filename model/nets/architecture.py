@@ -1,11 +1,11 @@
 """What a network is, apart from its weights. Hashable, so that JAX can compile for one."""
 
 from itertools import pairwise
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from model.nets.reader_architecture import ReaderNet
+from model.nets.reader_architecture import CHANNELS, ReaderNet
 
 Shapes = dict[str, tuple[int, ...]]
 Task = Literal["digit", "ink", "reader"]
@@ -80,15 +80,35 @@ class NNet(_Frozen):
 _Maps = Annotated[int, Field(ge=1, le=256)]
 
 
+class LineVotes(NamedTuple):
+    """What each 4×4 block of pixels says about the line of writing that runs through it."""
+
+    on_line: Any  # the log-odds that there is one
+    drop: Any  # from the block's middle down to the line's, in blocks
+    size: Any  # the log of its digits' height, in units of 16 pixels
+    printed: Any  # log-odds
+
+
 class InkNet(_Frozen):
-    """A U-Net. Each level has half the resolution of the one before."""
+    """A U-Net. Each level has half the resolution of the one before.
+
+    One that `finds_lines` is also shown a field's box. It keeps only that field's ink, and says
+    where its lines run.
+    """
 
     task: ClassVar[Task] = "ink"
     kind: Literal["ink"] = "ink"
     maps: tuple[_Maps, _Maps, _Maps, _Maps] = (16, 32, 48, 64)
+    finds_lines: bool = False
 
     def shapes(self) -> Shapes:
         kernels = {"down1": (4, 4, 4, self.maps[0]), "output": (1, 1, self.maps[0], 4)}
+        if self.finds_lines:
+            kernels |= {
+                "down1": (4, 4, CHANNELS, self.maps[0]),
+                "gather": (3, 3, self.maps[1], self.maps[1]),
+                "lines": (1, 1, self.maps[1], len(LineVotes.__annotations__)),
+            }
         for level, (finer, maps) in enumerate(pairwise(self.maps), start=2):
             kernels |= {
                 f"down{level}": (3, 3, finer, maps),

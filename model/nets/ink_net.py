@@ -7,11 +7,17 @@ from jaxtyping import Array, Float
 from model.nets.architecture import InkNet
 from model.nets.layers import Params
 
+BLOCK = 4  # pixels to each of the line votes, both ways
+USUAL_HEIGHT = 16
 
-def logits(
-    net: InkNet, params: Params, features: Float[Array, "n height width 4"]
-) -> Float[Array, "n height width"]:
-    """Each pixel's log-odds of being ink. Both sides must be multiples of 16."""
+
+def outputs(
+    net: InkNet, params: Params, features: Float[Array, "n height width channels"]
+) -> tuple[Float[Array, "n height width"], Float[Array, "n height//4 width//4 4"] | None]:
+    """Each pixel's log-odds of being ink, and the `LineVotes` of a network that finds lines.
+
+    Both sides must be multiples of 16.
+    """
 
     def convolve(name: str, x: Array, stride: int = 1) -> Array:
         kernels, layout = params[f"{name}.weights"], ("NHWC", "HWIO", "NHWC")
@@ -31,11 +37,14 @@ def logits(
         skips[level] = x
     for level in reversed(levels[:-1]):
         x = skips[level] + _double(convolve(f"narrow{level}", x))
-        x = jax.nn.relu(convolve(f"up{level}", jax.nn.relu(x)))
+        x = skips[level] = jax.nn.relu(convolve(f"up{level}", jax.nn.relu(x)))
 
     n, height, width, _ = x.shape
     corners = convolve("output", x).reshape(n, height, width, 2, 2)
-    return corners.transpose(0, 1, 3, 2, 4).reshape(n, 2 * height, 2 * width)
+    ink = corners.transpose(0, 1, 3, 2, 4).reshape(n, 2 * height, 2 * width)
+    if not net.finds_lines:
+        return ink, None
+    return ink, convolve("lines", jax.nn.relu(convolve("gather", skips[2])))
 
 
 def _double(x: Array) -> Array:

@@ -3,37 +3,39 @@
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jaxtyping import Array, Float, UInt8
+from jaxtyping import Array, Float, Int
 
 from model.arrays import Floats
+from model.nets.alphabet import FULL
 from model.nets.codes import digit_codes, parse_codes
 from model.nets.layers import Params, scaled_tanh
-from model.nets.reader_architecture import ReaderNet, View
+from model.nets.reader_architecture import Layer, ReaderNet, View
 
 # In training, a penalty is a distance over this, which puts codes ten to twenty nats apart.
 DISTANCE_PER_NAT = 8.0
 
-# Point, comma, minus, other and blank. They are drawn bold because the true shapes of the marks
-# would differ from the blank's code, and from each other, in only a few bits.
+# They are drawn bold, because the true shapes of the marks would differ from the blank's code, and
+# from each other, in only a few bits. The pictures stand in the order of the full alphabet.
 _FURTHER_CODES = """
-....... ....... ....... ##...## .......
-....... ....... ....... ##...## .......
-....... ....... ....... .##.##. .......
-....... ....... ....... .##.##. .......
-....... ....... ####### ..###.. .......
-....... ....... ####### ..###.. .......
-.###... ....### ####### ..###.. .......
-#####.. ....### ....... ..###.. .......
-#####.. ....### ....... .##.##. .......
-#####.. ....### ....... .##.##. .......
-.###... ..####. ....... ##...## .......
-....... #####.. ....... ##...## .......
-"""
+....... ....... ....... ##...## ....... ....### .#####. ..###.. ###..## ##...## ....... ####### #######
+....... ....... ....... ##...## ....... ....### .#####. ..###.. ###..## ###.### ....... ####### #######
+....... ....... ....... .##.##. ....... ....### .#####. ..###.. ###.##. ###.### ....... ....... ###.###
+....... ....... ....... .##.##. ....... ...###. .#####. ..###.. ....##. ....... .#####. ....... ###.###
+....... ....... ####### ..###.. ....... ...###. ....... ####### ...##.. ....... ####### ####### #######
+....... ....... ####### ..###.. ....... ..###.. ....... ####### ...##.. ..###.. ....### ####### #######
+.###... ....### ####### ..###.. ....... ..###.. ....... ####### ..##... ..###.. ####### ....... ###....
+#####.. ....### ....... ..###.. ....... .###... ....... ..###.. ..##... ....... ###.### ....... ###....
+#####.. ....### ....... .##.##. ....... .###... .#####. ..###.. .##.... ....... ###.### ####### ###....
+#####.. ....### ....... .##.##. ....... ###.... .#####. ..###.. .##.### ###.### ####### ####### ###....
+.###... ..####. ....... ##...## ....... ###.... .#####. ..###.. ##..### ###.### ####### ....... ###....
+....... #####.. ....... ##...## ....... ###.... .#####. ....... ##..### ##...## .###.## ....... ###....
+"""  # noqa: E501
 
 
-def codes() -> Floats:
-    """[classes, 84], in the order of CLASSES."""
-    return np.concatenate([digit_codes(), parse_codes(_FURTHER_CODES)])
+def codes(alphabet: str) -> Floats:
+    """[classes, 84]"""
+    every = np.concatenate([digit_codes(), parse_codes(_FURTHER_CODES)])
+    return every[[FULL.index(symbol) for symbol in alphabet]]
 
 
 def initial(net: ReaderNet, rng: np.random.Generator, view: View = "strip") -> dict[str, Floats]:
@@ -42,37 +44,59 @@ def initial(net: ReaderNet, rng: np.random.Generator, view: View = "strip") -> d
     for name, shape in net.shapes_of(view).items():
         spread = np.sqrt(2 / np.prod(shape[1:])) if name.endswith("weights") else 0.0
         params[name] = rng.normal(0, spread, shape).astype(np.float32)
-    last = net.layers(view)[-1].name
-    params[f"{last}.weights"] *= 0.1
-    params[f"{last}.bias"] = codes().mean(axis=0)
+    *hidden, last = net.layers(view)
+    for layer in hidden:
+        if layer.spacing:  # nearly silent, so that it can be added to a trained network
+            params[f"{layer.name}.weights"] *= 0.01
+    params[f"{last.name}.weights"] *= 0.1
+    params[f"{last.name}.bias"] = codes(net.alphabet).mean(axis=0)
     return params
 
 
 def distances(
-    net: ReaderNet, params: Params, strips: UInt8[Array, "n height width"], view: View = "strip"
+    net: ReaderNet,
+    params: Params,
+    ribbons: Float[Array, "n height width channels"],
+    owners: Int[Array, "n width//4"],
+    view: View = "strip",
 ) -> Float[Array, "n width//4 classes"]:
-    """Output t is centred on the columns 4t to 4t + 3.
+    """A ribbon is strips end to end, and `owners` numbers the strip that each output is in.
 
-    It sees 24 more on either side of a strip, and 35 of a trace.
+    Output t is centred on the columns 4t to 4t + 3. The convolutions see 24 more on either side
+    of a strip, and 35 of a trace. The context layers see further, but only within their strip.
     """
-    x = strips[..., None] * (2 / 255)
+    x = ribbons[..., : net.channels_of(view)]
     first, *_, last = layers = net.layers(view)
     for layer in layers:
-        padding = [((k - s) // 2,) * 2 for k, s in zip(layer.kernel, layer.stride, strict=True)]
-        total = params[f"{layer.name}.bias"] + jax.lax.conv_general_dilated(
-            x,
-            params[f"{layer.name}.weights"],
-            layer.stride,
-            padding,
-            dimension_numbers=("NHWC", "OHWI", "NHWC"),
+        weights = params[f"{layer.name}.weights"]
+        sums = (
+            _consult(layer, weights, x, owners) if layer.spacing else _convolve(layer, weights, x)
         )
+        total = sums + params[f"{layer.name}.bias"]
         if layer is last:
             x = scaled_tanh(total)
         else:
             # Evening out the maps and adding a layer's input back both speed up learning.
             even = total if layer is first else jax.nn.standardize(total, epsilon=0.01)
             x = jax.nn.relu(even) + (x if x.shape == total.shape else 0)
-    state, wanted = x[:, 0], codes()
+    state, wanted = x[:, 0], codes(net.alphabet)
     # |x − w|² multiplied out, so that the work is one matrix product.
     y: Array = jnp.square(state).sum(-1, keepdims=True) - 2 * state @ wanted.T + wanted.shape[1]
     return y
+
+
+def _convolve(layer: Layer, weights: Array, x: Array) -> Array:
+    padding = [((k - s) // 2,) * 2 for k, s in zip(layer.kernel, layer.stride, strict=True)]
+    return jax.lax.conv_general_dilated(
+        x, weights, layer.stride, padding, dimension_numbers=("NHWC", "OHWI", "NHWC")
+    )
+
+
+def _consult(layer: Layer, weights: Array, x: Array, owners: Array) -> Array:
+    def beside(shift: int) -> Array:
+        same_strip = jnp.roll(owners, shift, axis=1) == owners
+        wrapped = jnp.roll(jnp.arange(x.shape[2]), shift) + shift != jnp.arange(x.shape[2])
+        return jnp.roll(x, shift, axis=2) * (same_strip & ~wrapped)[:, None, :, None]
+
+    taps = jnp.concatenate([beside(layer.spacing), x, beside(-layer.spacing)], axis=-1)
+    return taps @ weights.reshape(len(weights), -1).T

@@ -2,19 +2,16 @@
 
 from typing import Annotated, ClassVar, Literal, NamedTuple
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
-DIGITS = "0123456789"
-MARKS = ".,-"
-OTHER = "?"  # ink that is no part of a number: a letter, a currency sign, a scribble
-BLANK = " "  # no character is centred here
-CLASSES = DIGITS + MARKS + OTHER + BLANK
+from model.nets.alphabet import BASIC, FULL
 
 STRIP_HEIGHT = 32
 DIGIT_HEIGHT = 21  # what a line's digits are scaled to, within the strip
 TRACE_HEIGHT = 24  # twelve measures of each of two steps of the pen
 STRIDE = 4  # pixels between two outputs
 CODE_SIZE = 84
+CHANNELS = 5  # of a field's picture: two of darkness, two of hue, and where its box lies
 
 # What a network slides along: a picture of a line, or the path of the pen that drew it.
 View = Literal["strip", "trace"]
@@ -28,6 +25,7 @@ class Layer(NamedTuple):
     kernel: tuple[int, int]
     stride: tuple[int, int]
     maps: int
+    spacing: int = 0  # between the three outputs that a context layer reads; 0 for a convolution
 
 
 class ReaderNet(BaseModel):
@@ -35,6 +33,8 @@ class ReaderNet(BaseModel):
 
     Where LeNet-5 follows a convolution with a sub-sampling layer, this takes every second step of
     the convolution, at a quarter of the cost. C5 spans the strip's height, as in the paper.
+
+    Its `context` layers then let each output consult others further along the line.
 
     A reader that `follows_pen` has a second network of the same form, for the pen's path.
     """
@@ -45,6 +45,17 @@ class ReaderNet(BaseModel):
     kind: Literal["reader"] = "reader"
     maps: tuple[Maps, Maps, Maps, Maps, Maps, Maps] = (24, 64, 64, 80, 192, 192)
     follows_pen: bool = False
+    alphabet: str = BASIC
+    channels: int = Field(1, ge=1, le=CHANNELS)
+    context: tuple[Annotated[int, Field(ge=1, le=8)], ...] = Field((), max_length=3)
+
+    @field_validator("alphabet")
+    @classmethod
+    def _check_symbols(cls, alphabet: str) -> str:
+        extra = alphabet.removeprefix(BASIC)
+        if extra == alphabet or len(set(alphabet)) < len(alphabet) or set(extra) - set(FULL):
+            raise ValueError(f"must be {BASIC!r}, and then any of {FULL.removeprefix(BASIC)!r}")
+        return alphabet
 
     def layers(self, view: View = "strip") -> tuple[Layer, ...]:
         if view == "trace":
@@ -62,15 +73,22 @@ class ReaderNet(BaseModel):
             Layer("C4", (4, 3), (2, 1), self.maps[3]),
             Layer("C5", (4, 3), (4, 1), self.maps[4]),
             Layer("C6", (1, 5), (1, 1), self.maps[5]),
+            *(
+                Layer(f"C{number}", (1, 3), (1, 1), self.maps[5], spacing)
+                for number, spacing in enumerate(self.context, start=7)
+            ),
             Layer("F6", (1, 1), (1, 1), CODE_SIZE),
         )
+
+    def channels_of(self, view: View) -> int:
+        return self.channels if view == "strip" else 1
 
     def shapes(self) -> dict[str, tuple[int, ...]]:
         return self.shapes_of("strip") | (self.shapes_of("trace") if self.follows_pen else {})
 
     def shapes_of(self, view: View) -> dict[str, tuple[int, ...]]:
         shapes: dict[str, tuple[int, ...]] = {}
-        inputs = 1
+        inputs = self.channels_of(view)
         for layer in self.layers(view):
             shapes[f"{layer.name}.weights"] = (layer.maps, *layer.kernel, inputs)
             shapes[f"{layer.name}.bias"] = (layer.maps,)

@@ -4,8 +4,10 @@ from pathlib import Path
 
 _FOLDER = Path(__file__).parent
 INK_FINDER = _FOLDER / "ink.safetensors"
+LINE_FINDER = _FOLDER / "lines.safetensors"
 
 
 def shipped() -> dict[str, Path]:
-    """The models to register, by name. The ink finder is part of intake, not a model to serve."""
-    return {path.stem: path for path in sorted(_FOLDER.glob("*.safetensors")) if path != INK_FINDER}
+    """The models to register, by name. The two finders go with the code, and are not served."""
+    paths = sorted(set(_FOLDER.glob("*.safetensors")) - {INK_FINDER, LINE_FINDER})
+    return {path.stem: path for path in paths}

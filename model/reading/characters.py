@@ -1,81 +1,122 @@
-"""Where each character of a line's reading lies, and how well it was seen."""
+"""Where each character of a line's reading lies, and whether any ink is left over."""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from model.arrays import Floats, Ints
-from model.layout.baseline import Course
-from model.layout.field_ink import FieldInk
-from model.nets.reader_architecture import CLASSES, DIGITS, MARKS, OTHER, STRIP_HEIGHT
-from model.reading.cuts import Pieces
+from model.arrays import Box, Floats, Ints
+from model.layout.placement import Placement
+from model.nets.alphabet import BLANK, DIGITS, MARKS, RUNS, SIGNS, TEXT
+from model.nets.reader_architecture import DIGIT_HEIGHT, STRIP_HEIGHT
+from model.reading.cuts import Cuts
 from model.reading.graph import Path
 from model.reading.network import Network
 from model.reading.result import Character
+from model.reading.sdnn import Sighting
+from model.reading.strips import Strip
 
-_SHOWN = len(DIGITS + MARKS)
+# In digit heights, from one digit's middle to the next's.
+_FAR_APART, _APART = 2.4, 1.6
 
 
-def locate(
-    path: Path, pieces: Pieces, course: Course, field: FieldInk, network: Network
-) -> tuple[Character, ...]:
-    """Each piece of ink goes to the character that was sighted nearest to it."""
-    symbols = [arc.symbol for arc in path.arcs if arc.symbol]
-    if not symbols:
-        return ()
-    columns, distances = _sightings(path)
-    nearest = np.abs(pieces.middles[:, None] - columns).argmin(axis=1)
-    x, y = course.grid()
+class Located(NamedTuple):
+    characters: tuple[Character, ...]
+    box: Box
+    several: bool = False  # its digits stand in groups that are too far apart to be one number
+    unread: str | None = None  # the doubt that ink with no character near it raises
+
+
+def locate(path: Path | None, strip: Strip, placement: Placement, network: Network) -> Located:
+    """Each piece of ink goes to the symbol that was sighted nearest to it."""
+    width = len(strip.x)
+    whole = _box(strip, placement, (0, 5, width, STRIP_HEIGHT - 5))
+    symbols = path.text if path else ""
+    if path is None or not set(symbols) & set(TEXT):
+        return Located((), whole)
+    seen, cuts = _sightings(path, network.alphabet), strip.cuts
+    columns = np.interp([each.x for each in seen], strip.x, np.arange(width) + 0.5)
+    nearest = np.abs(cuts.middles[:, None] - columns).argmin(axis=1)
 
     characters = []
     for index, symbol in enumerate(symbols):
-        if symbol == OTHER:
-            continue
-        left, top, right, bottom = _extent(
-            pieces.boxes[nearest == index], columns[index], len(x[0])
-        )
-        half = float(course.step[left]) / 2
-        box = field.box(
-            x[0, left] - half,
-            y[top, left:right].mean() - half,
-            x[0, right - 1] + half,
-            y[bottom - 1, left:right].mean() + half,
-        )
-        # The blank is left out: how sure it is that anything is here is the line's concern.
-        share = np.exp(-network.penalties(distances[index][:-1]))[CLASSES.index(symbol)]
-        shown = tuple(round(max(d, 0.0), 3) for d in distances[index][:_SHOWN].tolist())
-        characters.append(Character(symbol, box, min(1.0, float(share)), shown))
-    return tuple(characters)
+        if symbol in TEXT:
+            box = _box(
+                strip, placement, _extent(cuts.boxes[nearest == index], columns[index], width)
+            )
+            characters.append(_character(symbol, box, seen[index].distances, network))
+    box = union([character.box for character in characters])
+    in_comb = bool(placement.field.constraints.boxes)  # whose cells part digits, and hold no point
+    unread = "stray_mark" if _has_stray_ink(symbols, columns, cuts) else None
+    if not unread and not in_comb and _has_unread_point(symbols, columns, strip):
+        unread = "possible_separator"
+    return Located((*characters,), box, not in_comb and _are_several(symbols, columns), unread)
 
 
-def has_unread_point(path: Path, pieces: Pieces) -> bool:
-    """Does a small blob lie low in the gap between two digits, with no mark read there?"""
-    digit = np.array([arc.symbol in DIGITS for arc in path.arcs if arc.symbol], bool)
-    columns, _ = _sightings(path)
-    left, top, right, bottom = pieces.boxes.T
-    whole = np.bincount(pieces.blobs)[pieces.blobs] == 1
-    small = whole & (np.maximum(right - left, bottom - top) <= 6) & (top > 0.62 * STRIP_HEIGHT)
-    for middle in pieces.middles[small & (top < STRIP_HEIGHT - 3)]:
-        after = int(np.searchsorted(columns, middle))
-        if 0 < after < len(columns) and digit[after - 1] and digit[after]:
+def union(boxes: list[Box]) -> Box:
+    left, top = min(box[0] for box in boxes), min(box[1] for box in boxes)
+    right, bottom = max(box[0] + box[2] for box in boxes), max(box[1] + box[3] for box in boxes)
+    return left, top, right - left, bottom - top
+
+
+def _character(symbol: str, box: Box, distances: Floats, network: Network) -> Character:
+    # The blank is left out: how sure it is that anything is here is the line's concern.
+    others = np.where([known == BLANK for known in network.alphabet], np.inf, distances)
+    share = np.exp(-network.penalties(others))[network.alphabet.index(symbol)]
+    shown = dict(
+        zip(network.alphabet, distances.clip(0).astype(float).round(3).tolist(), strict=True)
+    )
+    signs = {sign: shown[sign] for sign in SIGNS if sign in shown}
+    return Character(
+        symbol, box, min(1.0, float(share)), (*map(shown.__getitem__, DIGITS + MARKS),), signs
+    )
+
+
+def _are_several(symbols: str, columns: Floats) -> bool:
+    digits = [index for index, symbol in enumerate(symbols) if symbol in DIGITS]
+    if len(digits) < 2:
+        return False
+    *others, widest = np.sort(np.diff(columns[digits[0] : digits[-1] + 1])) / DIGIT_HEIGHT
+    return bool(widest > max(_APART, 2.1 * np.median(others)) if others else widest > _FAR_APART)
+
+
+def _has_stray_ink(symbols: str, columns: Floats, cuts: Cuts) -> bool:
+    _, top, _, bottom = cuts.boxes.T
+    far = np.abs(cuts.middles[:, None] - columns).min(axis=1) > 0.75 * DIGIT_HEIGHT
+    return bool((far & (bottom - top > 0.5 * DIGIT_HEIGHT)).any()) and not set(symbols) & set(RUNS)
+
+
+def _has_unread_point(symbols: str, columns: Floats, strip: Strip) -> bool:
+    """Is there a small blob of the field's own ink, low in the gap between two digits?"""
+    if set(symbols) & set(".,"):
+        return False
+    cuts = strip.cuts
+    left, top, right, bottom = cuts.boxes.T
+    size = np.maximum(right - left, bottom - top)
+    whole = np.bincount(cuts.blobs)[cuts.blobs] == 1
+    low = (top > 0.62 * STRIP_HEIGHT) & (top < STRIP_HEIGHT - 3)
+    for piece in np.flatnonzero(whole & low & (size >= 2) & (size <= 6)):
+        after = int(np.searchsorted(columns, middle := cuts.middles[piece]))
+        if 0 < after < len(columns) and set(symbols[after - 1 : after + 1]) <= set(DIGITS):
             share = (middle - columns[after - 1]) / (columns[after] - columns[after - 1])
-            if 0.25 < share < 0.75:
+            if 0.3 < share < 0.7 and strip.ink[cuts.labels == piece + 1].max() > 0.5:
                 return True
     return False
 
 
-def _sightings(path: Path) -> tuple[Floats, list[Floats]]:
-    """Each character's column and distances, from the output that saw it most clearly."""
-    best = []
+def _sightings(path: Path, alphabet: str) -> list[Sighting]:
+    """Each symbol's, from the output that saw it most clearly."""
+    best: list[Sighting] = []
     label = None
     for arc in path.arcs:
         seen = arc.evidence
         if arc.symbol:
             best.append(seen)
-            label = CLASSES.index(arc.symbol)
+            label = alphabet.index(arc.symbol)
         elif seen is None or seen.distances.argmin() != label:
             label = None
         elif seen.distances[label] < best[-1].distances[label]:
             best[-1] = seen
-    return np.array([seen.column for seen in best]), [seen.distances for seen in best]
+    return best
 
 
 def _extent(boxes: Ints, column: float, width: int) -> tuple[int, int, int, int]:
@@ -83,3 +124,11 @@ def _extent(boxes: Ints, column: float, width: int) -> tuple[int, int, int, int]
         return *boxes[:, :2].min(axis=0).tolist(), *boxes[:, 2:].max(axis=0).tolist()
     middle = min(int(column), width - 1)  # too faint to be a piece, or one with its neighbour
     return max(middle - 3, 0), 5, min(middle + 4, width), STRIP_HEIGHT - 5
+
+
+def _box(strip: Strip, placement: Placement, extent: tuple[int, int, int, int]) -> Box:
+    left, top, right, bottom = extent
+    x, y = strip.grid
+    rows, columns = [top, top, bottom - 1, bottom - 1], [left, right - 1] * 2
+    outwards = np.array([(-1, -1), (1, -1), (-1, 1), (1, 1)]) * (y[1, 0] - y[0, 0]) / 2
+    return placement.box(np.column_stack([x[rows, columns], y[rows, columns]]) + outwards)

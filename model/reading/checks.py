@@ -41,7 +41,9 @@ def concluded(reading: Reading, field: Field) -> Reading:
     if reading.lines and grammar_for(constraints):
         lines = tuple(_bare(line, constraints) for line in reading.lines)
         reading = replace(reading, lines=lines, text="\n".join(line.text for line in lines))
-    reading = replace(reading, corners=field.outline, value=value_of(reading.text, constraints))
+    is_one_number = reading.reason != "several_numbers"
+    value = value_of(reading.text, constraints) if is_one_number else None
+    reading = replace(reading, corners=field.outline, value=value)
     if field.doubt:
         return reading.doubted(field.doubt)
     if reading.reason in (None, "low_confidence") and (

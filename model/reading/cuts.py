@@ -5,28 +5,26 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from model.arrays import Floats, Ints, Mask, Pixels
+from model.arrays import Floats, Ints, Mask
 from model.nets.reader_architecture import DIGIT_HEIGHT, STRIP_HEIGHT
 
-_INK_LEVEL = 90
 _SLANTS = np.linspace(-0.3, 0.9, 9)
 _NARROWEST = 4  # no cut leaves a piece narrower than this
 
 
-class Pieces(NamedTuple):
+class Cuts(NamedTuple):
     labels: Ints  # the strip's shape: 0 for paper, then 1, 2, … from left to right
     boxes: Ints  # [n, 4]: left, top, right, bottom
     middles: Floats  # [n]: along the middle of the strip, with the slant taken out
     blobs: Ints  # [n]: pieces that were cut from one blob of ink have the same number
 
 
-def cut(strip: Pixels) -> Pieces:
-    ink = strip > _INK_LEVEL
+def cut_up(ink: Mask) -> Cuts:
     _, blobs = cv2.connectedComponents(ink.astype(np.uint8))
     rows, columns = np.nonzero(ink)
-    labels = np.zeros(strip.shape, np.int32)
+    labels = np.zeros(ink.shape, np.int32)
     if not len(rows):
-        return Pieces(labels, np.zeros((0, 4), int), np.zeros(0), np.zeros(0, int))
+        return Cuts(labels, np.zeros((0, 4), int), np.zeros(0), np.zeros(0, int))
     upright = columns + _slant(rows, columns) * (rows - STRIP_HEIGHT / 2)
 
     found = []
@@ -44,7 +42,7 @@ def cut(strip: Pixels) -> Pieces:
         labels[y, x] = number
         boxes.append((x.min(), y.min(), x.max() + 1, y.max() + 1))
     middles = np.array([upright[members].mean() + 0.5 for members in found])
-    return Pieces(labels, np.array(boxes), middles, blob_of[[members[0] for members in found]])
+    return Cuts(labels, np.array(boxes), middles, blob_of[[members[0] for members in found]])
 
 
 def _slant(rows: Ints, columns: Ints) -> float:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cache, partial
 from typing import Any
 
-from model.nets.reader_architecture import BLANK, DIGITS
+from model.nets.alphabet import BLANK, DIGITS
 from model.reading.constraints import Constraints
 from model.reading.graph import Grammar
 from model.reading.value import has_at_most_decimals, is_date, is_time

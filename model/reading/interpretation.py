@@ -1,13 +1,15 @@
 """From the graphs of one line to its likeliest strings, with and without a grammar."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from copy import copy
 from itertools import pairwise
 from typing import NamedTuple
 
-from model.nets.reader_architecture import MARKS, OTHER
+from model.nets.alphabet import PADDING, PRINT, RUNS, STRUCK, TEXT
+from model.reading.constraints import Constraints
 from model.reading.grammars import spelling
 from model.reading.graph import (
     Arc,
@@ -20,13 +22,27 @@ from model.reading.graph import (
     n_best,
     viterbi,
 )
+from model.reading.value import without_guards
 
 _STRINGS = 6  # that each opinion proposes
 _BEAM = 24
-# Without this, a badly formed digit is too readily dropped as a letter.
+# Without this, a badly formed digit is too readily dropped as something else.
 _OTHER_HANDICAP = math.exp(-2)
 _CLOSING_HANDICAP = math.exp(-1)  # and the tail of a last digit is too readily a dash
-_OWN_SAY = 0.1  # of each of two witnesses; what they agree on weighs up to 1
+# How often texts are written beside plain numbers; the first match counts. A slash is more often a
+# sloping 1, and a colon or an inner dash is more often a point, above all where it makes no sense.
+_RARITIES = tuple(
+    (re.compile(pattern), rarity)
+    for pattern, rarity in (
+        (r"[\d.]{1,4}/(\d\d?|[1-9]0{2,3}|\d\d?/\d{1,4})", 0.6),
+        (r"\d\d?(:[0-5]\d){1,2}", 0.8),
+        (r".*[/:].*", 0.03),
+        (r"\d+-\d", 0.15),
+        (r"\d+-\d+", 0.4),
+        (r".*[.+%-][.%].*|.*%.+|.*\+", 0.1),
+    )
+)
+_OWN_SAY = 0.1  # of the ink and of the pen; what they agree on weighs up to 1
 
 
 class Opinion:
@@ -45,8 +61,8 @@ class Opinion:
         return {text: self.share(penalty) for text, penalty in n_best(paths, _STRINGS, log_add)}
 
 
-def with_second_witness(opinions: Sequence[Opinion], witness: Opinion) -> list[Opinion]:
-    """Add an opinion that rests on other evidence, and so makes other mistakes.
+def with_pen(opinions: Sequence[Opinion], pen: Opinion) -> list[Opinion]:
+    """Add the pen network's opinion, which rests on other evidence, and so makes other mistakes.
 
     What both allow counts most, by the geometric mean of their probabilities. Each keeps a small
     say of its own, for when they have no string in common.
@@ -55,10 +71,10 @@ def with_second_witness(opinions: Sequence[Opinion], witness: Opinion) -> list[O
     first = _mixed(opinions, [opinion.strings for opinion in opinions])
     shared = {
         text: math.sqrt(share * first[text])
-        for text, share in witness.strings.items()
+        for text, share in pen.strings.items()
         if share * first.get(text, 0) > 0
     }
-    alone = [copy(opinion) for opinion in (*opinions, witness)]
+    alone = [copy(opinion) for opinion in (*opinions, pen)]
     for opinion in alone[:-1]:
         opinion.weight *= _OWN_SAY / total
     alone[-1].weight = _OWN_SAY
@@ -80,22 +96,28 @@ def _spelling_out(shares: dict[str, float]) -> Graph:
 
 
 class Candidate(NamedTuple):
-    text: str  # may hold OTHER
+    text: str  # in the reader's whole alphabet
     probability: float
 
 
-def rank(opinions: Sequence[Opinion]) -> list[Candidate]:
+def rank(opinions: Sequence[Opinion], constraints: Constraints) -> list[Candidate]:
     """The best first."""
-    return _pool(opinions, [opinion.strings for opinion in opinions])
+    return _pool(opinions, [opinion.strings for opinion in opinions], constraints)
 
 
-def rank_within(opinions: Sequence[Opinion], grammar: Grammar) -> tuple[list[Candidate], float]:
+def rank_within(
+    opinions: Sequence[Opinion], grammar: Grammar, constraints: Constraints
+) -> tuple[list[Candidate], float]:
     """The strings that fit, if any do, and the probability that the ink spells one that fits."""
     graphs = [compose(o.graph, _passing_over_others(grammar), _BEAM) for o in opinions]
     pairs = list(zip(opinions, graphs, strict=True))
     fit = sum(o.weight * o.share(forward(graph)) for o, graph in pairs)
-    candidates = _pool(opinions, [o.strings_of(graph) for o, graph in pairs])
+    candidates = _pool(opinions, [o.strings_of(graph) for o, graph in pairs], constraints)
     return candidates, fit / sum(opinion.weight for opinion in opinions)
+
+
+def text_of(symbols: str) -> str:
+    return "".join(symbol for symbol in symbols if symbol in TEXT)
 
 
 def best_path(opinions: Sequence[Opinion], text: str) -> Path | None:
@@ -113,28 +135,54 @@ def _mixed(opinions: Sequence[Opinion], proposals: list[dict[str, float]]) -> di
     return pooled
 
 
-def _pool(opinions: Sequence[Opinion], proposals: list[dict[str, float]]) -> list[Candidate]:
+def _pool(
+    opinions: Sequence[Opinion], proposals: list[dict[str, float]], constraints: Constraints
+) -> list[Candidate]:
+    """Strings that mean the same count together, under the likeliest of them."""
     pooled = _mixed(opinions, proposals)
-    # "120", "120." and "120.-" are one number, so they count together, under the likeliest.
-    numbers: defaultdict[str, list[str]] = defaultdict(list)
+    alike: defaultdict[str, list[str]] = defaultdict(list)
     for text in pooled:
-        numbers[text.rstrip(MARKS) or text].append(text)
+        alike[_meaning(text, constraints)].append(text)
+    shares = {meaning: sum(pooled[text] for text in texts) for meaning, texts in alike.items()}
+    weighed = {meaning: share * _rarity(meaning) for meaning, share in shares.items()}
+    total = max(1 - sum(shares.values()), 0) + sum(weighed.values()) or 1
     candidates = [
         Candidate(
-            max(
-                texts,
-                key=lambda text: pooled[text] * _CLOSING_HANDICAP ** (len(text) - len(number)),
-            ),
-            min(1.0, sum(pooled[text] for text in texts)),
+            max(texts, key=lambda text: pooled[text] * _CLOSING_HANDICAP ** _closing_marks(text)),
+            weighed[meaning] / total,
         )
-        for number, texts in numbers.items()
+        for meaning, texts in alike.items()
     ]
-    return sorted(candidates, key=lambda c: -c.probability * _OTHER_HANDICAP ** c.text.count(OTHER))
+    return sorted(
+        candidates, key=lambda c: -c.probability * _OTHER_HANDICAP ** _oddities(c, constraints)
+    )
+
+
+def _rarity(meaning: str) -> float:
+    text = text_of(meaning)
+    return next((rarity for pattern, rarity in _RARITIES if pattern.fullmatch(text)), 1)
+
+
+def _meaning(symbols: str, constraints: Constraints) -> str:
+    """120, 120.- and 120 kg are one number, as are 7.5 and 7,5."""
+    spoken = symbols.replace(PRINT, "").replace(PADDING if constraints.boxes else PRINT, "")
+    merged = re.sub(f"([{re.escape(RUNS)}])\\1+", r"\1", spoken or symbols)
+    return without_guards(merged, constraints).replace(",", ".")
+
+
+def _closing_marks(text: str) -> int:
+    return len(text) - len(text.rstrip(".,-"))
+
+
+def _oddities(candidate: Candidate, constraints: Constraints) -> int:
+    """Striking out is none: a value that may have been struck out is best left out."""
+    meaning = _meaning(candidate.text, constraints).replace(STRUCK, "")
+    return len(meaning) - len(text_of(meaning))
 
 
 def _passing_over_others(grammar: Grammar) -> Grammar:
     return grammar._replace(
         step=lambda state, symbol: (
-            (state, OTHER) if symbol == OTHER else grammar.step(state, symbol)
+            grammar.step(state, symbol) if symbol in TEXT else (state, symbol)
         )
     )

@@ -1,6 +1,5 @@
 """What one request may ask of the reader. Below these, time grows linearly with the ink."""
 
-MAX_PIECES = 2_000  # separate pieces of ink in one field
 MAX_CHARACTERS = 500  # in one field, over all its lines
 MAX_REGIONS = 200
 MAX_REGION_COVER = 4  # the regions' areas together, in pages

@@ -1,180 +1,138 @@
-"""Read one line: gather the readers' opinions of its views, and settle on a string."""
+"""Read lines: gather the networks' opinions of each, and settle on a string."""
 
 from collections.abc import Sequence
-from functools import partial
-from operator import mul
+from dataclasses import dataclass
 from typing import NamedTuple
 
-from model.arrays import Box, Floats, Pixels
-from model.layout.baseline import Course
-from model.layout.field_ink import FieldInk
-from model.layout.lines import InkLine
-from model.nets.reader_architecture import DIGITS, MARKS, OTHER
-from model.reading import sdnn, segmentation, strips, trace
-from model.reading.characters import has_unread_point, locate
-from model.reading.checks import within_range
-from model.reading.constraints import Constraints, Method
-from model.reading.cuts import Pieces, cut
-from model.reading.grammars import grammar_for
-from model.reading.graph import Grammar, Path
-from model.reading.interpretation import (
-    Candidate,
-    Opinion,
-    best_path,
-    rank,
-    rank_within,
-    with_second_witness,
-)
+import numpy as np
+
+from model.arrays import Floats
+from model.layout.baseline import Baseline
+from model.layout.placement import Placement
+from model.layout.survey import Survey
+from model.nets.alphabet import DIGITS, PRINT, STRUCK, WORD
+from model.reading import sdnn, segmentation, trace
+from model.reading.candidates import MARK_RISK, Choice, choose, share_with
+from model.reading.characters import Located, locate
+from model.reading.constraints import UNCONSTRAINED, Constraints, Method
+from model.reading.interpretation import Opinion, best_path, rank, with_pen
 from model.reading.network import Network
-from model.reading.result import Alternative, Line
-from model.reading.trace import Trace
+from model.reading.strips import Look, Strip
 
-_Look = tuple[float, float, float]  # the strip's stretch across and down, and its added slant
-_SECOND_LOOKS = ((1.2, 1.1, -0.15), (0.9, 0.85, 0.0), (1.45, 1.25, 0.0))
-_MOST_LOOKS = 4  # a picture's two views leave room for fewer second looks than a drawing's one
-_SETTLED = 0.95  # a first look that is this sure is the only one
+_SECOND_LOOKS: tuple[Look, ...] = ((1.25, 1.08, -0.12), (0.95, 0.85, 0.0), (1.4, 1.22, 0.05))
+_SETTLED = 0.93  # a first look that is this sure is the only one
 _SEGMENTATION_WEIGHT = 0.15
-_MARK_RISK = 0.08
 
-# How often a field is taken to break its constraints. The ink has to fit them by a good deal more
-# than this, so a grammar can choose between two near readings but cannot force a far one.
-_MISFIT = 0.03
+
+@dataclass(frozen=True)
+class SeenLine:
+    placement: Placement
+    survey: Survey
+    baseline: Baseline
+    constraints: Constraints
+
+
+@dataclass(frozen=True)
+class SeenField:
+    placement: Placement
+    survey: Survey
+    stacked: bool  # its two lines are a fraction
+
+    @property
+    def lines(self) -> list[SeenLine]:
+        # The constraints are about a fraction as a whole, not about either of its halves.
+        constraints = UNCONSTRAINED if self.stacked else self.placement.field.constraints
+        return [
+            SeenLine(self.placement, self.survey, line, constraints) for line in self.survey.lines
+        ]
 
 
 class LineReading(NamedTuple):
-    line: Line
-    strip: Pixels
-    doubt: str | None
+    baseline: Baseline
+    strip: Strip
+    choice: Choice
+    located: Located
+
+    @property
+    def has_digits(self) -> bool:
+        return any(symbol in DIGITS for symbol in self.choice.symbols)
 
 
-class SeenLine(NamedTuple):
-    field: FieldInk
-    ink: InkLine
-    course: Course
-    views: list[Pixels]  # the strip of the picture, if there is one, and then that of the ink
+@dataclass(frozen=True)
+class LineReader:
+    network: Network
+    pen_network: Network | None
 
+    def read(self, lines: Sequence[SeenLine], method: Method) -> list[LineReading]:
+        """The first looks at all the lines go through the network together, and then the second."""
+        strips = [Strip.of(line.survey, line.baseline) for line in lines]
+        if method == "segmentation":
+            opinions = [[self._by_segmentation(strip, 1.0)] for strip in strips]
+        else:
+            opinions = [[opinion] for opinion in self._by_sdnn(strips)]
+            unsure = [
+                (line, strip, known)
+                for line, strip, known in zip(lines, strips, opinions, strict=True)
+                if not _is_settled(known, line.constraints)
+            ]
+            again = [
+                Strip.of(line.survey, line.baseline, look)
+                for line, _, _ in unsure
+                for look in _SECOND_LOOKS
+            ]
+            further = iter(self._by_sdnn(again))
+            for _, strip, known in unsure:
+                known += [next(further) for _ in _SECOND_LOOKS]
+                if method == "combined":
+                    known.append(self._by_segmentation(strip, _SEGMENTATION_WEIGHT * len(known)))
+        return [self._settle(*each, method) for each in zip(lines, strips, opinions, strict=True)]
 
-def see(field: FieldInk, ink: InkLine, course: Course) -> SeenLine:
-    views = [strips.of_ink(field, ink, course)]
-    if field.picture is not None:
-        views.insert(0, strips.of_picture(field, course, views[0]))
-    return SeenLine(field, ink, course, views)
+    def _settle(
+        self, line: SeenLine, strip: Strip, of_ink: list[Opinion], method: Method
+    ) -> LineReading:
+        of_pen = [] if method == "segmentation" else self._by_pen(line, of_ink)
+        choice = choose(with_pen(of_ink, *of_pen) if of_pen else of_ink, line.constraints)
+        # The strip shows best where a character lies, but some strings only the pen network sees.
+        path = best_path(of_ink, choice.symbols) or best_path(of_pen, choice.symbols)
+        located = locate(path, strip, line.placement, self.network)
+        return LineReading(line.baseline, strip, choice, located)
 
-
-def first_looks(network: Network, lines: Sequence[SeenLine]) -> list[list[Floats]]:
-    """The distances along each view of each line. They all go through the network together."""
-    found = iter(network.distances([view for line in lines for view in line.views]))
-    return [[next(found) for _ in line.views] for line in lines]
-
-
-def read_line(
-    network: Network,
-    pen_network: Network | None,
-    seen_line: SeenLine,
-    first_look: list[Floats],
-    constraints: Constraints,
-    method: Method,
-) -> LineReading:
-    grammar = grammar_for(constraints)
-    field, ink, course, seen = seen_line
-    pieces = cut(seen[-1])
-    of_ink = _opinions(network, seen, first_look, pieces, method)
-    of_pen = _pen_opinions(pen_network, trace.of_line(field, ink, course), method)
-    opinions = with_second_witness(of_ink, *of_pen) if of_pen else of_ink
-
-    candidates, doubt = _candidates(opinions, grammar)
-    candidates = [Candidate(*each) for each in within_range(candidates, constraints)]
-    best = candidates[0]
-    # The strip shows best where a character lies, but some strings only the pen network sees.
-    path = best_path(of_ink, best.text) or best_path(of_pen, best.text)
-    characters = locate(path, pieces, course, field, network) if path else ()
-
-    text = best.text.replace(OTHER, "")
-    height, width = ink.own.shape
-    whole = field.box(ink.left, ink.top, ink.left + width, ink.top + height)
-    box = union([character.box for character in characters] or [whole])
-    line = Line(text, box, best.probability, _alternatives(candidates), characters)
-    if doubt is None and OTHER in best.text:
-        doubt = "stray_mark"
-    if doubt is None and path and _may_lack_a_mark(candidates, path, pieces):
-        doubt = "possible_separator"
-    return LineReading(line, seen[0], doubt)
-
-
-def union(boxes: Sequence[Box]) -> Box:
-    left, top = min(box[0] for box in boxes), min(box[1] for box in boxes)
-    right, bottom = max(box[0] + box[2] for box in boxes), max(box[1] + box[3] for box in boxes)
-    return left, top, right - left, bottom - top
-
-
-def _opinions(
-    network: Network, seen: list[Pixels], first_look: list[Floats], pieces: Pieces, method: Method
-) -> list[Opinion]:
-    def by_segmentation(weight: float) -> Opinion:
-        graph = segmentation.interpretations(network, seen[-1], pieces)
-        return Opinion(graph, weight)
-
-    def by_sdnn(pairs: list[tuple[Pixels, _Look]]) -> list[Opinion]:
-        found = network.distances([strips.stretched(view, *look) for view, look in pairs])
+    def _by_sdnn(self, strips: Sequence[Strip]) -> list[Opinion]:
+        found = self.network.distances([strip.features for strip in strips])
         return [
-            Opinion(sdnn.interpretations(network, distances, partial(mul, 1 / look[0])), 1.0)
-            for distances, (_, look) in zip(found, pairs, strict=True)
+            Opinion(sdnn.interpretations(self.network, distances, strip.x), 1.0)
+            for distances, strip in zip(found, strips, strict=True)
         ]
 
-    if method == "segmentation":
-        return [by_segmentation(1.0)]
-    opinions = [Opinion(sdnn.interpretations(network, each, float), 1.0) for each in first_look]
-    if rank(opinions)[0].probability < _SETTLED:
-        looks = _SECOND_LOOKS[: _MOST_LOOKS - len(seen)]
-        opinions += by_sdnn([(seen[0], look) for look in looks])
-        if method == "combined":
-            opinions.append(by_segmentation(_SEGMENTATION_WEIGHT * len(opinions)))
-    return opinions
+    def _by_segmentation(self, strip: Strip, weight: float) -> Opinion:
+        return Opinion(segmentation.interpretations(self.network, strip), weight)
+
+    def _by_pen(self, line: SeenLine, of_ink: list[Opinion]) -> list[Opinion]:
+        """One, for a drawn number. The pen network knows nothing of words or of striking out."""
+        strokes = [s for s in line.placement.strokes() if _is_part_of(line, s)]
+        if self.pen_network is None or not strokes:
+            return []
+        seen = rank(of_ink, line.constraints)
+        if share_with(WORD + PRINT, seen[:1]) or share_with(STRUCK, seen) > MARK_RISK:
+            return []
+        if (moved := trace.of_line(strokes, line.baseline)) is None:
+            return []
+        [distances] = self.pen_network.distances([moved.features])
+        return [Opinion(sdnn.interpretations(self.pen_network, distances, moved.x), 1.0)]
 
 
-def _pen_opinions(network: Network | None, moved: Trace | None, method: Method) -> list[Opinion]:
-    """One, for a drawing; the pen network is an SDNN."""
-    if network is None or moved is None or method == "segmentation":
-        return []
-    [distances] = network.distances([moved.pixels])
-    return [Opinion(sdnn.interpretations(network, distances, moved.x_at), 1.0)]
+def _is_settled(opinions: list[Opinion], constraints: Constraints) -> bool:
+    best = rank(opinions, constraints)[0]
+    return best.probability >= _SETTLED or (PRINT in best.text and best.probability > 0.5)
 
 
-def _candidates(
-    opinions: list[Opinion], grammar: Grammar | None
-) -> tuple[list[Candidate], str | None]:
-    free = rank(opinions)
-    if grammar is None or not any(symbol in DIGITS for symbol in free[0].text):
-        return free, None
-    fitting, fit = rank_within(opinions, grammar)
-    if not fitting:
-        return free, "poor_fit"
-    scale = 1 / (fit + _MISFIT * (1 - fit))
-    candidates = [Candidate(text, min(1.0, share * scale)) for text, share in fitting]
-    # A grammar may swap one digit for another, but may not quietly add or drop a separator.
-    forced = fit < 5 * _MISFIT or _marks(fitting[0].text) != _marks(free[0].text)
-    if forced:
-        candidates.insert(1, free[0])
-    return candidates, "poor_fit" if forced else None
-
-
-def _marks(text: str) -> str:
-    """The marks that bear on a number's value."""
-    return "".join(symbol for symbol in text.replace(",", ".").rstrip(".") if symbol in ".-")
-
-
-def _may_lack_a_mark(candidates: list[Candidate], path: Path, pieces: Pieces) -> bool:
-    """1.6 taken for 16 is the worst mistake, so a small chance of it is enough for doubt."""
-    read = len(_marks(candidates[0].text.rstrip(MARKS)))
-    more = sum(p for text, p in candidates if len(_marks(text.rstrip(MARKS))) > read)
-    return more > _MARK_RISK or has_unread_point(path, pieces)
-
-
-def _alternatives(candidates: list[Candidate]) -> tuple[Alternative, ...]:
-    shares: dict[str, float] = {}
-    for text, probability in candidates:
-        shares.setdefault(text.replace(OTHER, ""), probability)
-    runners_up = sorted(list(shares.items())[1:], key=lambda item: -item[1])
-    return tuple(
-        Alternative(text, share) for text, share in runners_up[:4] if text and share > 1e-4
-    )
+def _is_part_of(line: SeenLine, stroke: Floats) -> bool:
+    """It is nearest to this line, and is no ring, underline or bar."""
+    x, y = (stroke.min(axis=0) + stroke.max(axis=0))[:, None] / 2
+    nearest = min(line.survey.lines, key=lambda other: abs(other.middle_at(x) - y).item())
+    if nearest is not line.baseline:
+        return False
+    if np.ptp(stroke, axis=0).max() < 0.7 * nearest.height:
+        return True
+    points = np.concatenate([stroke, (stroke[1:] + stroke[:-1]) / 2])[:: len(stroke) // 500 + 1]
+    return bool(line.survey.ink_at((points[None, :, 0], points[None, :, 1])).mean() > 0.2)

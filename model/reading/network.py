@@ -6,56 +6,68 @@ from typing import Any
 import jax
 import numpy as np
 
-from model.arrays import Floats, Pixels
+from model.arrays import Floats, Ints
 from model.nets import reader
 from model.nets.reader_architecture import HEIGHTS, STRIDE, ReaderNet, View
 
-_WIDTHS = (192, 384, 768)
-_REACH = 36  # no output sees further than this to either side
-_GAP = 16
+_WIDTHS = (56, 128, 256)  # in outputs, as are all lengths here
+# No convolution sees across this gap, so a strip is read alike in any company.
+_GAPS: dict[View, int] = {"strip": 6, "trace": 9}
 
-_distances = jax.jit(reader.distances, static_argnums=(0, 3))
+_distances = jax.jit(reader.distances, static_argnums=(0, 4))
 
 
 class Network:
     def __init__(
         self, net: ReaderNet, params: Mapping[str, Any], temperature: float, view: View = "strip"
     ) -> None:
+        self.alphabet = net.alphabet
         self._net, self._temperature, self._view = net, temperature, view
-        self._height = HEIGHTS[view]
+        self._gap = _GAPS[view]
+        self._reach = self._gap + sum(layer.spacing for layer in net.layers(view))
         self._params = jax.device_put({name: params[name] for name in net.shapes_of(view)})
 
     def warm(self) -> None:
         for width in _WIDTHS:
-            self._run(np.zeros((self._height, width), np.uint8))
+            self._run(self._blank(width), np.zeros(width, np.int32))
 
-    def distances(self, strips: Sequence[Pixels]) -> list[Floats]:
+    def distances(self, strips: Sequence[Floats]) -> list[Floats]:
         """[outputs, classes] for each strip. They go through as one long ribbon."""
-        outputs = [-(-strip.shape[1] // STRIDE) for strip in strips]
-        starts = np.cumsum([_GAP // STRIDE, *(count + _GAP // STRIDE for count in outputs)])
-        ribbon = np.zeros((self._height, starts[-1] * STRIDE), np.uint8)
-        for strip, start in zip(strips, starts * STRIDE, strict=False):
-            ribbon[:, start : start + strip.shape[1]] = strip
-        found = self._along(ribbon)
-        return [found[start : start + count] for start, count in zip(starts, outputs, strict=False)]
+        if not strips:
+            return []
+        counts = [-(-strip.shape[1] // STRIDE) for strip in strips]
+        starts = np.cumsum([self._gap, *(count + self._gap for count in counts)])
+        ribbon, owners = self._blank(starts[-1]), np.full(starts[-1], -1, np.int32)
+        for number, (strip, start, count) in enumerate(zip(strips, starts, counts, strict=False)):
+            place = ribbon[:, start * STRIDE : start * STRIDE + strip.shape[1]]
+            place[:] = strip[..., : ribbon.shape[2]]
+            owners[start : start + count] = number
+        found = self._along(ribbon, owners)
+        return [found[start : start + count] for start, count in zip(starts, counts, strict=False)]
 
     def penalties(self, distances: Floats) -> Floats:
         """−log of each class's share. Every path loses the same amount, so none gains by it."""
         scaled = (distances - distances.min(axis=-1, keepdims=True)) / self._temperature
         return np.asarray(scaled + np.log(np.exp(-scaled).sum(axis=-1, keepdims=True)))
 
-    def _along(self, ribbon: Pixels) -> Floats:
-        parts, done, length = [], 0, ribbon.shape[1]
+    def _along(self, ribbon: Floats, owners: Ints) -> Floats:
+        parts, done, length = [], 0, len(owners)
         while done < length:
-            start = max(0, done - _REACH)
-            end = length if length - start <= _WIDTHS[-1] else start + _WIDTHS[-1] - _REACH
-            found = self._run(ribbon[:, start : start + _WIDTHS[-1]])
-            parts.append(found[(done - start) // STRIDE : (end - start) // STRIDE])
+            start = max(0, done - self._reach)
+            width = next((width for width in _WIDTHS if width >= length - start), _WIDTHS[-1])
+            end = length if length - start <= width else start + width - self._reach
+            part, whose = self._blank(width), np.full(width, -1, np.int32)
+            taken = min(width, length - start)
+            part[:, : taken * STRIDE] = ribbon[:, start * STRIDE : (start + taken) * STRIDE]
+            whose[:taken] = owners[start : start + taken]
+            parts.append(self._run(part, whose)[done - start : end - start])
             done = end
         return np.concatenate(parts)
 
-    def _run(self, part: Pixels) -> Floats:
-        width = next(width for width in _WIDTHS if width >= part.shape[1])
-        padded = np.zeros((1, self._height, width), np.uint8)
-        padded[0, :, : part.shape[1]] = part
-        return np.asarray(np.asarray(_distances(self._net, self._params, padded, self._view))[0])
+    def _blank(self, outputs: int) -> Floats:
+        channels = self._net.channels_of(self._view)
+        return np.zeros((HEIGHTS[self._view], outputs * STRIDE, channels), np.float32)
+
+    def _run(self, part: Floats, owners: Ints) -> Floats:
+        found = _distances(self._net, self._params, part[None], owners[None], self._view)
+        return np.asarray(np.asarray(found)[0])

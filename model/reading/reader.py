@@ -1,32 +1,30 @@
 """Read the numbers in a picture, a drawing or the regions of a form."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 
 from model.errors import BadWeights, TooLarge
 from model.files.documents import decode_page
-from model.ink import segmenter
 from model.ink.strokes import parse_strokes
-from model.layout.baseline import follow
+from model.layout import survey
 from model.layout.field import Field
-from model.layout.field_ink import FieldInk, ink_of
-from model.layout.lines import find_lines
+from model.layout.fractions import is_fraction
+from model.layout.placement import place
 from model.layout.regions import fields_in
-from model.nets.reader_architecture import DIGIT_HEIGHT, DIGITS, ReaderNet
+from model.nets.reader_architecture import ReaderNet
 from model.nets.weights import Weights
 from model.reading.checks import concluded
 from model.reading.constraints import DEFAULT_METHOD, UNCONSTRAINED, Constraints, Method, Region
 from model.reading.limits import MAX_CHARACTERS
-from model.reading.line_reader import LineReading, SeenLine, first_looks, read_line, see, union
+from model.reading.line_reader import LineReader, SeenField
 from model.reading.network import Network
 from model.reading.result import Reading
-from model.verdict import Verdict
+from model.reading.verdicts import judge_field
 
 FIELD_SIDE = 1600  # a larger picture of one field is reduced to about this
 PAGE_SIDE = 2400  # and a larger page to this
-_SPECKS = 60  # pixels of ink that an empty field may hold
 
 
 class Reader:
@@ -37,15 +35,14 @@ class Reader:
         if not isinstance(card.architecture, ReaderNet):
             raise BadWeights(f"This is a {card.task} model. Reading numbers takes a reader model.")
         network = partial(Network, card.architecture, weights.params, card.calibration.temperature)
-        self._network = network("strip")
-        self._pen_network = network("trace") if card.architecture.follows_pen else None
+        pen_network = network("trace") if card.architecture.follows_pen else None
+        self._lines = LineReader(network("strip"), pen_network)
         self.min_confidence = card.calibration.min_confidence
 
     def warm(self) -> None:
-        self._network.warm()
-        if self._pen_network:
-            self._pen_network.warm()
-        segmenter.warm([*segmenter.SQUARES, segmenter.STRIP])
+        for network in filter(None, (self._lines.network, self._lines.pen_network)):
+            network.warm()
+        survey.warm()
 
     def read_image(
         self,
@@ -97,57 +94,26 @@ class Reader:
         """One reading for each field. They all go through the network together."""
         threshold = self.min_confidence if min_confidence is None else min_confidence
         seen = [_see(field) for field in fields]
-        looks = iter(first_looks(self._network, [line for _, lines in seen for line in lines]))
-        readings = []
-        for field, (ink, lines) in zip(fields, seen, strict=True):
-            rules = field.constraints
-            found = [
-                read_line(self._network, self._pen_network, line, next(looks), rules, method)
-                for line in lines
-            ]
-            readings.append(concluded(_judge(ink, found, threshold), field))
-        return readings
+        found = iter(self._lines.read([line for each in seen for line in each.lines], method))
+        return [
+            concluded(judge_field(each, list(islice(found, len(each.lines))), threshold), field)
+            for each, field in zip(seen, fields, strict=True)
+        ]
 
 
-def _see(field: Field) -> tuple[FieldInk, list[SeenLine]]:
-    try:
-        ink = ink_of(field)
-        lines = [(line, follow(line)) for line in find_lines(ink.ink.coverage)]
-        _refuse_too_long(sum(len(course.x) for _, course in lines) / DIGIT_HEIGHT)
-    except TooLarge as error:
-        if field.name is None:
-            raise
-        raise TooLarge(f"In the region {field.name!r}: {error}", code=error.code) from error
-    return ink, [see(ink, *line) for line in lines]
+def _see(field: Field) -> SeenField:
+    placement = place(field)
+    surveyed = survey.survey(placement.window)
+    _refuse_too_long(sum(line.length + 1 for line in surveyed.lines), field)
+    return SeenField(placement, surveyed, is_fraction(surveyed.window, surveyed.lines))
 
 
-def _judge(field: FieldInk, found: list[LineReading], threshold: float) -> Reading:
-    confidence = math.prod(each.line.confidence for each in found)
-    numbers = [each for each in found if any(symbol in DIGITS for symbol in each.line.text)]
-    marked = [each for each in found if each.line.text or each.doubt]
-    original = field.original(union([each.line.box for each in marked]) if marked else None)
-    if not numbers:
-        # The network can tell leftover ruling from writing; what it never saw is a dash or dot.
-        unread = not found and (field.ink.coverage > 0.6).sum() > _SPECKS
-        if marked or field.strokes or unread or confidence < 0.5:
-            strip = found[0].strip if found else None
-            return Reading("", "not_a_digit", "no_digits", 0.0, (), strip, original)
-        return Reading("", "blank", "no_ink", None, original=original)
-
-    reason = next((each.doubt for each in marked if each.doubt), None)
-    if reason is None and confidence < threshold:
-        reason = "low_confidence"
-    lines = tuple(each.line for each in numbers)
-    text = "\n".join(line.text for line in lines)
-    verdict: Verdict = "unsure" if reason else "accepted"
-    return Reading(text, verdict, reason, confidence, lines, numbers[0].strip, original)
-
-
-def _refuse_too_long(characters: float) -> None:
+def _refuse_too_long(characters: float, field: Field) -> None:
     """Judged by the lines' length in digit heights, which is known before any reading is done."""
     if characters > MAX_CHARACTERS:
+        where = "" if field.name is None else f"In the region {field.name!r}: "
         raise TooLarge(
-            f"The writing is about {characters:,.0f} characters long, and the limit is "
+            f"{where}The writing is about {characters:,.0f} characters long, and the limit is "
             f"{MAX_CHARACTERS}. Send it in parts, or name the numbers as regions.",
             code="too_much_ink",
         )

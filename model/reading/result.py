@@ -13,6 +13,7 @@ class Character:
     box: Box
     confidence: float
     distances: tuple[float, ...]  # to the codes of 0 to 9, then of the point, comma and minus
+    sign_distances: dict[str, float] = field(default_factory=dict)  # to those of / : + %
 
 
 @dataclass(frozen=True)

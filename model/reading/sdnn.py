@@ -1,24 +1,23 @@
 """The space displacement reader: no cuts, one guess every four pixels (the paper's section VII)."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from model.arrays import Floats, Mask
-from model.nets.reader_architecture import CLASSES, STRIDE
+from model.nets.reader_architecture import STRIDE
 from model.reading.grammars import merging_repeats
 from model.reading.graph import Arc, Graph, compose
 from model.reading.network import Network
 
-_NEGLIGIBLE = 7.0  # this much dearer than the best, an arc would add a share below 0.001
+_NEGLIGIBLE = 5.0  # this much dearer than the best, an arc would add a share below 0.007
 _MOST_CLASSES = 4
 
 
 class Sighting(NamedTuple):
-    """An arc's evidence: where along the strip the network looked, and what it found."""
+    """An arc's evidence: where in the window the network looked, and what it found."""
 
-    column: float
+    x: float
     distances: Floats
 
 
@@ -29,12 +28,10 @@ def plausible_in(costs: Floats) -> Mask:
     return np.asarray(costs <= limit[..., None])
 
 
-def interpretations(
-    network: Network, distances: Floats, column_at: Callable[[float], float]
-) -> Graph:
+def interpretations(network: Network, distances: Floats, x: Floats) -> Graph:
     """A graph with a path for every way of reading the network's outputs along one input.
 
-    `column_at` turns a place along that input into a column of the line's own strip.
+    `x` is each of that input's columns' place in the window.
     """
     costs = network.penalties(distances)
     plausible = plausible_in(costs)
@@ -45,7 +42,9 @@ def interpretations(
 
     arcs = []
     for node, output in enumerate(outputs.tolist()):
-        seen = Sighting(column_at((output + 0.5) * STRIDE), distances[output])
+        seen = Sighting(float(x[min(output * STRIDE + STRIDE // 2, len(x) - 1)]), distances[output])
         for label in np.flatnonzero(plausible[output]).tolist():
-            arcs.append(Arc(node, node + 1, CLASSES[label], float(costs[output, label]), seen))
+            arcs.append(
+                Arc(node, node + 1, network.alphabet[label], float(costs[output, label]), seen)
+            )
     return compose(Graph(len(outputs) + 1, arcs), merging_repeats())

@@ -3,25 +3,28 @@
 import cv2
 import numpy as np
 
-from model.arrays import Floats, Pixels
-from model.nets.reader_architecture import BLANK, CLASSES, DIGIT_HEIGHT
-from model.reading.cuts import Pieces
+from model.arrays import Floats
+from model.nets.alphabet import BASIC, BLANK
+from model.nets.reader_architecture import DIGIT_HEIGHT
+from model.reading.cuts import Cuts
 from model.reading.graph import Arc, Graph
 from model.reading.network import Network
 from model.reading.sdnn import Sighting, plausible_in
+from model.reading.strips import Strip
 
 _MOST_PIECES = 5
 _WIDEST = 1.7 * DIGIT_HEIGHT
-_MARGIN = 4
+_MARGIN = 12
 # Half a 0 makes a fair 1, so a cut through ink has to earn its place.
 _CUT_PENALTY = 3.0
 # Seen alone, a point looks like dust, so ink is not lightly written off.
 _DUST_PENALTY = 4.0
-_BLANK = CLASSES.index(BLANK)
+_BLANK = BASIC.index(BLANK)
 
 
-def interpretations(network: Network, strip: Pixels, pieces: Pieces) -> Graph:
+def interpretations(network: Network, strip: Strip) -> Graph:
     """The cuts are the nodes, and each run of pieces gives one arc for each plausible class."""
+    pieces = strip.cuts
     runs = _runs(pieces)
     # The faint edge of a stroke goes with the piece beside it.
     grown = cv2.dilate(pieces.labels.astype(np.float32), np.ones((3, 3), np.uint8))
@@ -30,22 +33,26 @@ def interpretations(network: Network, strip: Pixels, pieces: Pieces) -> Graph:
     for first, end in runs:
         left, right = pieces.boxes[first:end, 0].min(), pieces.boxes[first:end, 2].max()
         span = np.s_[:, max(0, left - _MARGIN) : right + _MARGIN]
-        windows.append(strip[span] * ((owners[span] > first) & (owners[span] <= end)))
+        windows.append(
+            strip.features[span] * ((owners[span] > first) & (owners[span] <= end))[..., None]
+        )
 
     arcs = []
     for (first, end), distances in zip(runs, network.distances(windows), strict=True):
         costs = _as_one_character(network.penalties(distances))
         costs[_BLANK] += _DUST_PENALTY
         severed = np.isin(pieces.blobs[first:end], pieces.blobs[end : end + _MOST_PIECES]).any()
-        column = float(pieces.middles[first:end].mean())
+        x = float(
+            np.interp(pieces.middles[first:end].mean() - 0.5, np.arange(len(strip.x)), strip.x)
+        )
         for label in np.flatnonzero(plausible_in(costs)).tolist():
-            seen = Sighting(column, distances[distances[:, label].argmin()])
+            seen = Sighting(x, distances[distances[:, label].argmin()])
             penalty = float(costs[label]) + _CUT_PENALTY * bool(severed)
-            arcs.append(Arc(first, end, CLASSES[label].strip(), penalty, seen))
+            arcs.append(Arc(first, end, network.alphabet[label].strip(), penalty, seen))
     return Graph(len(pieces.boxes) + 1, arcs)
 
 
-def _runs(pieces: Pieces) -> list[tuple[int, int]]:
+def _runs(pieces: Cuts) -> list[tuple[int, int]]:
     runs = []
     for first in range(len(pieces.boxes)):
         runs.append((first, first + 1))
@@ -64,7 +71,7 @@ def _as_one_character(costs: Floats) -> Floats:
     A window that holds two characters is thereby dear for every class.
     """
     shares = np.exp(-costs.astype(np.float64))
-    before, during, after = 1.0, np.zeros(len(CLASSES)), np.zeros(len(CLASSES))
+    before, during, after = 1.0, np.zeros(costs.shape[1]), np.zeros(costs.shape[1])
     for output in shares:
         blank = output[_BLANK]
         before, during, after = before * blank, (before + during) * output, (during + after) * blank

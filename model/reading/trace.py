@@ -10,12 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 
-from model.arrays import Floats, Pixels
-from model.imaging import to_pixels
-from model.layout.baseline import Course
-from model.layout.field_ink import FieldInk
-from model.layout.lines import InkLine
-from model.nets.reader_architecture import DIGIT_HEIGHT, TRACE_HEIGHT
+from model.arrays import Floats
+from model.layout.baseline import Baseline
+from model.nets.reader_architecture import STRIDE, TRACE_HEIGHT
 
 # Lengths are in digit heights.
 _STEP = 0.07
@@ -26,33 +23,21 @@ _FEWEST_STEPS = 4  # that a stroke takes, so that a tap is seen
 
 
 class Trace(NamedTuple):
-    pixels: Pixels
+    features: Floats  # [24, columns, 1]
     x: Floats  # where the pen is at each column
 
-    def x_at(self, column: float) -> float:
-        return float(self.x[min(int(column), len(self.x) - 1)])
 
-
-def of_line(field: FieldInk, line: InkLine, course: Course) -> Trace | None:
-    """With x in the strip's columns. None for a picture, and for ink that is not writing."""
-    if not field.strokes:
+def of_line(strokes: Sequence[Floats], baseline: Baseline) -> Trace | None:
+    """The strokes and the trace's x are in the window. None for ink that is not writing."""
+    levelled = [
+        np.column_stack([x, y - baseline.middle_at(x)]) / baseline.height
+        for x, y in (stroke.T for stroke in strokes)
+    ]
+    path = sum(float(np.hypot(*np.diff(stroke, axis=0).T).sum()) for stroke in levelled)
+    if not strokes or path > _LONGEST_PATH * (baseline.length + 2):
         return None
-    starts = (np.array([path[0] for path in field.strokes]) - field.ink.origin) / field.ink.scale
-    height, width = line.own.shape
-    columns, rows = (starts - (line.left, line.top)).round().astype(int).T
-    inside = (columns >= 0) & (columns < width) & (rows >= 0) & (rows < height)
-    inside[inside] = line.own[rows[inside], columns[inside]]
-
-    size = float(np.median(course.step)) * DIGIT_HEIGHT
-    strokes = []
-    for index in np.flatnonzero(inside).tolist():
-        x, y = ((field.strokes[index] - field.ink.origin) / field.ink.scale + 0.5).T
-        strokes.append(np.column_stack([x, y - np.interp(x, course.x, course.middle)]) / size)
-    path = sum(float(np.hypot(*np.diff(stroke, axis=0).T).sum()) for stroke in strokes)
-    if not strokes or path > _LONGEST_PATH * len(course.x) / DIGIT_HEIGHT:
-        return None
-    pixels, x = unroll(strokes)
-    return Trace(pixels, np.interp(x * size, course.x, np.arange(len(course.x))))
+    features, x = unroll(levelled)
+    return Trace(features, x * baseline.height)
 
 
 def unroll(strokes: Sequence[Floats]) -> Trace:
@@ -65,10 +50,10 @@ def unroll(strokes: Sequence[Floats]) -> Trace:
     turn = np.append(across[:-1] * down[1:] - down[:-1] * across[1:], 0) * (1 - lifted)
     aside = 2 * (x - uniform_filter1d(x, 31, mode="nearest"))
     signed = np.array([across / 1.5, down / 1.5, 1.5 * turn, 1.2 * y, aside])
-    features = to_pixels(np.vstack([signed, -signed, lifted, 0.5 * (1 - lifted)]))
-    margins = 8, 8 + len(x) % 2
-    pixels = np.pad(features.T, (margins, (0, 0))).reshape(-1, TRACE_HEIGHT).T
-    return Trace(pixels, np.pad(x, margins, "edge")[::2])
+    measures = 2 * np.vstack([signed, -signed, lifted, 0.5 * (1 - lifted)]).clip(0, 1)
+    margins = 8, 8 + -len(x) % (2 * STRIDE)
+    columns = np.pad(measures.T, (margins, (0, 0))).reshape(-1, TRACE_HEIGHT).T
+    return Trace(columns[..., None].astype(np.float32), np.pad(x, margins, "edge")[::2])
 
 
 def _mended(strokes: Sequence[Floats]) -> list[Floats]:

@@ -11,6 +11,8 @@ from model.arrays import Floats
 from model.imaging import blur
 from model.ink.strokes import bounds, draw
 
+Shape = tuple[int, int]  # rows and columns
+
 # How much red, green and blue each absorbs: black or pencil, blue, violet, red, green.
 _COLOURS = np.array(
     [(1, 1, 1), (1.25, 1.1, 0.45), (1, 1.25, 0.6), (0.3, 1.35, 1.3), (1.5, 0.6, 0.8)]
@@ -29,35 +31,42 @@ def colour(rng: Generator) -> Floats:
     return washed.astype(np.float32)
 
 
-def smooth_noise(rng: Generator, side: int, grain: float) -> Floats:
+def smooth_noise(rng: Generator, shape: Shape, grain: float) -> Floats:
     """Noise of about unit size whose blobs are about `grain` pixels across."""
-    cells = min(math.ceil(side / grain) + 1, side)
-    noise = rng.standard_normal((cells, cells), np.float32)
-    return np.asarray(cv2.resize(noise, (side, side), interpolation=cv2.INTER_CUBIC), np.float32)
+    cells = [min(math.ceil(side / grain) + 1, side) for side in shape]
+    noise = rng.standard_normal(cells, np.float32)
+    return np.asarray(cv2.resize(noise, shape[::-1], interpolation=cv2.INTER_CUBIC), np.float32)
 
 
-def tilted_axes(rng: Generator, side: int, tilt: float, bend: float = 1) -> tuple[Floats, Floats]:
+def _centred_axes(shape: Shape) -> tuple[Floats, Floats]:
+    y, x = (np.arange(side, dtype=np.float32) - side / 2 for side in shape)
+    return x, y[:, None]
+
+
+def tilted_axes(
+    rng: Generator, shape: Shape, tilt: float, bend: float = 1
+) -> tuple[Floats, Floats]:
     """Each pixel's place on a page that is turned, curved and seen in perspective."""
-    y, x = np.indices((side, side), np.float32) - side / 2
+    x, y = _centred_axes(shape)
     angle = rng.normal(0, tilt)
     u, v = x * math.cos(angle) + y * math.sin(angle), y * math.cos(angle) - x * math.sin(angle)
-    a, b, c, d = (rng.normal(0, 0.035 * bend / side, 4) * rng.uniform(0, 2)).tolist()
+    a, b, c, d = (rng.normal(0, 0.035 * bend / max(shape), 4) * rng.uniform(0, 2)).tolist()
     return u + a * v * v + b * u * v, v + c * u * u + d * u * v
 
 
 def background_marks(
     rng: Generator,
-    side: int,
+    shape: Shape,
     height: float,
     pen: float,
     ink_strength: float,
     ink_colour: Floats,
     writing: Sequence[Floats],
 ) -> Floats:
-    """Optical density, [side, side, 3]. Print is mostly fainter than the ink, but not always."""
-    density = np.zeros((side, side, 3), np.float32)
+    """Optical density, [rows, columns, 3]. Print is mostly fainter than the ink, but not always."""
+    density = np.zeros((*shape, 3), np.float32)
     tilt, bend = rng.choice([0.04, 0.3], p=[0.75, 0.25]), rng.choice([1, 5], p=[0.85, 0.15])
-    u, v = tilted_axes(rng, side, tilt, bend)
+    u, v = tilted_axes(rng, shape, tilt, bend)
     width = min(max(pen * spread(rng, 0.25, 1.3), 0.6), 5)
     strength = min(ink_strength * spread(rng, 0.15, 1.6), 1.5)
     print_colour = ink_colour if rng.random() < 0.3 else colour(rng)
@@ -66,22 +75,45 @@ def background_marks(
         density[:] += marks[..., None] * (np.float32(strength) * tint)
 
     if rng.random() < 0.72:
-        wear = np.exp(rng.uniform(0, 0.3) * smooth_noise(rng, side, spread(rng, 3, 40)))
+        wear = np.exp(rng.uniform(0, 0.3) * smooth_noise(rng, shape, spread(rng, 3, 40)))
         add(_ruling(rng, u, v, height, width) * wear, strength, print_colour)
     if rng.random() < 0.2:
         add(_margin(rng, u, width), strength * rng.uniform(0.7, 2), colour(rng))
     if rng.random() < 0.22:
         thickness = min(max(round(width), 1), 3)
         add(
-            _form(rng, side, writing, thickness), ink_strength * spread(rng, 0.3, 1.5), print_colour
+            _form(rng, shape, writing, thickness),
+            ink_strength * spread(rng, 0.3, 1.5),
+            print_colour,
         )
     if rng.random() < 0.22:
-        add(_beyond_the_page(rng, side, height, writing), spread(rng, 0.2, 2), colour(rng))
+        add(_beyond_the_page(rng, shape, height, writing), spread(rng, 0.2, 2), colour(rng))
     if rng.random() < 0.3:
-        specks = [rng.uniform(0, side, (1, 2)) for _ in range(rng.integers(1, 8))]
-        dirt = blur(draw(specks, (side, side), 1).astype(np.float32) / 255, spread(rng, 0.4, 1.2))
+        specks = [rng.uniform(0, shape[::-1], (1, 2)) for _ in range(rng.integers(1, 8))]
+        dirt = blur(draw(specks, shape, 1).astype(np.float32) / 255, spread(rng, 0.4, 1.2))
         add(dirt, ink_strength * rng.uniform(0.2, 1), colour(rng))
     return density
+
+
+def security_pattern(rng: Generator, shape: Shape, height: float) -> Floats:
+    """The fine waves, lattices and halftones of a cheque or a ballot, from 0 to 1."""
+
+    def waves() -> Floats:
+        along, across = tilted_axes(rng, shape, rng.choice([0.15, 2]))
+        period = max(height * rng.uniform(0.08, 0.33), 2.2)
+        sway = np.sin(
+            along / (height * rng.uniform(0.3, 2)) + across / (height * rng.uniform(1, 4))
+        )
+        across += height * rng.uniform(0, 0.4) * sway
+        return np.asarray((0.5 + 0.5 * np.cos(across * (2 * math.pi / period))) ** 2)
+
+    kind = rng.random()
+    if kind < 0.2:
+        return np.clip(0.5 + 0.25 * smooth_noise(rng, shape, spread(rng, 1, 2.5)), 0, 1)
+    pattern = waves() if kind < 0.65 else np.maximum(waves(), waves())
+    if rng.random() < 0.3:  # printed only in patches, like a watermark
+        pattern *= np.clip(4 * smooth_noise(rng, shape, height * spread(rng, 0.4, 3)), 0, 1)
+    return pattern
 
 
 def _line(distance: Floats, width: float) -> Floats:
@@ -118,18 +150,19 @@ def _ruling(rng: Generator, u: Floats, v: Floats, height: float, width: float) -
 
 def _margin(rng: Generator, u: Floats, width: float) -> Floats:
     """A single or double line, or a narrow patterned border."""
-    side = len(u)
-    across = u - rng.uniform(-0.5, 0.5) * side
+    shape = len(u), len(u[0])
+    across = u - rng.uniform(-0.5, 0.5) * shape[1]
     if rng.random() < 0.3:
-        pattern = smooth_noise(rng, side, spread(rng, 1.5, 5)).clip(0)
+        pattern = smooth_noise(rng, shape, spread(rng, 1.5, 5)).clip(0)
         return np.asarray(_line(across, spread(rng, 2, 7)) * (0.3 + pattern))
     second = _line(across - 3 * width, width) if rng.random() < 0.5 else 0
     return np.asarray(_line(across, width * spread(rng, 1, 2)) + second)
 
 
-def _form(rng: Generator, side: int, writing: Sequence[Floats], thickness: int) -> Floats:
+def _form(rng: Generator, shape: Shape, writing: Sequence[Floats], thickness: int) -> Floats:
     """A box around the writing, a row of such boxes, or a line to write on."""
-    x, y, width, height = bounds(writing) if writing else (side * rng.uniform(0.2, 0.5, 4)).tolist()
+    anywhere = np.tile(shape[::-1], 2) * rng.uniform(0.2, 0.5, 4)
+    x, y, width, height = bounds(writing) if writing else anywhere.tolist()
     above, below = height * rng.uniform(-0.08, 0.45, 2)
     before, after = height * rng.uniform(0, 0.6, 2)
     left, top, right, bottom = x - before, y - above, x + width + after, y + height + below
@@ -145,30 +178,36 @@ def _form(rng: Generator, side: int, writing: Sequence[Floats], thickness: int) 
     angle = rng.normal(0, 0.025)
     turn, middle = np.array([[1, angle], [-angle, 1]]), np.array([x + width / 2, y + height / 2])
     turned = [(outline - middle) @ turn + middle for outline in outlines]
-    return draw(turned, (side, side), thickness).astype(np.float32) / 255
+    return draw(turned, shape, thickness).astype(np.float32) / 255
 
 
-def _beyond_the_page(rng: Generator, side: int, height: float, writing: Sequence[Floats]) -> Floats:
+def _beyond_the_page(
+    rng: Generator, shape: Shape, height: float, writing: Sequence[Floats]
+) -> Floats:
     """The sheet's edge with the desk behind it, and perhaps a spiral binding along it."""
     angle = rng.integers(4) * math.pi / 2 + rng.normal(0, 0.1)
     normal = np.array([math.cos(angle), math.sin(angle)], np.float32)
-    y, x = np.indices((side, side), np.float32) - side / 2
+    x, y = _centred_axes(shape)
+    middle = np.array(shape[::-1]) / 2
     out, along = x * normal[0] + y * normal[1], y * normal[0] - x * normal[1]
-    clear = max((float(((path - side / 2) @ normal).max()) for path in writing), default=0.0)
-    edge = max(clear + rng.uniform(0.05, 0.3) * height + 2, side * rng.uniform(0.1, 0.47))
-    marks = np.clip(out - edge, 0, 1) * _desk(rng, side) * rng.uniform(0, 1)
+    clear = max((float(((path - middle) @ normal).max()) for path in writing), default=0.0)
+    edge = max(
+        clear + rng.uniform(0.05, 0.3) * height + 2,
+        float(middle @ abs(normal)) * rng.uniform(0.2, 0.94),
+    )
+    marks = np.clip(out - edge, 0, 1) * _desk(rng, shape) * rng.uniform(0, 1)
     marks += _line(out - edge, spread(rng, 0.7, 4)) * rng.uniform(0, 1)
     if rng.random() < 0.5:
         marks += _spiral(rng, out - edge, along, room=edge - clear - 2)
     return np.asarray(marks.clip(0), np.float32)
 
 
-def _desk(rng: Generator, side: int) -> Floats:
+def _desk(rng: Generator, shape: Shape) -> Floats:
     """Mottled, or with the long streaks of wood."""
-    grain = smooth_noise(rng, side, spread(rng, 2, 15))
+    grain = smooth_noise(rng, shape, spread(rng, 2, 15))
     if rng.random() < 0.6:
-        u, v = tilted_axes(rng, side, tilt=2, bend=3)
-        stretched = u / spread(rng, 3, 15) + side / 2, v + side / 2
+        u, v = tilted_axes(rng, shape, tilt=2, bend=3)
+        stretched = u / spread(rng, 3, 15) + shape[1] / 2, v + shape[0] / 2
         grain = np.asarray(cv2.remap(grain, *stretched, cv2.INTER_LINEAR, None, cv2.BORDER_REFLECT))
     return 1 + rng.uniform(0, 0.6) * grain
 

@@ -1,4 +1,4 @@
-"""Starting weights for the digit networks: uniform in a range set by each unit's fan-in."""
+"""Starting weights: a trained network's, or uniform in a range set by each unit's fan-in."""
 
 import math
 
@@ -6,10 +6,25 @@ import jax.numpy as jnp
 import numpy as np
 
 from model.arrays import Floats
+from model.errors import BadInput
 from model.nets.architecture import DigitNet, LeNet5
 from model.nets.codes import digit_codes
 from model.nets.layers import Params
 from model.training.recipe import Recipe
+
+
+def grown(known: dict[str, Floats], fresh: dict[str, Floats]) -> Params:
+    """Known layers keep their weights, with zeros for any inputs that they have gained."""
+
+    def padded(array: Floats, shape: tuple[int, ...]) -> Floats:
+        if any(old > new for old, new in zip(array.shape, shape, strict=True)):
+            raise BadInput("The recipe's network is narrower than the one that it starts from.")
+        return np.pad(array, [(0, new - old) for old, new in zip(array.shape, shape, strict=True)])
+
+    return {
+        name: jnp.asarray(padded(known[name], new.shape) if name in known else new, jnp.float32)
+        for name, new in fresh.items()
+    }
 
 
 def initial_params(net: DigitNet, recipe: Recipe, rng: np.random.Generator) -> Params:

@@ -1,6 +1,8 @@
 """The recipes that train the reader of whole numbers."""
 
-from model.nets.reader_architecture import ReaderNet
+from model.nets.alphabet import FULL
+from model.nets.architecture import InkNet
+from model.nets.reader_architecture import CHANNELS, ReaderNet
 from model.training.recipe import Recipe
 
 _CHARACTERS = Recipe(
@@ -10,7 +12,7 @@ _CHARACTERS = Recipe(
     duration="16 minutes",
     source="strings",
     model="reader",
-    architecture=ReaderNet(),
+    architecture=ReaderNet(alphabet=FULL, channels=CHANNELS, context=(3, 7)),
     passes=8,
     pass_size=5_000,
     batch_size=8,
@@ -67,4 +69,21 @@ _OWN_SET = _GLOBAL.model_copy(
     }
 )
 
-READER_RECIPES = (_CHARACTERS, _GLOBAL, _PEN, _OWN_SET)
+_LINES = Recipe(
+    name="lines",
+    summary="The line finder, which tells a field's own writing from all that lies around it. "
+    "It ships as part of the layout.",
+    data="Generated fields",
+    duration="25 minutes",
+    source="strings",
+    model="lines",
+    architecture=InkNet(finds_lines=True),
+    passes=12,
+    pass_size=8_000,
+    batch_size=12,
+    optimiser="muon",
+    rate=6e-3,
+    weight_decay=0.02,
+)
+
+READER_RECIPES = (_CHARACTERS, _GLOBAL, _PEN, _OWN_SET, _LINES)

@@ -31,6 +31,11 @@ class Recipe(BaseModel):
         description="The model whose live version is fine-tuned.",
     )
     architecture: Architecture = LeNet5()
+    grows: bool = Field(
+        False,
+        description="Fine-tuning keeps the starting model's architecture. With this, a reader "
+        "gains the symbols, channels and layers of the recipe's.",
+    )
     view: View = Field(
         "strip", description="Which of a reader's networks learns: the ink's, or the pen's."
     )
@@ -107,6 +112,8 @@ class Recipe(BaseModel):
             raise ValueError("sdlm is for the digit networks, without softmax or max-pooling")
         if self.loss == "forward" and net.task != "reader":
             raise ValueError("the forward loss is for the reader of whole numbers")
+        if self.grows and net.task != "reader":
+            raise ValueError("only a reader grows")
         if self.view == "trace" and not (
             self.loss == "forward" and self.starts_from and not self.needs_dataset
         ):

@@ -7,6 +7,7 @@ import numpy as np
 
 from model.data import mnist
 from model.errors import BadInput, MissingData
+from model.nets.architecture import InkNet
 from model.nets.weights import Card, Weights
 from model.progress import Work, Working
 from model.training.events import Event, Finished
@@ -41,13 +42,16 @@ def train(recipe: Recipe, sources: Sources, resume: bytes | None = None) -> Iter
 
 def _prepare(recipe: Recipe, sources: Sources) -> Work[Task]:
     yield Working("loading data", 0, 0)
-    match recipe.architecture.task:
+    net = recipe.architecture
+    match net.task:
         case "digit" if recipe.needs_dataset or recipe.needs_corrections:
             return (yield from fine_tuning.prepare(recipe, sources))
         case "digit":
             return (yield from digit_models.prepare(recipe, sources))
         case "reader":
             return (yield from reader_data.prepare(recipe, sources))
+        case "ink" if isinstance(net, InkNet) and net.finds_lines:
+            return (yield from reader_data.prepare_line_finder(recipe, sources))
         case "ink":
             assert sources.train_dir is not None
             return FindInk(recipe, sources.train_dir, sources.start)
@@ -62,4 +66,5 @@ def _continuing(recipe: Recipe, start: Card) -> Recipe:
         )
     scale = ("loss", "j", "temperature", "plain_share") if start.task == "digit" else ()
     kept = {name: start.recipe[name] for name in scale if name in start.recipe}
-    return Recipe.model_validate(dict(recipe) | kept | {"architecture": start.architecture})
+    architecture = recipe.architecture if recipe.grows else start.architecture
+    return Recipe.model_validate(dict(recipe) | kept | {"architecture": architecture})

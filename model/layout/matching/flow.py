@@ -74,7 +74,7 @@ def _shared(costs: Floats, axis: int, stiffness: float) -> Floats:
     both_ways = np.stack([costs, costs[::-1]], axis=1)
     for step in range(1, len(costs)):
         both_ways[step] += _relaxed(both_ways[step - 1], stiffness)
-    return np.moveaxis(both_ways[:, 0] + both_ways[::-1, 1] - costs, 0, axis)
+    return np.asarray(np.moveaxis(both_ways[:, 0] + both_ways[::-1, 1] - costs, 0, axis))
 
 
 def _relaxed(costs: Floats, stiffness: float) -> Floats:

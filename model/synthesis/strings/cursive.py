@@ -53,6 +53,9 @@ _FORMS = {
         "5,6 2,6 0,4 2,0 5,0 7,3 5,8 2,10 1,9 3,8 8,10",
         "4,5 1,6 0,3 3,0 6,1 5,6 2,10 2,10 7,10",
         "5,4 2,6 1,4 4,0 7,1 5,6 1,10 0,9 2,8 6,10",
+        "3,2 3,4 1,4 1,2 4,0 6,2 4,6 1,9 0,10 0,10 2,9 5,10 6,9",
+        "2,3 4,3 4,0 2,1 3,0 5,1 3,6 0,10 0,10 3,9 6,10",
+        "2,1 4,0 4,2 1,7 0,10 2,10 6,8",
     ),
     "3": (
         "1,1 4,0 5,2 2,4 2,4 6,6 4,9 0,10",
@@ -145,6 +148,25 @@ _PER_CENT = (
     "2,1 0,3 2,3 3,1 8,0 8,0 2,10 2,10 6,7 8,8 6,10 5,8",
     "1,1 1,3 | 7,0 1,10 | 7,7 7,9",
 )
+_SIGNS = (
+    "0,6 3,10 3,10 10,0",
+    "0,7 2,10 2,10 5,5 10,0",
+    "0,5 1,9 2,10 5,6 10,1",
+    "0,6 2,8 2,8 10,2",
+    "0,4 1,7 2,8 6,5 10,3",
+    "0,5 2,10 2,10 6,0",
+    "1,0 1,10 | 3,0 3,10 | 6,0 6,10 | 8,0 8,10 | 0,8 10,2",
+    "1,0 1,10 | 3,0 3,10 | 6,0 6,10 | 8,0 8,10 | 0,4 10,6",
+    "0,2 10,2 | 0,5 10,5 | 0,8 10,8",
+    "0,0 10,0 | 0,3 10,3 | 0,6 10,6 | 0,9 10,9",
+    "0,0 0,10 0,10 10,10 | 0,0 10,0 10,0 10,10",
+    "0,1 0,9 0,9 10,9 10,9 10,1 10,1 0,1",
+    "0,2 3,0 6,2 3,5 3,7 | 3,10 3,10",
+    "1,3 1,1 4,0 5,2 3,4 3,7 | 3,10 3,10",
+    "5,0 0,10 0,10 10,10 10,10 5,0",
+    "1,10 5,0 5,0 8,10 8,10 0,4 0,4 10,4 10,4 1,10",
+    "0,5 10,5 | 6,1 10,5 10,5 6,9",
+)
 
 
 def spline(points: Floats, steps: int = 5) -> Floats:
@@ -162,23 +184,15 @@ def invent_writer(rng: np.random.Generator, copies: int = 3) -> dict[str, list[G
     return {digit: [_shaken(form, rng) for _ in range(copies)] for digit, form in chosen.items()}
 
 
-def invent_scribble(rng: np.random.Generator) -> Glyph:
-    """A per cent sign, a tangle, or a digit that has been struck out with a cross or a zigzag."""
-    if rng.random() < 0.35:
-        return _shaken(_PER_CENT[rng.integers(len(_PER_CENT))], rng)
-    kind = rng.random()
-    if kind < 0.3:
+def invent_per_cent(rng: np.random.Generator) -> Glyph:
+    return _shaken(_PER_CENT[rng.integers(len(_PER_CENT))], rng)
+
+
+def invent_sign(rng: np.random.Generator) -> Glyph:
+    """A tick, a tally, a square, a question mark or a tangle."""
+    if rng.random() < 0.15:
         return from_strokes([spline(rng.uniform(0, (8, 10), (rng.integers(10, 20), 2)))])
-    forms = _FORMS[str(rng.integers(10))]
-    digit = _shaken(forms[rng.integers(len(forms))], rng)
-    if kind < 0.6:
-        strikes = [np.array([(-0.45, -side), (0.45, side)]) for side in (-0.5, 0.5)]
-    else:
-        turns = np.linspace(-0.45, 0.45, rng.integers(6, 12))
-        zigzag = np.column_stack([0.42 * (-1) ** np.arange(len(turns)), turns])
-        strikes = [zigzag if rng.random() < 0.5 else zigzag[:, ::-1]]
-    strikes = [rng.normal(strike, 0.06) for strike in strikes]
-    return from_strokes(digit.paths() + strikes)
+    return _shaken(_SIGNS[rng.integers(len(_SIGNS))], rng)
 
 
 def _shaken(form: str, rng: np.random.Generator) -> Glyph:

@@ -11,10 +11,12 @@ from typing import NamedTuple
 import numpy as np
 
 from model.arrays import Floats, Pixels
-from model.nets.reader_architecture import DIGITS, MARKS
+from model.nets.alphabet import DIGITS, MARKS
 from model.synthesis.strings.glyphs import Glyph
 from model.synthesis.strings.pen import hurried, hurried_point, mark
 from model.synthesis.strings.style import Style
+
+_SMALL = MARKS + ":+"
 
 
 class Shape(NamedTuple):
@@ -24,6 +26,14 @@ class Shape(NamedTuple):
     strokes: list[Floats]
     picture: Pixels | None = None
     mapping: Floats | None = None
+
+    def reach(self) -> tuple[float, float]:
+        """Its top and bottom."""
+        if self.picture is None or self.mapping is None:
+            y = np.concatenate(self.strokes)[:, 1]
+            return float(y.min()), float(y.max())
+        top = float(self.mapping[1] @ (self.picture.shape[1] / 2, -0.5, 1))
+        return top, top + float(self.mapping[1, 1]) * len(self.picture)
 
     def points(self) -> Floats:
         """Where its ink lies."""
@@ -100,7 +110,8 @@ def _distorted(
 def _mark(character: str, last: bool, lean: float, style: Style, dice: Random) -> Shape:
     in_haste = character == "." and style.haste and dice.random() < 2 * style.haste
     strokes = hurried_point(dice) if in_haste else mark(character, last, dice)
-    width = max(0.1, float(np.ptp(strokes[0][:, 0]))) if character == "-" else 0.12
+    across = float(np.ptp(np.concatenate(strokes)[:, 0]))
+    width = 0.12 if character in ".,:" else max(0.1, across * (0.75 if character == "/" else 1))
     return Shape(width, [stroke @ np.array([[1, 0], [-lean, 1]]) for stroke in strokes])
 
 
@@ -108,14 +119,14 @@ def _space(text: str, shapes: list[Shape], style: Style, dice: Random) -> list[f
     centres = [shape.width / 2 for shape in shapes[:1]]
     for pair, (left, right) in zip(pairwise(text), pairwise(shapes), strict=True):
         gap = style.gap + dice.gauss(0, 0.05 + abs(style.gap) / 4)
-        least = (7 if pair[0] == pair[1] else 5) / style.height
-        if pair[0] in MARKS or pair[1] in MARKS:
-            gap = max(gap * 0.7, dice.uniform(0.05, 0.28))
+        least = 0.34 if pair[0] == pair[1] else 0.25
+        if pair[0] in _SMALL or pair[1] in _SMALL:
+            gap = max(gap * 0.7, dice.uniform(-0.03, 0.22))
             # A mark may touch its neighbour, but one that is buried in it cannot be read.
-            least = max(least, _touching(left, right) + style.pen_width + gap / 3)
+            least = max(least - 0.05, _touching(left, right) + 0.8 * style.pen + gap / 3)
         elif min(left.width, right.width) < 0.25:  # a bare stroke would vanish into its neighbour
             gap = max(gap, dice.uniform(0.1, 0.25))
-        gap += 0.6 * style.pen_width
+        gap += 0.6 * style.pen
         pitch = (left.width + right.width) / 2 + max(gap, -0.25 * min(left.width, right.width))
         centres.append(centres[-1] + max(pitch, least))
     return centres

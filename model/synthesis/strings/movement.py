@@ -3,38 +3,39 @@
 Lengths are in digit heights, measured from the middle of the line with y downwards.
 """
 
+import math
 from random import Random
 
 import numpy as np
 
 from model.arrays import Floats
-from model.nets.reader_architecture import DIGIT_HEIGHT, DIGITS
-from model.synthesis.strings.glyphs import Glyph
-from model.synthesis.strings.layout import lay_out
 from model.synthesis.strings.style import Style
+from model.synthesis.strings.writing import Writing
 
 
-def move_pen(text: str, glyphs: list[Glyph | None], style: Style, dice: Random) -> list[Floats]:
-    """The strokes in the order that they are made. The glyphs must have strokes, not pictures."""
-    shapes, centres = lay_out(text, glyphs, style, dice)
+def move_pen(writing: Writing, style: Style, dice: Random) -> list[Floats]:
+    """The strokes of one line, in the order that they are made."""
+    [line] = writing.lines
     stride = dice.choices((1, 2, 3), (7, 2, 1))[0]  # a mouse, or a quick hand, gives few points
     strokes: list[Floats] = []
-    for index, (character, shape) in enumerate(zip(text, shapes, strict=True)):
-        own = _point(shape.strokes, dice) if character == "." else _habitual(shape.strokes, dice)
-        first, *rest = (np.add(_thinned(stroke, stride), (centres[index], 0)) for stroke in own)
-        among_digits = index and {text[index - 1], character} <= set(DIGITS)
-        if among_digits and style.gap < 0.4 and dice.random() < style.joins / 2:
+    for character in writing.characters:
+        is_dot = max(np.ptp(stroke, axis=0).max() for stroke in character) < 0.18
+        own = _tapped(character, dice) if is_dot else _habitual(character, dice)
+        first, *rest = (_thinned(stroke, stride) for stroke in own)
+        near = strokes and math.dist(strokes[-1][-1], first[0]) < 1.2 and len(strokes[-1]) > 11
+        if near and len(first) > 11 and style.gap < 0.4 and dice.random() < style.joins / 2:
             first = np.vstack([strokes.pop(), first])
         strokes += [first, *rest]
 
-    line = np.array([[1, -style.slant], [dice.gauss(0, 0.09) / max(centres[-1], 2), 1]])
-    level = dice.gauss(0, 0.06) - line[1, 0] * centres[-1] / 2
-    return [(stroke @ line.T + (0, level)) * style.height / DIGIT_HEIGHT for stroke in strokes]
+    rise = dice.gauss(0, 0.07) / max(line.right, 2)
+    level = dice.gauss(-line.y, 0.06) - rise * line.right / 2
+    size = dice.triangular(0.78, 1.22, 1) / line.height
+    return [(stroke @ np.array([[1, rise], [0, 1]]) + (0, level)) * size for stroke in strokes]
 
 
-def _point(strokes: list[Floats], dice: Random) -> list[Floats]:
+def _tapped(strokes: list[Floats], dice: Random) -> list[Floats]:
     """On a screen, most points are one tap."""
-    return [strokes[0][:1]] if dice.random() < 0.4 else strokes
+    return [stroke[:1] for stroke in strokes] if dice.random() < 0.4 else strokes
 
 
 def _habitual(strokes: list[Floats], dice: Random) -> list[Floats]:

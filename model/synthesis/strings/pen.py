@@ -7,6 +7,7 @@ import math
 from random import Random
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from model.arrays import Floats
 from model.synthesis.strings.cursive import spline
@@ -15,18 +16,30 @@ _SPREAD = np.array([[-1.0], [0.0], [1.0]])
 
 
 def mark(character: str, last: bool, dice: Random) -> list[Floats]:
-    """The strokes of a point, a comma or a dash. The `last` of a string may close a sum."""
+    """The strokes of a mark, a sign or a cross. The `last` of a string may close a sum."""
+    if character == "/":
+        half = dice.triangular(0.45, 0.85, 0.58)
+        lean, drop = half * dice.triangular(0.12, 0.75, 0.38), dice.gauss(0.02, 0.07)
+        return [bowed((lean, drop - half), (-lean, drop + half), dice)[:: dice.choice((1, 1, -1))]]
+    if character == ":":
+        low, gap, aside = dice.uniform(0.15, 0.45), dice.uniform(0.3, 0.65), dice.gauss(0, 0.04)
+        return [_dot(aside, low - gap, dice), _dot(0, low, dice)]
+    if character in "+x":
+        half = dice.triangular(0.17, 0.5, 0.28) if character == "+" else dice.uniform(0.35, 0.75)
+        middle = np.array([0, dice.gauss(0.03, 0.08)])
+        turns = (0, math.pi / 2) if character == "+" else (0.93, math.pi - 0.93)
+        arms = [_step(dice.gauss(turn, 0.1), half * dice.uniform(0.8, 1.2)) for turn in turns]
+        dice.shuffle(arms)
+        return [bowed(middle - arm, middle + arm * dice.uniform(0.8, 1.25), dice) for arm in arms]
     if character == ".":
-        y = dice.gauss(0.42, 0.07) if dice.random() < 0.85 else dice.uniform(0.05, 0.4)
-        reach = dice.triangular(0.005, 0.09, 0.025)
-        points = [(dice.uniform(-reach, reach), y + dice.uniform(-reach, reach)) for _ in range(4)]
-        return [np.array(points)]
+        y = dice.gauss(0.42, 0.07) if dice.random() < 0.75 else dice.uniform(-0.15, 0.35)
+        return [_dot(0, y, dice)]
     if character == ",":
-        top, length = dice.uniform(0.28, 0.47), dice.uniform(0.22, 0.45)
+        top, length = dice.uniform(0.22, 0.5), dice.triangular(0.16, 0.65, 0.27)
         lean, bow = dice.uniform(-0.05, 0.35) * length, dice.uniform(-0.01, 0.06)
         points = [(lean, top), (bow, top + length / 2), (-lean, top + length)]
         return [spline(np.array(points))]
-    half = dice.triangular(0.14, 1.1 if last else 0.5, 0.25)
+    half = dice.triangular(0.16, 1.1 if last else 0.5, 0.25)
     y = dice.uniform(-0.15, 0.45) if last else dice.gauss(0.02, 0.11)
     tilt = dice.gauss(-0.03, 0.08) if last else dice.gauss(-0.015, 0.04)
     dash = spline(np.array([(-half, y - tilt), (0, y + dice.gauss(0, 0.02)), (half, y + tilt)]))
@@ -37,9 +50,21 @@ def mark(character: str, last: bool, dice: Random) -> list[Floats]:
     return [dash]
 
 
+def bowed(start: ArrayLike, end: ArrayLike, dice: Random, bow: float = 0.025) -> Floats:
+    """A stroke that was meant to be straight."""
+    a, b = np.array([start, end], float)
+    astray = math.dist(a, b) * bow
+    return spline(np.array([a, (a + b) / 2 + (dice.gauss(0, astray), dice.gauss(0, astray)), b]))
+
+
+def _dot(x: float, y: float, dice: Random) -> Floats:
+    reach = dice.triangular(0.005, 0.09, 0.025)
+    return np.array([[c + dice.uniform(-reach, reach) for c in (x, y)] for _ in range(4)])
+
+
 def hurried_point(dice: Random) -> list[Floats]:
     """A short tick, or a dot that was gone over twice; often above the line. Neither is a digit."""
-    middle = np.array([0, dice.triangular(0.05, 0.5, 0.35)])
+    middle = np.array([0, dice.triangular(-0.15, 0.5, 0.35)])
     if dice.random() < 0.5:
         half = _step(dice.uniform(0, math.pi), dice.uniform(0.04, 0.1))
         return [middle + _SPREAD * half]

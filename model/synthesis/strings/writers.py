@@ -4,7 +4,7 @@ import io
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -15,28 +15,29 @@ from model.data import public_sets
 from model.data.digits import Digits
 from model.data.labelled import Example
 from model.imaging import to_pixels
-from model.nets.reader_architecture import DIGITS
+from model.nets.alphabet import DIGITS, OTHER
 from model.progress import Work, Working
-from model.synthesis.strings import cursive, glyphs
+from model.synthesis.strings import cursive, fonts, glyphs
 from model.synthesis.strings.glyphs import Glyph
 
 Writer = dict[str, list[Glyph]]
 
 # Each set, and how often its writers are chosen.
 PUBLIC_SETS = {
-    "unipen-digits.jsonl.gz": 0.37,
-    "pendigits.jsonl.gz": 0.07,
+    "unipen-digits.jsonl.gz": 0.33,
+    "pendigits.jsonl.gz": 0.06,
     "swiss.zip": 0.1,
     "bhmsds.zip": 0.02,
 }
 NON_DIGITS = "unipen-non-digits.jsonl.gz"
-_MNIST_SHARE = 0.24
-_CURSIVE_SHARE = 0.2
+_MNIST_SHARE = 0.17
+_CURSIVE_SHARE = 0.19
+_FONT_SHARE = 0.13
 
 # In a number, these letters and signs are that digit.
-_LOOK_ALIKES = {"O": "0", "o": "0", "/": "1", "|": "1", "^": "1", "Z": "2", "z": "2", "S": "5"}
+_LOOK_ALIKES = {"O": "0", "o": "0", "|": "1", "^": "1", "Z": "2", "z": "2", "S": "5"}
 _LOOK_ALIKES |= {"s": "5", "b": "6", "g": "9", "q": "9"}
-_UNLIKE_DIGITS = frozenset("ABEFHKMNRVWXdhkmnvwx#$%&*+=<@")
+_UNLIKE_DIGITS = frozenset("ABEFHKMNRVWdhkmnvw#$&*<@?")
 
 
 @dataclass
@@ -45,17 +46,22 @@ class Writers:
 
     groups: list[list[Writer]] = field(default_factory=list)
     shares: list[float] = field(default_factory=list)
+    flowing: list[list[Writer]] = field(default_factory=list)  # the groups with cursive forms
     look_alikes: Writer = field(default_factory=dict)
-    others: list[Glyph] = field(default_factory=list)
+    signs: Writer = field(default_factory=dict)  # of `%`, and of what is no part of a number
+    letters: Writer = field(default_factory=dict)
+    script_fonts: list[fonts.Font] = field(default_factory=list)
+    print_fonts: list[fonts.Font] = field(default_factory=list)
 
-    def add(self, group: Iterable[Writer], share: float) -> None:
+    def add(self, group: Iterable[Writer], share: float, *, flowing: bool = False) -> None:
         if complete := [writer for writer in group if all(d in writer for d in DIGITS)]:
             self.groups.append(complete)
             self.shares.append(share)
+            self.flowing += [complete] * flowing
 
     def with_pens(self) -> "Writers":
         """Those whose strokes were recorded, not scanned."""
-        drawn = Writers(look_alikes=self.look_alikes, others=self.others)
+        drawn = replace(self, groups=[], shares=[], flowing=[])
         for group, share in zip(self.groups, self.shares, strict=True):
             drawn.add((writer for writer in group if writer["0"][0].picture is None), share)
         return drawn
@@ -85,11 +91,24 @@ def gather(mnist: Digits, train_dir: Path | None) -> Work[Split]:
     split.held_out.add([held], _MNIST_SHARE)
 
     rng, inventions = np.random.default_rng(0), min(900, len(mnist) // 20)
-    split.training.add((cursive.invent_writer(rng) for _ in range(inventions)), _CURSIVE_SHARE)
+    split.training.add(
+        (cursive.invent_writer(rng) for _ in range(inventions)), _CURSIVE_SHARE, flowing=True
+    )
     for part in (split.training, split.held_out):
-        part.others += [cursive.invent_scribble(rng) for _ in range(inventions + 1)]
+        part.signs[OTHER] = [cursive.invent_sign(rng) for _ in range(3 * inventions + 1)]
+        part.signs["%"] = [cursive.invent_per_cent(rng) for _ in range(inventions // 4 + 1)]
+        part.print_fonts = fonts.for_print(train_dir)
     if train_dir is None:
         return split
+    yield Working("preparing fonts", 0, 0)
+    for part, held_out in ((split.training, False), (split.held_out, True)):
+        scripts = fonts.for_script(train_dir)
+        part.script_fonts = [
+            font for name, font in scripts.items() if is_held_out(name) == held_out
+        ]
+        part.add(
+            (fonts.as_writer(font, rng) for font in part.script_fonts), _FONT_SHARE, flowing=True
+        )
     for name, share in PUBLIC_SETS.items():
         yield Working(f"preparing {name}", 0, 0)
         by_writer = _by_writer(e for e in public_sets.read(train_dir, name) if e.label in DIGITS)
@@ -101,8 +120,10 @@ def gather(mnist: Digits, train_dir: Path | None) -> Work[Split]:
         for label, found in writer.items():
             if label in _LOOK_ALIKES:
                 part.look_alikes.setdefault(_LOOK_ALIKES[label], []).extend(found)
-            elif label in _UNLIKE_DIGITS:
-                part.others.extend(found)
+            elif label == "%" or label in _UNLIKE_DIGITS:
+                part.signs["%" if label == "%" else OTHER].extend(found)
+            if label.isalpha():
+                part.letters.setdefault(label, []).extend(found)
     return split
 
 

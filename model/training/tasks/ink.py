@@ -25,6 +25,7 @@ from model.synthesis import variants
 from model.synthesis.digit_mixture import split_by_writer
 from model.synthesis.photos import photograph
 from model.synthesis.stationery import spread
+from model.training.initialisation import grown
 from model.training.recipe import Recipe
 from model.training.task import Batch, Task
 
@@ -55,16 +56,7 @@ class FindInk(Task):
         self.steps_per_pass = self.rounds * steps_per_round
 
     def initial_params(self, rng: np.random.Generator) -> Params:
-        if self.start:
-            return self.start.on_device()
-
-        def draw(name: str, shape: tuple[int, ...]) -> Floats:
-            if name.endswith(".bias"):
-                return np.full(shape, -2.0 if name == "output.bias" else 0.0)
-            return rng.normal(0, math.prod(shape[:-1]) ** -0.5, shape)
-
-        shapes = self.net.shapes().items()
-        return {name: jnp.asarray(draw(name, s), jnp.float32) for name, s in shapes}
+        return grown(self.start.params if self.start else {}, random_ink_net(self.net, rng))
 
     def batches(self, number: int, rng: np.random.Generator) -> Iterator[Batch]:
         for _ in range(self.rounds):
@@ -73,21 +65,15 @@ class FindInk(Task):
                 yield from ((features[mirror], truth[mirror]) for features, truth in stacks)
 
     def loss(self, params: Params, batch: Batch) -> Array:
-        """Cross-entropy per pixel, plus the Dice loss, under which a small digit counts fully."""
         features, truth = batch
-        logits = ink_net.logits(self.net, params, features)
-        entropy: Array = optax.sigmoid_binary_cross_entropy(logits, truth).mean(axis=(1, 2))
-        found = jax.nn.sigmoid(logits)
-        mismatch = jnp.square(found - truth).sum(axis=(1, 2))
-        dice: Array = mismatch / ((found**2 + truth**2).sum(axis=(1, 2)) + 30)
-        return 5 * entropy + dice
+        return ink_loss(ink_net.outputs(self.net, params, features)[0], truth)
 
     def validation_error(self, params: Params) -> float | None:
         """One minus the intersection over union of the ink found and the true ink."""
         both = either = 0
         for stack in self.validation:
             for features, truth in zip(*stack, strict=True):
-                found, inked = np.asarray(_logits(self.net, params, features)) > 0, truth > 0.5
+                found, inked = np.asarray(_outputs(self.net, params, features)[0]) > 0, truth > 0.5
                 both, either = both + (found & inked).sum(), either + (found | inked).sum()
         return float(1 - both / either) if either else None
 
@@ -102,6 +88,24 @@ class FindInk(Task):
     def _stack(self, glyphs: Sequence[Example], rng: np.random.Generator) -> Batch:
         examples = [_example(glyphs, rng) for _ in range(self.batch_size)]
         return tuple(np.stack(part)[None] for part in zip(*examples, strict=True))
+
+
+def random_ink_net(net: InkNet, rng: np.random.Generator) -> dict[str, Floats]:
+    def draw(name: str, shape: tuple[int, ...]) -> Floats:
+        if name.endswith(".bias"):
+            return np.full(shape, -2.0 if name == "output.bias" else 0.0)
+        return rng.normal(0, math.prod(shape[:-1]) ** -0.5, shape)
+
+    return {name: draw(name, shape) for name, shape in net.shapes().items()}
+
+
+def ink_loss(logits: Array, truth: Array) -> Array:
+    """Cross-entropy per pixel, plus the Dice loss, under which a small digit counts fully."""
+    entropy: Array = optax.sigmoid_binary_cross_entropy(logits, truth).mean(axis=(1, 2))
+    found = jax.nn.sigmoid(logits)
+    mismatch = jnp.square(found - truth).sum(axis=(1, 2))
+    dice: Array = mismatch / ((found**2 + truth**2).sum(axis=(1, 2)) + 30)
+    return 5 * entropy + dice
 
 
 def _example(glyphs: Sequence[Example], rng: np.random.Generator) -> tuple[Floats, Floats]:
@@ -128,4 +132,4 @@ def _bare_one(rng: np.random.Generator) -> list[Floats]:
     return [np.column_stack([rng.normal(0, 0.012, 4), np.linspace(0, 1, 4)])]
 
 
-_logits = jax.jit(ink_net.logits, static_argnums=0)
+_outputs = jax.jit(ink_net.outputs, static_argnums=0)

@@ -13,26 +13,28 @@ from jaxtyping import Array
 
 from model.arrays import Floats
 from model.nets import reader
+from model.nets.alphabet import BLANK, MARKS, RUNS
 from model.nets.layers import Params
-from model.nets.reader_architecture import BLANK, CLASSES, MARKS, ReaderNet
+from model.nets.reader_architecture import ReaderNet
 from model.nets.weights import Change, Comparison, Weights
 from model.reading.network import Network
-from model.synthesis.strings import rows
-from model.synthesis.strings.generator import Written
-from model.synthesis.strings.rows import Rows
+from model.synthesis.fields.samples import Written
+from model.training.initialisation import grown
 from model.training.recipe import Recipe
 from model.training.task import Batch, Task
+from model.training.tasks import ribbons
 from model.training.tasks.reader_losses import (
     character_loss,
-    discriminative_forward_loss,
+    guided_forward_loss,
     overlooking_marks,
 )
+from model.training.tasks.ribbons import Rows
 from model.verdict import Calibration
 
-_CHARACTERS_PER_ROW = 16  # roughly; it makes the reported loss one per character
+_CHARACTERS_PER_ROW = 12  # roughly; it makes the reported loss one per character
 _DEFAULT_PASS = 8_000  # rows
 _MIN_CONFIDENCE = 0.8  # lower than a digit's, because it is averaged over distorted looks
-_CALIBRATION_ROWS = 48
+_CALIBRATION_ROWS = 128
 _TEMPERATURES = reader.DISTANCE_PER_NAT * np.geomspace(0.7, 2, 12)
 
 
@@ -52,9 +54,9 @@ class ReadStrings(Task):
     def __init__(
         self, recipe: Recipe, sources: Sequence[Strings], credits: list[str], start: Weights | None
     ) -> None:
-        net = start.card.architecture if start else recipe.architecture
+        net = recipe.architecture
         assert isinstance(net, ReaderNet)
-        follows_pen = recipe.view == "trace" or bool(start and net.follows_pen)
+        follows_pen = recipe.view == "trace" or bool(start and "P1.bias" in start.params)
         self.net = net.model_copy(update={"follows_pen": follows_pen})
         self.recipe, self.view, self.start = recipe, recipe.view, start
         own, known = self.net.shapes_of(self.view), start.params if start else {}
@@ -64,8 +66,7 @@ class ReadStrings(Task):
         self.steps_per_pass = max(1, (recipe.pass_size or _DEFAULT_PASS) // recipe.batch_size)
 
     def initial_params(self, rng: np.random.Generator) -> Params:
-        params = self._before or reader.initial(self.net, rng, self.view)
-        return {name: jnp.asarray(array) for name, array in params.items()}
+        return grown(self._before, reader.initial(self.net, rng, self.view))
 
     def untrained(self) -> dict[str, Floats]:
         return self._other
@@ -76,15 +77,16 @@ class ReadStrings(Task):
         each = max(1, self.recipe.batch_size // len(supplies))
         for _ in range(self.steps_per_pass):
             parts = [
-                rows.pack(supply, each, dice, unmarked, self.view) for supply, unmarked in supplies
+                ribbons.pack(supply, each, self.net, self.view, dice, unmarked)
+                for supply, unmarked in supplies
             ]
             yield Rows(*(np.concatenate(arrays)[None] for arrays in zip(*parts, strict=True)))
 
     def loss(self, params: Params, batch: Batch) -> Array:
-        distances = reader.distances(self.net, params, batch.strips, self.view)
+        distances = reader.distances(self.net, params, batch.ribbons, batch.owners, self.view)
         penalties = distances / reader.DISTANCE_PER_NAT
         if self.recipe.loss == "forward":
-            contrast = _forward_loss(penalties, batch)
+            contrast = self._forward_loss(penalties, batch)
         else:
             contrast = character_loss(penalties, batch.allowed)
         # Both losses see only differences. This keeps the winner near its code, so that a
@@ -116,8 +118,9 @@ class ReadStrings(Task):
         if self.start:
             card["data"] = list(dict.fromkeys(self.start.card.data + self.credits))
         if self._before:
+            before = self.initial_params(np.random.default_rng(0))
             changes = {
-                s.name: _change(len(s.held_out), self.error(self._before, s), errors[s.name])
+                s.name: _change(len(s.held_out), self.error(before, s), errors[s.name])
                 for s in measured
             }
             card["comparison"] = Comparison(sets=changes)
@@ -128,8 +131,11 @@ class ReadStrings(Task):
         network = Network(self.net, params, reader.DISTANCE_PER_NAT, self.view)
         ignored = BLANK + MARKS * source.unmarked
         found = network.distances([written.strip for written in source.held_out])
-        winners = ([CLASSES[i] for i, _ in groupby(each.argmin(axis=1))] for each in found)
-        texts = ["".join(c for c in symbols if c not in ignored) for symbols in winners]
+        winners = (
+            [self.net.alphabet[i] for i, _ in groupby(each.argmin(axis=1))] for each in found
+        )
+        spelt = ((c for c in symbols if c not in ignored) for symbols in winners)
+        texts = ["".join(c if c in RUNS else "".join(run) for c, run in groupby(s)) for s in spelt]
         return float(np.mean([t != w.text for t, w in zip(texts, source.held_out, strict=True)]))
 
     def _temperature(self, params: Params) -> float:
@@ -137,15 +143,17 @@ class ReadStrings(Task):
         source = next(source for source in self.sources if source.held_out)
         dice = Random(0)
         supply = iter(lambda: dice.choice(source.held_out), None)
-        batch = rows.pack(supply, _CALIBRATION_ROWS, dice, source.unmarked)
-        distances = jax.jit(reader.distances, static_argnums=0)(self.net, params, batch.strips)
-        loss = jax.jit(_forward_loss)
+        batch = ribbons.pack(supply, _CALIBRATION_ROWS, self.net, self.view, dice, source.unmarked)
+        batch = batch._replace(allowed=np.ones_like(batch.allowed))
+        forward = jax.jit(reader.distances, static_argnums=0)
+        distances = forward(self.net, params, batch.ribbons, batch.owners)
+        loss = jax.jit(self._forward_loss)
         return float(min(_TEMPERATURES, key=lambda t: float(loss(distances / t, batch).sum())))
 
-
-def _forward_loss(penalties: Array, batch: Rows) -> Array:
-    lenient = jnp.where(batch.unmarked[:, None, None], overlooking_marks(penalties), penalties)
-    return discriminative_forward_loss(lenient, jnp.asarray(batch.labels))
+    def _forward_loss(self, penalties: Array, batch: Rows) -> Array:
+        lenient = jnp.where(batch.unmarked[:, None, None], overlooking_marks(penalties), penalties)
+        labels, allowed = jnp.asarray(batch.labels), jnp.asarray(batch.allowed)
+        return guided_forward_loss(lenient, labels, allowed, self.net.alphabet)
 
 
 def _change(samples: int, old: float, new: float) -> Change:

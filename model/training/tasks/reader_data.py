@@ -4,37 +4,50 @@ from functools import partial
 from itertools import islice
 from random import Random
 
-import numpy as np
-
 from model.data import mnist, public_sets
 from model.data.labelled import read_labelled
 from model.errors import BadInput
+from model.nets.reader_architecture import ReaderNet
+from model.nets.weights import Weights
+from model.pretrained import INK_FINDER
 from model.progress import Work
-from model.synthesis.strings import rows, writers
-from model.synthesis.strings.generator import generate, generate_traces
-from model.synthesis.strings.paper import Paper
+from model.synthesis.fields import samples
+from model.synthesis.strings import fonts, writers
+from model.synthesis.strings.writers import Split
 from model.training.recipe import Recipe
 from model.training.sources import Sources
+from model.training.tasks.lines import FindLines
 from model.training.tasks.reader import ReadStrings, Strings
 from model.training.tasks.reader_dataset import labelled_strings
+from model.training.tasks.ribbons import fits
 
 _HELD_OUT_STRINGS = 1500
 
 
 def prepare(recipe: Recipe, sources: Sources) -> Work[ReadStrings]:
-    generated, credits = yield from _generated(recipe, sources)
+    split, credits = yield from _writers(recipe, sources)
+    net = recipe.architecture
+    assert isinstance(net, ReaderNet)
+    generated = _generated(recipe, net, split)
     if recipe.source != "dataset":
         return ReadStrings(recipe, [generated], credits, sources.start)
     if recipe.loss != "forward":
         raise BadInput("A labelled set does not say where its characters lie. Use loss=forward.")
     assert sources.dataset is not None
-    own = yield from labelled_strings(read_labelled(sources.dataset), recipe.validation_share)
+    own = yield from labelled_strings(read_labelled(sources.dataset), net, recipe.validation_share)
     # Half of each batch is generated, so that the reader keeps what the set does not show.
     return ReadStrings(recipe, [own, generated], [*credits, "a labelled set"], sources.start)
 
 
-def _generated(recipe: Recipe, sources: Sources) -> Work[tuple[Strings, list[str]]]:
-    """Strings from all the handwriting at hand, or for `sample`, from the bundled digits."""
+def prepare_line_finder(recipe: Recipe, sources: Sources) -> Work[FindLines]:
+    """Unless the recipe says otherwise, it starts as the ink finder."""
+    split, credits = yield from _writers(recipe, sources)
+    start = sources.start or Weights.from_bytes(INK_FINDER.read_bytes())
+    return FindLines(recipe, split, credits, start)
+
+
+def _writers(recipe: Recipe, sources: Sources) -> Work[tuple[Split, list[str]]]:
+    """All the handwriting at hand, or for `sample`, the bundled digits."""
     at_hand = recipe.source != "sample"
     whole = at_hand and mnist.is_present(sources.mnist_dir)
     digits = mnist.load(sources.mnist_dir, "train") if whole else mnist.sample()
@@ -43,15 +56,15 @@ def _generated(recipe: Recipe, sources: Sources) -> Work[tuple[Strings, list[str
         sources.train_dir if at_hand and not public_sets.missing(sources.train_dir) else None
     )
     credits += public_sets.CREDITS.values() if train_dir else []
-
     split = yield from writers.gather(digits, train_dir)
+    return split, credits + [fonts.CREDIT] * bool(split.training.script_fonts)
+
+
+def _generated(recipe: Recipe, net: ReaderNet, split: Split) -> Strings:
+    drawn = recipe.view == "trace"
+    supply = samples.of_traces if drawn else samples.of_strips
     # The same whatever the seed, so that all runs are measured on the same strings.
-    paper = Paper(np.random.default_rng(0))
-    if recipe.view == "trace":
-        name, supply = "generated drawings", partial(generate_traces, split.training)
-        unseen = generate_traces(split.held_out, Random(0))
-    else:
-        name, supply = "generated strings", partial(generate, split.training, paper)
-        unseen = generate(split.held_out, paper, Random(0))
-    held_out = list(islice(filter(rows.fits, unseen), min(_HELD_OUT_STRINGS, len(digits) // 10)))
-    return Strings(name, supply, held_out), credits
+    unseen = (written for written in supply(split.held_out, Random(0)) if fits(written, net))
+    held_out = list(islice(unseen, min(_HELD_OUT_STRINGS, recipe.pass_size or _HELD_OUT_STRINGS)))
+    name = "generated drawings" if drawn else "generated strings"
+    return Strings(name, partial(supply, split.training), held_out)

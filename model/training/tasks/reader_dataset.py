@@ -1,42 +1,50 @@
-"""A user's labelled numbers as training strips, made the way that serving makes them."""
+"""A user's labelled fields as training strips, cut the way that serving cuts them."""
 
-import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from random import Random
 
 import numpy as np
 
-from model.arrays import Pixels
 from model.data.digits import held_out, writer_numbers
 from model.data.labelled import Example
 from model.errors import BadInput
 from model.files.images import decode
-from model.layout.baseline import follow
-from model.layout.field import Field
-from model.layout.field_ink import ink_of
-from model.layout.lines import find_lines
-from model.nets.reader_architecture import DIGITS, MARKS
+from model.layout.field import Field, corners_of
+from model.layout.placement import place
+from model.layout.survey import survey
+from model.nets.alphabet import TEXT
+from model.nets.reader_architecture import ReaderNet
 from model.progress import Work, Working
-from model.reading import strips
 from model.reading.reader import FIELD_SIDE
-from model.synthesis.strings import rows
-from model.synthesis.strings.generator import Written
+from model.reading.strips import Strip
+from model.synthesis.fields.samples import Written
 from model.training.tasks.reader import Strings
+from model.training.tasks.ribbons import fits
 
 _FEWEST = 10
+_MOST_STRIPS = 12_000  # which are all held in memory; a larger set is thinned out evenly
+_MOST_LOOKS = 12
 
 
-def labelled_strings(examples: Sequence[Example], validation_share: float) -> Work[Strings]:
+def labelled_strings(
+    examples: Sequence[Example], net: ReaderNet, validation_share: float
+) -> Work[Strings]:
     """Examples that are not one line of a number are passed over."""
+    examples = examples[:: len(examples) // _MOST_STRIPS + 1]
+    looks, dice = min(_MOST_STRIPS // len(examples), _MOST_LOOKS), Random(0)
     usable: list[tuple[str, list[Written]]] = []
     for done, example in enumerate(examples):
         if done % 20 == 0:
             yield Working("preparing the labelled set", done, len(examples))
         label = "".join(example.label.split())
-        if label and set(label) <= set(DIGITS + MARKS):
-            strips = [Written(label, strip) for strip in _views(example)]
-            if strips and rows.fits(strips[0]):
+        if label and set(label) <= set(TEXT):
+            strips = [
+                Written(label, strip.features.astype(np.float16))
+                for strip in _strips(example, looks, dice)
+            ]
+            if strips and fits(strips[0], net):
                 usable.append((example.writer, strips))
 
     writers = writer_numbers([writer for writer, _ in usable])
@@ -44,34 +52,41 @@ def labelled_strings(examples: Sequence[Example], validation_share: float) -> Wo
     if np.count_nonzero(~held) < _FEWEST:
         raise BadInput(
             f"Only {len(usable)} examples are one line of up to about 15 characters, labelled with "
-            f"0-9 . , or -. Training needs {_FEWEST}, besides those held out.",
+            f"{' '.join(TEXT[10:])} and digits. Training needs {_FEWEST}, besides those held out.",
             code="too_few_examples",
         )
-    training = [strips for (_, strips), out in zip(usable, held, strict=True) if not out]
+    training = [s for (_, strips), out in zip(usable, held, strict=True) if not out for s in strips]
     validation = [strips[0] for (_, strips), out in zip(usable, held, strict=True) if out]
     # A set that never labels a separator may well have some, so it is not held against the network.
     unmarked = all(strips[0].text.isdigit() for _, strips in usable)
-    return Strings("your set", partial(_varied, training), validation, unmarked)
+    return Strings("your set", partial(_at_random, training), validation, unmarked)
 
 
-def _views(example: Example) -> list[Pixels]:
+def field_of(example: Example) -> Field:
+    if example.image is None:
+        return Field(example.strokes or ())
     try:
-        if example.image is None:
-            field = ink_of(Field(example.strokes or ()))
-        else:
-            field = ink_of(Field(decode(example.image, FIELD_SIDE)))
-        lines = find_lines(field.ink.coverage)
+        return Field(decode(example.image, FIELD_SIDE), example.box and corners_of(example.box))
     except BadInput as error:
         raise BadInput(f"{example.name}: {error}", code=error.code) from error
+
+
+def _strips(example: Example, looks: int, dice: Random) -> list[Strip]:
+    """The first is as it would be served. The others are cut a little differently."""
+    found = survey(place(field_of(example)).window)
+    lines = [line for line in found.lines if line.presence > 0.8 * found.evidence]
     if len(lines) != 1:
         return []
-    course = follow(lines[0])
-    ink = strips.of_ink(field, lines[0], course)
-    return [strips.of_picture(field, course, ink), ink] if field.picture else [ink]
+    [line] = lines
+
+    def varied() -> Strip:
+        shifted = replace(line, y=line.y + dice.gauss(0, 0.05) * line.height)
+        look = dice.lognormvariate(0.03, 0.13), dice.lognormvariate(0, 0.08), dice.gauss(0, 0.13)
+        return Strip.of(found, shifted, look)
+
+    return [Strip.of(found, line), *(varied() for _ in range(looks - 1))]
 
 
-def _varied(examples: list[list[Written]], dice: Random) -> Iterator[Written]:
+def _at_random(strips: list[Written], dice: Random) -> Iterator[Written]:
     while True:
-        text, strip, _ = dice.choice(dice.choice(examples))
-        across, down = math.exp(dice.uniform(-0.25, 0.2)), dice.uniform(0.85, 1.12)
-        yield Written(text, strips.stretched(strip, across, down, dice.gauss(0, 0.15)))
+        yield dice.choice(strips)

@@ -5,10 +5,11 @@ import jax.numpy as jnp
 import optax
 from jaxtyping import Array, Bool, Float, Int
 
-from model.nets.reader_architecture import BLANK, CLASSES, MARKS
+from model.nets.alphabet import BASIC, BLANK, MARKS, RUNS
 
 Penalties = Float[Array, "n outputs classes"]
-_BLANK = CLASSES.index(BLANK)
+_BLANK = BASIC.index(BLANK)
+_ASTRAY = 4.0  # the penalty for naming a symbol where it is known not to be
 
 
 def character_loss(
@@ -35,8 +36,26 @@ def discriminative_forward_loss(
     return loss
 
 
+def guided_forward_loss(
+    penalties: Penalties,
+    labels: Int[Array, "n characters"],
+    allowed: Bool[Array, "n outputs classes"],
+    alphabet: str,
+) -> Float[Array, " n"]:
+    """As above, but Gc's paths pay for straying from where the symbols lie.
+
+    Which output names a character is left to the network; a run must be named throughout.
+    """
+    runs = jnp.array([symbol in RUNS for symbol in alphabet])
+    in_run = (allowed & runs).any(axis=-1)
+    allowed = allowed.at[..., _BLANK].set(allowed[..., _BLANK] | ~in_run)
+    guided = penalties + _ASTRAY * ~allowed
+    lost = jax.nn.logsumexp(-penalties, axis=-1) - jax.nn.logsumexp(-guided, axis=-1)
+    return discriminative_forward_loss(guided, labels) + lost.sum(axis=-1)
+
+
 def overlooking_marks(penalties: Penalties) -> Penalties:
     """Count a separator or a dash as a blank, for labels that hold the digits alone."""
-    marks = jnp.array([CLASSES.index(mark) for mark in MARKS])
+    marks = jnp.array([BASIC.index(mark) for mark in MARKS])
     either = -jax.nn.logsumexp(-penalties[..., jnp.append(marks, _BLANK)], axis=-1)
     return penalties.at[..., _BLANK].set(either).at[..., marks].set(1e4)

@@ -1,4 +1,3 @@
-import io
 import math
 
 import cv2
@@ -9,65 +8,14 @@ from PIL import Image
 from model.errors import BadInput, BadWeights, TooLarge
 from model.files.images import Picture
 from model.layout.field import Field, corners_of
-from model.layout.lines import find_lines
 from model.nets.weights import Weights
 from model.pretrained import shipped
 from model.reading.constraints import Constraints, Region
-from model.reading.limits import MAX_CHARACTERS, MAX_CHOICES, MAX_PIECES
+from model.reading.limits import MAX_CHARACTERS, MAX_CHOICES
 from model.reading.reader import Reader
+from tests.support.plain_hand import HEIGHT, PITCH, page, png, strokes
 
 METHODS = ["combined", "sdnn", "segmentation"]
-PITCH, HEIGHT = 45, 50
-
-# A plain hand of this file's own, on a grid ten high. `|` lifts the pen.
-HAND = {
-    "0": "3,0 1,1 0,4 0,7 1,9 3,10 5,9 6,6 6,3 5,1 3,0",
-    "1": "3,0 3,10",
-    "2": "0,2 1,1 3,0 5,1 6,3 4,6 0,10 6,10",
-    "3": "0,1 3,0 5,1 5,3 2,5 5,6 6,8 3,10 0,9",
-    "4": "1,0 0,6 6,6 | 5,1 5,10",
-    "5": "6,0 1,0 0,4 3,4 5,5 6,7 4,10 0,9",
-    "6": "5,0 2,2 0,6 1,9 3,10 5,9 6,7 4,5 2,6 0,7",
-    "7": "0,0 6,0 2,10",
-    "8": "3,5 1,3 1,1 3,0 5,1 5,3 3,5 0,7 1,9 3,10 5,9 6,7 3,5",
-    "9": "6,2 4,0 1,1 0,3 2,5 4,5 6,2 5,10",
-    ".": "3,10",
-    ",": "3,9 3,10 2,12",
-    "-": "0,5 5,5",
-    "K": "0,0 0,10 | 6,0 0,5 6,10",
-    "W": "0,0 2,10 4,3 6,10 8,0",
-}
-
-
-@pytest.fixture(scope="module")
-def reader():
-    return Reader(Weights.from_bytes(shipped()["reader"].read_bytes()))
-
-
-def strokes(text, left=0, top=0):
-    return [
-        [
-            [left + PITCH * column + 5 * int(x), top + 90 * row + 5 * int(y)]
-            for x, y in (point.split(",") for point in stroke.split())
-        ]
-        for row, line in enumerate(text.split("\n"))
-        for column, character in enumerate(line)
-        if character != " "
-        for stroke in HAND[character].split("|")
-    ]
-
-
-def page(paths, size=(500, 200), paper=255, ink=0):
-    pixels = np.full(size[::-1], paper, np.uint8)
-    lines = [np.array(path + path[-1:]).round().astype(np.int32) for path in paths]
-    cv2.polylines(pixels, lines, False, ink, 4, cv2.LINE_AA)
-    return pixels
-
-
-def png(pixels, **options):
-    file = io.BytesIO()
-    Image.fromarray(pixels).save(file, "PNG", **options)
-    return file.getvalue()
 
 
 def holds(box, x, y):
@@ -184,8 +132,10 @@ def test_a_blot_or_a_tick_is_a_point_and_no_digit(reader, mark, rise):
     assert (reading.text, reading.verdict) == ("14.000", "accepted")
 
 
-def test_a_wide_gap_is_not_a_new_line(reader):
-    assert reader.read_strokes(strokes("32" + " " * 30 + "75")).text == "3275"
+@pytest.mark.parametrize("gap", [2, 30])
+def test_numbers_side_by_side_are_one_line_of_several_numbers(reader, gap):
+    reading = reader.read_strokes(strokes("32" + " " * gap + "75"))
+    assert (reading.text, reading.reason, reading.value) == ("3275", "several_numbers", None)
 
 
 @pytest.mark.parametrize(("paper", "ink"), [(190, 70), (40, 220)])
@@ -303,9 +253,6 @@ def test_a_field_that_layout_doubts_is_neither_accepted_nor_blank(reader):
 def test_too_much_ink_is_refused(reader):
     with pytest.raises(TooLarge, match=f"limit is {MAX_CHARACTERS}"):
         reader.read_strokes(strokes("\n".join(["0" * 80] * 10)))
-    specks = (np.indices((500, 500)) % 10 < 3).all(axis=0).astype(np.float32)
-    with pytest.raises(TooLarge, match=f"limit is {MAX_PIECES:,}"):
-        find_lines(specks)
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,7 @@
 import numpy as np
 import pytest
 
-from model.layout import field_ink
-from model.layout.baseline import follow
-from model.layout.lines import find_lines
+from model.layout.baseline import Baseline
 from model.nets.reader_architecture import TRACE_HEIGHT
 from model.reading import trace
 
@@ -14,13 +12,12 @@ ONE = np.array([[1.1, -0.5], [1.1, 0.5]])
 
 
 def unroll(strokes):
-    return trace.unroll(strokes).pixels
+    return trace.unroll(strokes).features
 
 
-def traces_of(paths):
-    drawing = field_ink.from_paths(paths)
-    lines = find_lines(drawing.ink.coverage)
-    return [trace.of_line(drawing, line, follow(line)) for line in lines]
+def trace_of(strokes, height=1.0, level=0.0):
+    line = Baseline(np.array([0, 1.1]) * height, np.full(2, level), height)
+    return trace.of_line([stroke * height + (0, level) for stroke in strokes], line)
 
 
 @pytest.mark.parametrize(
@@ -40,7 +37,7 @@ def test_the_order_and_direction_of_a_characters_strokes_are_kept():
 def test_the_rate_of_sampling_and_a_skipping_pen_make_no_difference():
     dense = np.vstack([np.linspace(a, b, 40) for a, b in (SEVEN[:2], SEVEN[1:])])
     for strokes in ([dense], np.split(dense, 8)):
-        np.testing.assert_allclose(unroll(strokes), unroll([SEVEN]), atol=1)
+        np.testing.assert_allclose(unroll(strokes), unroll([SEVEN]), atol=0.01)
 
 
 def test_a_tap_is_seen():
@@ -49,12 +46,11 @@ def test_a_tap_is_seen():
     assert unrolled.any(axis=0).sum() >= 2
 
 
-def test_each_line_gets_its_own_strokes():
-    below = np.array([0, 2])
-    first, second = traces_of([ONE + below, SEVEN, CROSSBAR, ONE])
-    assert first.pixels.shape == pytest.approx(unroll([SEVEN, CROSSBAR, ONE]).shape, abs=3)
-    assert second.pixels.shape == pytest.approx(unroll([ONE]).shape, abs=3)
+def test_a_trace_is_the_same_wherever_its_line_lies_and_however_large():
+    found = trace_of([SEVEN, ONE], height=40, level=300)
+    np.testing.assert_allclose(found.features, unroll([SEVEN, ONE]), atol=1e-3)
+    assert found.x[[0, -1]] == pytest.approx([0, 44])
 
 
 def test_shading_is_not_followed():
-    assert traces_of([np.tile(SEVEN, (200, 1))]) == [None]
+    assert trace_of([np.tile(SEVEN, (200, 1))]) is None

@@ -1,9 +1,14 @@
 import json
 
+import numpy as np
 import pytest
 
 from model.errors import BadInput
-from model.nets.weights import Weights
+from model.nets.alphabet import BASIC
+from model.nets.reader import initial
+from model.nets.reader_architecture import CHANNELS, ReaderNet
+from model.nets.weights import Card, Weights
+from model.reading.network import Network
 from model.reading.reader import Reader
 from model.training.catalogue import resolve
 from model.training.events import PassDone
@@ -83,6 +88,33 @@ def test_each_of_the_readers_networks_learns_while_the_other_is_kept(from_scratc
 def test_only_generated_strings_teach_the_pen_network(name):
     with pytest.raises(BadInput, match="reader-pen"):
         resolve(name, {"view": "trace"})
+
+
+def test_a_reader_grows_without_forgetting(from_scratch, tmp_path):
+    plain = ReaderNet(**SMALL)
+    start = Weights(
+        Card(architecture=plain, framing="strip"), initial(plain, np.random.default_rng(0))
+    )
+    changes = {"architecture": SMALL, "passes": 1, "pass_size": 2, "batch_size": 2, "rate": 1e-9}
+    recipe = resolve("reader-global", changes | {"grows": True})
+    *_, finished = train(
+        recipe.model_copy(update={"source": "sample"}), Sources(tmp_path, start=start)
+    )
+    grown = Weights.from_bytes(finished.weights.to_bytes())
+    assert grown.card.architecture == from_scratch[-1].weights.card.architecture
+    strip = np.random.default_rng(0).random((32, 80, CHANNELS), np.float32)
+    [before], [after] = (
+        Network(w.card.architecture, w.params, 8).distances([strip]) for w in (start, grown)
+    )
+    np.testing.assert_allclose(after[:, : len(BASIC)], before, rtol=0.02)
+
+
+def test_the_line_finder_learns_from_the_ink_finders_weights(tmp_path):
+    recipe = resolve("lines", {"passes": 2, "pass_size": 40, "batch_size": 2})
+    *events, finished = train(recipe.model_copy(update={"source": "sample"}), Sources(tmp_path))
+    first, second = (event.loss for event in events if isinstance(event, PassDone))
+    assert second < 0.9 * first
+    assert Weights.from_bytes(finished.weights.to_bytes()).card.architecture.finds_lines
 
 
 def test_a_set_without_numbers_is_refused(from_scratch, tmp_path):

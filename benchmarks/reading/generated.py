@@ -1,0 +1,112 @@
+"""Generated fields by writers that the reader never saw: each kind, the calibration, and what
+clutter that was kept out of training does to its confidence.
+
+python -m benchmarks.reading.generated MNIST_DIR TRAIN_DIR
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from random import Random
+from statistics import mean
+from typing import NamedTuple
+
+import numpy as np
+
+from benchmarks.reading.score import load, options
+from model.data import mnist
+from model.files.images import Picture
+from model.layout.field import Field, corners_of
+from model.progress import finish
+from model.reading.constraints import UNCONSTRAINED
+from model.reading.interpretation import text_of
+from model.reading.reader import Reader
+from model.reading.result import Reading
+from model.reading.value import without_guards
+from model.synthesis.fields import clutter, entries, scenes
+from model.synthesis.fields.rendering import Shot, shoot
+from model.synthesis.strings import writers
+from model.synthesis.strings.hand import Hand
+
+HEIGHT = 36  # of a digit, in pixels
+
+
+class Outcome(NamedTuple):
+    reading: Reading
+    right: bool
+
+    @property
+    def silent(self) -> bool:
+        return not self.right and self.reading.verdict in ("accepted", "blank")
+
+
+def meaning(text: str) -> list[str]:
+    return [without_guards(line, UNCONSTRAINED).replace(",", ".") for line in text.split()]
+
+
+def outcome(reader: Reader, shot: Shot) -> Outcome:
+    window = shot.window
+    box = *window.to_picture[:2, 2], window.width, window.height
+    reading = reader.read(
+        Field(Picture(window.pixels, 1), (window.boxed and corners_of(box)) or None)
+    )
+    numbers = [
+        text_of(line.text) + ("/" if line.kind == "numerator" else "\n")
+        for line in sorted(shot.lines, key=lambda line: line.y)
+        if any(map(str.isdigit, line.text))
+    ]
+    if numbers:
+        return Outcome(reading, meaning(reading.text) == meaning("".join(numbers)))
+    return Outcome(reading, reading.verdict == ("not_a_digit" if shot.lines else "blank"))
+
+
+def row(name: str, outcomes: Sequence[Outcome]) -> str:
+    accepted = mean(o.reading.verdict == "accepted" for o in outcomes)
+    confidence = mean(o.reading.confidence or 0 for o in outcomes)
+    return (
+        f"{name:20} n {len(outcomes):4}  right {mean(o.right for o in outcomes):6.1%}  "
+        f"accepted {accepted:6.1%}  silent {mean(o.silent for o in outcomes):5.1%}  "
+        f"confidence {confidence:.2f}"
+    )
+
+
+def main() -> None:
+    parser = options(__doc__)
+    parser.add_argument("mnist_dir", type=Path)
+    parser.add_argument("train_dir", type=Path)
+    parser.add_argument("--count", type=int, default=1500)
+    args = parser.parse_args()
+    reader, dice = load(args.weights), Random(99)
+    unseen = finish(writers.gather(mnist.load(args.mnist_dir, "train"), args.train_dir)).held_out
+
+    by_kind = defaultdict(list)
+    for _ in range(args.count):
+        hand = Hand.at_random(unseen, dice)
+        [kind] = dice.choices([*entries.SHARES, None], [*entries.SHARES.values(), 12])
+        entry = kind(hand) if kind else scenes.NOTHING
+        in_cell = dice.random() < 0.6
+        scene = scenes.cell(entry, hand) if in_cell else scenes.loose(entry, hand, "paper", 1)
+        by_kind[kind.__name__ if kind else "empty"].append(
+            outcome(reader, shoot(scene, HEIGHT, dice))
+        )
+    everything = [each for outcomes in by_kind.values() for each in outcomes]
+    for name, outcomes in [*sorted(by_kind.items()), ("all", everything)]:
+        print(row(name, outcomes))
+
+    bands = defaultdict(list)
+    for each in everything:
+        if each.reading.text:
+            bands[np.digitize(each.reading.confidence, (0.5, 0.8, 0.9, 0.97))].append(each)
+    for band in sorted(bands):
+        print(row(f"confidence band {band + 1}", bands[band]))
+
+    cells = [Hand.at_random(unseen, dice) for _ in range(args.count // 8)]
+    cells = [scenes.cell(entries.short_number(hand), hand) for hand in cells]
+    for stains in ((), *zip(clutter.HELD_OUT)):
+        shots = (shoot(cell, HEIGHT, Random(seed), stains) for seed, cell in enumerate(cells))
+        name = f"with a {stains[0].__name__}" if stains else "with neither"
+        print(row(name, [outcome(reader, shot) for shot in shots]))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,109 @@
+"""From a field's lines to its reading: the text, and whether anyone has to look at it.
+
+Writing that was seen and not read leaves a field neither `accepted` nor `blank`.
+"""
+
+import math
+from dataclasses import replace
+from itertools import product
+
+from model.imaging import to_pixels
+from model.nets.alphabet import PRINT, STRUCK, WORD
+from model.reading.characters import union
+from model.reading.line_reader import LineReading, SeenField
+from model.reading.result import Alternative, Line, Reading
+
+_SURELY_THERE = 0.75  # a line that the finder gives less may be dismissed by the reader
+_SURELY_EMPTY = 0.9
+
+
+def judge_field(seen: SeenField, found: list[LineReading], threshold: float) -> Reading:
+    placement = seen.placement
+    marked = [each for each in found if not _is_dismissed(each)]
+    unread = seen.survey.has_ink_outside([each.baseline for each in found])
+    boxes = [each.located.box for each in marked]
+    original = placement.original(union(boxes) if boxes and not unread else None)
+    if not marked and not unread and not placement.strokes():
+        return Reading("", "blank", "no_ink", None, original=original)
+
+    printed = bool(marked) and all(map(_is_printed, marked))
+    numbers = [each for each in marked if each.has_digits]
+    numbers = numbers if seen.stacked else _surely_there(numbers)
+    shown = next(iter(numbers or marked), None)
+    frame = to_pixels(shown.strip.features[..., 0] / 2) if shown else None
+    if not numbers:
+        reason = _what_instead("".join(each.choice.symbols for each in marked))
+        return Reading("", "not_a_digit", reason, 0.0, (), frame, original, printed=printed)
+
+    lines = tuple(map(_line, numbers))
+    if seen.stacked and len(lines) == 2:
+        lines = (_fraction(*lines),)
+    confidence = math.prod(line.confidence for line in lines)
+    doubts = [_doubt(each, numbers) for each in marked]
+    if len(lines) > 1 and placement.window.boxed:
+        doubts.append("several_numbers")
+    doubts += ["stray_mark"] * unread + ["low_confidence"] * (confidence < threshold)
+    doubt = next(filter(None, doubts), None)
+    text = "\n".join(line.text for line in lines)
+    reading = Reading(text, "accepted", None, confidence, lines, frame, original, printed=printed)
+    return reading.doubted(doubt) if doubt else reading
+
+
+def _is_dismissed(line: LineReading) -> bool:
+    """Both networks have to allow that nothing is written here."""
+    empty = not line.choice.symbols and line.choice.confidence > _SURELY_EMPTY
+    return empty and line.baseline.presence < _SURELY_THERE
+
+
+def _is_printed(line: LineReading) -> bool:
+    return line.baseline.printed or line.choice.symbols == PRINT
+
+
+def _surely_there(numbers: list[LineReading]) -> list[LineReading]:
+    """Beside a line that is surely a number, one that is barely there is only a doubt."""
+    surest = max((each.baseline.presence * each.choice.confidence for each in numbers), default=0)
+    return [
+        each
+        for each in numbers
+        if each.baseline.presence >= _SURELY_THERE
+        or each.baseline.presence * each.choice.confidence >= 0.8 * surest
+    ]
+
+
+def _what_instead(symbols: str) -> str:
+    if STRUCK in symbols:
+        return "struck_out"
+    if WORD in symbols or set(symbols) == {PRINT}:
+        return "words"
+    return "dash" if set(symbols) - {PRINT} == {"-"} else "no_digits"
+
+
+def _doubt(line: LineReading, numbers: list[LineReading]) -> str | None:
+    choice = line.choice
+    if not any(line is number for number in numbers):
+        is_caption = set(choice.symbols) == {PRINT}
+        return None if is_caption else choice.doubt or "stray_mark"
+    if PRINT in choice.symbols and line.baseline.printed:
+        return "words"
+    return choice.doubt or ("several_numbers" if line.located.several else line.located.unread)
+
+
+def _line(found: LineReading) -> Line:
+    choice, located = found.choice, found.located
+    confidence = choice.confidence * min(found.baseline.presence / 0.85, 1)
+    return Line(choice.text, located.box, confidence, choice.alternatives, located.characters)
+
+
+def _fraction(above: Line, below: Line) -> Line:
+    """No network reads the bar, so it borrows the distances of the digit that stands on it."""
+    left, _, width, _ = box = union([above.box, below.box])
+    top = above.box[1] + above.box[3]
+    bar_box = left, top, width, max(below.box[1] - top, 0)
+    bars = [replace(c, text="/", box=bar_box) for c in above.characters[-1:]]
+    sides = ([Alternative(x.text, x.confidence), *x.alternatives] for x in (above, below))
+    best, *others = (
+        Alternative(f"{a.text}/{b.text}", a.confidence * b.confidence) for a, b in product(*sides)
+    )
+    others.sort(key=lambda other: -other.confidence)
+    characters = (*above.characters, *bars, *below.characters)
+    return Line(best.text, box, best.confidence, (*others[:4],), characters)

@@ -1,0 +1,1 @@
+"""Generated fields: what people put in them, what surrounds them, and their photos."""

@@ -1,0 +1,259 @@
+"""Where an entry is written: in a cell among others, in a comb, on a line, or on loose paper.
+
+Lengths are in digit heights, from the top left of the field's frame.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from functools import reduce
+from operator import add
+from random import Random
+from typing import Literal
+
+import numpy as np
+
+from model.arrays import Floats
+from model.nets.alphabet import PADDING
+from model.synthesis.fields import entries
+from model.synthesis.strings import texts
+from model.synthesis.strings.hand import Hand
+from model.synthesis.strings.writing import Writing
+
+Setting = Literal["drawing", "paper", "form"]
+Bounds = tuple[float, float, float, float]  # left, top, right, bottom
+
+NOTHING = Writing((0, -0.5, 1, 0.5))
+_FAR = 6  # ruling runs on this far beyond the field
+
+
+@dataclass(frozen=True)
+class Scene:
+    setting: Setting
+    own: Writing
+    box: Bounds  # the field, as a caller would give it
+    boxed: bool  # if not, the picture ends at the box
+    pen: float
+    around: tuple[Writing, ...] = ()  # other fields' entries, and print
+    rows: tuple[Floats, ...] = ()  # ruled lines that run across
+    walls: tuple[Floats, ...] = ()  # and down
+
+
+def anywhere(hand: Hand, most_margin: float) -> Scene:
+    """`most_margin` is how much loose paper a picture may show around its writing."""
+    dice, kind = hand.dice, hand.dice.random()
+    if kind < 0.08:
+        return comb(hand)
+    if kind < 0.09:
+        return column(hand)
+    if kind < 0.13:
+        return nearly_empty(hand)
+    if kind < 0.22:  # a ledger
+        hand = Hand.of_a_clerk(hand.writers, dice)
+        return cell(hand.write(texts.measurement(dice)), hand)
+    if kind < 0.38:  # the amount on a cheque
+        return loose(hand.write(texts.amount(dice, fewest=3)), hand, "paper", 0.3)
+    entry = NOTHING if dice.random() < 0.05 else entries.anything(hand)
+    if kind < 0.6:
+        return cell(entry, hand)
+    if kind < 0.63:
+        return on_a_line(entry, hand)
+    return loose(entry, hand, "drawing" if kind < 0.79 else "paper", most_margin)
+
+
+def loose(entry: Writing, hand: Hand, setting: Setting, most_margin: float) -> Scene:
+    dice = hand.dice
+    rise = dice.gauss(0, 0.1 if dice.random() < 0.2 else 0.03)
+    entry = entry.centred(0, 0, rise)
+    widest = min(dice.choice((0.25, 0.5, 1.2, most_margin)), most_margin)
+    least = 0.15 if setting == "drawing" or not entry.lines else -0.04
+    before, above, after, below = (dice.uniform(least, widest) for _ in range(4))
+    left, top, right, bottom = entry.bounds
+    top, bottom = min(top, -0.4), max(bottom, 0.4)
+    box = left - before - 0.1, top - above, right + after + 0.1, bottom + below
+    rows = []
+    if setting == "paper" and dice.random() < 0.2:  # a cheque's line, which digits may hang through
+        rows.append(_rule(box[0], box[2], bottom + dice.uniform(-0.2, 0.25), rise))
+    boxed = setting == "paper" and dice.random() < 0.15
+    pen = (
+        dice.uniform(0.035, 0.09)
+        if setting == "drawing" and dice.random() < 0.6
+        else hand.style.pen
+    )
+    return Scene(setting, entry, box, boxed, pen, rows=tuple(rows))
+
+
+def nearly_empty(hand: Hand) -> Scene:
+    """Where `blank` is hardest to tell: a cell with nothing in it, or with a single stroke."""
+    entry = hand.dice.choice((NOTHING, NOTHING, *[entries.mark_or_count(hand)] * 3))
+    return cell(entry, hand, most_width=9)
+
+
+def cell(entry: Writing, hand: Hand, most_width: float = 6) -> Scene:
+    dice = hand.dice
+    height = max(entry.height, 1) * math.exp(dice.triangular(-0.2, 1.2, 0.3))
+    if len(entry.lines) > 1:
+        height = entry.height * dice.uniform(0.95, 1.5)
+    width = entry.width + dice.triangular(-0.3, 2, 0.5) * min(entry.width, 1)
+    width = max(
+        width, height * dice.choice((0.8, 1, 1.5, 2, 2, *[dice.uniform(2, most_width)] * 2))
+    )
+    tilt, slope = dice.gauss(0, 0.012), dice.gauss(0, 0.035)
+    # A writer is off centre in much the same way from one cell to the next.
+    room = max(height - entry.height, 0) / 2 + 0.25 * (len(entry.lines) < 2)
+    low, aside = room * dice.triangular(-0.8, 1.1, 0.3), dice.triangular(-1, 1, -0.2)
+
+    def placed(writing: Writing, column: int, row: int) -> Writing:
+        slack = abs(width - writing.width) / 2 + 0.1
+        x = (column + 0.5) * width + slack * max(-1, min(1, dice.gauss(aside, 0.3)))
+        y = (row + 0.5) * height + dice.gauss(low, 0.07) + tilt * x
+        return writing.centred(x, y, tilt + slope / max(1, writing.width / 4))
+
+    own, box = placed(entry, 0, 0), _roughly((0, 0, width, height), dice)
+    box = _reaching(box, own)
+    around = []
+    if crowding := dice.choice((0, 0.5, 1, 1)):
+        kinds = [entries.short_number] * 6 + [entries.word, entries.printed_words, entries.sign]
+        others = [dice.choice(kinds)(hand) for _ in range(2)]
+        others = [other.moved(scale=min(1, 1.1 * width / other.width)) for other in others]
+        places = [(c, r) for c in (-1, 0, 1) for r in (-1, 0, 1) if c or r]
+        around = [placed(dice.choice(others), *p) for p in places if dice.random() < crowding]
+        around = [other for other in around if not _lies_in(other, box)]
+    if height > 1.9 and low > 0 and len(own.lines) < 2 and dice.random() < 0.2:
+        caption = entries.printed_words(hand).moved(scale=dice.uniform(0.25, 0.45))
+        if caption.width < width and box[1] < 0.1:
+            own += caption.moved(0.15, 0.1 + caption.height * 0.7)
+
+    across = height * dice.uniform(-0.4, 0.15) * (dice.random() < 0.15)  # written over the ruling
+    rows = [_rule(-_FAR, width + _FAR, row * height + across, tilt) for row in range(-1, 3)]
+    lean = dice.gauss(-tilt, 0.015)
+    walls = [_rule(-_FAR, height + _FAR, side * width, lean)[:, ::-1] for side in range(-1, 3)]
+    kind = dice.random()
+    if kind < 0.12:  # a box on its own
+        rows, walls = _frame(0, width, height)
+    elif kind < 0.2:
+        walls = []
+    elif kind < 0.23:
+        rows = []
+    boxed = dice.random() < 0.85 or not _holds(box, own)
+    return Scene("form", own, box, boxed, hand.style.pen, (*around,), (*rows,), (*walls,))
+
+
+def comb(hand: Hand) -> Scene:
+    dice = hand.dice
+    count, height = dice.choice((2, 3, 3, 3, 4, 5, 6, 8)), math.exp(dice.triangular(-0.1, 1, 0.2))
+    pitch = max(min(height, 1.7) * dice.uniform(0.7, 1.5), 0.85)
+    text = texts.digits(dice, dice.choice((count, count, dice.randint(1, count))))
+    text = "".join("1" if dice.random() < 0.12 else digit for digit in text)  # the likest to a wall
+    if dice.random() < 0.65:
+        text = text.rjust(count, dice.choice(PADDING * 4 + "-0"))
+    first = dice.choice((0, count - len(text)))
+    sloppiness = dice.uniform(0.02, 0.14)
+    places = [(first + i + dice.gauss(0.5, sloppiness)) * pitch for i in range(len(text))]
+    style = replace(
+        hand.style, stretch=min(hand.style.stretch, pitch), slant=hand.style.slant * 0.7
+    )
+    own = replace(hand, style=style).write(text, np.array(places))
+    own = own.moved(0, height / 2 + (height - 0.8) / 2 * dice.triangular(-0.8, 1, 0.1))
+    if dice.random() < 0.08:
+        own = NOTHING
+
+    width, kind = count * pitch, dice.random()
+    rows, walls = _frame(0, width, height)
+    if kind < 0.2:  # each box apart
+        gap = dice.uniform(0.04, 0.12)
+        frames = [_frame(i * pitch + gap, (i + 1) * pitch - gap, height) for i in range(count)]
+        rows, walls = (reduce(add, parts) for parts in zip(*frames, strict=True))
+    else:
+        top = height * dice.uniform(0.5, 0.8) if kind < 0.35 else 0  # or only teeth
+        walls = [np.array([(i * pitch, top), (i * pitch, height)]) for i in range(count + 1)]
+        rows = rows[1:] if top and dice.random() < 0.6 else rows
+    box = _roughly((0, 0, width, height), dice)
+    around = _captions(hand, box)
+    boxed = dice.random() < 0.85 or not _holds(box, own)
+    return Scene("form", own, _reaching(box, own), boxed, style.pen, around, (*rows,), (*walls,))
+
+
+def on_a_line(entry: Writing, hand: Hand) -> Scene:
+    dice = hand.dice
+    width, height = entry.width + dice.uniform(0.3, 4), max(entry.height, 1) * dice.uniform(1, 1.9)
+    x = dice.uniform(entry.width / 2, width - entry.width / 2)
+    y = height - max(entry.height, 1) / 2 - dice.triangular(-0.2, 0.4, 0.1)
+    own = entry.centred(x, y, dice.gauss(0, 0.025))
+    box = _reaching(_roughly((0, 0, width, height + dice.uniform(0, 0.3)), dice), own)
+    rule = _rule(-0.1, width + dice.uniform(0, 2), height, dice.gauss(0, 0.01))
+    return Scene("form", own, box, True, hand.style.pen, _captions(hand, box), (rule,))
+
+
+def column(hand: Hand) -> Scene:
+    """A picture of several lines, ruled or not."""
+    dice = hand.dice
+    kinds = entries.short_number, entries.number, entries.mark_or_count, entries.mark_or_count
+    pitch, kind = dice.uniform(1.35, 2.3), dice.choice(kinds)
+    written = [kind(hand) for _ in range(dice.randint(2, 6))]
+    width, low = max(w.width for w in written) + dice.uniform(0.4, 2), dice.uniform(0.45, 0.65)
+    places = (dice.uniform(w.width / 2 + 0.1, width - w.width / 2 - 0.1) for w in written)
+    lines = [
+        w.centred(x, (i + low) * pitch)
+        for i, (w, x) in enumerate(zip(written, places, strict=True))
+    ]
+    height, edge = pitch * len(lines), dice.uniform(0.05, 0.6)
+    rows, walls = _frame(0, width, height)
+    rows += [_rule(0, width, i * pitch, 0) for i in range(1, len(lines))]
+    box = -edge, -edge, width + edge, height + edge
+    scene = Scene(dice.choice(("drawing", "paper")), reduce(add, lines), box, False, hand.style.pen)
+    if dice.random() < 0.3:
+        return scene
+    return replace(scene, setting="form", rows=(*rows,), walls=(*walls,)[: dice.choice((0, 2, 2))])
+
+
+def _rule(start: float, end: float, level: float, slope: float) -> Floats:
+    return np.array([(start, level + slope * start), (end, level + slope * end)])
+
+
+def _frame(left: float, right: float, height: float) -> tuple[list[Floats], list[Floats]]:
+    rows = [_rule(left, right, y, 0) for y in (0, height)]
+    return rows, [_rule(0, height, x, 0)[:, ::-1] for x in (left, right)]
+
+
+def _captions(hand: Hand, box: Bounds) -> tuple[Writing, ...]:
+    """Print before a field, above it or below it."""
+    dice, (left, top, _, bottom) = hand.dice, box
+    caption = entries.printed_words(hand).moved(scale=dice.uniform(0.4, 0.9))
+    gap = caption.height / 2 + dice.uniform(0.02, 0.5)
+    places = (
+        (left - caption.width - dice.uniform(-0.1, 0.5), bottom - gap),
+        (left + dice.uniform(-1, 1), top - gap),
+        (left + dice.uniform(-1, 1), bottom + gap),
+    )
+    return tuple(caption.moved(x, y) for x, y in places if dice.random() < 0.45)
+
+
+def _roughly(frame: Bounds, dice: Random) -> Bounds:
+    """A box that is a little off its frame, and may be drawn inside or outside it."""
+    left, top, right, bottom = frame
+    size = min(right - left, bottom - top)
+    error = size * dice.choice((0.02, 0.05, 0.1))
+    x, y, inset = dice.gauss(0, error), dice.gauss(0, error), dice.gauss(0, min(error, 0.07 * size))
+    return left + x + inset, top + y + inset, right + x - inset, bottom + y - inset
+
+
+def _reaching(box: Bounds, writing: Writing) -> Bounds:
+    """Grown, if need be, to hold the middle of each line and of its first and last symbol."""
+    left, top, right, bottom = box
+    for line in writing.lines:
+        y = line.y + line.rise * (line.left + line.right) / 2
+        left, right = min(left, line.spans[0].mean()), max(right, line.spans[-1].mean())
+        top, bottom = min(top, y - 0.08), max(bottom, y + 0.08)
+    return left, top, right, bottom
+
+
+def _holds(box: Bounds, writing: Writing) -> bool:
+    """Would a picture that ends at the box show all but the tips of the writing?"""
+    return bool((np.subtract(writing.bounds, box) * (1, 1, -1, -1) > -0.1).all())
+
+
+def _lies_in(writing: Writing, box: Bounds) -> bool:
+    """Would a caller take any of it for the field's own?"""
+    left, _, right, _ = writing.bounds
+    level = box[1] - 0.12 < writing.middle[1] < box[3] + 0.12
+    return level and right > box[0] + 0.2 and left < box[2] - 0.2

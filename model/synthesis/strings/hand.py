@@ -1,0 +1,136 @@
+"""One writer on one day, writing one line at a time.
+
+Lengths are in digit heights, measured from the middle of the line with y downwards.
+"""
+
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from random import Random
+from typing import Self
+
+import numpy as np
+
+from model.arrays import Floats
+from model.nets.alphabet import DIGITS, PRINT, TEXT, WORD
+from model.synthesis.strings import fonts
+from model.synthesis.strings.cursive import spline
+from model.synthesis.strings.glyphs import Glyph
+from model.synthesis.strings.layout import Shape, lay_out
+from model.synthesis.strings.style import Style
+from model.synthesis.strings.writers import Writer, Writers
+from model.synthesis.strings.writing import Line, Stamp, Writing
+
+_SHORT_LETTERS, _DESCENDERS = "acemnorsuvwxz", "gjpqy"
+
+
+@dataclass(frozen=True)
+class Hand:
+    writers: Writers
+    digits: Writer
+    style: Style
+    dice: Random
+
+    @classmethod
+    def at_random(cls, writers: Writers, dice: Random) -> Self:
+        if dice.random() < 0.12:
+            return cls.of_a_clerk(writers, dice)
+        digits = dice.choice(dice.choices(writers.groups, writers.shares)[0])
+        return cls(writers, digits, Style.at_random(dice), dice)
+
+    @classmethod
+    def of_a_clerk(cls, writers: Writers, dice: Random) -> Self:
+        digits = dice.choice(dice.choice(writers.flowing or writers.groups))
+        return cls(writers, digits, Style.copperplate(dice), dice)
+
+    def write(self, text: str, places: Floats | None = None) -> Writing:
+        """`places` puts each character's middle somewhere, as the boxes of a comb do."""
+        shapes, centres = lay_out(text, list(map(self._glyph, text)), self.style, self.dice)
+        writing = self._set(text, shapes, centres if places is None else places.tolist())
+        joins = self._joins(text, shapes, centres) if places is None else []
+        return replace(writing, flourishes=tuple(joins))
+
+    def write_word(self, text: str) -> Writing:
+        """In a script font, or letter by letter. With neither at hand, a print font stands in."""
+        writers, dice = self.writers, self.dice
+        lacking = any(c.isalpha() and c not in writers.letters for c in text)
+        if lacking or (writers.script_fonts and dice.random() < 0.5):
+            font = dice.choice(writers.script_fonts or writers.print_fonts)
+            writing = typeset(text, font, self.style.stretch**0.5, self.style.slant / 2)
+            stamps = tuple(stamp._replace(printed=False) for stamp in writing.stamps)
+            return replace(writing, stamps=stamps, lines=(Line(WORD, writing.lines[0].spans),))
+        glyphs = [dice.choice(writers.letters[c]) if c.isalpha() else None for c in text]
+        shapes, _ = lay_out(text, glyphs, self.style, dice)
+        shapes = list(map(_as_letter, text, shapes))
+        gap = max(self.style.gap, 0) / 2 + 0.05
+        centres = np.cumsum([0, *((a.width + b.width) / 2 + gap for a, b in pairwise(shapes))])
+        return self._set(text, shapes, centres.tolist()).spelling(WORD)
+
+    def _glyph(self, character: str) -> Glyph | None:
+        """None for what is drawn afresh each time."""
+        if character in self.writers.look_alikes and self.dice.random() < 0.04:
+            return self.dice.choice(self.writers.look_alikes[character])
+        found = self.digits.get(character) or self.writers.signs.get(character)
+        return self.dice.choice(found) if found else None
+
+    def _set(self, text: str, shapes: list[Shape], centres: list[float]) -> Writing:
+        characters: list[list[Floats]] = []
+        stamps, reaches = [], []
+        for shape, centre in zip(shapes, centres, strict=True):
+            if shape.picture is not None and shape.mapping is not None:
+                mapping = self._slanted @ shape.mapping
+                mapping[0, 2] += centre
+                stamps.append(Stamp(shape.picture, mapping))
+            else:
+                characters.append([s @ self._slanted.T + (centre, 0) for s in shape.strokes])
+            reaches.append(shape.reach())
+        halves = np.array([shape.width / 2 for shape in shapes])
+        spans = np.column_stack([centres - halves, centres + halves])
+        tall = [r for r, c in zip(reaches, text, strict=True) if c in DIGITS] or [(-0.5, 0.5)]
+        heights = sorted(bottom - top for top, bottom in tall)
+        middle = sum(map(sum, tall)) / len(tall) / 2
+        height = max(heights[len(heights) * 2 // 3], 0.75 * heights[-1])
+        top, bottom = min(top for top, _ in reaches), max(bottom for _, bottom in reaches)
+        lean = abs(self.style.slant) / 3
+        bounds = spans[0, 0] - lean, top, spans[-1, 1] + lean, bottom
+        return Writing(bounds, (Line(text, spans, middle, height),), (*characters,), (*stamps,))
+
+    @property
+    def _slanted(self) -> Floats:
+        return np.array([[1, -self.style.slant], [0, 1]])
+
+    def _joins(self, text: str, shapes: list[Shape], centres: list[float]) -> list[Floats]:
+        """Ligatures: zeros joined along their tops, and a pen that is not lifted."""
+        style, dice, joins = self.style, self.dice, list[Floats]()
+        for index, pair in enumerate(pairwise(text) if style.joins and style.gap < 0.4 else ()):
+            left, right = shapes[index : index + 2]
+            if pair == ("0", "0"):
+                start = end = np.array([0, -style.zero_size * dice.uniform(0.25, 0.45)])
+            elif set(pair) <= set(DIGITS) and left.strokes and right.strokes:
+                start, end = left.strokes[-1][-1], right.strokes[0][0]
+                if dice.random() > style.joins or start[0] < 0 or abs(start[1] - end[1]) > 0.65:
+                    continue
+            else:
+                continue
+            start, end = np.add(start, (centres[index], 0)), np.add(end, (centres[index + 1], 0))
+            sagging = (start + end) / 2 + (0, dice.uniform(-0.03, 0.12))
+            joins.append(spline(np.array([start, sagging, end])) @ self._slanted.T)
+        return joins
+
+
+def typeset(text: str, font: fonts.Font, stretch: float = 1, slant: float = 0) -> Writing:
+    """A printed line. Unless it is a number, it spells PRINT."""
+    linear = np.array([[stretch, -slant], [0, 1]]) / fonts.HEIGHT
+    mapping = np.column_stack([linear, -linear @ (fonts.HEIGHT / 2, fonts.HEIGHT)])
+    is_number = set(text) <= set(TEXT)
+    ends = range(len(text) + 1) if is_number else (0, len(text))
+    edges = np.array([font.getlength(text[:end]) for end in ends]) * linear[0, 0]
+    spans = np.column_stack([edges[:-1], edges[1:]])
+    line = Line(text if is_number else PRINT, spans, kind="printed")
+    stamp = Stamp(fonts.typeset(text, font), mapping, printed=True)
+    return Writing((0, -0.5, edges[-1], 0.5), (line,), stamps=(stamp,))
+
+
+def _as_letter(letter: str, shape: Shape) -> Shape:
+    size = 0.6 if letter in _SHORT_LETTERS else 1
+    drop = 0.4 if letter in _DESCENDERS else (1 - size) / 2
+    return Shape(shape.width * size, [stroke * size + (0, drop) for stroke in shape.strokes])

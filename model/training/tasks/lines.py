@@ -1,0 +1,118 @@
+"""Teaching the line finder which ink is a field's own, and where its lines run."""
+
+from collections.abc import Iterator
+from itertools import islice
+from random import Random
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import optax
+from jaxtyping import Array
+
+from model.arrays import Floats
+from model.layout.overview import tile_for
+from model.nets import ink_net
+from model.nets.architecture import InkNet, LineVotes
+from model.nets.ink_net import BLOCK, USUAL_HEIGHT
+from model.nets.layers import Params
+from model.nets.weights import Weights
+from model.synthesis.fields.samples import Surveyed, of_overviews
+from model.synthesis.strings.writers import Split
+from model.training.initialisation import grown
+from model.training.recipe import Recipe
+from model.training.task import Batch, Task
+from model.training.tasks.ink import ink_loss, random_ink_net
+
+_VALIDATION_BATCHES = 30
+_STACKS_PER_ROUND = 24
+
+
+class FindLines(Task):
+    outputs_axis = -1
+
+    def __init__(self, recipe: Recipe, writers: Split, credits: list[str], start: Weights) -> None:
+        assert isinstance(recipe.architecture, InkNet)
+        self.net, self.batch_size = recipe.architecture, recipe.batch_size
+        self.writers, self.credits, self.start = writers.training, credits, start
+        self.steps_per_pass = max((recipe.pass_size or 1) // self.batch_size, 1)
+        unseen = self._stacks(of_overviews(writers.held_out, Random(0)), Random(0))
+        self.validation = list(islice(unseen, min(_VALIDATION_BATCHES, self.steps_per_pass)))
+
+    def initial_params(self, rng: np.random.Generator) -> Params:
+        return grown(self.start.params, random_ink_net(self.net, rng))
+
+    def batches(self, number: int, rng: np.random.Generator) -> Iterator[Batch]:
+        dice = Random(int(rng.integers(2**63)))
+        stacks = self._stacks(of_overviews(self.writers, dice), dice)
+        # A field costs as much to make as to learn from, so each is shown again, mirrored.
+        for start in range(0, self.steps_per_pass, 2 * _STACKS_PER_ROUND):
+            fresh = list(
+                islice(stacks, min(_STACKS_PER_ROUND, (self.steps_per_pass - start + 1) // 2))
+            )
+            yield from (Surveyed(*(part[:, :, :, ::-1] for part in stack)) for stack in fresh)
+            yield from fresh
+
+    def loss(self, params: Params, batch: Batch) -> Array:
+        ink, votes = ink_net.outputs(self.net, params, batch.features)
+        assert votes is not None
+        found, true = (LineVotes(*jnp.moveaxis(each, -1, 0)) for each in (votes, batch.votes))
+        entropy = optax.sigmoid_binary_cross_entropy
+        on_line, decided, near = true.on_line > 0, true.on_line >= 0, true.on_line != 0
+        height = USUAL_HEIGHT * jnp.exp(true.size)
+        placing = (
+            4 * jnp.abs(found.drop - true.drop) * BLOCK / jnp.maximum(height, 8)
+            + 2.5 * jnp.abs(found.size - true.size)
+            + entropy(found.printed, true.printed)
+        )
+        each_line = (placing * near).sum(axis=(1, 2)) / (near.sum(axis=(1, 2)) + 2)
+        missed = (entropy(found.on_line, on_line) * decided).sum(axis=(1, 2))
+        finding: Array = missed / (0.5 * on_line.sum(axis=(1, 2)) + 12)
+        return jnp.asarray(0.6 * ink_loss(ink, batch.ink) + finding + each_line)
+
+    def validation_error(self, params: Params) -> float | None:
+        """One minus the intersection over union of the blocks found on a line and the true."""
+        both = either = 0
+        for features, _, votes in self.validation:
+            true = votes[0, ..., 0]
+            found = (np.asarray(_outputs(self.net, params, features[0])[1])[..., 0] > 0) & (
+                true >= 0
+            )
+            both, either = both + (found & (true > 0)).sum(), either + (found | (true > 0)).sum()
+        return float(1 - both / either) if either else None
+
+    def describe(self, params: Params) -> dict[str, Any]:
+        error = self.validation_error(params)
+        errors = {} if error is None else {"validation": error}
+        return {"framing": "paper-features", "data": self.credits, "errors": errors}
+
+    def _stacks(self, samples: Iterator[Surveyed], dice: Random) -> Iterator[Surveyed]:
+        """Each holds tiles of one shape."""
+        waiting: dict[tuple[int, int], list[Surveyed]] = {}
+        for whole in samples:
+            tile = tile_for(whole.ink.shape)
+            batch = waiting.setdefault(tile, [])
+            batch.append(_one_tile(whole, tile, dice))
+            if len(batch) == self.batch_size:
+                yield Surveyed(
+                    *(np.stack(part)[None] for part in zip(*waiting.pop(tile), strict=True))
+                )
+
+
+def _one_tile(whole: Surveyed, tile: tuple[int, int], dice: Random) -> Surveyed:
+    top, left = (
+        BLOCK * dice.randint(0, max(side - room, 0) // BLOCK)
+        for side, room in zip(whole.ink.shape, tile, strict=True)
+    )
+
+    def part(array: Floats, step: int) -> Floats:
+        filled = np.zeros((tile[0] // step, tile[1] // step, *array.shape[2:]), np.float32)
+        window = array[top // step :, left // step :][: len(filled), : filled.shape[1]]
+        filled[: len(window), : window.shape[1]] = window
+        return filled
+
+    return Surveyed(part(whole.features, 1), part(whole.ink, 1), part(whole.votes, BLOCK))
+
+
+_outputs = jax.jit(ink_net.outputs, static_argnums=0)

@@ -1,0 +1,177 @@
+"""Fields as people really fill them in, each as a drawing and as a picture."""
+
+from random import Random
+
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from matplotlib import font_manager
+from PIL import Image, ImageDraw, ImageFont
+
+from model.files.images import Picture
+from model.layout.field import Field, corners_of
+from model.reading.constraints import Constraints
+from tests.support.plain_hand import HEIGHT, PITCH, page, png, strokes
+
+
+@pytest.fixture(params=["drawn", "pictured"])
+def read(request, reader):
+    def read(paths, **constraints):
+        if request.param == "drawn":
+            return reader.read_strokes(paths, Constraints(**constraints))
+        points = np.concatenate(paths)
+        placed = [(path - points.min(axis=0) + 30).tolist() for path in paths]
+        size = tuple((np.ptp(points, axis=0) + 60).astype(int))
+        return reader.read_image(png(page(placed, size, 235, 40)), Constraints(**constraints))
+
+    return read
+
+
+def in_cell(reader, pixels, box, **constraints):
+    [reading] = reader.read_fields(
+        [Field(Picture(pixels, 1), corners_of(box), Constraints(**constraints))]
+    )
+    return reading
+
+
+def ruled(pixels, across=(), down=()):
+    for y in across:
+        pixels[y - 1 : y + 2] = 20
+    for x in down:
+        pixels[:, x - 1 : x + 2] = 20
+    return pixels
+
+
+@pytest.mark.parametrize(
+    ("text", "format"),
+    [("5/25", "fraction"), ("9:35", "time"), ("24/08/2026", "date"), ("+18", None), ("75%", None)],
+)
+def test_signs_are_read_as_written(read, text, format):
+    assert read(strokes(text)).text == text
+    fitted = read(strokes(text), format=format)
+    assert (fitted.text, fitted.verdict) == (text, "accepted")
+
+
+def test_a_sign_has_distances_of_its_own(read):
+    slash = read(strokes("5/25")).lines[0].characters[1]
+    assert len(slash.distances) == 13
+    assert slash.sign_distances["/"] < min(slash.distances)
+
+
+def test_a_stacked_fraction_is_one_line(read):
+    reading = read([*strokes("19"), [[-8, 66], [85, 64]], *strokes("20", 0, 80)], format="fraction")
+    assert (reading.text, reading.value, reading.verdict) == ("19/20", 0.95, "accepted")
+    assert "".join(character.text for character in reading.lines[0].characters) == "19/20"
+
+
+def test_raised_cents_follow_a_point(read):
+    cents = [(np.array(path) * 0.55 + (92, -4)).tolist() for path in strokes("95")]
+    assert read(strokes("26") + cents).text == "26.95"
+
+
+def test_a_ring_or_an_underline_is_passed_over(read):
+    turns = np.linspace(0, 6.4, 40)
+    ring = np.column_stack([38 + 62 * np.cos(turns), 25 + 45 * np.sin(turns)]).tolist()
+    for flourish in (ring, [[-8, 62], [85, 60]]):
+        reading = read([*strokes("47"), flourish])
+        assert (reading.text, reading.verdict) == ("47", "accepted")
+
+
+@pytest.mark.parametrize("strikes", [[(26, 22)], [(18, 16), (32, 30)], [(48, 2)]])
+def test_a_struck_out_value_is_left_out(read, strikes):
+    struck = strokes("80") + [[[-10, start], [86, end]] for start, end in strikes]
+    alone = read(struck)
+    assert (alone.text, alone.verdict, alone.reason) == ("", "not_a_digit", "struck_out")
+    for place in ((125, 0), (0, -70)):
+        replaced = read(struck + strokes("92", *place))
+        assert (replaced.text, replaced.verdict, replaced.reason) == ("92", "unsure", "struck_out")
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"), [("NA", "words"), ("-", "dash"), ("✓", "no_digits"), ("X", "no_digits")]
+)
+def test_what_is_no_number_is_named(read, text, reason):
+    reading = read(strokes(text))
+    assert (reading.text, reading.verdict, reading.reason) == ("", "not_a_digit", reason)
+
+
+@pytest.mark.parametrize("off", [(0, 0), (6, -5), (-7, 6)])
+def test_walls_and_neighbours_are_no_part_of_a_cell(reader, off):
+    paths = [
+        path
+        for row, texts in enumerate([("28.4", "17.0"), ("31.6", "19.2"), ("", "40.5")])
+        for column, text in enumerate(texts)
+        for path in strokes(text, 32 + 190 * column, 42 + 72 * row)
+    ]
+    pixels = ruled(page(paths, (430, 280), 220, 70), (28, 100, 172, 244), (20, 210, 400))
+    written, empty = (
+        in_cell(reader, pixels, (20 + off[0], y + off[1], 190, 72)) for y in (100, 172)
+    )
+    assert (written.text, written.verdict, empty.verdict) == ("31.6", "accepted", "blank")
+
+
+def test_a_ruled_column_loses_no_row(reader):
+    dice = Random(0)
+    numbers = [str(dice.randint(2, 99)) for _ in range(24)]
+    pixels = page(strokes("\n".join(numbers), 45, 35), (190, 2200), 235, 40)
+    pixels = ruled(pixels, range(15, 2200, 90), (15, 175))
+    assert reader.read_image(png(pixels)).text.split() == numbers
+
+
+@pytest.mark.parametrize(("written", "text"), [("X47", "47"), ("XX5", "5"), ("-83", "83")])
+def test_a_combs_padding_is_dropped_only_where_a_comb_is_expected(reader, written, text):
+    paths = [p for i, c in enumerate(written) for p in strokes(c, 55 + 62 * i, 52)]
+    pixels = page(paths, (270, 150))
+    for box in range(3):
+        cv2.rectangle(pixels, (40 + 62 * box, 40), (102 + 62 * box, 112), 0, 2)
+    comb = in_cell(reader, pixels, (40, 40, 186, 72), format="digits", boxes=3)
+    assert (comb.text, comb.verdict) == (text, "accepted")
+    assert in_cell(reader, pixels, (40, 40, 186, 72), format="digits").verdict == "unsure"
+
+
+def with_print(pixels, text, place):
+    image = Image.fromarray(pixels)
+    font = ImageFont.truetype(font_manager.findfont("DejaVu Sans"), 40)
+    ImageDraw.Draw(image).text(place, text, 0, font)
+    return np.asarray(image)
+
+
+def test_print_is_known_for_what_it_is(reader):
+    def read(paths, text):
+        return in_cell(reader, with_print(page(paths), text, (190, 76)), (60, 55, 290, 85))
+
+    number, words, unit = read([], "20417"), read([], "Total"), read(strokes("36", 90, 70), "kg")
+    assert (number.text, number.printed) == ("20417", True)
+    assert (words.verdict, words.reason, words.printed) == ("not_a_digit", "words", True)
+    assert (unit.text, unit.verdict, unit.printed) == ("36", "accepted", False)
+
+
+def test_two_lines_in_one_box_are_several_numbers(reader):
+    reading = in_cell(reader, page(strokes("25\n38", 60, 30)), (30, 15, 150, 170))
+    assert (reading.text, reading.reason, reading.value) == ("25\n38", "several_numbers", None)
+
+
+@settings(max_examples=40, deadline=None, derandomize=True, database=None)
+@given(
+    number=st.sampled_from(["", "7", "42", "3.5"]),
+    other=st.sampled_from(["8", "K", "W", "X", "✓", "26", "NA"]),
+    place=st.sampled_from(["before", "after", "below"]),
+    gap=st.integers(0, 90),
+    boxed=st.booleans(),
+)
+def test_writing_that_is_not_in_the_text_leaves_nothing_accepted_or_blank(
+    reader, number, other, place, gap, boxed
+):
+    left, top = {
+        "before": (220 - gap - PITCH * len(other), 40),
+        "after": (220 + gap + PITCH * len(number), 40),
+        "below": (220, 60 + HEIGHT + gap // 3),
+    }[place]
+    pixels = page(strokes(number, 220, 40) + strokes(other, left, top), (580, 230))
+    reading = (
+        in_cell(reader, pixels, (20, 20, 540, 190)) if boxed else reader.read_image(png(pixels))
+    )
+    written = other + number if place == "before" else number + other
+    assert reading.verdict in ("unsure", "not_a_digit") or reading.text.replace("\n", "") == written
