@@ -78,8 +78,9 @@ def watermark(sheet: Sheet, dice: Random, rng: Generator) -> Floats:
     bands = [_ornament(height, dice) for _ in range(dice.randint(2, 6))]
     unrolled = np.vstack([np.zeros_like(bands[0]), *bands, np.zeros_like(bands[0])])
     turned = (np.arctan2(y, x) - angle + 3 * math.pi) % (2 * math.pi)
-    around, inwards = turned * radius % unrolled.shape[1], radius - np.hypot(x, y)
-    marks = cv2.remap(unrolled, around, inwards + dice.uniform(0, len(unrolled)), cv2.INTER_LINEAR)
+    inwards = radius - np.hypot(x, y) + dice.uniform(0, len(unrolled))
+    around, inwards = np.array([turned * radius % unrolled.shape[1], inwards], np.float32)
+    marks = cv2.remap(unrolled, around, inwards, cv2.INTER_LINEAR)
     soft = blur(marks * wear((rows, columns), height, rng), height * dice.uniform(0.01, 0.06))
     ink = np.exp(rng.normal(0, 0.15, 3)) * np.array(dice.choice(_WATERMARK_INKS))
     return tinted(soft, min(sheet.strength, 0.8) * dice.uniform(0.1, 0.5) / 255 * ink)
