@@ -1,5 +1,7 @@
 """The service's additions to the family of errors in `model.errors`."""
 
+import math
+
 from model.errors import InkdigitError
 
 
@@ -13,6 +15,15 @@ class Unauthorised(InkdigitError):
 
 class Forbidden(InkdigitError):
     code = "forbidden"
+
+
+class RateLimited(InkdigitError):
+    code = "rate_limited"
+
+    def __init__(self, limit: int, seconds: float) -> None:
+        wait = max(math.ceil(seconds), 1)
+        super().__init__(f"This key may make {limit:,} requests a minute. Try again in {wait} s.")
+        self.headers = {"Retry-After": str(wait)}
 
 
 class NotFound(InkdigitError):

@@ -4,19 +4,37 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 from urllib.parse import quote
 
-from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationError
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    IPvAnyNetwork,
+    SecretStr,
+    ValidationError,
+)
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from app.errors import BadSettings
+from app.origins import checked_host, checked_origin
 from model.data.mnist import MIRRORS
 
 T = TypeVar("T")
 
 
 def _split_on_commas(value: object) -> object:
-    if isinstance(value, str):
-        return [item.strip() for item in value.split(",") if item.strip()]
-    return value
+    if not isinstance(value, str):
+        return value
+    items = [item.strip() for item in value.split(",") if item.strip()]
+    if value and not items:  # as `$FIRST,$SECOND` gives when a secret is missing
+        raise ValueError("it is set, but lists nothing")
+    return items
+
+
+def _folder(path: Path) -> Path:
+    try:
+        return path.expanduser().absolute()
+    except RuntimeError:
+        raise ValueError(f"{path.parts[0]} is nobody's home folder") from None
 
 
 def _usable_in_a_header(key: SecretStr) -> SecretStr:
@@ -28,7 +46,12 @@ def _usable_in_a_header(key: SecretStr) -> SecretStr:
 
 Key = Annotated[SecretStr, AfterValidator(_usable_in_a_header)]
 CommaSeparated = Annotated[tuple[T, ...], NoDecode, BeforeValidator(_split_on_commas)]
-Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+Folder = Annotated[Path, AfterValidator(_folder)]
+Host = Annotated[str, AfterValidator(lambda host: host if host == "*" else checked_host(host))]
+Origin = Annotated[
+    str,
+    AfterValidator(lambda origin: origin if origin in ("*", "null") else checked_origin(origin)),
+]
 
 
 class Settings(BaseSettings):
@@ -46,9 +69,10 @@ class Settings(BaseSettings):
 
     api_keys: CommaSeparated[Key] = ()
     admin_key: Key | None = None
-    allowed_hosts: CommaSeparated[str] = ("localhost", "127.0.0.1", "[::1]")
+    allowed_hosts: CommaSeparated[Host] = ("localhost", "127.0.0.1", "[::1]")
     allow_keyless_bind: bool = False
-    cors_origins: CommaSeparated[str] = ()
+    cors_origins: CommaSeparated[Origin] = ()
+    trusted_proxies: CommaSeparated[IPvAnyNetwork] = ()
 
     store_ink: Literal["original", "none"] = "original"
     retention_days: float | None = Field(None, gt=0, le=36500)
@@ -81,6 +105,7 @@ class Settings(BaseSettings):
 
     @property
     def keyless(self) -> bool:
+        """As far as the environment goes. A key in the database locks the service too."""
         return not self.api_keys and self.admin_key is None
 
 
@@ -90,4 +115,5 @@ def load_settings(**overrides: Any) -> Settings:
         return Settings(**{name: value for name, value in overrides.items() if value is not None})
     except ValidationError as error:
         faults = (f"INKDIGIT_{str(f['loc'][0]).upper()}: {f['msg']}" for f in error.errors())
-        raise BadSettings(f"{'; '.join(faults)}. Correct or unset it.") from None
+        message = "; ".join(faults).replace("Value error, ", "")
+        raise BadSettings(f"{message}. Correct or unset it.") from None

@@ -15,15 +15,18 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from functools import partial
 from multiprocessing.process import BaseProcess
 
 from app.bootstrap import open_store
-from app.errors import BadSettings
+from app.errors import BadSettings, NotFound
 from app.logs import configure_logging
 from app.settings import Settings
 from app.signals import stop_on_signals
+from app.store import Store
 from app.store.models import parse_reference
+from model.errors import BadInput
 
 logger = logging.getLogger(__name__)
 
@@ -35,11 +38,10 @@ def serve(settings: Settings, *, worker: bool = True) -> None:
     """Migrate, register the shipped models, and serve until SIGTERM or Ctrl-C."""
     configure_logging(settings)
     with _listen(settings) as listener, tempfile.TemporaryDirectory(prefix="inkdigit-") as metrics:
-        store = open_store(settings)
-        try:
-            store.models.find(*parse_reference(settings.default_model))
-        finally:
-            store.close()
+        with closing(open_store(settings)) as store:
+            _check_default_model(settings, store)
+            if settings.keyless and not store.keys.edition():
+                _check_keyless(settings, listener)
 
         os.environ["PROMETHEUS_MULTIPROC_DIR"] = metrics
         os.environ.setdefault("MALLOC_ARENA_MAX", "2")  # or glibc hoards freed photos per thread
@@ -53,22 +55,41 @@ def serve(settings: Settings, *, worker: bool = True) -> None:
 
 
 def _listen(settings: Settings) -> socket.socket:
-    where = f"{settings.host}:{settings.port}"
     try:
         found = socket.getaddrinfo(settings.host, settings.port, type=socket.SOCK_STREAM)
         family, *_, address = min(found, key=lambda candidate: candidate[0] != socket.AF_INET)
-        exposed = not ipaddress.ip_address(address[0]).is_loopback
-        if exposed and settings.keyless and not settings.allow_keyless_bind:
-            raise BadSettings(
-                f"Listening on {where} with no key would open everything to the network. Set "
-                "INKDIGIT_ADMIN_KEY or INKDIGIT_API_KEYS, or INKDIGIT_ALLOW_KEYLESS_BIND=true "
-                "if something else guards the port."
-            )
         return socket.create_server(address, family=family, backlog=2048)
-    except OSError as error:
+    except (OSError, UnicodeError) as error:
         raise BadSettings(
-            f"Cannot listen on {where}: {error.strerror}. Choose another with --host or --port."
+            f"Cannot listen on {settings.host!r}, port {settings.port}: "
+            f"{getattr(error, 'strerror', error)}. Choose another with --host or --port."
         ) from None
+
+
+def _check_default_model(settings: Settings, store: Store) -> None:
+    try:
+        version = store.models.find(*parse_reference(settings.default_model))
+    except (BadInput, NotFound) as error:
+        raise BadSettings(f"INKDIGIT_DEFAULT_MODEL: {error}") from None
+    if version.task != "digit":
+        raise BadSettings(
+            f"INKDIGIT_DEFAULT_MODEL is for `predict`, and {version} is no digit model. "
+            "Name one such as lenet5."
+        )
+
+
+def _check_keyless(settings: Settings, listener: socket.socket) -> None:
+    exposed = not ipaddress.ip_address(listener.getsockname()[0]).is_loopback
+    if exposed and not settings.allow_keyless_bind:
+        raise BadSettings(
+            f"Listening on {settings.host}:{settings.port} with no key would open everything to "
+            "the network. Set INKDIGIT_ADMIN_KEY or INKDIGIT_API_KEYS, or "
+            "INKDIGIT_ALLOW_KEYLESS_BIND=true if something else guards the port."
+        )
+    logger.warning(
+        "No key is set, so whoever reaches this port is its admin. Set INKDIGIT_ADMIN_KEY before "
+        "you put a proxy or a tunnel in front: the service cannot always tell that there is one."
+    )
 
 
 def _supervise(roles: Sequence[Callable[[], None]], listener: socket.socket) -> None:

@@ -5,86 +5,94 @@ import hmac
 from enum import IntEnum
 from typing import NamedTuple
 
+from app.api.keyless import Headers, ThisComputer
 from app.errors import Forbidden, Unauthorised
+from app.serving.keyring import Keyring
 from app.settings import Settings
+from app.store.keys import Key
 from app.store.record import Reach
-
-SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
 
 
 class Role(IntEnum):
-    PUBLIC = 0
-    CLIENT = 1
-    ADMIN = 2
+    """Each may do all that those before it may."""
+
+    ANYONE = 0
+    PUBLIC = 1
+    CLIENT = 2
+    REVIEWER = 3
+    ADMIN = 4
 
 
 class Caller(NamedTuple):
     role: Role
     owner: str | None = None  # stands for the key in the log, and cannot be turned back into it
+    key: Key | None = None  # if it was made at run time
+
+    @property
+    def sight(self) -> Reach:
+        """Whose entries and pages it may look at and label."""
+        return Reach(self.owner, everyones=self.role >= Role.REVIEWER)
 
     @property
     def reach(self) -> Reach:
+        """Whose it may delete, and whose templates it may use."""
         return Reach(self.owner, everyones=self.role is Role.ADMIN)
 
 
-STRANGER = Caller(Role.PUBLIC)
+STRANGER = Caller(Role.ANYONE)
 LOCAL_USER = Caller(Role.ADMIN)
 
 
 class Access:
-    def __init__(self, settings: Settings) -> None:
-        self._keyless = settings.keyless
-        self._hosts = {host.lower() for host in settings.allowed_hosts}
-        self._origins = set(settings.cors_origins)
+    def __init__(self, settings: Settings, keyring: Keyring) -> None:
+        self._keyring, self._this_computer = keyring, ThisComputer(settings)
         roles = {key.get_secret_value().encode(): Role.CLIENT for key in settings.api_keys}
         if settings.admin_key:
             roles[settings.admin_key.get_secret_value().encode()] = Role.ADMIN
         self._keys = [(_hash(key), Caller(role, _fingerprint(key))) for key, role in roles.items()]
 
-    def identify(self, method: str, headers: dict[bytes, bytes]) -> Caller:
-        if self._keyless:
-            self._require_this_computer(method, headers)
-            return LOCAL_USER
-        scheme, _, key = headers.get(b"authorization", b"").partition(b" ")
-        caller = STRANGER
+    async def identify(self, method: str, headers: Headers, *, via_proxy: bool) -> Caller:
+        """`via_proxy`: it came through one that the settings name."""
+        scheme, _, secret = headers.get(b"authorization", b"").partition(b" ")
         if scheme.lower() == b"bearer":
-            offered = _hash(key.strip())  # of one length, so that the comparison hides that too
+            offered = _hash(secret.strip())  # of one length, so that the comparison hides that too
             for known, holder in self._keys:
                 if hmac.compare_digest(offered, known):
-                    caller = holder
-        return caller
-
-    def _require_this_computer(self, method: str, headers: dict[bytes, bytes]) -> None:
-        """Keep out web pages: those that point their own name here, and those that post here."""
-        host = headers.get(b"host", b"").decode("latin-1").lower()
-        name = host if host.endswith("]") or ":" not in host else host.rpartition(":")[0]
-        if name not in self._hosts and "*" not in self._hosts:
-            raise Forbidden(
-                "With no key set, the service answers only under the names in "
-                "INKDIGIT_ALLOWED_HOSTS. Use localhost, or set INKDIGIT_ADMIN_KEY.",
-                code="host_not_allowed",
-            )
-        if method in SAFE_METHODS:
-            return
-        if b"origin" in headers:
-            origin = headers[b"origin"].decode("latin-1")
-            trusted = origin.partition("://")[2].lower() == host or origin in self._origins
-        else:
-            trusted = headers.get(b"sec-fetch-site", b"none") in (b"none", b"same-origin")
-        if not trusted:
-            raise Forbidden(
-                "A page from another origin may not write to a service that has no key. "
-                "Name that origin in INKDIGIT_CORS_ORIGINS, or set a key.",
-                code="cross_origin",
-            )
+                    return holder
+            if key := await self._keyring.find(secret.strip()):
+                return _holder(key, headers.get(b"origin", b"").decode("latin-1"))
+        if self._keys or not await self._keyring.is_empty():
+            return STRANGER
+        self._this_computer.require(method, headers, via_proxy=via_proxy)
+        return LOCAL_USER
 
 
 def require(role: Role, caller: Caller) -> None:
     if caller.role >= role:
         return
-    if caller.role is Role.PUBLIC:
+    if caller.role is Role.ANYONE and caller.key:
+        what = "has been revoked" if caller.key.revoked_at else "has expired"
+        raise Unauthorised(f"This key {what}. Ask for a new one.", code=f"key_{caller.key.state}")
+    if caller.role is Role.ANYONE:
         raise Unauthorised("This needs a valid key. Send it as `Authorization: Bearer KEY`.")
-    raise Forbidden("This needs the admin key, INKDIGIT_ADMIN_KEY.", code="admin_key_required")
+    if caller.role is Role.PUBLIC:
+        raise Forbidden(
+            "A public key can only use POST /api/v1/predict and /api/v1/read.", code="role_too_low"
+        )
+    needed = "an admin's key" if role is Role.ADMIN else "a reviewer's or an admin's key"
+    raise Forbidden(f"This needs {needed}, such as INKDIGIT_ADMIN_KEY.", code="admin_key_required")
+
+
+def _holder(key: Key, origin: str) -> Caller:
+    if key.state != "active":
+        return Caller(Role.ANYONE, key=key)
+    if key.role == "public" and origin not in key.origins:
+        raise Forbidden(
+            f"This public key is not for {origin[:100] or 'requests with no Origin header'}. "
+            "Use it from a page of one of its origins.",
+            code="origin_not_allowed",
+        )
+    return Caller(Role[key.role.upper()], key.id, key)
 
 
 def _hash(key: bytes) -> bytes:

@@ -7,6 +7,7 @@ import orjson
 from starlette.formparsers import MultiPartException, MultiPartParser
 from starlette.requests import Request
 
+from app.api.parameters import pass_over
 from app.api.request_context import context_of
 from app.store.entries import printable_name
 from model.errors import BadInput, TooLarge
@@ -78,8 +79,13 @@ async def parse_form(request: Request, max_parts: int) -> Form | None:
 
 async def uploaded_file(request: Request) -> File:
     """A file sent as the form field `file`, or as the whole body."""
-    form = await parse_form(request, max_parts=10)
-    return form.files[0] if form else File(None, await request.body())
+    if not (form := await parse_form(request, max_parts=10)):
+        return File(None, await request.body())
+    for name, _ in form.fields:
+        pass_over(request, name, f"The form takes only `file`. Give {name[:60]!r} in the query.")
+    if len(form.files) > 1:
+        pass_over(request, "file", "The form has several files. Send one.")
+    return form.files[0]
 
 
 class _WholeFormParser(MultiPartParser):

@@ -6,14 +6,15 @@ from pathlib import Path
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.middleware.cors import CORSMiddleware
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp
 
 from app.api import openapi
+from app.api.cors import Cors
 from app.api.middleware import Middleware
 from app.api.problems import problem_response
 from app.api.routers import (
+    changes,
     datasets,
     docs,
     documents,
@@ -21,6 +22,7 @@ from app.api.routers import (
     health,
     inference,
     jobs,
+    keys,
     models,
     predictions,
     recognition,
@@ -39,11 +41,13 @@ RESOURCES = (
     drafts,
     documents,
     predictions,
+    changes,
     review,
     sheets,
     models,
     jobs,
     datasets,
+    keys,
     health,
     inference,
     docs,
@@ -53,22 +57,7 @@ RESOURCES = (
 def create_app(settings: Settings) -> ASGIApp:
     """The whole service, over a database that `app.bootstrap` has prepared."""
     service = Service(settings)
-    app = Middleware(create_routes(service), service)
-    if not settings.cors_origins:
-        return app
-    return CORSMiddleware(
-        app,
-        allow_origins=settings.cors_origins,
-        allow_methods=("GET", "HEAD", "POST", "PUT", "DELETE"),
-        allow_headers=(
-            "Authorization",
-            "Content-Type",
-            "Idempotency-Key",
-            "If-Match",
-            "X-Request-ID",
-        ),
-        expose_headers=("Content-Disposition", "ETag", "Retry-After", "X-Request-ID"),
-    )
+    return Cors(Middleware(create_routes(service), service), service)
 
 
 def create_routes(service: Service) -> FastAPI:

@@ -11,6 +11,7 @@ from fastapi.routing import APIRoute
 from starlette.types import Message, Receive
 
 from app.api.access import Caller, Role, require
+from app.api.parameters import QueryCheck
 from app.api.request_context import context_of
 from app.serving.service import Service
 from model.errors import BadInput, TooLarge
@@ -47,11 +48,15 @@ class GuardedRoute(APIRoute):
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         rule, handler = rule_of(self.endpoint), super().get_route_handler()
+        check_query = QueryCheck(self)
 
         async def guarded(request: Request) -> Response:
             context = context_of(request)
-            context.route = self.path
+            context.route, context.lenient = self.path, check_query.lenient
             require(rule.role, context.caller)
+            if rule.role is not Role.ANYONE and context.caller.key:
+                await context.service.keyring.spend(context.caller.key)
+            check_query(request)
             request = _StrictRequest(request.scope, _limited(request, rule.max_bytes))
             if self.body_field:
                 await request.body()  # FastAPI would turn our refusals into a bare 400

@@ -9,7 +9,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app import logs
 from app.api.access import Access
+from app.api.parameters import ignored_header
 from app.api.problems import problem_response
+from app.api.proxies import Proxies
 from app.api.request_context import Budget, RequestContext
 from app.errors import Overloaded
 from app.serving.recording import Visit
@@ -30,7 +32,7 @@ STANDING_HEADERS = (
     (b"cache-control", b"no-cache"),  # so that an upgrade never meets the old page's scripts
 )
 METHODS = ("GET", "HEAD", "POST", "PUT", "DELETE", "OPTIONS")
-PROBES = ("/healthz", "/readyz", "/metrics")
+PROBES = ("/healthz", "/readyz", "/metrics", "/v2/health/live", "/v2/health/ready")
 USABLE_REQUEST_ID = re.compile(rb"[\w.:-]{1,64}")
 
 
@@ -40,7 +42,8 @@ class Middleware:
     def __init__(self, app: ASGIApp, service: Service) -> None:
         self._app = app
         self._service = service
-        self._access = Access(service.settings)
+        self._access = Access(service.settings, service.keyring)
+        self._proxies = Proxies(service.settings.trusted_proxies)
         self._budget = Budget(service.settings.max_buffered_mb * 2**20)
         self._in_hand = 0
 
@@ -63,6 +66,8 @@ class Middleware:
                 status = message["status"]
                 own_id = (b"x-request-id", visit.request_id.encode())
                 message["headers"] = [*message["headers"], *STANDING_HEADERS, own_id]
+                if context.ignored:
+                    message["headers"].append(ignored_header(context.ignored))
             await send(message)
 
         logging_context = logs.request_id.set(visit.request_id)
@@ -70,7 +75,10 @@ class Middleware:
         try:
             if self._in_hand > self._service.settings.max_requests and scope["path"] not in PROBES:
                 raise Overloaded("requests in hand")
-            context.caller = self._access.identify(scope["method"], headers)
+            context.visitor = self._proxies.visitor(scope)
+            context.caller = await self._access.identify(
+                scope["method"], headers, via_proxy=context.visitor is not None
+            )
             visit.reach = context.caller.reach
             visit.idempotency_key = headers.get(b"idempotency-key", b"").decode("latin-1")
             await self._app(routed, receive, reply)
@@ -98,6 +106,8 @@ class Middleware:
                 "status": status,
                 "ms": round(seconds * 1e3, 2),
             }
+            if context.visitor:
+                facts["visitor"] = context.visitor
             access_logger.info("request", extra={"facts": facts})
 
 

@@ -17,6 +17,13 @@ Json = dict[str, Any]
 REFERENCE = "#/components/schemas/{model}"
 BINARY = {"type": "string", "format": "binary"}
 OPTIONS_FIELD = {"type": "string", "description": "Options, as a JSON object.", "default": "{}"}
+ENVIRONMENT_KEYS = {  # the least of them that has a role's rights
+    Role.ANYONE: "public",
+    Role.PUBLIC: "client",
+    Role.CLIENT: "client",
+    Role.REVIEWER: "admin",
+    Role.ADMIN: "admin",
+}
 IDEMPOTENCY_KEY = {
     "name": "Idempotency-Key",
     "in": "header",
@@ -102,6 +109,9 @@ def complete(app: FastAPI, bodies: Iterable[type[BaseModel]]) -> None:
 
 def _add_schemas(components: Json, models: Iterable[type[BaseModel]]) -> None:
     _, added = models_json_schema([(m, "validation") for m in models], ref_template=REFERENCE)
+    for schema in added["$defs"].values():
+        for field in schema.get("properties", {}).values():
+            field.pop("default", None)  # a generated client would send it, and override the query
     components["schemas"] = added["$defs"] | components["schemas"]
     for unused in ("HTTPValidationError", "ValidationError"):
         components["schemas"].pop(unused, None)
@@ -124,6 +134,7 @@ def _add_rules(document: Json, app: FastAPI) -> None:
             responses["4XX"] = {"description": "Refused, with cause and remedy", "content": error}
             responses["503"] = {"description": "Try again after Retry-After", "content": error}
             role = rule_of(route.endpoint).role
-            operation["x-access"] = role.name.lower()
-            if role is not Role.PUBLIC:
+            operation["x-access"] = ENVIRONMENT_KEYS[role]
+            if role is not Role.ANYONE:
+                operation["x-roles"] = [each.name.lower() for each in Role if each >= role]
                 operation["security"] = [{"key": []}, {}]  # none is needed where none is set

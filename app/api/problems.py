@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
-from app.errors import Conflict, Forbidden, NotFound, Stale, Unauthorised, Unavailable
+from app.errors import Conflict, Forbidden, NotFound, RateLimited, Stale, Unauthorised, Unavailable
 from model.errors import (
     BadInput,
     BadWeights,
@@ -33,6 +33,7 @@ STATUSES: dict[type, int] = {
     UnsupportedFormat: 415,
     BadInput: 422,
     BadWeights: 422,
+    RateLimited: 429,
     Unavailable: 503,
 }
 HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}

@@ -25,6 +25,9 @@ class RequestContext:
     visit: Visit
     caller: Caller = STRANGER
     route: str = "other"  # the path's template: paths themselves would make metrics unbounded
+    visitor: str | None = None  # its address, according to a trusted proxy
+    lenient: bool = False
+    ignored: tuple[str, ...] = ()  # parameters that a lenient route passed over
     held: int = 0
 
     def hold(self, size: int) -> None:

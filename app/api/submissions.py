@@ -8,8 +8,10 @@ import orjson
 from pydantic import BaseModel, TypeAdapter, ValidationError
 from starlette.requests import Request
 
+from app.api.access import Role
 from app.api.bodies import UTF8_BOM, Form, parse_form, parse_json
 from app.api.problems import invalid
+from app.api.request_context import context_of
 from app.serving.requests import MAX_BATCH_ITEMS, Options, Submission
 from app.store.entries import Name
 from model.errors import BadInput, TooLarge
@@ -21,6 +23,7 @@ AnyOptions = TypeVar("AnyOptions", bound=BaseModel)
 KINDS: tuple[InputKind, ...] = get_args(InputKind)
 MAX_OPTION_PARTS = 100
 JSON_OPTIONS = ("regions", "sums", "rosters", "columns")  # where all is text, they come as JSON
+YES = ("true", "t", "yes", "y", "on", "1")
 
 
 async def one_submission(request: Request, kind: type[AnyOptions]) -> tuple[Submission, AnyOptions]:
@@ -87,23 +90,34 @@ def parse_options(kind: type[AnyOptions], request: Request, given: dict[str, Any
     nested = given.pop("options", {})
     if not isinstance(nested, dict):
         raise BadInput("`options` must be a JSON object.")
+    query = _fields(kind, request.query_params.multi_items())
+    options = _merged([*query.items(), *nested.items(), *given.items()])
+    caller = context_of(request).caller
+    if caller.role is Role.PUBLIC and caller.key and isinstance(options.get("batch"), str):
+        options["batch"] = f"{caller.key.name}/{options['batch']}"  # and so in nobody else's
     try:
-        return kind.model_validate(
-            _fields(kind, request.query_params.multi_items()) | nested | given
-        )
+        return kind.model_validate(options)
     except ValidationError as error:
         raise invalid(error.errors()) from None
 
 
+def _merged(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """The last of each name wins, but nothing overrules a `log` that is not plainly true."""
+    against = [pair for pair in pairs if pair[0] == "log" and str(pair[1]).lower() not in YES]
+    return dict(pairs + against)
+
+
 def _form_options(kind: type[BaseModel], form: Form, request: Request) -> dict[str, Any]:
-    fields = _fields(kind, form.fields)
-    as_json = fields.pop("options", "{}")
-    return fields | parse_json(as_json.encode(), request)
+    pairs = list(_fields(kind, [pair for pair in form.fields if pair[0] != "options"]).items())
+    for name, as_json in form.fields:
+        if name == "options" and as_json:
+            pairs += parse_json(as_json.encode(), request).items()
+    return _merged(pairs)
 
 
 def _fields(kind: type[BaseModel], pairs: list[tuple[str, str]]) -> dict[str, Any]:
     pairs = [(name, value) for name, value in pairs if value]
-    fields: dict[str, Any] = dict(pairs)
+    fields = _merged(pairs)
     for name in fields.keys() & getattr(kind, "lists", ()):  # a comma may be part of a number
         fields[name] = [value for key, value in pairs if key == name]
     for name in fields.keys() & JSON_OPTIONS:

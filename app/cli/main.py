@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from app.cli import backups, experiments, processes, recognition, training
+from app.cli.keys import keys
 from app.cli.models import models
 from app.cli.template_files import sample, templates
 from model.errors import InkdigitError
@@ -28,6 +29,7 @@ for panel, commands in {
     for command in commands:
         cli.command(rich_help_panel=panel)(command)
 cli.add_typer(templates, name="templates", rich_help_panel="Reading")
+cli.add_typer(keys, name="keys", rich_help_panel="Running the service")
 cli.add_typer(models, name="models", rich_help_panel="Training")
 
 

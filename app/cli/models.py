@@ -1,6 +1,5 @@
 """`models`: the versions in the database, and which of them are live."""
 
-from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,10 +7,10 @@ import typer
 
 from app.cli.destination import Overwrite, new_file
 from app.cli.output import AsCsv, AsJson, Row, choose_format, percent, show
+from app.cli.own_store import own_store
 from model.errors import BadInput, InkdigitError
 
 if TYPE_CHECKING:
-    from app.store import Store
     from app.store.models import Version
     from model.nets.weights import Weights
 
@@ -22,7 +21,7 @@ models = typer.Typer(help="List, promote, export and import versions of models."
 def list_versions(as_json: AsJson = False, as_csv: AsCsv = False) -> None:
     """List every version of every model."""
     format = choose_format(as_json, as_csv)
-    with _store() as store:
+    with own_store() as store:
         every = store.models.all()
     show(
         format,
@@ -45,7 +44,7 @@ def promote(
     name, number = parse_reference(model)
     if number is None:
         raise BadInput(f"Say which version, as in {name}:2. `inkdigit models list` shows them.")
-    with _store() as store:
+    with own_store() as store:
         version = store.models.promote(name, number, force=force)
         previous = store.models.get(name).previous_version
     way_back = f" To roll back: inkdigit models promote {name}:{previous}" if previous else ""
@@ -66,7 +65,7 @@ def export(
     from app.store.models import parse_reference
 
     onnx = onnx or (output is not None and output.suffix.lower() == ".onnx")
-    with _store() as store:
+    with own_store() as store:
         version = store.models.find(*parse_reference(model))
         suffix = "onnx" if onnx else "safetensors"
         output = output or Path(f"{version.name}-{version.version}.{suffix}")
@@ -83,7 +82,7 @@ def import_weights(
     promote: Annotated[bool, typer.Option("--promote", help="Make it live.")] = False,
 ) -> None:
     """Add a weights file that inkdigit wrote, here or elsewhere, as a version."""
-    with _store() as store:
+    with own_store() as store:
         version = store.models.register(name, file.read_bytes(), "uploaded")
         if promote:
             version = store.models.promote(version.name, version.version)
@@ -97,13 +96,6 @@ def standing(version: "Version") -> str:
     if version.got_worse:
         return f"{version}, which does worse than the version that it was tuned from."
     return f"{version}. To serve it: inkdigit models promote {version}"
-
-
-def _store() -> "closing[Store]":
-    from app.bootstrap import open_store
-    from app.settings import load_settings
-
-    return closing(open_store(load_settings()))
 
 
 def _row(version: "Version") -> Row:

@@ -20,6 +20,7 @@ from app.serving.engines import (
 )
 from app.serving.executors import DatabaseExecutor, Executor
 from app.serving.group_commit import GroupCommit
+from app.serving.keyring import Keyring
 from app.serving.metrics import Metrics
 from app.serving.model_cache import ModelCache
 from app.serving.recording import Answer
@@ -73,11 +74,13 @@ class Service:
             always_held=(settings.default_model, DEFAULT_READER),
         )
         self.templates = TemplateCache(self.store.templates)
+        self.keyring = Keyring(self.store.keys, self.database)
         self._cold: str | None = "The models are warming up. Try again in a few seconds."
         self._outage: str | None = None
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
+        await self.follow_keys()
         chores = [
             self._warm_up(),
             _every(POLL_SECONDS, self._poll),
@@ -118,6 +121,11 @@ class Service:
         await self.models.poll()
         return version
 
+    async def follow_keys(self) -> None:
+        """Now, if the database allows; otherwise at the next poll."""
+        with suppress(Unavailable):
+            await self.keyring.poll()
+
     async def _start_engine(self, version: Version, weights: Weights) -> Engine:
         engine = await self._compiler.run(make_engine, version, weights)
         await self._compiler.run(engine.warm)
@@ -141,6 +149,7 @@ class Service:
 
     async def _poll(self) -> None:
         try:
+            await self.keyring.poll()
             await self.models.poll()
         except Unavailable as error:
             if not self._outage:
@@ -154,11 +163,12 @@ class Service:
     async def _purge(self) -> None:
         with suppress(Unavailable):
             await self.bulk_database.run(self.store.documents.sweep_files)
-            if not self.settings.retention_days:
-                return
-            before = datetime.now(UTC) - timedelta(days=self.settings.retention_days)
-            while await self.bulk_database.run(self.store.erasure.older_than, before):
-                await asyncio.sleep(0.05)  # SQLite has one writer, and answers come first
+            await self.bulk_database.run(self.store.feed.forget_old_deletions)
+            if days := self.settings.retention_days:
+                before = datetime.now(UTC) - timedelta(days=days)
+                while await self.bulk_database.run(self.store.erasure.older_than, before):
+                    await asyncio.sleep(0.05)  # SQLite has one writer, and answers come first
+            await self.bulk_database.run(self.store.database.scrub)
 
 
 async def _every(seconds: float, chore: Callable[[], Awaitable[None]]) -> None:

@@ -4,7 +4,9 @@ from app.store.database import Database
 from app.store.datasets import Datasets
 from app.store.documents import Documents
 from app.store.erasure import Erasure
+from app.store.feed import Feed
 from app.store.jobs import Jobs
+from app.store.keys import Keys
 from app.store.models import Models
 from app.store.pages import Pages
 from app.store.piles import Piles
@@ -20,6 +22,8 @@ class Store:
     def __init__(self, url: str) -> None:
         self.database = Database(url)
         self.predictions = Predictions(self.database)
+        self.feed = Feed(self.database, self.predictions)
+        self.keys = Keys(self.database)
         self.tallies = Tallies(self.database)
         self.models = Models(self.database)
         self.datasets = Datasets(self.database)

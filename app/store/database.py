@@ -15,8 +15,10 @@ from sqlalchemy.dialects import postgresql, sqlite
 
 from app.errors import BadSettings, Unavailable
 
+BUSY_MS = 30_000
+SCRUB_MS = 250  # writers wait while a scrub does
 SQLITE_PRAGMAS = (
-    "busy_timeout = 30000",
+    f"busy_timeout = {BUSY_MS}",
     "synchronous = NORMAL",  # under WAL, a commit survives any crash of the process
     "foreign_keys = ON",
     "secure_delete = ON",  # deleted ink is overwritten, not merely unlinked
@@ -79,6 +81,19 @@ class Database:
             yield connection
             if time.monotonic() > deadline.get():
                 raise Unavailable("The database answered too late. Try again shortly.")
+
+    def scrub(self) -> None:
+        """Empty SQLite's write-ahead log, which still holds what has been deleted.
+
+        A long read, such as a backup, prevents it. The service tries again each minute.
+        """
+        if self.is_sqlite:
+            with self.read() as connection:
+                connection.exec_driver_sql(f"PRAGMA busy_timeout = {SCRUB_MS}")
+                try:
+                    connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").all()
+                finally:
+                    connection.exec_driver_sql(f"PRAGMA busy_timeout = {BUSY_MS}")
 
     def lock(self, connection: sa.Connection, name: str, *, shared: bool = False) -> None:
         """Until this transaction ends, others that lock the name wait. SQLite's all do anyway."""

@@ -72,6 +72,7 @@ class Datasets:
                 )
             if not connection.execute(datasets.delete().where(datasets.c.id == id)).rowcount:
                 raise _no_dataset(id)
+        self._database.scrub()
 
 
 def _no_dataset(id: str) -> NotFound:

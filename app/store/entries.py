@@ -91,6 +91,9 @@ class Entry(Record):
     sheet: str | None
     """The id of its page, which the fields of a form or the cells of a table share."""
     region: str | None
+    key: str | None
+    """The id of the key that logged it, or the fingerprint of one from the environment."""
+    key_name: str | None
     request_id: str
     latency_ms: float
     """From the request's arrival to its answer, before the commit."""
@@ -109,7 +112,6 @@ class Entry(Record):
     thumbnail: str | None = None
     """The frame as a PNG data URL, if the request asked for thumbnails."""
     review_rank: float | None = Field(exclude=True)
-    owner: str | None = Field(exclude=True)
 
     @property
     def final_text(self) -> str:
@@ -121,7 +123,7 @@ class Entry(Record):
 
 
 class Labeller(NamedTuple):
-    key: str | None = None  # its fingerprint
+    key: str | None = None  # its id or fingerprint
     reviewer: str | None = None
     last_seen: int | None = None  # the revision that the change must follow
 
@@ -142,6 +144,8 @@ class Filters(BaseModel):
     search: Name | None = None
     """Any part of the reference."""
     sheet: str | None = Field(None, pattern=ID_PATTERN)
+    key: str | None = Field(None, pattern="^[0-9a-f]{24,32}$")
+    """An entry's `key`."""
     reviewed: bool | None = None
     wrong: bool | None = None
     """Reviewed, and the label differs from the answer (true) or agrees with it (false)."""

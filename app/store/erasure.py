@@ -1,5 +1,6 @@
 """Deleting pages with all that was read from them. One that is cut short can be asked for again."""
 
+from collections.abc import Mapping
 from datetime import datetime
 
 import sqlalchemy as sa
@@ -10,9 +11,15 @@ from app.store.database import Database
 from app.store.documents import Documents
 from app.store.ids import first_id_at
 from app.store.predictions import Predictions, log
-from app.store.tables import batches, documents, forms, jobs, pages
+from app.store.record import EVERYONES, Reach, Record
+from app.store.tables import batches, documents, forms, jobs, pages, predictions
 
 PER_COMMIT = 200  # SQLite has one writer, and answers come first
+
+
+class Erased(Record):
+    entries: int
+    pages: int
 
 
 class Erasure:
@@ -20,7 +27,7 @@ class Erasure:
         self._database, self._predictions, self._uploads = database, predictions, uploads
 
     def page(self, id: str) -> None:
-        self._erase(pages.c.id == id)
+        self._erase_all(pages.c.id == id)
 
     def document(self, id: str) -> None:
         self._erase_all(pages.c.document == id)
@@ -29,29 +36,44 @@ class Erasure:
         with self._database.read() as connection:
             if not connection.scalar(sa.select(sa.exists().where(batches.c.name == name))):
                 raise NotFound("The log has no such batch. GET /api/v1/batches lists them.")
-        self._erase_all(pages.c.batch == name)
-        while self._predictions.delete_some(log.batch == name, PER_COMMIT):
-            pass
+        self.matching({"batch": name}, EVERYONES)
+
+    def matching(self, values: Mapping[str, str], reach: Reach) -> Erased:
+        """The pages and entries whose columns have all these values."""
+        of_pages, of_entries = (
+            sa.and_(reach.over(table), *(table.c[name] == value for name, value in values.items()))
+            for table in (pages, predictions)
+        )
+        return self._erase_all(of_pages, of_entries)
 
     def older_than(self, moment: datetime) -> int:
         """Some of the pages and entries from before then. Returns how many went."""
         old = pages.c.id < first_id_at(moment)
-        return self._erase(old) + self._predictions.purge(moment, PER_COMMIT)
+        return self._erase(old).pages + self._predictions.purge(moment, PER_COMMIT)
 
-    def _erase_all(self, which: sa.ColumnElement[bool]) -> None:
-        while self._erase(which):
-            pass
+    def _erase_all(
+        self, of_pages: sa.ColumnElement[bool], of_entries: sa.ColumnElement[bool] | None = None
+    ) -> Erased:
+        entries = erased_pages = 0
+        while (some := self._erase(of_pages)).pages:
+            entries, erased_pages = entries + some.entries, erased_pages + some.pages
+        if of_entries is not None:
+            entries += self._erase_entries(of_entries)
+        self._database.scrub()
+        return Erased(entries=entries, pages=erased_pages)
 
-    def _erase(self, which: sa.ColumnElement[bool]) -> int:
+    def _erase_entries(self, which: sa.ColumnElement[bool]) -> int:
+        return sum(iter(lambda: self._predictions.delete_some(which, PER_COMMIT), 0))
+
+    def _erase(self, which: sa.ColumnElement[bool]) -> Erased:
         with self._database.read() as connection:
             query = sa.select(pages.c.id, pages.c.file).where(which).limit(PER_COMMIT)
             files = dict(connection.execute(query).all())
         if not (ids := list(files)):
-            return 0
+            return Erased(entries=0, pages=0)
         with self._database.write() as connection:  # first, to fence off their workers
             connection.execute(jobs.delete().where(jobs.c.id.in_(ids)))
-        while self._predictions.delete_some(log.sheet.in_(ids), PER_COMMIT):
-            pass
+        entries = self._erase_entries(log.sheet.in_(ids))
         self._uploads.release_files(list(filter(None, files.values())))
         with self._database.write() as connection:
             self._database.lock(connection, "forms")  # which those who add pages share
@@ -60,4 +82,4 @@ class Erasure:
                 [key] = table.primary_key
                 connection.execute(table.delete().where(~sa.exists().where(pages.c[link] == key)))
             connection.execute(DROP_EMPTY_BATCHES)
-        return len(ids)
+        return Erased(entries=entries, pages=len(ids))

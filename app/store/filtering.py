@@ -57,6 +57,8 @@ def _other_conditions(filters: Filters) -> Iterator[sa.ColumnElement[bool]]:
         yield log.label.is_(None)
     if filters.wrong is not None:
         yield log.label != log.text if filters.wrong else log.label == log.text
+    if filters.key:
+        yield log.owner == filters.key
     if filters.search:
         yield log.reference.icontains(filters.search, autoescape=True)
     if filters.since:

@@ -16,7 +16,17 @@ from app.store.encodings import Encoded, encode, viewable
 from app.store.entries import FIRST_SURE_RANK, Entry, Filters, Labeller, NewEntry, review_rank
 from app.store.filtering import ROUTE_OF_TASK, VERSIONS, conditions
 from app.store.ids import first_id_at
-from app.store.tables import inks, label_changes, models, pages, pictures, predictions, versions
+from app.store.tables import (
+    deletions,
+    inks,
+    keys,
+    label_changes,
+    models,
+    pages,
+    pictures,
+    predictions,
+    versions,
+)
 from model.arrays import Pixels
 from model.data.digits import Digits
 from model.files.png import encode_png, png_data_url
@@ -154,7 +164,8 @@ class Predictions:
             if label is None:
                 rank = review_rank(old["verdict"], old["confidence"])
                 review = {"labelled_at": None, "review_rank": rank}
-            connection.execute(predictions.update().where(log.id == id).values(change | review))
+            relabel = predictions.update().where(log.id == id)
+            connection.execute(relabel.values(**change, **review, position=None))
             connection.execute(
                 label_changes.insert().values(
                     **change, id=id, at=at, key=by.key, reviewer=by.reviewer
@@ -167,6 +178,7 @@ class Predictions:
     def delete(self, id: str) -> None:
         if not self.delete_some(log.id == id, 1):
             raise no_entry(id)
+        self._database.scrub()
 
     def purge(self, before: datetime, limit: int) -> int:
         """Delete up to `limit` of the oldest entries, and say how many went."""
@@ -176,8 +188,14 @@ class Predictions:
         """Their pages' pictures go too, since those show the same handwriting."""
         first = sa.select(log.id).where(which).order_by(log.id).limit(limit).with_for_update()
         with self._database.write() as connection:
-            statement = predictions.delete().where(log.id.in_(first)).returning(*COUNTED, log.sheet)
-            gone = connection.execute(statement).mappings().all()
+            delete = predictions.delete().where(log.id.in_(first))
+            statement = delete.returning(*COUNTED, log.sheet, log.owner)
+            if not (gone := connection.execute(statement).mappings().all()):
+                return 0
+            connection.execute(
+                deletions.insert().values(at=datetime.now(UTC)),
+                [{"id": row["id"], "owner": row["owner"]} for row in gone],
+            )
             connection.execute(
                 pictures.delete().where(pictures.c.id.in_({r["sheet"] for r in gone}))
             )
@@ -213,11 +231,12 @@ def no_entry(id: str) -> NotFound:
 
 
 def _select(thumbnails: bool) -> sa.Select[Any]:
-    return sa.select(*(column for column in log if thumbnails or column is not log.frame))
+    key_name = sa.select(keys.c.name).where(keys.c.id == log.owner).label("key_name")
+    return sa.select(*(column for column in log if thumbnails or column is not log.frame), key_name)
 
 
 def _entry(row: sa.RowMapping, version: sa.Row[*tuple[Any, ...]]) -> Entry:
-    fields = {**row, **orjson.loads(row["details"]), "model": version}
+    fields = {**row, **orjson.loads(row["details"]), "model": version, "key": row["owner"]}
     fields["route"] = ROUTE_OF_TASK[version.task]
     fields["has_frame"] = row["frame_width"] is not None
     if row.get("frame"):

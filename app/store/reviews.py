@@ -20,7 +20,7 @@ class LabelChange(Record):
     insisted: bool
     at: datetime
     key: str | None
-    """The fingerprint of the key that sent it."""
+    """The id or fingerprint of the key that sent it."""
     reviewer: str | None
     """The name that was sent with it."""
 

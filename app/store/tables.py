@@ -98,6 +98,8 @@ predictions = Table(
     Column("frame", sa.LargeBinary),  # grey bytes, row by row
     Column("revision", sa.Integer, nullable=False, server_default="0"),  # changes of its label
     Column("insisted", sa.Boolean, nullable=False, server_default=sa.false()),
+    Column("position", sa.BigInteger),  # in the feed of changes; null until that is next read
+    Index("ix_predictions_position", "position", "id"),
     Index("ix_predictions_version", "version_id", "id"),
     Index("ix_predictions_verdict", "verdict", "id"),
     Index("ix_predictions_input", "input", "id"),
@@ -148,6 +150,37 @@ receipts = Table(
     _part_of("predictions"),  # the request's first entry
     Column("key", sa.Text, nullable=False, unique=True),
     Column("request", sa.Text, nullable=False),
+)
+
+deletions = Table(
+    "deletions",
+    metadata,
+    Column("id", Id, primary_key=True),  # the entry's
+    Column("owner", sa.Text),
+    Column("at", Moment, nullable=False),
+    Column("position", sa.BigInteger),
+    Index("ix_deletions_at", "at"),
+    Index("ix_deletions_position", "position", "id"),
+)
+
+feed = Table(
+    "feed", metadata, Column("last_position", sa.BigInteger, primary_key=True, autoincrement=False)
+)
+
+keys = Table(
+    "keys",
+    metadata,
+    Column("id", Id, primary_key=True),  # the `owner` of what it stores
+    Column("name", sa.Text, nullable=False),
+    Column("role", sa.Text, nullable=False),
+    Column("digest", sa.Text, nullable=False),
+    Column("origins", sa.JSON, nullable=False),
+    Column("rate_limit", sa.Integer),
+    Column("created_at", Moment, nullable=False),
+    Column("expires_at", Moment),
+    Column("revoked_at", Moment),
+    Column("window_ends", sa.Double, nullable=False),
+    Column("window_requests", sa.Integer, nullable=False),
 )
 
 version_tallies = Table(

@@ -106,6 +106,7 @@ class Templates:
         which = _named(found.name, found.owner) if whole else templates.c.id == found.id
         with self._database.write() as connection:
             connection.execute(templates.delete().where(which))
+        self._database.scrub()
 
     def _versions(self, query: sa.Select[Any]) -> list[TemplateVersion]:
         with self._database.read() as connection:

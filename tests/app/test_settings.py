@@ -48,3 +48,24 @@ def test_the_default_home_is_in_the_users_own_folder(monkeypatch, tmp_path):
     monkeypatch.delenv("INKDIGIT_HOME", raising=False)
     monkeypatch.setenv("HOME", str(tmp_path))
     assert load_settings().home == tmp_path / ".inkdigit"
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "advice"),
+    [
+        ("API_KEYS", " , ", "lists nothing"),
+        ("API_KEYS", " ", "lists nothing"),
+        ("CORS_ORIGINS", "https://forms.example/", "as https://forms.example,"),
+        ("CORS_ORIGINS", "https://Forms.example:443", "as https://forms.example,"),
+        ("CORS_ORIGINS", "forms.example", "no origin"),
+        ("CORS_ORIGINS", "https://*.example", "no origin"),
+        ("ALLOWED_HOSTS", "localhost:8000", "no scheme, port or path"),
+        ("ALLOWED_HOSTS", "http://localhost", "no scheme, port or path"),
+        ("TRUSTED_PROXIES", "nginx", "network"),
+        ("HOME", "~nobody-at-all/ink", "nobody's home"),
+    ],
+)
+def test_a_setting_that_could_never_work_is_refused(monkeypatch, name, value, advice):
+    monkeypatch.setenv(f"INKDIGIT_{name}", value)
+    with pytest.raises(BadSettings, match=f"INKDIGIT_{name}.*{advice}"):
+        load_settings()

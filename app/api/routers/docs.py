@@ -19,26 +19,27 @@ PAGE = """<!doctype html>
 <link rel="stylesheet" href="docs/swagger-ui.css">
 <main id="swagger-ui"></main>
 <script src="docs/swagger-ui-bundle.js"></script>
-<script src="docs/start.js"></script>
+<script type="module" src="docs/start.js"></script>
 </html>
 """
-START = """SwaggerUIBundle({
-  url: "openapi.json", dom_id: "#swagger-ui", tryItOutEnabled: true, validatorUrl: null,
-});
+# Only the browser knows the path under which a proxy has put the service.
+START = """const spec = await (await fetch("openapi.json")).json();
+spec.servers = [{ url: new URL(".", location).href.slice(0, -1) }];
+SwaggerUIBundle({ spec, dom_id: "#swagger-ui", tryItOutEnabled: true, validatorUrl: null });
 """
 
 Asset = Literal["start.js", "swagger-ui-bundle.js", "swagger-ui.css", "favicon-32x32.png"]
 
 
 @router.get("", include_in_schema=False)
-@allow(Role.PUBLIC)
-async def page() -> HTMLResponse:
+@allow(Role.ANYONE)
+async def docs_page() -> HTMLResponse:
     return HTMLResponse(PAGE)
 
 
 @router.get("/{name}", include_in_schema=False)
-@allow(Role.PUBLIC)
-async def asset(name: Asset) -> Response:
+@allow(Role.ANYONE)
+async def docs_asset(name: Asset) -> Response:
     if name == "start.js":
         return Response(START, media_type="text/javascript")
     return FileResponse(str(files("fastapi_swagger.resources") / name))

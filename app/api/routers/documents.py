@@ -22,7 +22,7 @@ BODIES = (DocumentRequest,)
 MAX_UPLOAD_BYTES = 200 * MIB  # below the default budget, so that it shuts out no other request
 
 
-class DocumentSearch(Paging, extra="forbid"):
+class DocumentSearch(Paging):
     batch: Name | None = None
 
 
@@ -52,7 +52,7 @@ async def list_documents(
 ) -> Page[Document]:
     """Newest first, without their pages."""
     found = await service.bulk_database.run(
-        service.store.documents.page, search.batch, search.limit + 1, search.cursor, caller.reach
+        service.store.documents.page, search.batch, search.limit + 1, search.cursor, caller.sight
     )
     return page_of(found, search.limit, lambda document: document.id)
 
@@ -78,14 +78,14 @@ async def get_document(
     pages: Annotated[bool, Query(description="False leaves out each page's state.")] = True,
 ) -> Document:
     get = service.store.documents.get
-    return await service.bulk_database.run(get, id, caller.reach, with_pages=pages)
+    return await service.bulk_database.run(get, id, caller.sight, with_pages=pages)
 
 
 @router.delete("/documents/{id}", status_code=204)
 @allow(Role.CLIENT)
 async def delete_document(service: TheService, caller: TheCaller, id: Id) -> None:
     """Cancel what is still unread, and delete its pages with their entries and labels."""
-    await get_document(service, caller, id, pages=False)
+    await service.bulk_database.run(service.store.documents.get, id, caller.reach)
     await service.bulk_database.run(service.store.erasure.document, id)
 
 
@@ -93,7 +93,7 @@ async def delete_document(service: TheService, caller: TheCaller, id: Id) -> Non
 @allow(Role.CLIENT)
 async def get_page(service: TheService, caller: TheCaller, id: Id) -> StoredPage:
     """An entry's `sheet` is its page's id."""
-    return await service.database.run(service.store.pages.get, id, caller.reach)
+    return await service.database.run(service.store.pages.get, id, caller.sight)
 
 
 @router.get("/pages/{id}/picture", response_class=Response, responses=files("image/jpeg"))
@@ -109,5 +109,5 @@ async def get_page_picture(service: TheService, caller: TheCaller, id: Id) -> Re
 @allow(Role.CLIENT)
 async def delete_page(service: TheService, caller: TheCaller, id: Id) -> None:
     """Take it out of its batch, with its entries and labels."""
-    await get_page(service, caller, id)
+    await service.database.run(service.store.pages.get, id, caller.reach)
     await service.bulk_database.run(service.store.erasure.page, id)

@@ -4,7 +4,7 @@ from typing import Literal
 from fastapi import Response
 from prometheus_client import CONTENT_TYPE_LATEST
 
-from app.api.access import Role
+from app.api.access import LOCAL_USER, Role
 from app.api.guards import TheCaller, TheService, allow, guarded_router
 from app.api.openapi import files
 from app.errors import Unavailable
@@ -30,20 +30,22 @@ class Limits(Record):
 class About(Record):
     version: str
     access: str
-    """What this request may do: `admin`, `client`, or `public` if it lacks a valid key."""
+    """What this request may do: `admin`, `reviewer`, `client`, or else `public`."""
+    key_name: str | None
+    """Of a valid key that was made at run time."""
     keyless: bool
     default_model: str
     limits: Limits
 
 
 @router.get("/healthz")
-@allow(Role.PUBLIC)
+@allow(Role.ANYONE)
 async def alive() -> Health:
     return Health(status="alive")
 
 
 @router.get("/readyz")
-@allow(Role.PUBLIC)
+@allow(Role.ANYONE)
 async def ready(service: TheService) -> Health:
     """503 until the default model is warm, and while answers cannot be logged."""
     service.check_ready()
@@ -51,12 +53,13 @@ async def ready(service: TheService) -> Health:
 
 
 @router.get("/api/v1/service")
-@allow(Role.PUBLIC)
+@allow(Role.ANYONE)
 async def about(service: TheService, caller: TheCaller) -> About:
     return About(
         version=version("inkdigit"),
-        access=caller.role.name.lower(),
-        keyless=service.settings.keyless,
+        access=max(caller.role, Role.PUBLIC).name.lower(),
+        key_name=caller.key.name if caller.key and caller.owner else None,
+        keyless=caller is LOCAL_USER,
         default_model=service.settings.default_model,
         limits=Limits(),
     )

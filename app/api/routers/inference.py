@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from app.api.access import Role
 from app.api.guards import MIB, TheService, allow, guarded_router
-from app.api.openapi import files, request_body
+from app.api.openapi import files, query_parameters, request_body
 from app.api.request_context import context_of
 from app.api.routers.models import ModelName, Number
 from app.api.submissions import parse_options
@@ -24,6 +24,7 @@ router = guarded_router("/v2", "open inference protocol")
 BODIES = (InferenceRequest,)
 MAX_INFERENCE_BYTES = 16 * MIB
 NO_DIGIT = -1
+LOG_OPTIONS = {"log", "batch", "reference"}
 
 STROKE = [255 if 4 <= y < 24 and 13 <= x < 16 else 0 for y in range(28) for x in range(28)]
 EXAMPLE = {"name": "pixels", "datatype": "UINT8", "shape": [1, 28, 28], "data": STROKE}
@@ -31,7 +32,10 @@ INFERENCE: dict[str, Any] = {
     "response_model": InferenceReply,
     "responses": files("application/octet-stream"),
     "openapi_extra": {
-        "requestBody": request_body(json=InferenceRequest, examples={"a 1": {"inputs": [EXAMPLE]}})
+        "parameters": query_parameters(
+            PredictOptions, PredictOptions.model_fields.keys() - LOG_OPTIONS
+        ),
+        "requestBody": request_body(json=InferenceRequest, examples={"a 1": {"inputs": [EXAMPLE]}}),
     },
 }
 
@@ -58,13 +62,13 @@ async def server_metadata() -> ServerMetadata:
 
 
 @router.get("/health/live")
-@allow(Role.PUBLIC)
+@allow(Role.ANYONE)
 async def server_live() -> dict[str, bool]:
     return {"live": True}
 
 
 @router.get("/health/ready")
-@allow(Role.PUBLIC)
+@allow(Role.ANYONE)
 async def server_ready(service: TheService) -> dict[str, bool]:
     service.check_ready()
     return {"ready": True}
@@ -129,7 +133,7 @@ async def _metadata(service: Service, reference: str) -> ModelMetadata:
 async def _infer(request: Request, reference: str) -> Response:
     context = context_of(request)
     asked, frames = await decode_request(request)
-    given = {k: v for k, v in asked.parameters.items() if k in ("log", "batch", "reference")}
+    given = {k: v for k, v in asked.parameters.items() if k in LOG_OPTIONS}
     options = parse_options(PredictOptions, request, given | {"model": reference})
     items = [Submission("pixels", frame) for frame in frames]
     engine = await context.service.digit_engine(reference)

@@ -1,6 +1,6 @@
 from typing import Annotated, Literal
 
-from fastapi import Header, Query, Response
+from fastapi import Header, Query, Request, Response
 from pydantic import BaseModel, Field
 
 from app.api.access import Caller, Role
@@ -12,6 +12,7 @@ from app.exports.downloads import entries_csv
 from app.serving.service import Service
 from app.store import Store
 from app.store.entries import Entry, Filters, Labeller, Name, Text
+from app.store.erasure import Erased
 from app.store.predictions import no_entry
 from app.store.reviews import LabelChange
 from model.errors import BadInput
@@ -22,6 +23,11 @@ router = guarded_router("/api/v1/predictions", "log")
 class Search(Paging, Filters):
     thumbnails: bool = Field(False, description="Add each entry's frame as a data URL.")
     format: Literal["json", "csv"] = Field("json", description="CSV holds every match, unpaged.")
+
+
+class Selection(BaseModel):
+    reference: Name | None = None
+    batch: Name | None = None
 
 
 class Correction(BaseModel, extra="forbid", coerce_numbers_to_str=True):
@@ -44,7 +50,7 @@ LastSeen = Annotated[
 
 
 @router.get("", response_model=Page[Entry], responses=files("text/csv"))
-@allow(Role.ADMIN)
+@allow(Role.REVIEWER)
 async def list_predictions(
     service: TheService, search: Annotated[Search, Query()]
 ) -> Page[Entry] | Response:
@@ -58,6 +64,24 @@ async def list_predictions(
         history, search, search.limit + 1, search.cursor, thumbnails=search.thumbnails
     )
     return page_of(found, search.limit, lambda entry: entry.id)
+
+
+@router.delete("")
+@allow(Role.CLIENT)
+async def erase_predictions(
+    service: TheService, caller: TheCaller, which: Annotated[Selection, Query()], request: Request
+) -> Erased:
+    """Delete the entries and pages that have this `reference`, this `batch`, or both.
+
+    An admin's key deletes everyone's, and any other its own.
+    """
+    values = which.model_dump(exclude_none=True)
+    if not values or await request.body():
+        raise BadInput(
+            "Say what to delete with `reference` or `batch` in the query, and send no body.",
+            code="invalid_request",
+        )
+    return await service.bulk_database.run(service.store.erasure.matching, values, caller.reach)
 
 
 @router.get("/{id}")
@@ -146,7 +170,7 @@ async def get_ink(service: TheService, caller: TheCaller, id: Id) -> Response:
 
 async def _own_entry(service: Service, caller: Caller, id: str) -> Entry:
     entry = await service.database.run(service.store.predictions.get, id)
-    if caller.role is not Role.ADMIN and entry.owner != caller.owner:
+    if not caller.sight.everyones and entry.key != caller.owner:
         raise no_entry(id)  # another key's entry is not even admitted to exist
     return entry
 

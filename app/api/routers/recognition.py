@@ -44,7 +44,7 @@ class BatchReply(BaseModel):
         },
     ),
 )
-@allow(Role.CLIENT, max_bytes=MAX_REQUEST_BYTES)
+@allow(Role.PUBLIC, max_bytes=MAX_REQUEST_BYTES)
 async def predict(request: Request) -> Prediction:
     """Read one digit from an image, strokes or prepared pixels."""
     context = context_of(request)
@@ -88,7 +88,7 @@ async def predict_batch(request: Request) -> BatchReply:
         },
     ),
 )
-@allow(Role.CLIENT, max_bytes=MAX_REQUEST_BYTES)
+@allow(Role.PUBLIC, max_bytes=MAX_REQUEST_BYTES)
 async def read(request: Request) -> Reading | FormReading:
     """Read whole numbers, or the fields of a form: by its `template`, or by bare `regions`."""
     context = context_of(request)

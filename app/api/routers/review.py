@@ -28,7 +28,7 @@ class Claim(QueueFilters, extra="forbid"):
 
 
 @router.get("/review")
-@allow(Role.ADMIN)
+@allow(Role.REVIEWER)
 async def review_queue(service: TheService, search: Annotated[QueueSearch, Query()]) -> Page[Entry]:
     """Unreviewed entries, least sure first: doubts, then blanks, then accepted answers."""
     rank, _, id = (search.cursor or "").partition("_")
@@ -44,7 +44,7 @@ async def review_queue(service: TheService, search: Annotated[QueueSearch, Query
 
 
 @router.post("/review/claims")
-@allow(Role.ADMIN)
+@allow(Role.REVIEWER)
 async def claim_entries(service: TheService, body: Claim) -> Items[Entry]:
     """The head of the queue, less what other reviewers hold. It is held for five minutes."""
     found = await service.database.run(
@@ -59,7 +59,7 @@ async def claim_entries(service: TheService, body: Claim) -> Items[Entry]:
 
 
 @router.get("/statistics")
-@allow(Role.ADMIN)
+@allow(Role.REVIEWER)
 async def statistics(service: TheService) -> Items[VersionCounts]:
     """For each model version in the log: volume, share accepted, and error among the reviewed."""
     return Items(items=await service.database.run(service.store.tallies.by_version))

@@ -31,10 +31,6 @@ class BatchStyle(Style):
     batch: Name
 
 
-class StrictStyle(Style, extra="forbid"):
-    pass
-
-
 DOWNLOAD: dict[str, Any] = {
     "response_model": Sheets | BatchSummary,
     "responses": files(MEDIA_TYPES["csv"], MEDIA_TYPES["xlsx"]),
@@ -42,7 +38,7 @@ DOWNLOAD: dict[str, Any] = {
 
 
 @router.get("/batches")
-@allow(Role.ADMIN)
+@allow(Role.REVIEWER)
 async def list_batches(service: TheService, asked: Annotated[BatchSearch, Query()]) -> Page[Batch]:
     """Batches, newest first, with how far their reading and their review have come.
 
@@ -61,7 +57,7 @@ async def delete_batch(service: TheService, name: Annotated[Name, Path()]) -> No
 
 
 @router.get("/sheets", **DOWNLOAD)
-@allow(Role.ADMIN)
+@allow(Role.REVIEWER)
 async def export_sheets(
     service: TheService, caller: TheCaller, asked: Annotated[BatchStyle, Query()]
 ) -> Response:
@@ -75,14 +71,14 @@ async def export_sheets(
 @router.get("/documents/{id}/sheets", **DOWNLOAD)
 @allow(Role.CLIENT)
 async def export_own_sheets(
-    service: TheService, caller: TheCaller, id: Id, style: Annotated[StrictStyle, Query()]
+    service: TheService, caller: TheCaller, id: Id, style: Annotated[Style, Query()]
 ) -> Response:
     """As `/sheets`, for this document's batch. A client's key gets only the pages that it sent."""
-    document = await service.bulk_database.run(service.store.documents.get, id, caller.reach)
+    document = await service.bulk_database.run(service.store.documents.get, id, caller.sight)
     return await _download(service, caller, document.batch, style)
 
 
 async def _download(service: Service, caller: Caller, batch: str, style: Style) -> Response:
     filename = f"{batch}.{style.format}" if style.format in ("csv", "xlsx") else None
-    pieces = sheets_file(service.store, batch, caller.reach, style)
+    pieces = sheets_file(service.store, batch, caller.sight, style)
     return await download(service, pieces, MEDIA_TYPES[style.format], filename)

@@ -6,10 +6,12 @@ from fastapi.routing import APIRoute, iter_route_contexts
 
 from app.api.factory import create_routes
 from app.api.guards import GuardedRoute, guarded_router
+from app.api.routers.inference import EXAMPLE
 from app.logs import JsonFormatter
 from app.serving.service import Service
 from app.settings import Settings
 from tests.support.in_process import LocalService
+from tests.support.keys import issue
 from tests.support.replies import ok, refused
 from tests.support.samples import PIXELS, SEVEN
 from tests.support.waiting import until
@@ -22,8 +24,9 @@ RULES = {
     "public": """
         GET /healthz; GET /readyz; GET /api/v1/service; GET /docs; GET /docs/{name};
         GET /v2/health/live; GET /v2/health/ready""",
+    "widget": "POST /api/v1/predict; POST /api/v1/read",
     "client": """
-        POST /api/v1/predict; POST /api/v1/predict/batch; POST /api/v1/read;
+        POST /api/v1/predict/batch; DELETE /api/v1/predictions; GET /api/v1/changes;
         GET /api/v1/predictions/{id}; GET /api/v1/predictions/{id}/frame;
         GET /api/v1/predictions/{id}/ink; PUT /api/v1/predictions/{id}/label;
         DELETE /api/v1/predictions/{id}/label; GET /api/v1/models; GET /api/v1/models/{name};
@@ -39,10 +42,12 @@ RULES = {
         GET /v2; GET /v2/models/{name}; GET /v2/models/{name}/ready; POST /v2/models/{name}/infer;
         GET /v2/models/{name}/versions/{version}; GET /v2/models/{name}/versions/{version}/ready;
         POST /v2/models/{name}/versions/{version}/infer""",
+    "reviewer": """
+        GET /api/v1/predictions; GET /api/v1/review; POST /api/v1/review/claims;
+        GET /api/v1/batches; GET /api/v1/sheets; GET /api/v1/statistics""",
     "admin": """
-        GET /api/v1/predictions; DELETE /api/v1/predictions/{id}; GET /api/v1/review;
-        GET /api/v1/batches; GET /api/v1/sheets; GET /api/v1/statistics;
-        POST /api/v1/review/claims; DELETE /api/v1/batches/{name:path};
+        DELETE /api/v1/predictions/{id}; DELETE /api/v1/batches/{name:path};
+        POST /api/v1/keys; GET /api/v1/keys; DELETE /api/v1/keys/{id};
         POST /api/v1/models/{name}/promote; POST /api/v1/models/{name}/versions;
         GET /api/v1/models/{name}/versions/{version};
         GET /api/v1/models/{name}/versions/{version}/weights; GET /api/v1/recipes;
@@ -53,8 +58,10 @@ RULES = {
 ROUTES = {tuple(route.split()): role for role in RULES for route in RULES[role].split(";")}
 REFUSALS = {
     "public": {},
-    "client": {"nobody": 401, "public": 401},
-    "admin": {"nobody": 401, "public": 401, "client": 403},
+    "widget": {"nobody": 401, "public": 401},
+    "client": {"nobody": 401, "public": 401, "widget": 403},
+    "reviewer": {"nobody": 401, "public": 401, "widget": 403, "client": 403},
+    "admin": {"nobody": 401, "public": 401, "widget": 403, "client": 403, "reviewer": 403},
 }
 
 
@@ -68,11 +75,13 @@ def guarded(tmp_path_factory):
         store_ink="none",
     ) as service:
         until(lambda: service.http.get("/readyz").is_success, "the service to be ready")
+        KEYS["widget"] = issue(service.http, role="public", origins=[PARTNER])["secret"]
+        KEYS["reviewer"] = issue(service.http, role="reviewer")["secret"]
         yield service
 
 
 def key(holder):
-    return {"Authorization": f"Bearer {KEYS[holder]}" if holder in KEYS else ""}
+    return {"Authorization": f"Bearer {KEYS[holder]}" if holder in KEYS else "", "Origin": PARTNER}
 
 
 def filled(path):
@@ -96,7 +105,7 @@ def test_a_route_without_a_rule_cannot_be_made():
 def test_each_route_admits_whom_its_rule_names(guarded, method, path):
     statuses = {
         holder: guarded.http.request(method, filled(path), headers=key(holder)).status_code
-        for holder in ("nobody", "public", "client", "admin")
+        for holder in ("nobody", "public", "widget", "client", "reviewer", "admin")
     }
     assert {h: s for h, s in statuses.items() if s in (401, 403)} == REFUSALS[ROUTES[method, path]]
 
@@ -129,12 +138,32 @@ def test_without_a_key_each_route_is_for_this_computer_alone(local):
         ({"Host": "localhost.evil.example"}, 403),
         ({"Host": "localhost:1234", "Origin": "http://localhost:3000"}, 403),
         ({"Origin": "null"}, 403),
+        ({"X-Forwarded-For": "127.0.0.1"}, 403),
+        ({"X-Forwarded-Proto": "https"}, 403),
+        ({"X-Real-IP": "192.0.2.7"}, 403),
+        ({"Forwarded": "for=192.0.2.7"}, 403),
+        ({"Via": "1.1 proxy"}, 403),
         ({"Sec-Fetch-Site": "cross-site"}, 403),
     ],
 )
 def test_what_counts_as_this_computer(local, headers, status):
     response = local.http.post("/api/v1/predict", json={"pixels": PIXELS}, headers=headers)
     assert response.status_code == status
+
+
+@pytest.mark.parametrize(("method", "path"), ROUTES)
+def test_no_route_passes_over_an_unknown_parameter_in_silence(guarded, method, path):
+    body = {"json": {"strokes": SEVEN}} if method == "POST" else {}
+    if path.endswith("/infer"):
+        body = {"json": {"inputs": [EXAMPLE]}}
+    if path.endswith("/batch"):
+        body = {"json": {"items": [{"strokes": SEVEN}]}}
+    response = guarded.http.request(method, filled(path), params={"refrence": "alice"}, **body)
+    if response.headers.get("x-ignored-parameters") == "refrence":
+        assert method != "DELETE"
+    else:
+        assert response.status_code == 422
+        assert "refrence" in response.text
 
 
 def test_a_key_reaches_only_what_it_logged(guarded):
@@ -150,9 +179,9 @@ def test_a_key_reaches_only_what_it_logged(guarded):
         path, body = f"/api/v1/predictions/{id}{tail}", {"label": "1"}
         statuses = [
             http.request(method, path, json=body, headers=key(holder)).status_code
-            for holder in ("other", "client", "admin")
+            for holder in ("other", "client", "reviewer", "admin")
         ]
-        assert statuses == [404, 200, 200]
+        assert statuses == [404, 200, 200, 200]
 
 
 def test_no_key_is_written_anywhere(guarded, caplog):
@@ -172,7 +201,7 @@ def test_with_a_key_any_host_name_will_do_and_the_page_is_public(guarded):
 
 
 def test_the_service_tells_a_caller_what_it_may_do(guarded):
-    for holder in ("public", "client", "admin"):
+    for holder in ("public", "client", "reviewer", "admin"):
         assert ok(guarded.http.get("/api/v1/service", headers=key(holder)))["access"] == holder
 
 

@@ -51,7 +51,7 @@ def test_schemathesis_finds_no_failure_and_no_reply_outside_the_schema(
     start_service, postgres, tmp_path
 ):
     # Its own service, with no worker for the jobs that it posts; on the stricter database.
-    fuzzed = start_service(database_url=postgres.create_database())
+    fuzzed = start_service(database_url=postgres.create_database(), admin_key="fuzz")
     for route in ("predict", "read"):
         ok(fuzzed.http.post(f"/api/v1/{route}", json={"strokes": SEVEN, "batch": "0"}))
     command = [
@@ -59,6 +59,7 @@ def test_schemathesis_finds_no_failure_and_no_reply_outside_the_schema(
         *("run", f"{fuzzed.url}/openapi.json", "--checks", ",".join(CHECKS)),
         *("--phases", "examples,fuzzing", "--max-examples", "8", "--seed", "1"),
         *("--suppress-health-check", "all", "--request-timeout", "120"),
+        *("--header", "Authorization: Bearer fuzz"),
     ]
     run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert run.returncode == 0, run.stdout + run.stderr

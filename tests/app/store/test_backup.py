@@ -11,9 +11,11 @@ from app.store import backup as backup_module
 from app.store.backup import back_up, restore
 from app.store.documents import Instructions
 from app.store.ids import new_id
+from app.store.keys import NewKey
 from app.store.migrate import upgrade
 from app.store.pages import NewPage, Outcome
 from app.store.receipts import Receipt
+from app.store.record import EVERYONES
 from app.store.trainings import Plan
 from model.data.census import Census
 from model.errors import BadInput
@@ -59,6 +61,10 @@ def fill(url, batch="Zürich"):
         outcome = Outcome("read", part=0, size=(16, 16), picture=INK)
         store.receipts.add_once(entries[2:], Receipt("key", "request"), (read, outcome))
         how = Instructions(templates=(), model="own", method="sdnn", min_confidence=None)
+        store.keys.add(NewKey(name=batch, role="public", origins=["https://forms.example"]))
+        store.predictions.add([mistake := new_entry(version.id)])
+        store.predictions.delete(mistake.id)
+        store.feed.after(0, 1, EVERYONES)
         store.documents.add([(waiting, Outcome("waiting"))], how)
 
 

@@ -1,0 +1,10 @@
+from tests.support.replies import ok
+from tests.support.samples import unique
+
+
+def issue(http, **asked):
+    return ok(http.post("/api/v1/keys", json={"name": unique("key"), **asked}), 201)
+
+
+def bearing(key, origin=None):
+    return {"Authorization": f"Bearer {key['secret']}"} | ({"Origin": origin} if origin else {})
