@@ -16,6 +16,7 @@ from app.api.problems import problem_response
 from app.api.routers import (
     changes,
     datasets,
+    default_model,
     docs,
     documents,
     drafts,
@@ -45,6 +46,7 @@ RESOURCES = (
     review,
     sheets,
     models,
+    default_model,
     jobs,
     datasets,
     keys,

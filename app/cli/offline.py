@@ -31,7 +31,7 @@ from model.progress import Work, Working
 def answerer(
     settings: Settings, options: PredictOptions | ReadOptions
 ) -> Callable[[bytes, str], dict[str, Any]]:
-    default = DEFAULT_READER if isinstance(options, ReadOptions) else settings.default_model
+    default = DEFAULT_READER if isinstance(options, ReadOptions) else None
     engine = load_engine(settings, options.model or default)
     (for_numbers if isinstance(options, ReadOptions) else for_digits)(
         engine
@@ -53,9 +53,10 @@ def answerer(
     )
 
 
-def load_engine(settings: Settings, reference: str) -> Engine:
+def load_engine(settings: Settings, reference: str | None) -> Engine:
     keep_compiled_networks(settings)
     with closing(open_store(settings)) as store:
+        reference = reference or store.models.default() or settings.default_model
         version = store.models.find(*parse_reference(reference))
         return make_engine(version, store.models.weights(version))
 

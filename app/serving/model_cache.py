@@ -40,6 +40,7 @@ class ModelCache:
         always_held: Collection[str],
     ) -> None:
         self.live: dict[str, int] = {}
+        self.default: str | None = None  # as an admin chose it
         self._models, self._database, self._start = models, database, start
         self._metrics, self._capacity, self._always_held = metrics, capacity, always_held
         self._held: OrderedDict[Key, Engine] = OrderedDict()
@@ -81,9 +82,11 @@ class ModelCache:
     async def poll(self) -> None:
         """Ask the database what is live, and switch or start loading where that has changed."""
         poll = next(self._polls)
-        live = await self._database.run(self._models.live)
+        live, default = await self._database.run(
+            lambda: (self._models.live(), self._models.default())
+        )
         if poll > self._latest_poll:  # a slow, older answer must not undo a promotion
-            self._latest_poll, self.live = poll, live
+            self._latest_poll, self.live, self.default = poll, live, default
             self._follow_promotions()
 
     def _follow_promotions(self) -> None:
@@ -137,7 +140,7 @@ class ModelCache:
         return engine
 
     def _make_room(self) -> None:
-        references = map(parse_reference, self._always_held)
+        references = map(parse_reference, filter(None, (self.default, *self._always_held)))
         kept = {(name, n) if n else self._serving.get(name) for name, n in references}
         while len(self._held) > self._capacity:
             oldest = next(key for key in self._held if key not in kept)

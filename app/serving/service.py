@@ -108,8 +108,14 @@ class Service:
         if self._outage and self.settings.on_log_failure == "refuse":
             raise Unavailable(self._outage)
 
+    @property
+    def default_model(self) -> str:
+        return self.models.default or self.settings.default_model
+
     async def digit_engine(self, reference: str | None) -> DigitEngine:
-        return for_digits(await self.models.get(reference or self.settings.default_model))
+        if not self.models.live:  # no poll has said yet which is the default
+            await self.models.poll()
+        return for_digits(await self.models.get(reference or self.default_model))
 
     async def reader_engine(self, reference: str | None) -> ReaderEngine:
         return for_numbers(await self.models.get(reference or DEFAULT_READER))
@@ -125,6 +131,12 @@ class Service:
         """Now, if the database allows; otherwise at the next poll."""
         with suppress(Unavailable):
             await self.keyring.poll()
+
+    async def choose_default(self, name: str | None) -> None:
+        """As with a promotion, it is loaded first."""
+        await self.digit_engine(name or self.settings.default_model)
+        await self.database.run(self.store.models.choose_default, name)
+        await self.models.poll()
 
     async def _start_engine(self, version: Version, weights: Weights) -> Engine:
         engine = await self._compiler.run(make_engine, version, weights)

@@ -90,6 +90,19 @@ class Models:
             connection.execute(models.update().where(models.c.name == name).values(promoted=True))
             return version.model_copy(update={"live": True})
 
+    def choose_default(self, name: str | None) -> None:
+        """It answers whoever names no model. None leaves that to the settings again."""
+        with self._database.write() as connection:
+            self._database.lock(connection, "default model")
+            connection.execute(models.update().values(is_default=models.c.name == (name or "")))
+
+    def default(self) -> str | None:
+        with self._database.read() as connection:
+            name: str | None = connection.scalar(
+                sa.select(models.c.name).where(models.c.is_default)
+            )
+        return name
+
     def check_task(self, name: str, task: str) -> None:
         """Refuse weights for that task under that name, before anyone spends hours making them."""
         with self._database.read() as connection:

@@ -45,6 +45,7 @@ models = Table(
     Column("live_version", sa.Integer),
     Column("previous_version", sa.Integer),
     Column("promoted", sa.Boolean, nullable=False),
+    Column("is_default", sa.Boolean),
 )
 
 versions = Table(

@@ -64,7 +64,7 @@ async def list_piles(
 ) -> Page[Pile]:
     """Each batch that has documents, as far as your key sent it, and how it is read."""
     found = await service.bulk_database.run(
-        service.store.piles.page, search.batch, search.limit + 1, search.cursor, caller.reach
+        service.store.piles.page, search.batch, search.limit + 1, search.cursor, caller.sight
     )
     return page_of(found, search.limit, lambda pile: pile.document)
 

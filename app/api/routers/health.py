@@ -60,7 +60,7 @@ async def about(service: TheService, caller: TheCaller) -> About:
         access=max(caller.role, Role.PUBLIC).name.lower(),
         key_name=caller.key.name if caller.key and caller.owner else None,
         keyless=caller is LOCAL_USER,
-        default_model=service.settings.default_model,
+        default_model=service.default_model,
         limits=Limits(),
     )
 

@@ -48,6 +48,7 @@ RULES = {
     "admin": """
         DELETE /api/v1/predictions/{id}; DELETE /api/v1/batches/{name:path};
         POST /api/v1/keys; GET /api/v1/keys; DELETE /api/v1/keys/{id};
+        PUT /api/v1/default-model; DELETE /api/v1/default-model;
         POST /api/v1/models/{name}/promote; POST /api/v1/models/{name}/versions;
         GET /api/v1/models/{name}/versions/{version};
         GET /api/v1/models/{name}/versions/{version}/weights; GET /api/v1/recipes;

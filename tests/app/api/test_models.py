@@ -1,6 +1,7 @@
 import hashlib
 
 from model.pretrained import shipped
+from tests.support.in_process import LocalService
 from tests.support.replies import ok, refused
 from tests.support.samples import PIXELS, always, unique
 
@@ -57,3 +58,18 @@ def test_a_damaged_file_is_not_registered(http):
     problem = refused(http.post(f"{MODELS}/{name}/versions", content=always(3)[:-9]), 422)
     assert problem["code"] == "bad_weights"
     refused(http.get(f"{MODELS}/{name}"), 404)
+
+
+def test_the_chosen_default_answers_and_outlasts_a_restart(tmp_path):
+    default = "/api/v1/default-model"
+    with LocalService(tmp_path) as service:
+        upload(service.http, "threes", always(3))
+        refused(service.http.put(default, json={"name": "absent"}), 404)
+        assert service.http.put(default, json={"name": "threes"}).status_code == 204
+        assert digit_from(service.http, None) == 3
+    with LocalService(tmp_path) as service:
+        assert digit_from(service.http, None) == 3
+        assert ok(service.http.get("/api/v1/service"))["default_model"] == "threes"
+        refused(service.http.put(default, json={"name": "reader"}), 422)
+        assert service.http.delete(default).status_code == 204
+        assert digit_from(service.http, None) == 1
