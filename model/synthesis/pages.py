@@ -51,8 +51,11 @@ def cell_name(row: int, column: int) -> str:
     return f"r{row}c{column}"
 
 
-def form_page(seed: int = 0, *, filled: bool = True) -> Page:
-    """The same form whatever the seed, which chooses what is written on it and in whose hand."""
+def form_page(seed: int = 0, *, filled: bool = True, miscount: int = 0) -> Page:
+    """The same form whatever the seed, which chooses what is written on it and in whose hand.
+
+    The total is out by `miscount`.
+    """
     rng = np.random.default_rng(seed)
     canvas = Canvas(*_A4, rng)
     fields: dict[str, Truth] = {}
@@ -88,7 +91,7 @@ def form_page(seed: int = 0, *, filled: bool = True) -> Page:
     top, pitch, split, right = 620, 70, 900, _A4[0] - _MARGIN
     canvas.print("Question", (_MARGIN + 20, top + pitch / 2), 26, bold=True)
     canvas.print("Mark", (split + 20, top + pitch / 2), 26, bold=True)
-    rows = zip((*FORM_PARTS, "total"), topics, (*marks, marks.sum()), strict=True)
+    rows = zip((*FORM_PARTS, "total"), topics, (*marks, marks.sum() + miscount), strict=True)
     for row, (name, topic, mark) in enumerate(rows, 1):
         canvas.print(topic, (_MARGIN + 20, top + (row + 0.5) * pitch), 26, bold=name == "total")
         add(name, "cell", (split, top + row * pitch, right - split, pitch), str(mark))

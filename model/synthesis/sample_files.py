@@ -39,7 +39,7 @@ def as_pdf(pages: Sequence[Page]) -> bytes:
 
 
 def sample_files() -> dict[str, bytes]:
-    """One sheet is upside down, and one candidate on the roster has none."""
+    """One sheet is upside down, one is added up wrongly, and one candidate has none."""
     *sheets, absent = (form_page(seed) for seed in range(1, _SHEETS + 2))
     ids = [page.fields["candidate"].text for page in (*sheets, absent)]
     roster = "id,seat\n" + "".join(f"{id},Desk {chr(ord('A') + n)}\n" for n, id in enumerate(ids))
@@ -50,6 +50,7 @@ def sample_files() -> dict[str, bytes]:
         },
         "sums": [each.model_dump() for each in template.sums],
     }
+    sheets[1] = form_page(2, miscount=10)
     sheets[2] = turned(sheets[2], 2)
     return {
         "form.png": form_page(filled=False).encoded(),
