@@ -81,6 +81,7 @@ class Settings(BaseSettings):
     max_models: int = Field(8, ge=3)
     max_requests: int = Field(512, ge=1)
     max_buffered_mb: int = Field(256, ge=1)
+    max_work_seconds: float = Field(60, gt=0)
 
     mnist_dir: Folder | None = None
     mnist_mirrors: CommaSeparated[str] = tuple(MIRRORS)

@@ -132,29 +132,15 @@ def _stop_with_parent() -> None:
 
 def _run_api(settings: Settings, listener: socket.socket) -> None:
     _compute_on_the_calling_thread()
-    import uvicorn
-
     from app.api.factory import create_app
-    from app.compilation_cache import keep_compiled_networks
+    from app.api.server import server_for
 
     configure_logging(settings)
-    keep_compiled_networks(settings)
-    config = uvicorn.Config(
-        create_app(settings),
-        http="h11",  # httptools drops the body of a request that offers `Upgrade: h2c`
-        lifespan="on",
-        ws="none",
-        log_config=None,
-        access_log=False,
-        server_header=False,
-        proxy_headers=False,
-        timeout_keep_alive=75,  # longer than proxies keep theirs, so that they close first
-        timeout_graceful_shutdown=DRAIN_SECONDS,
-    )
+    server = server_for(create_app(settings), DRAIN_SECONDS)
     # The imports leave so many objects that each full collection would be a noticeable pause.
     gc.freeze()
     gc.set_threshold(20_000)
-    uvicorn.Server(config).run([listener])
+    server.run([listener])
 
 
 def _compute_on_the_calling_thread() -> None:

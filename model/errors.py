@@ -26,6 +26,10 @@ class PageDoesNotMatch(BadInput):
     code = "page_does_not_match"
 
 
+class Abandoned(InkdigitError):
+    code = "abandoned"
+
+
 class MissingData(InkdigitError):
     code = "missing_data"
 

@@ -17,7 +17,9 @@ from app.serving.service import Service
 from model.errors import BadInput, TooLarge
 
 MIB = 2**20
-STALL_SECONDS = 30
+GRACE_SECONDS = 10
+SLOWEST_BYTES_PER_SECOND = 4096
+LONGEST_PAUSE_SECONDS = 30
 
 Endpoint = TypeVar("Endpoint", bound=Callable[..., Any])
 
@@ -77,25 +79,32 @@ class _StrictRequest(Request):
 def _limited(request: Request, limit: int) -> Receive:
     """The request's body, refused once it is too large, too slow, or beyond the budget."""
     context, received = context_of(request), 0
-    headers = request.headers
+    headers, clock = request.headers, asyncio.get_running_loop().time
+    deadline = clock() + GRACE_SECONDS
 
     async def receive() -> Message:
-        nonlocal received
+        nonlocal received, deadline
         if headers.get("content-encoding", "identity") != "identity":
             raise BadInput(
                 "Compressed requests are not supported. Send it without Content-Encoding."
             )
         _check_size(int(headers.get("content-length", 0)), limit)
         try:
-            async with asyncio.timeout(STALL_SECONDS):
+            async with asyncio.timeout_at(deadline):
                 message = await request.receive()
         except TimeoutError:
-            raise BadInput("The upload stalled. Send it again.", code="upload_stalled") from None
+            raise BadInput(
+                "The upload stalled, or was too slow. Send it again.", code="upload_stalled"
+            ) from None
         if message["type"] == "http.disconnect":
             raise BadInput("The upload broke off. Send it again.", code="upload_stalled")
         size = len(message.get("body", b""))
         _check_size(received := received + size, limit)
         context.hold(size)
+        # Bytes buy time, so that a trickle cannot keep its place for ever.
+        deadline = min(deadline + size / SLOWEST_BYTES_PER_SECOND, clock() + LONGEST_PAUSE_SECONDS)
+        if not message.get("more_body"):
+            context.watch_caller(request.receive)
         return message
 
     return receive

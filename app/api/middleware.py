@@ -16,6 +16,8 @@ from app.api.request_context import Budget, RequestContext
 from app.errors import Overloaded
 from app.serving.recording import Visit
 from app.serving.service import Service
+from model import allowance
+from model.allowance import Allowance
 from model.errors import InkdigitError
 
 logger = logging.getLogger(__name__)
@@ -52,9 +54,11 @@ class Middleware:
             await self._app(scope, receive, send)
             return
 
-        headers = dict(scope["headers"])
+        settings, headers = self._service.settings, dict(scope["headers"])
         visit = Visit(_request_id(headers), time.perf_counter())
-        context = RequestContext(self._service, self._budget, visit)
+        context = RequestContext(
+            self._service, self._budget, visit, Allowance(settings.max_work_seconds)
+        )
         # HEAD is answered as GET is. The server, whose own scope still says HEAD, drops the body.
         method = "GET" if scope["method"] == "HEAD" else scope["method"]
         routed = {**scope, "method": method, "inkdigit": context}
@@ -71,9 +75,10 @@ class Middleware:
             await send(message)
 
         logging_context = logs.request_id.set(visit.request_id)
+        working_context = allowance.current.set(context.allowance)
         self._in_hand += 1
         try:
-            if self._in_hand > self._service.settings.max_requests and scope["path"] not in PROBES:
+            if self._in_hand > settings.max_requests and scope["path"] not in PROBES:
                 raise Overloaded("requests in hand")
             context.visitor = self._proxies.visitor(scope)
             context.caller = await self._access.identify(
@@ -85,6 +90,7 @@ class Middleware:
         except Exception as error:
             if status or not isinstance(error, InkdigitError):
                 logger.exception("%s %r failed.", scope["method"], scope["path"])
+                self._service.health.suspicious = True
             # A reply left unfinished breaks the connection, so half a file cannot pass for a whole.
             if not status:
                 await problem_response(error, scope["path"])(scope, receive, reply)
@@ -92,6 +98,7 @@ class Middleware:
             self._in_hand -= 1
             context.release()
             self._account(scope, context, status)
+            allowance.current.reset(working_context)
             logs.request_id.reset(logging_context)
 
     def _account(self, scope: Scope, context: RequestContext, status: int) -> None:

@@ -16,6 +16,8 @@ Json = dict[str, Any]
 
 REFERENCE = "#/components/schemas/{model}"
 BINARY = {"type": "string", "format": "binary"}
+BYTES = {"application/octet-stream": {"schema": BINARY}}
+A_FILE = "A file"
 OPTIONS_FIELD = {"type": "string", "description": "Options, as a JSON object.", "default": "{}"}
 ENVIRONMENT_KEYS = {  # the least of them that has a role's rights
     Role.ANYONE: "public",
@@ -84,13 +86,18 @@ def request_body(
         schema = {"type": "object", "properties": form, "required": ["file"]}
         content["multipart/form-data"] = {"schema": schema}
     if raw:
-        content["application/octet-stream"] = {"schema": BINARY}
+        content |= BYTES
     return {"required": True, "content": content}
 
 
 def files(*media_types: str) -> dict[int | str, Json]:
-    """For a route's `responses`: what it answers with, other than its model."""
-    return {200: {"content": {media_type: {} for media_type in media_types}}}
+    """The `responses` of a download."""
+    return {200: {"description": A_FILE, "content": {media_type: {} for media_type in media_types}}}
+
+
+def also(media_type: str) -> dict[int | str, Json]:
+    """The `responses` of a route that can answer with something other than its model."""
+    return {200: {"content": {media_type: {}}}}
 
 
 def complete(app: FastAPI, bodies: Iterable[type[BaseModel]]) -> None:
@@ -131,6 +138,9 @@ def _add_rules(document: Json, app: FastAPI) -> None:
             operation = document["paths"][route.path_format][method.lower()]
             responses = operation["responses"]
             responses.pop("422", None)
+            if (download := responses.get("200", {})).get("description") == A_FILE:
+                # First, since a generated client parses every reply as the first type it knows.
+                download["content"] = BYTES | download["content"] | BYTES
             responses["4XX"] = {"description": "Refused, with cause and remedy", "content": error}
             responses["503"] = {"description": "Try again after Retry-After", "content": error}
             role = rule_of(route.endpoint).role

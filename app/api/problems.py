@@ -12,6 +12,7 @@ from starlette.responses import Response
 
 from app.errors import Conflict, Forbidden, NotFound, RateLimited, Stale, Unauthorised, Unavailable
 from model.errors import (
+    Abandoned,
     BadInput,
     BadWeights,
     InkdigitError,
@@ -26,6 +27,7 @@ STATUSES: dict[type, int] = {
     Unauthorised: 401,
     Forbidden: 403,
     NotFound: 404,
+    Abandoned: 408,
     Conflict: 409,
     MissingData: 409,
     Stale: 412,

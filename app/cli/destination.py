@@ -63,6 +63,10 @@ class Destination:
 @contextmanager
 def new_file(path: Path, *, overwrite: bool) -> Iterator[Path]:
     """Yields an empty draft, which becomes `path` if all goes well. A bad path fails at once."""
+    from app.store.sqlite_files import belongs_to_a_database
+
+    if belongs_to_a_database(path):
+        raise Conflict(f"{path} is part of a working database. Choose another name.")
     if path.exists() and not path.is_file():
         raise BadInput(f"{path} is not a regular file. Give the name of a file to write.")
     if path.exists() and not overwrite:

@@ -39,12 +39,14 @@ def promote(
     ] = False,
 ) -> None:
     """Make a version the live one. Running services switch to it by themselves."""
+    from app.serving.trial import try_weights
     from app.store.models import parse_reference
 
     name, number = parse_reference(model)
     if number is None:
         raise BadInput(f"Say which version, as in {name}:2. `inkdigit models list` shows them.")
     with own_store() as store:
+        try_weights(store.models.weights(store.models.find(name, number)))
         version = store.models.promote(name, number, force=force)
         previous = store.models.get(name).previous_version
     way_back = f" To roll back: inkdigit models promote {name}:{previous}" if previous else ""
@@ -82,8 +84,12 @@ def import_weights(
     promote: Annotated[bool, typer.Option("--promote", help="Make it live.")] = False,
 ) -> None:
     """Add a weights file that inkdigit wrote, here or elsewhere, as a version."""
+    from app.serving.trial import try_weights
+    from model.nets.weights import Weights
+
+    try_weights(Weights.from_bytes(blob := file.read_bytes()))
     with own_store() as store:
-        version = store.models.register(name, file.read_bytes(), "uploaded")
+        version = store.models.register(name, blob, "uploaded")
         if promote:
             version = store.models.promote(version.name, version.version)
     print(f"Imported as {standing(version)}")

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from app.jobs.attempt import Attempt
 from app.jobs.planning import files_at_hand
+from app.serving.trial import try_weights
 from app.store.trainings import Job
 from model.errors import MissingData
 from model.training.events import Finished, PassDone, Working
@@ -33,6 +34,7 @@ def train_model(
         logger.info("Job %s resumes after pass %d.", job.id, len(job.passes))
     for event in train(recipe, sources, checkpoint):
         if isinstance(event, Finished):
+            try_weights(event.weights)  # a name's first version goes live by itself
             version = patiently(trainings.finish, lease, recipe.model, event.weights.to_bytes())
             logger.info("Job %s made %s.", job.id, version)
             return

@@ -109,7 +109,8 @@ async def _read_page(
     service, [sent] = commit.service, commit.sent
     if sent.kind != "image":
         raise BadInput("Regions, templates and tables are found on an image. Send one.")
-    engine, executor = await service.reader_engine(options.model), service.executor_for(sent)
+    engine = await service.reader_engine(options.model)
+    executor = service.executor_for(sent, page=True)
     digest = await executor.run(file_digest, sent.reference, sent.content)
     owner = commit.visit.reach.owner
     page = NewPage(new_id(), options.batch, owner, sent.reference, options.page, digest, form, once)

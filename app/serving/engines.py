@@ -9,9 +9,10 @@ import numpy as np
 from app.serving.recording import Answer
 from app.serving.replies import Prediction, Reading
 from app.serving.requests import Options, PredictOptions, ReadOptions, Submission
+from app.serving.trial import try_classifier, try_reader
 from app.store.models import Version
 from model.arrays import Floats
-from model.errors import BadInput, BadWeights
+from model.errors import BadInput
 from model.files.documents import decode_page
 from model.ink.strokes import parse_strokes
 from model.intake.sample import Sample, from_image, from_pixels, from_strokes
@@ -41,10 +42,10 @@ class DigitEngine:
 
     def warm(self) -> None:
         self._classifier.warm()
-        if not np.isfinite(self.blank_distances).all():
-            raise BadWeights(
-                f"{self.version} gives distances that are not finite. Use another version."
-            )
+        self.try_out()
+
+    def try_out(self) -> None:
+        try_classifier(self._classifier, self._calibration)
 
     def predict(self, questions: Sequence[Question]) -> list[Answer[Prediction] | Exception]:
         """They may be strangers' and share a pass of the net, so each fails in its own place."""
@@ -99,6 +100,10 @@ class ReaderEngine:
 
     def warm(self) -> None:
         self.reader.warm()
+        self.try_out()
+
+    def try_out(self) -> None:
+        try_reader(self.reader)
 
     def read(self, sent: Submission, options: ReadOptions) -> Answer[Reading]:
         """As one field. `pages` has the ways to read many."""

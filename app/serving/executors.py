@@ -11,12 +11,15 @@ from typing import ParamSpec, TypeVar
 
 from app.errors import Overloaded, Unavailable
 from app.store.database import deadline
+from model.allowance import charged
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
 
 class Executor:
+    """Work is charged to its request's allowance, and is not begun if the caller has left."""
+
     def __init__(self, work: str, *, threads: int, backlog: int) -> None:
         self._work = work
         self._pool = ThreadPoolExecutor(threads, thread_name_prefix=work.replace(" ", "-"))
@@ -27,7 +30,8 @@ class Executor:
             raise Overloaded(f"{self._work} waiting")
         self._room -= 1
         try:
-            return await asyncio.wrap_future(self._pool.submit(function, *args, **kwargs))
+            work = partial(copy_context().run, charged, partial(function, *args, **kwargs))
+            return await asyncio.wrap_future(self._pool.submit(work))
         finally:
             self._room += 1
 

@@ -1,9 +1,12 @@
 """No answer leaves before its entry is stored, and entries that are waiting go together."""
 
 import asyncio
+import math
+import time
 from collections.abc import Callable, Sequence
 from itertools import chain
 
+from app.errors import Unavailable
 from app.serving.batching import Batcher
 from app.serving.executors import no_answer
 from app.store.entries import NewEntry
@@ -21,6 +24,7 @@ class GroupCommit:
         timeout: float,
         on_commit: Callable[[float], None],
     ) -> None:
+        self.stored_at = self.failed_at = -math.inf  # on `time.monotonic`
         self._write, self._timeout = write, timeout
         self._groups = Batcher[Entries, Refused]("log", largest=LARGEST_GROUP, on_batch=on_commit)
 
@@ -38,4 +42,11 @@ class GroupCommit:
         self._groups.close()
 
     def _write_all(self, group: list[Entries]) -> list[Refused]:
-        return [self._write(list(chain.from_iterable(group)))] * len(group)
+        try:
+            refused = self._write(list(chain.from_iterable(group)))
+        except Unavailable:
+            self.failed_at = time.monotonic()
+            raise
+        if not refused:
+            self.stored_at = time.monotonic()
+        return [refused] * len(group)

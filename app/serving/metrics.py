@@ -24,13 +24,15 @@ class Metrics:
         self.forward_passes = self._counter("forward_passes", "Passes shared by single requests")
         self.commit_seconds = self._histogram("commit_seconds", "Time to commit a group")
 
-    def render(self, jobs: Mapping[str, int] | None, live: Mapping[str, int]) -> bytes:
+    def render(
+        self, jobs: Mapping[str, int] | None, live: Mapping[str, int], *, database_up: bool
+    ) -> bytes:
         """`jobs` counts the jobs in each state; None says that the database did not answer."""
         counts = self._registry
         if "PROMETHEUS_MULTIPROC_DIR" in os.environ:
             counts = CollectorRegistry()
             MultiProcessCollector(counts)  # type: ignore[no-untyped-call]
-        return generate_latest(counts) + generate_latest(_SharedState(jobs, live))
+        return generate_latest(counts) + generate_latest(_SharedState(jobs, live, database_up))
 
     def _counter(self, name: str, text: str, *labels: str) -> Counter:
         return Counter(f"inkdigit_{name}", text, labels, registry=self._registry)
@@ -42,12 +44,11 @@ class Metrics:
 class _SharedState:
     """Gauges that come from the database, and so are the same on every host."""
 
-    def __init__(self, jobs: Mapping[str, int] | None, live: Mapping[str, int]) -> None:
-        self._jobs, self._live = jobs, live
+    def __init__(self, jobs: Mapping[str, int] | None, live: Mapping[str, int], up: bool) -> None:
+        self._jobs, self._live, self._up = jobs, live, up
 
     def collect(self) -> Iterable[Metric]:
-        answers = self._jobs is not None
-        yield GaugeMetricFamily("inkdigit_database_up", "Whether the database answers", answers)
+        yield GaugeMetricFamily("inkdigit_database_up", "Whether it takes writes", self._up)
         live = GaugeMetricFamily("inkdigit_live_version", "The live version", labels=["model"])
         for name, number in self._live.items():
             live.add_metric([name], number)

@@ -6,6 +6,7 @@ import logging
 import time
 from collections import OrderedDict
 from collections.abc import Awaitable, Callable, Collection
+from contextvars import Context
 
 from app.errors import NotFound, Overloaded
 from app.serving.engines import Engine
@@ -116,7 +117,8 @@ class ModelCache:
 
     def _loader(self, key: Key) -> asyncio.Task[Engine]:
         if key not in self._loading:
-            self._loading[key] = task = asyncio.create_task(self._load(key))
+            # Others may come to wait for it, so it is no part of the request that began it.
+            self._loading[key] = task = asyncio.create_task(self._load(key), context=Context())
             # Nobody waits for a load that a poll began; the next poll tries again.
             task.add_done_callback(lambda task: task.cancelled() or task.exception())
         return self._loading[key]

@@ -5,6 +5,7 @@ import logging
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from datetime import UTC, datetime, timedelta
+from functools import partial
 
 from app.errors import Unavailable
 from app.serving.batching import Batcher
@@ -20,6 +21,7 @@ from app.serving.engines import (
 )
 from app.serving.executors import DatabaseExecutor, Executor
 from app.serving.group_commit import GroupCommit
+from app.serving.health import Health
 from app.serving.keyring import Keyring
 from app.serving.metrics import Metrics
 from app.serving.model_cache import ModelCache
@@ -53,9 +55,10 @@ class Service:
         )
         self.small_images = Executor("small images", threads=2, backlog=256)
         self.long_work = Executor("batches and reads", threads=2, backlog=128)
+        self.pages = Executor("pages", threads=1, backlog=128)
         self.large_images = Executor("large images", threads=1, backlog=32)
         self.uploads = Executor("documents", threads=1, backlog=32)
-        self._compiler = Executor("models", threads=1, backlog=4 * settings.max_models)
+        self.compiler = Executor("models", threads=1, backlog=4 * settings.max_models)
         self.database = DatabaseExecutor(threads=4, timeout=settings.database_timeout)
         # Moving a data set or searching a long log may rightly take a while.
         self.bulk_database = DatabaseExecutor(threads=2, timeout=settings.database_timeout * 12)
@@ -75,15 +78,14 @@ class Service:
         )
         self.templates = TemplateCache(self.store.templates)
         self.keyring = Keyring(self.store.keys, self.database)
-        self._cold: str | None = "The models are warming up. Try again in a few seconds."
-        self._outage: str | None = None
+        self.health = Health(settings, self.log, self.store.predictions.check_writable)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         await self.follow_keys()
         chores = [
-            self._warm_up(),
-            _every(POLL_SECONDS, self._poll),
+            self._look_after_models(),
+            _every(POLL_SECONDS, partial(self.health.examine_database, self._poll)),
             _every(PURGE_SECONDS, self._purge),
         ]
         tasks = [asyncio.create_task(chore) for chore in chores]
@@ -94,19 +96,15 @@ class Service:
                 task.cancel()
             await asyncio.wait(tasks)
             for part in vars(self).values():
-                if isinstance(part, Batcher | Executor | DatabaseExecutor | GroupCommit):
+                if isinstance(part, Batcher | Executor | DatabaseExecutor | GroupCommit | Health):
                     part.close()
             self.store.close()
 
-    def executor_for(self, submission: Submission) -> Executor:
-        """For any work on it but a single digit."""
-        return self.large_images if submission.size() == "large" else self.long_work
-
-    def check_ready(self) -> None:
-        if self._cold:
-            raise Unavailable(self._cold, code="warming_up")
-        if self._outage and self.settings.on_log_failure == "refuse":
-            raise Unavailable(self._outage)
+    def executor_for(self, submission: Submission, *, page: bool = False) -> Executor:
+        """For any work on it but a single digit. A page has many fields, however small it is."""
+        if submission.size() == "large":
+            return self.large_images
+        return self.pages if page else self.long_work
 
     @property
     def default_model(self) -> str:
@@ -139,38 +137,39 @@ class Service:
         await self.models.poll()
 
     async def _start_engine(self, version: Version, weights: Weights) -> Engine:
-        engine = await self._compiler.run(make_engine, version, weights)
-        await self._compiler.run(engine.warm)
+        engine = await self.compiler.run(make_engine, version, weights)
+        await self.compiler.run(engine.warm)
         return engine
 
-    async def _warm_up(self) -> None:
-        while self._cold:
-            try:
-                await asyncio.gather(self.digit_engine(None), self.long_work.run(sample.warm))
-                self._cold = None
-            except Exception as error:
-                self._cold = f"The default model cannot be served. {error}"
-                logger.error(self._cold, exc_info=not isinstance(error, InkdigitError))
-                await asyncio.sleep(5)
-        logger.info("Ready")
+    async def _look_after_models(self) -> None:
+        await self._warm_up()
         # The rest are loaded now, while the database is there to supply them.
-        for name in sorted(self.models.live, key=lambda name: name != DEFAULT_READER):
+        await self.health.examine_models(self._load_defaults)
+        for name in list(self.models.live):
             if self.models.has_room:
                 with suppress(InkdigitError):
                     await self.models.get(name)
+        await _every(POLL_SECONDS, partial(self.health.examine_models, self._load_defaults))
+
+    async def _warm_up(self) -> None:
+        while self.health.cold:
+            try:
+                await asyncio.gather(self.digit_engine(None), self.long_work.run(sample.warm))
+                self.health.cold = None
+            except Exception as error:
+                self.health.cold = f"The default model cannot be served. {error}"
+                logger.error(self.health.cold, exc_info=not isinstance(error, InkdigitError))
+                await asyncio.sleep(5)
+        logger.info("Ready")
+
+    async def _load_defaults(self, try_them: bool) -> None:
+        engines: list[Engine] = [await self.digit_engine(None), await self.reader_engine(None)]
+        for engine in engines if try_them else ():
+            await self.compiler.run(engine.try_out)
 
     async def _poll(self) -> None:
-        try:
-            await self.keyring.poll()
-            await self.models.poll()
-        except Unavailable as error:
-            if not self._outage:
-                logger.error("%s %s", error, getattr(error.__cause__, "orig", ""))
-            self._outage = str(error)
-        else:
-            if self._outage:
-                logger.info("The database is back.")
-            self._outage = None
+        await self.keyring.poll()
+        await self.models.poll()
 
     async def _purge(self) -> None:
         with suppress(Unavailable):

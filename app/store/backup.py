@@ -5,16 +5,16 @@ import shutil
 import sqlite3
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
 import sqlalchemy as sa
 
-from app.errors import Conflict, NotFound, Unavailable
-from app.store import tables
-from app.store.database import POSTGRESQL_DEFAULTS, Database
+from app.errors import BadSettings, Conflict, NotFound, Unavailable
+from app.store import backup_checks, sqlite_files, tables
+from app.store.database import Database
 from app.store.migrate import upgrade
 from model.errors import BadInput
 from model.progress import Work, Working
@@ -31,6 +31,11 @@ LARGE_ROWS = (
 DEPARTURE_SECONDS = 2  # for the connections of a process that has just stopped to go
 
 _REVISION = "SELECT version_num FROM alembic_version"
+# By any name, since a service's URL may set `application_name`. Autovacuum has no user.
+_OTHER_CLIENTS = sa.text(
+    "SELECT DISTINCT coalesce(nullif(application_name, ''), usename) FROM pg_stat_activity "
+    "WHERE datname = current_database() AND usesysid IS NOT NULL AND pid <> pg_backend_pid()"
+)
 _FROM_A_RELEASE = ("alembic_version", "models", "versions", "weights", "version_tallies")
 
 
@@ -42,7 +47,7 @@ def back_up(url: str, file: Path) -> Work[None]:
                 "There is no inkdigit database to back up. "
                 "Check INKDIGIT_HOME and INKDIGIT_DATABASE_URL."
             )
-        file.chmod(0o600)  # it holds people's handwriting
+        file.chmod(sqlite_files.PRIVATE)
         if database.is_sqlite:
             yield Working("copying", 0, 0)
             with database.read() as connection:
@@ -51,6 +56,7 @@ def back_up(url: str, file: Path) -> Work[None]:
             yield from _back_up_postgresql(database, file)
     with closing(sqlite3.connect(file)) as connection:
         connection.execute("PRAGMA journal_mode = DELETE")  # so that the one file is all of it
+    backup_checks.seal(file)
     _flush(file)
 
 
@@ -89,30 +95,29 @@ def _back_up_postgresql(database: Database, file: Path) -> Work[None]:
 
 def _checked_copy(backup: BinaryIO, copy: Path) -> Path:
     """The backup itself is only ever read. It is this copy that gets migrated."""
-    header = backup.read(100)
-    if header.startswith(b"SQLite format 3\0") and header[18:19] == b"\2":
+    header = backup.read(sqlite_files.HEADER_BYTES)
+    if sqlite_files.is_live_header(header):
         raise BadInput(
             "This is a database in use, whose latest entries may lie in a file beside it. "
             "Make a backup of it with `inkdigit backup`, and restore that."
         )
+    copy.touch(sqlite_files.PRIVATE)
     with copy.open("wb") as file:
         file.write(header)
         shutil.copyfileobj(backup, file)
-    try:
-        with closing(sqlite3.connect(copy)) as connection:
-            sound = connection.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
-            sound = sound and connection.execute(_REVISION).fetchone()
-    except sqlite3.DatabaseError:
-        sound = False
-    if not sound:
-        raise BadInput(
-            "The file is damaged, or was not made by `inkdigit backup`. Nothing was changed."
-        )
+    unchanged = backup_checks.unseal(copy)
+    backup_checks.check_structure(copy)
     with _opened(copy) as database:
         try:
             upgrade(database)
+            backup_checks.check_contents(database)
         except Conflict:
             raise Conflict("The backup is from a newer release. Upgrade inkdigit first.") from None
+        except (BadSettings, Unavailable) as error:
+            cause = str(getattr(error.__cause__, "orig", error)).splitlines()[0]
+            raise backup_checks.damaged(f"its tables cannot be read ({cause})") from None
+    if not unchanged:
+        raise backup_checks.damaged("it fails its checksum")
     return copy
 
 
@@ -121,14 +126,13 @@ def _replace_sqlite(file: Path, copy: Path) -> None:
     if file.exists() and _is_open_elsewhere(file):
         raise _in_use()
     _flush(copy)
-    for suffix in ("-wal", "-shm", "-journal"):  # or SQLite would apply them to the new file
-        Path(f"{file}{suffix}").unlink(missing_ok=True)
+    for companion in sqlite_files.companions(file):  # or SQLite would apply it to the new file
+        companion.unlink(missing_ok=True)
     copy.replace(file)
 
 
 def _replace_postgresql(database: Database, copy: Path) -> Work[None]:
-    if _has_other_clients(database):
-        raise _in_use()
+    _wait_for_others_to_leave(database)
     try:
         upgrade(database)
     except Conflict:
@@ -143,6 +147,8 @@ def _replace_postgresql(database: Database, copy: Path) -> Work[None]:
                 sequence = sa.func.pg_get_serial_sequence(table.name, column.name)
                 target.execute(sa.select(sa.func.setval(sequence, sa.func.max(column))))
         target.exec_driver_sql(f"ANALYZE {', '.join(tables.metadata.tables)}")
+        if others := target.scalars(_OTHER_CLIENTS).all():  # a pooler may have hidden them before
+            raise _in_use(others)
 
 
 def _copy_rows(source: sa.Connection, target: sa.Connection) -> Work[None]:
@@ -195,23 +201,22 @@ def _is_open_elsewhere(file: Path) -> bool:
     return False
 
 
-def _has_other_clients(database: Database) -> bool:
-    others = sa.text(
-        "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() "
-        "AND application_name = :name AND pid <> pg_backend_pid()"
-    ).bindparams(name=POSTGRESQL_DEFAULTS["application_name"])
+def _wait_for_others_to_leave(database: Database) -> None:
     deadline = time.monotonic() + DEPARTURE_SECONDS
-    while time.monotonic() < deadline:
+    while True:
         with database.read() as connection:
-            if not connection.scalar(others):
-                return False
+            if not (others := connection.scalars(_OTHER_CLIENTS).all()):
+                return
+        if time.monotonic() > deadline:
+            raise _in_use(others)
         time.sleep(0.1)
-    return True
 
 
-def _in_use() -> Conflict:
+def _in_use(clients: Sequence[str] = ("a service or a worker",)) -> Conflict:
     """A running process would go on serving and logging the versions that it holds in memory."""
-    return Conflict("A service or a worker is using the database. Stop them, then restore.")
+    return Conflict(
+        f"Others are using the database: {', '.join(clients)}. Stop them, then restore."
+    )
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
 from app.errors import BadSettings, Conflict
+from app.store import sqlite_files
 from app.store.database import Database
 
 ADVISORY_LOCK = int.from_bytes(b"inkdigit")
@@ -18,12 +19,24 @@ ADVISORY_LOCK = int.from_bytes(b"inkdigit")
 
 def upgrade(database: Database) -> bool:
     """Apply the revisions that the database lacks, and say whether there were any."""
+    if database.file:
+        sqlite_files.prepare(database.file)
+    try:
+        behind = _apply_revisions(database)
+    except sa.exc.DBAPIError as error:
+        raise BadSettings(
+            f"The database cannot be migrated ({str(error.orig).splitlines()[0]}). Point "
+            "INKDIGIT_DATABASE_URL at one that is empty or inkdigit's own."
+        ) from None
+    if database.is_sqlite:
+        _use_write_ahead_log(database)
+    return behind
+
+
+def _apply_revisions(database: Database) -> bool:
     config = Config()
     config.set_main_option("script_location", str(files("migrations")).replace("%", "%%"))
     scripts = ScriptDirectory.from_config(config)
-    if database.file:
-        _make_folder(database)
-
     with database.write() as connection:
         if not database.is_sqlite:
             connection.execute(sa.select(sa.func.pg_advisory_xact_lock(ADVISORY_LOCK)))
@@ -38,21 +51,7 @@ def upgrade(database: Database) -> bool:
         if behind:
             config.attributes["connection"] = connection
             command.upgrade(config, "head")
-
-    if database.is_sqlite:
-        _use_write_ahead_log(database)
     return behind
-
-
-def _make_folder(database: Database) -> None:
-    assert database.file
-    try:
-        database.file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    except OSError as error:
-        raise BadSettings(
-            f"The folder {database.file.parent} cannot be made ({error.strerror}). "
-            "Set INKDIGIT_HOME to one that you can write to."
-        ) from None
 
 
 def _use_write_ahead_log(database: Database) -> None:

@@ -4,6 +4,7 @@ import re
 from datetime import UTC, datetime
 from typing import Any, Literal
 
+import orjson
 import sqlalchemy as sa
 from pydantic import Field
 
@@ -13,7 +14,7 @@ from app.store.record import Record
 from app.store.tables import models, versions, weights
 from model.errors import BadInput, BadWeights
 from model.nets.architecture import Task
-from model.nets.weights import Weights, digest
+from model.nets.weights import Card, Weights, digest
 
 NAME = "[A-Za-z0-9][A-Za-z0-9._-]{0,63}"
 REFERENCE_PATTERN = f"^({NAME})(?::([0-9]{{1,9}}))?$"
@@ -160,6 +161,9 @@ def add_version(
     key = digest(blob)
     query = sa.select(versions.c.digest, versions.c.version).where(versions.c.name == name)
     known = {row.digest: row.version for row in connection.execute(query)}
+    if origin == "uploaded":  # the same file again mends a stored one that has been damaged
+        damaged = weights.update().where(weights.c.digest == key, weights.c.data != blob)
+        connection.execute(damaged.values(data=blob))
     if key in known:
         return _find(connection, name, known[key])
 
@@ -175,13 +179,22 @@ def add_version(
             origin=origin,
             created_at=datetime.now(UTC),
             got_worse=got_worse,
-            card=card.model_dump(mode="json", exclude={"evaluation"}),
+            card=_storable(card),
         )
     )
     is_first = model.live_version is None and not got_worse
     if is_first or (origin == "shipped" and not model.promoted):
         _make_live(connection, name, number)
     return _find(connection, name, number)
+
+
+def _storable(card: Card) -> dict[str, Any]:
+    fields = card.model_dump(mode="json")
+    try:
+        orjson.dumps(fields)
+    except TypeError as error:
+        raise BadWeights(f"The weights file's card cannot be stored: {error}.") from None
+    return {name: value for name, value in fields.items() if name != "evaluation"}
 
 
 def _check_task(connection: sa.Connection, name: str, task: str) -> None:
@@ -224,7 +237,7 @@ def _file(connection: sa.Connection, version: ModelId) -> bytes:
     if digest(blob) != version.digest:
         raise BadWeights(
             f"The stored weights of {version.name}:{version.version} are corrupt: they do not "
-            "match their digest. Use another version, or restore the database from a backup."
+            "match their digest. Import the same file again, or use another version."
         )
     return blob
 

@@ -68,6 +68,12 @@ class Predictions:
             connection.execute(inks.insert(), kept)
         self._counting.count(connection, added=rows)
 
+    def check_writable(self) -> None:
+        """Takes the locks and needs the rights that logging does, and writes nothing."""
+        nothing = sa.select(log.id).where(sa.false())
+        with self._database.write() as connection:
+            connection.execute(predictions.insert().from_select([log.id], nothing))
+
     def get(self, id: str) -> Entry:
         for entry in self._entries(_select(thumbnails=False).where(log.id == id)):
             return entry

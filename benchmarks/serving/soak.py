@@ -1,14 +1,17 @@
-"""Start-up time, and then memory and errors under five minutes of full load.
+"""Start-up time, and then memory and errors under five minutes of full load, with pages mixed in.
 
 python benchmarks/serving/soak.py
 """
 
 import argparse
 import os
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event
 
 import httpx
 from harness import inkdigit, largest_process_mb, machine, payloads, table, wait_until_idle
 from load import wrk
+from paperwork import Paperwork
 
 SPELLS = 10
 
@@ -32,22 +35,30 @@ def main() -> None:
             f" {largest_process_mb(server):.0f} MB.\n"
         )
 
-    with inkdigit(workers=arguments.workers, **database) as server:
+    with inkdigit(workers=arguments.workers, **database) as server, ThreadPoolExecutor() as pool:
+        paperwork = Paperwork(server.url)
         wait_until_idle(server)
+        sending = pool.submit(paperwork.send_until, stop := Event())
         spell, runs, rows = max(arguments.seconds // SPELLS, 1), [], []
-        for elapsed in range(spell, arguments.seconds + 1, spell):
-            runs.append(run := wrk(f"{server.url}/api/v1/predict", mixed, 64, spell))
-            memory = f"{largest_process_mb(server):.0f}"
-            rows.append(
-                [elapsed, f"{run.per_second:,.0f}", f"{run.p99_ms:.0f}", run.errors, memory]
-            )
+        try:
+            for elapsed in range(spell, arguments.seconds + 1, spell):
+                runs.append(run := wrk(f"{server.url}/api/v1/predict", mixed, 64, spell))
+                load = [f"{run.per_second:,.0f}", f"{run.p99_ms:.0f}", run.errors, paperwork.pages]
+                rows.append([elapsed, *load, f"{largest_process_mb(server):.0f}"])
+        finally:
+            stop.set()
+        sending.result()
         counts = httpx.get(f"{server.url}/api/v1/statistics").json()["items"]
 
-    print(f"{arguments.workers} API processes, 64 connections, `pixels` and PNGs in turn:\n")
-    print(table(["Seconds", "Requests a second", "p99, ms", "Errors", "Largest process, MB"], rows))
+    print(f"{arguments.workers} API processes, 64 connections, `pixels` and PNGs in turn,")
+    print("and one more that sends forms, tables and documents:\n")
+    header = ["Seconds", "Requests a second", "p99, ms", "Errors", "Pages", "Largest process, MB"]
+    print(table(header, rows))
     answered, errors = sum(run.requests for run in runs), sum(run.errors for run in runs)
     logged = sum(version["total"] for version in counts)
-    print(f"\n{answered:,} answers, {errors} errors, {logged:,} entries in the log.")
+    answered, errors = answered + paperwork.fields, errors + len(paperwork.errors)
+    print(*paperwork.errors[:10], sep="\n")
+    print(f"{answered:,} answers, {paperwork.pages:,} pages, {errors} errors, {logged:,} logged.")
     if errors or logged < answered:
         raise SystemExit("The soak failed.")
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from model import allowance
 from model.arrays import Floats
 from model.layout.baseline import Baseline
 from model.layout.placement import Placement
@@ -90,6 +91,7 @@ class LineReader:
     def _settle(
         self, line: SeenLine, strip: Strip, of_ink: list[Opinion], method: Method
     ) -> LineReading:
+        allowance.check()
         of_pen = [] if method == "segmentation" else self._by_pen(line, of_ink)
         choice = choose(with_pen(of_ink, *of_pen) if of_pen else of_ink, line.constraints)
         # The strip shows best where a character lies, but some strings only the pen network sees.

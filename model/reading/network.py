@@ -6,6 +6,7 @@ from typing import Any
 import jax
 import numpy as np
 
+from model import allowance
 from model.arrays import Floats, Ints
 from model.nets import reader
 from model.nets.reader_architecture import HEIGHTS, STRIDE, ReaderNet, View
@@ -31,6 +32,10 @@ class Network:
         for width in _WIDTHS:
             self._run(self._blank(width), np.zeros(width, np.int32))
 
+    def penalties_on_noise(self) -> Floats:
+        noise = np.random.default_rng(0).random(self._blank(_WIDTHS[0] // 2).shape, np.float32)
+        return self.penalties(self.distances([noise])[0])
+
     def distances(self, strips: Sequence[Floats]) -> list[Floats]:
         """[outputs, classes] for each strip. They go through as one long ribbon."""
         if not strips:
@@ -53,6 +58,7 @@ class Network:
     def _along(self, ribbon: Floats, owners: Ints) -> Floats:
         parts, done, length = [], 0, len(owners)
         while done < length:
+            allowance.check()
             start = max(0, done - self._reach)
             width = next((width for width in _WIDTHS if width >= length - start), _WIDTHS[-1])
             end = length if length - start <= width else start + width - self._reach

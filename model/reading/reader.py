@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import islice
 
+from model import allowance
 from model.errors import BadWeights, TooLarge
 from model.files.documents import decode_page
 from model.ink.strokes import parse_strokes
@@ -43,6 +44,11 @@ class Reader:
         for network in filter(None, (self._lines.network, self._lines.pen_network)):
             network.warm()
         survey.warm()
+
+    def penalties_on_noise(self) -> list[float]:
+        """The largest of each network, which is finite unless its weights are out of range."""
+        networks = filter(None, (self._lines.network, self._lines.pen_network))
+        return [float(network.penalties_on_noise().max()) for network in networks]
 
     def read_image(
         self,
@@ -102,6 +108,7 @@ class Reader:
 
 
 def _see(field: Field) -> SeenField:
+    allowance.check()
     placement = place(field)
     surveyed = survey.survey(placement.window)
     _refuse_too_long(sum(line.length + 1 for line in surveyed.lines), field)

@@ -1,32 +1,63 @@
 """The whole service inside the test's own process, where the networks are compiled only once."""
 
+import socket
 from contextlib import ExitStack
 from threading import Event, Thread
 
+import httpx
 from starlette.testclient import TestClient
 
 from app.api.factory import create_app
+from app.api.server import server_for
 from app.bootstrap import migrate
 from app.jobs.worker import work
 from app.settings import Settings
 from tests.support.client import Client, admin_headers
 from tests.support.processes import PATIENT
+from tests.support.waiting import PATIENCE
 
 
-class LocalService(ExitStack, Client):
+class InProcess(ExitStack, Client):
     """Keywords are settings. `.http` holds the admin key, if there is one."""
 
-    def __init__(self, home, *, worker=False, **settings):
+    def __init__(self, home, settings):
         super().__init__()
         self.home, self.settings = home, Settings(home=home, offline=True, **PATIENT | settings)
         migrate(self.settings)
-        app, headers = create_app(self.settings), admin_headers(settings)
-        self.http = self.enter_context(TestClient(app, "http://localhost", headers=headers))
-        if worker:
-            self.start_worker()
 
     def start_worker(self):
         thread = Thread(target=work, args=(self.settings, stop := Event()))
         thread.start()
         self.callback(thread.join)
         self.callback(stop.set)
+
+
+class LocalService(InProcess):
+    def __init__(self, home, *, worker=False, **settings):
+        super().__init__(home, settings)
+        app, headers = create_app(self.settings), admin_headers(settings)
+        self.http = self.enter_context(TestClient(app, "http://localhost", headers=headers))
+        if worker:
+            self.start_worker()
+
+
+class ListeningService(InProcess):
+    """Behind the real server, on a thread and a port of its own."""
+
+    def __init__(self, home, **settings):
+        super().__init__(home, settings)
+        listener = self.enter_context(socket.create_server(("127.0.0.1", 0)))
+        self.address = listener.getsockname()
+        self.url = f"http://127.0.0.1:{self.address[1]}"
+        server = server_for(create_app(self.settings), drain_seconds=1)
+        (thread := Thread(target=server.run, args=([listener],))).start()
+        self.callback(thread.join)
+        self.callback(setattr, server, "should_exit", True)
+        self.http = self.enter_context(
+            httpx.Client(
+                base_url=self.url,
+                headers=admin_headers(settings),
+                timeout=PATIENCE,
+                trust_env=False,
+            )
+        )

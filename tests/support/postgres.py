@@ -40,16 +40,16 @@ class Postgres:
     def url(self, database):
         return f"postgresql://postgres@127.0.0.1:{self.port}/{database}"
 
-    def create_database(self, *, lasting=False):
+    def create_database(self, *, lasting=False, options=""):
         name = f"test_{next(self._names)}"
-        self._execute(f"CREATE DATABASE {name}")
+        self.execute(f"CREATE DATABASE {name} {options}")
         self._passing += [] if lasting else [name]
         return self.url(name)
 
     def drop_passing_databases(self):
         """Now, since files that have reached the disk can take far longer to delete."""
         while self._passing:
-            self._execute(f"DROP DATABASE {self._passing.pop()} WITH (FORCE)")
+            self.execute(f"DROP DATABASE {self._passing.pop()} WITH (FORCE)")
 
     def start(self):
         options = f"-p {self.port} -h 127.0.0.1 -k {self._folder} -c max_connections=200"
@@ -84,7 +84,7 @@ class Postgres:
         finally:
             signal_all(processes, signal.SIGCONT)
 
-    def _execute(self, statement):
+    def execute(self, statement):
         with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
             connection.execute(statement)
 

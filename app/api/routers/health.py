@@ -6,7 +6,7 @@ from prometheus_client import CONTENT_TYPE_LATEST
 
 from app.api.access import LOCAL_USER, Role
 from app.api.guards import TheCaller, TheService, allow, guarded_router
-from app.api.openapi import files
+from app.api.openapi import also
 from app.errors import Unavailable
 from app.serving.requests import MAX_BATCH_ITEMS
 from app.store.record import Record
@@ -47,8 +47,8 @@ async def alive() -> Health:
 @router.get("/readyz")
 @allow(Role.ANYONE)
 async def ready(service: TheService) -> Health:
-    """503 until the default model is warm, and while answers cannot be logged."""
-    service.check_ready()
+    """503 until the default model is warm, and while a live model or the log is failing."""
+    service.health.require_ready()
     return Health(status="ready")
 
 
@@ -65,12 +65,14 @@ async def about(service: TheService, caller: TheCaller) -> About:
     )
 
 
-@router.get("/metrics", response_class=Response, responses=files("text/plain"))
+@router.get("/metrics", response_class=Response, responses=also("text/plain"))
 @allow(Role.ADMIN)
 async def metrics(service: TheService) -> Response:
     try:
         jobs = await service.database.run(service.store.jobs.count_by_state, "training")
     except Unavailable:
         jobs = None
-    text = service.metrics.render(jobs, service.models.live)
+    text = service.metrics.render(
+        jobs, service.models.live, database_up=jobs is not None and not service.health.outage
+    )
     return Response(text, media_type=CONTENT_TYPE_LATEST)

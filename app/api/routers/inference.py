@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from app.api.access import Role
 from app.api.guards import MIB, TheService, allow, guarded_router
-from app.api.openapi import files, query_parameters, request_body
+from app.api.openapi import also, query_parameters, request_body
 from app.api.request_context import context_of
 from app.api.routers.models import ModelName, Number
 from app.api.submissions import parse_options
@@ -30,7 +30,7 @@ STROKE = [255 if 4 <= y < 24 and 13 <= x < 16 else 0 for y in range(28) for x in
 EXAMPLE = {"name": "pixels", "datatype": "UINT8", "shape": [1, 28, 28], "data": STROKE}
 INFERENCE: dict[str, Any] = {
     "response_model": InferenceReply,
-    "responses": files("application/octet-stream"),
+    "responses": also("application/octet-stream"),
     "openapi_extra": {
         "parameters": query_parameters(
             PredictOptions, PredictOptions.model_fields.keys() - LOG_OPTIONS
@@ -70,7 +70,7 @@ async def server_live() -> dict[str, bool]:
 @router.get("/health/ready")
 @allow(Role.ANYONE)
 async def server_ready(service: TheService) -> dict[str, bool]:
-    service.check_ready()
+    service.health.require_ready()
     return {"ready": True}
 
 

@@ -8,7 +8,9 @@ from app.api.bodies import uploaded_file
 from app.api.guards import MIB, TheService, allow, guarded_router
 from app.api.openapi import BINARY, files, request_body
 from app.api.paging import Items, attachment
+from app.serving.trial import try_weights
 from app.store.models import NAME, Model, Version
+from model.nets.weights import Weights
 
 router = guarded_router("/api/v1/models", "models")
 
@@ -54,8 +56,9 @@ async def promote(service: TheService, name: ModelName, body: Promotion) -> Vers
 )
 @allow(Role.ADMIN, max_bytes=MAX_WEIGHTS_BYTES)
 async def upload_version(service: TheService, name: ModelName, request: Request) -> Version:
-    """Register a weights file, such as one from another installation."""
+    """Try a weights file, such as one from another installation, and register it."""
     _, blob = await uploaded_file(request)
+    await service.compiler.run(lambda: try_weights(Weights.from_bytes(blob)))
     return await service.bulk_database.run(service.store.models.register, name, blob, "uploaded")
 
 

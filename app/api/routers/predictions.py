@@ -5,7 +5,7 @@ from pydantic import BaseModel, Field
 
 from app.api.access import Caller, Role
 from app.api.guards import TheCaller, TheService, allow, guarded_router
-from app.api.openapi import files
+from app.api.openapi import also, files
 from app.api.paging import Id, Items, Page, Paging, download, page_of
 from app.exports.cells import objection
 from app.exports.downloads import entries_csv
@@ -49,7 +49,7 @@ LastSeen = Annotated[
 ]
 
 
-@router.get("", response_model=Page[Entry], responses=files("text/csv"))
+@router.get("", response_model=Page[Entry], responses=also("text/csv"))
 @allow(Role.REVIEWER)
 async def list_predictions(
     service: TheService, search: Annotated[Search, Query()]

@@ -1,6 +1,15 @@
 import hashlib
+from contextlib import closing
 
+import numpy as np
+import pytest
+
+from app.cli.main import main
+from app.serving.engines import ReaderEngine
+from app.store import Store, tables
+from model.nets.weights import Weights
 from model.pretrained import shipped
+from model.verdict import Calibration
 from tests.support.in_process import LocalService
 from tests.support.replies import ok, refused
 from tests.support.samples import PIXELS, always, unique
@@ -73,3 +82,50 @@ def test_the_chosen_default_answers_and_outlasts_a_restart(tmp_path):
         refused(service.http.put(default, json={"name": "reader"}), 422)
         assert service.http.delete(default).status_code == 204
         assert digit_from(service.http, None) == 1
+
+
+def spoilt(name, scale=1, **card):
+    weights = Weights.from_bytes(shipped()[name].read_bytes())
+    params = {
+        key: np.sign(array) * scale if scale > 1 else array for key, array in weights.params.items()
+    }
+    return Weights(weights.card.model_copy(update=card), params).to_bytes()
+
+
+UNUSABLE = {
+    "huge weights": lambda: spoilt("reader", scale=np.float32(3e38)),
+    "tiny temperature": lambda: spoilt("reader", calibration=Calibration(temperature=1e-320)),
+    "huge seed": lambda: spoilt("lenet5", seed=2**80),
+    "huge number in the recipe": lambda: spoilt("lenet5", recipe={"passes": [2**80]}),
+}
+
+
+@pytest.mark.parametrize("fault", UNUSABLE)
+def test_a_model_that_could_not_answer_is_not_registered(local, fault):
+    name = unique("unusable")
+    response = local.http.post(f"{MODELS}/{name}/versions", content=UNUSABLE[fault]())
+    assert refused(response, 422)["code"] == "bad_weights"
+    refused(local.http.get(f"{MODELS}/{name}"), 404)
+
+
+def test_one_that_is_registered_already_is_not_promoted(local, monkeypatch):
+    monkeypatch.setattr(ReaderEngine, "warm", ReaderEngine.try_out)
+    monkeypatch.setenv("INKDIGIT_HOME", str(local.home))
+    name = unique("reader")
+    with closing(Store(local.settings.database)) as store:
+        for blob in (shipped()["reader"].read_bytes(), UNUSABLE["tiny temperature"]()):
+            store.models.register(name, blob, "uploaded")
+        refused(local.http.post(f"{MODELS}/{name}/promote", json={"version": 2}), 422)
+        assert main(["models", "promote", f"{name}:2"]) == 1
+        assert store.models.find(name).version == 1
+
+
+def test_the_same_file_again_mends_damaged_weights(api, http):
+    name, blob = unique("mended"), always(4, seed=404)
+    version = upload(http, name, blob)
+    with closing(Store(api.settings.database)) as store, store.database.write() as connection:
+        damaged = tables.weights.update().where(tables.weights.c.digest == version["digest"])
+        connection.execute(damaged.values(data=b"rot"))
+    refused(http.get(f"{MODELS}/{name}/versions/1/weights"), 422)
+    assert upload(http, name, blob)["version"] == 1
+    assert digit_from(http, name) == 4

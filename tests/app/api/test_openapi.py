@@ -1,10 +1,13 @@
 import os
 import subprocess
 import sys
+from contextlib import closing
 
 from playwright.sync_api import sync_playwright
 
-from tests.support.replies import ok
+from app.store import Store
+from tests.support.forms import GOOD, add_template, as_json, log_page, sheet
+from tests.support.replies import metric, ok
 from tests.support.samples import SEVEN
 
 CHECKS = (
@@ -54,6 +57,26 @@ def test_schemathesis_finds_no_failure_and_no_reply_outside_the_schema(
     fuzzed = start_service(database_url=postgres.create_database(), admin_key="fuzz")
     for route in ("predict", "read"):
         ok(fuzzed.http.post(f"/api/v1/{route}", json={"strokes": SEVEN, "batch": "0"}))
+    # Made-up names only ever find a 404, so these routes are given things that exist.
+    template = add_template(fuzzed.http)
+    document = {"template": template, "batch": "pile", **as_json(sheet(1))}
+    document = ok(fuzzed.http.post("/api/v1/documents", json=document), 202)
+    with closing(Store(fuzzed.settings["database_url"])) as store:
+        entry = store.predictions.get(log_page(store, GOOD, batch="pile")["q1"])
+    known = {
+        "templates/": ("path.name", template),
+        "documents/": ("path.id", document["id"]),
+        "pages/": ("path.id", entry.sheet),
+        "predictions/": ("path.id", entry.id),
+        "sheets": ("query.batch", "pile"),
+    }
+    (tmp_path / "schemathesis.toml").write_text(
+        "".join(
+            f'[[operations]]\ninclude-name-regex = "^(GET|PUT|POST) /api/v1/{start}"\n'
+            f'parameters = {{ "{name}" = "{value}" }}\n'
+            for start, (name, value) in known.items()
+        )
+    )
     command = [
         *(sys.executable, "-c", "from schemathesis.cli import schemathesis; schemathesis()"),
         *("run", f"{fuzzed.url}/openapi.json", "--checks", ",".join(CHECKS)),
@@ -64,3 +87,6 @@ def test_schemathesis_finds_no_failure_and_no_reply_outside_the_schema(
     run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert run.returncode == 0, run.stdout + run.stderr
     assert not [line for line in fuzzed.log_lines if line["level"] == "error"]
+    for route in ("templates/{name}", "documents/{id}/sheets", "pages/{id}", "sheets", "keys"):
+        answered = {"route": f"/api/v1/{route}", "method": "GET", "status": "200"}
+        assert metric(fuzzed.http, "inkdigit_requests_total", **answered), route

@@ -133,10 +133,13 @@ def test_the_shipped_models_alone_are_no_reason_to_refuse(backup, target):
 
 def test_a_database_in_use_is_not_replaced(backup, store, database_url, monkeypatch):
     monkeypatch.setattr(backup_module, "DEPARTURE_SECONDS", 0.2)
-    assert store.models.all() == []
-    with pytest.raises(Conflict, match="Stop them"):
-        finish(restore(database_url, io.BytesIO(backup), overwrite=True))
-    assert store.models.all() == []
+    store.close()
+    own_name = "" if store.database.is_sqlite else "?application_name=marks"
+    with closing(Store(database_url + own_name)) as service:
+        assert service.models.all() == []
+        with pytest.raises(Conflict, match="Stop them"):
+            finish(restore(database_url, io.BytesIO(backup), overwrite=True))
+        assert service.models.all() == []
 
 
 def test_an_interrupted_restore_changes_nothing(backup, postgres):
@@ -160,6 +163,39 @@ def test_what_is_no_sound_backup_is_refused(backup, target):
         with pytest.raises(BadInput, match="Nothing was changed"):
             finish(restore(target, io.BytesIO(bad), overwrite=True))
     assert contents(target) == before
+
+
+def flipped(backup, within):
+    at = backup.index(within)
+    return backup[:at] + bytes([backup[at] ^ 1]) + backup[at + 1 :]
+
+
+def edited(backup, folder, statement):
+    """As the release before would have written it, with no checksum."""
+    (file := folder / "edited").write_bytes(backup)
+    with closing(sqlite3.connect(file)) as connection:
+        connection.executescript(f"PRAGMA user_version = 0; {statement}")
+    return file.read_bytes()
+
+
+def test_damage_that_sqlite_cannot_see_is_refused(backup, target, tmp_path):
+    fill(target, batch="newer")
+    before = contents(target)
+    for bad, cause in (
+        (flipped(backup, b"half"), "checksum"),
+        (flipped(edited(backup, tmp_path, ""), b"L1.bias"), "weights of own"),
+        (edited(backup, tmp_path, "DROP TABLE inks"), "no such table: inks"),
+        (edited(backup, tmp_path, "ALTER TABLE jobs DROP error"), "no such column"),
+        (edited(backup, tmp_path, "DELETE FROM weights"), "weights has lost rows"),
+    ):
+        with pytest.raises(BadInput, match=f"{cause}.*Nothing was changed"):
+            finish(restore(target, io.BytesIO(bad), overwrite=True))
+    assert contents(target) == before
+
+
+def test_a_restored_database_is_for_its_owner_alone(backup, tmp_path):
+    finish(restore(f"sqlite:///{tmp_path / 'new.db'}", io.BytesIO(backup)))
+    assert (tmp_path / "new.db").stat().st_mode & 0o777 == 0o600
 
 
 def test_a_live_database_file_does_not_pass_for_a_backup(tmp_path):

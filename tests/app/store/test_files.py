@@ -41,3 +41,15 @@ def test_what_is_deleted_leaves_the_files_while_they_are_open(store, tmp_path, e
     assert all(traces())
     erase(store, hers.id)
     assert not any(traces())
+
+
+def test_the_files_are_for_their_owner_alone_even_if_a_release_left_them_open(store, tmp_path):
+    def modes():
+        return [file.stat().st_mode & 0o777 for file in tmp_path.iterdir()]
+
+    assert modes() == [0o600] * 3
+    for given, kept in ((0o644, 0o600), (0o660, 0o660)):
+        for file in tmp_path.iterdir():
+            file.chmod(given)
+        upgrade(store.database)
+        assert modes() == [kept] * 3
