@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.driving import Watch
+from tests.support.processes import PATIENT, RunningService
 
 PATIENCE_MS = 120_000  # only a failing test waits this long
 FLAGS = (
@@ -26,6 +27,17 @@ def browser(chromium_path):
         )
 
 
+@pytest.fixture(scope="session")
+def locked(tmp_path_factory):
+    """A service with keys, and no worker. It is shared."""
+    keys = {"admin_key": "admin-key", "api_keys": "client-key"}
+    running = RunningService(tmp_path_factory.mktemp("locked"), **keys, **PATIENT)
+    try:
+        yield running.wait_until_ready()
+    finally:
+        running.kill()
+
+
 @pytest.fixture
 def visit(browser):
     """Opens a page. The test fails on a console error or a request to another origin."""
@@ -33,7 +45,7 @@ def visit(browser):
 
     def open_page(url, *, requests_may_fail=False, **options):
         options = {"viewport": {"width": 1440, "height": 900}, **options}
-        page = browser.new_page(reduced_motion="reduce", **options)
+        page = browser.new_context(reduced_motion="reduce", **options).new_page()
         page.set_default_timeout(PATIENCE_MS)
         visits.append((page, Watch(page, url), requests_may_fail))
         page.goto(url)
@@ -42,6 +54,6 @@ def visit(browser):
 
     yield open_page
     for page, watch, requests_may_fail in visits:
-        page.close()
+        page.context.close()
         assert not watch.faults
         assert requests_may_fail or not watch.failed_requests

@@ -19,6 +19,7 @@ PHONE = {
     "has_touch": True,
     "is_mobile": True,
 }
+PHONE_ON_ITS_SIDE = PHONE | {"viewport": {"width": 720, "height": 390}}
 MARKUP = "<img src=x onerror=alert(1)>"
 
 
@@ -71,19 +72,40 @@ def draw(page, strokes, *, pad="Drawing pad", lift=True):
             page.mouse.up()
 
 
+def drag(page, start, end):
+    page.mouse.move(*start)
+    page.mouse.down()
+    page.mouse.move(*end, steps=3)
+    page.mouse.up()
+
+
 def draw_by_touch(page, strokes):
-    """Real touches, which would scroll the page if the pad let them."""
+    for stroke in on_screen(page.get_by_label("Drawing pad"), strokes):
+        drag_by_touch(page, *stroke)
+
+
+def drag_by_touch(page, first, *rest):
+    """Real touches, which scroll the page unless what is under them prevents it."""
     devtools = page.context.new_cdp_session(page)
 
     def touch(kind, *points):
         fingers = [{"x": x, "y": y} for x, y in points]
         devtools.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
 
-    for stroke in on_screen(page.get_by_label("Drawing pad"), strokes):
-        touch("touchStart", stroke[0])
-        for point in stroke[1:]:
-            touch("touchMove", point)
-        touch("touchEnd")
+    touch("touchStart", first)
+    for point in rest:
+        touch("touchMove", point)
+    touch("touchEnd")
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+
+
+def enter_key(page, key):
+    page.get_by_role("dialog").get_by_label("Key").fill(key)
+    page.get_by_role("button", name="Use this key").click()
 
 
 def inked_share(page):
@@ -96,9 +118,13 @@ def inked_share(page):
     )
 
 
-def upload(page, **files):
+def choose_files(page, label, files):
     payloads = [{"name": n, "mimeType": "image/png", "buffer": data} for n, data in files.items()]
-    page.get_by_label("Upload", exact=True).set_input_files(payloads)
+    page.get_by_label(label, exact=True).set_input_files(payloads)
+
+
+def upload(page, **files):
+    choose_files(page, "Upload", files)
 
 
 def assert_usable(page):

@@ -16,7 +16,7 @@ def explanation_by(model):
 
 
 def number_in(locator):
-    return float(locator.text_content().replace("−", "-"))
+    return float(locator.text_content().replace("−", "-").removeprefix("sum "))
 
 
 def test_every_layers_arithmetic_gives_the_networks_own_value(visit, service):
@@ -44,6 +44,13 @@ def test_every_layers_arithmetic_gives_the_networks_own_value(visit, service):
         assert number_in(page.locator(".result")) == pytest.approx(value, abs=2e-3), name
 
     expect(page.locator(".term small")).to_have_text([f"S2 map {n}" for n in C3_TABLE[13]])
+    *products, total = (
+        number_in(each)
+        for each in page.locator(".term .code, .equation:first-child .code:last-child").all()
+    )
+    first, sign, bias = page.locator(".equation .code").first.text_content().split()
+    assert sum(products) == pytest.approx(float(first.replace("−", "-")), abs=1e-9)
+    assert sum(products) + float(sign.replace("−", "-") + bias) == pytest.approx(total, abs=1e-9)
     field = page.locator(".layer-input .mark").get_attribute("style")
     for side, pixels in {"top": 10, "left": 12, "width": 14}.items():
         assert f"{side}: {100 * pixels / 32}%" in field
@@ -69,9 +76,9 @@ def test_sliders_distort_the_frame_and_show_where_it_breaks(visit, service):
     assert (np.roll(left, 4, axis=1) == right).all()
     assert frame_sent_after("Pen width", "2").sum() > 1.4 * right.sum()
 
-    page.get_by_role("button", name="Reset the sliders").click()
     draw(page, ONE, pad="Digit to look into")
     expect(answers).to_have_text(["1", "1"])
+    expect(page.get_by_role("slider", name="Shift across")).to_have_value("0")
 
 
 def test_the_nnets_update_is_one_step_of_gradient_descent(visit, service):

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.browser.driving import assert_usable
+from tests.browser.driving import ONE, assert_usable, draw, expect_answer
 from tests.support import samples
 
 
@@ -8,15 +8,17 @@ def start_job(page, **fields):
     for label, value in fields.items():
         page.get_by_label(label, exact=True).fill(value)
     with page.expect_response(lambda response: response.request.method == "POST") as posted:
-        page.get_by_role("button", name="Start training").click()
+        page.get_by_role("button", name="Start training").dblclick(delay=50)
     return posted.value.json()
 
 
 def test_jobs_are_started_watched_cancelled_and_compared(visit, service):
     page = visit(f"{service.url}/#models", requests_may_fail=True)
     page.get_by_label("Recipe").select_option("nnet-lecture")
-    refusal = start_job(page, Layers="784-12-9")
-    expect(page.get_by_role("alert")).to_have_text(refusal["detail"])
+    start_job(page, Layers="784-12-9")
+    refusal = "An NNet's layers must start with 784 pixels and end with 10 classes."
+    expect(page.get_by_role("alert")).to_have_text(refusal)
+    expect(page.get_by_label("Strength")).to_be_hidden()
 
     page.get_by_label("Regulariser").select_option("l2")
     job = start_job(page, Layers="784-12-10", Passes="2")
@@ -25,6 +27,8 @@ def test_jobs_are_started_watched_cancelled_and_compared(visit, service):
     newest = page.locator(".jobs li").first
     expect(newest).to_contain_text("layers 784-12-10")
     expect(newest).to_have_attribute("data-state", "succeeded")
+    jobs = service.http.get("/api/v1/jobs").json()["items"]
+    assert [each["overrides"] for each in jobs].count(changes) == 1
     made = newest.get_by_role("link").text_content()
 
     endless = start_job(page, Passes="1000")
@@ -50,7 +54,7 @@ def test_jobs_are_started_watched_cancelled_and_compared(visit, service):
     assert_usable(page)
 
 
-def test_promoting_and_rolling_back(visit, service):
+def test_promoting_rolling_back_and_choosing_the_model_that_answers(visit, service):
     name = samples.unique("constant")
     for weights in (samples.always(3), samples.always(5, got_worse=True)):
         service.http.post(f"/api/v1/models/{name}/versions", content=weights)
@@ -69,3 +73,13 @@ def test_promoting_and_rolling_back(visit, service):
     page.get_by_role("button", name=f"Roll back to {name}:1").click()
     expect(page.get_by_text(f"{name}:1 is live.")).to_be_visible()
     assert answer() == 3
+
+    try:
+        page.get_by_role("button", name=f"Let {name} answer").click()
+        expect(page.locator(".answering")).to_contain_text(f"{name}:1")
+        page.get_by_role("link", name="Recognise").click()
+        draw(page, ONE)
+        expect_answer(page, "3")
+        expect(page.get_by_text(f"The answer is from {name}:1.")).to_be_visible()
+    finally:
+        service.http.delete("/api/v1/default-model")

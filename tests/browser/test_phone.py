@@ -6,15 +6,22 @@ from tests.browser.driving import (
     FOUR,
     ONE,
     PHONE,
+    PHONE_ON_ITS_SIDE,
     SEVEN,
     assert_usable,
+    drag_by_touch,
     draw_by_touch,
+    enter_key,
     eventually,
     expect_answer,
+    upload,
 )
+from tests.support import samples
 
 # Each page, and something that shows once it has its data.
 PAGES = {
+    "documents": ".shelf",
+    "access": ".workshop form",
     "inside/lenet5": ".term",
     "inside/nnet": ".units canvas",
     "history/log": "tbody tr",
@@ -25,14 +32,11 @@ PAGES = {
 }
 
 
-def enter_key(page, key):
-    page.get_by_role("dialog").get_by_label("Key").fill(key)
-    page.get_by_role("button", name="Use this key").tap()
+def test_with_keys_over_plain_http(visit, locked):
+    def fours():
+        return locked.http.get("/api/v1/predictions", params={"digit": 4}).json()["items"]
 
-
-def test_with_keys_over_plain_http(visit, start_service):
-    service = start_service(admin_key="admin-key", api_keys="client-key")
-    url = service.url.replace("127.0.0.1", "inkdigit.test")
+    url = locked.url.replace("127.0.0.1", "inkdigit.test")
     page = visit(url, color_scheme="dark", **PHONE)
     assert not page.evaluate("isSecureContext")
 
@@ -52,14 +56,12 @@ def test_with_keys_over_plain_http(visit, start_service):
 
     page.get_by_role("link", name="Inside", exact=True).tap()
     expect(page.get_by_text("Seeing the weights takes the admin key.")).to_be_visible()
-    [entry] = eventually(page, lambda: service.http.get("/api/v1/predictions").json()["items"])
-    assert entry["digit"] == 4
+    assert len(eventually(page, fours)) == 1
 
     page.get_by_role("link", name="History").tap()
     page.get_by_role("button", name="Enter the key").tap()
-    enter_key(page, "admin-key")
-    expect(page.locator("tbody tr")).to_have_count(1)
-    page.reload()
+    with page.expect_event("load"):
+        enter_key(page, "admin-key")
     for name, content in PAGES.items():
         page.goto(f"{url}/#{name}")
         expect(page.locator(content).first).to_be_visible()
@@ -80,14 +82,18 @@ def test_a_drawing_outlasts_the_service_being_down(visit, start_service):
     expect(page.get_by_role("status")).to_contain_text("Not read")
     assert page.get_by_role("status").get_attribute("data-answer") is None
 
+    page.get_by_role("button", name="Clear").tap()
+    draw_by_touch(page, FOUR)
+    expect(page.get_by_text("not saved yet")).to_be_visible()
+
     service = start_service(port=service.settings["port"])
-    expect_answer(page, "7")
+    expect_answer(page, "4")
     expect(page.get_by_role("alert")).to_have_count(0)
 
     def digits():
         return [entry["digit"] for entry in service.http.get("/api/v1/predictions").json()["items"]]
 
-    eventually(page, lambda: digits() == [7, 1])
+    eventually(page, lambda: digits() == [4, 7, 1])
 
 
 def test_a_tap_straight_after_a_quick_stroke_is_not_lost(visit, service):
@@ -95,3 +101,24 @@ def test_a_tap_straight_after_a_quick_stroke_is_not_lost(visit, service):
     draw_by_touch(page, FOUR)
     page.get_by_role("link", name="Inside", exact=True).tap()
     expect(page).to_have_title("Inside · inkdigit")
+
+
+def test_on_its_side_the_pad_and_the_answer_are_in_sight_and_a_photo_is_safe(visit, service):
+    page = visit(service.url, requests_may_fail=True, **PHONE_ON_ITS_SIDE)
+    draw_by_touch(page, SEVEN)
+    expect_answer(page, "7")
+    for part in (
+        page.get_by_label("Drawing pad"),
+        page.get_by_role("status"),
+        page.locator(".tools"),
+    ):
+        expect(part).to_be_in_viewport(ratio=1)
+    assert_usable(page)
+
+    upload(page, **{"seven.png": samples.picture(), "notes.png": b"no picture"})
+    expect(page.get_by_role("button", name="1 file could not be read")).to_be_in_viewport()
+    paper = page.locator(".sheet").bounding_box()
+    middle = paper["x"] + paper["width"] / 2
+    drag_by_touch(page, *((middle, paper["y"] + down) for down in (200, 150, 100, 50)))
+    eventually(page, lambda: page.evaluate("scrollY") > 0)
+    expect(page.get_by_role("img", name="seven.png")).to_be_attached()

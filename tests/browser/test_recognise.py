@@ -14,6 +14,7 @@ from tests.browser.driving import (
     eventually,
     expect_answer,
     inked_share,
+    press,
     upload,
 )
 from tests.support import samples
@@ -80,6 +81,25 @@ def test_undo_clear_and_resizing(visit, service):
     page.keyboard.press("Escape")
     assert inked_share(page) == 0
     expect(page.get_by_role("status")).to_contain_text("Nothing yet")
+    page.keyboard.press("Control+z")
+    expect_answer(page, "1")
+
+
+def test_what_is_undone_is_not_logged_and_what_comes_back_is_logged_once(
+    visit, service, new_entries
+):
+    page = visit(service.url)
+    page.get_by_role("button", name="A three").click()
+    draw(page, FOUR[:1])
+    eventually(page, new_entries)
+    page.keyboard.press("Control+z")
+    expect_answer(page, "3")
+    eventually(page, lambda: not new_entries())
+
+    draw(page, SEVEN)
+    press(page, "Escape", "Control+z", "Escape")
+    draw(page, ONE)
+    eventually(page, lambda: [entry["digit"] for entry in new_entries()] == [7, 1])
 
 
 def test_a_late_reply_does_not_overwrite_a_newer_one(visit, service):
@@ -118,6 +138,38 @@ def test_uploads_are_one_batch_and_a_refusal_loses_none(visit, service, new_entr
     assert (first["reference"], second["reference"]) == (f"{MARKUP}.png", "one.png")
     assert first["batch"] == second["batch"] is not None
     assert_usable(page)
+
+
+def test_an_upload_is_one_entry_through_a_lost_reply_and_a_change_of_mode(
+    visit, service, new_entries
+):
+    page = visit(service.url, requests_may_fail=True)
+    page.route("**/predict?*", lambda route: (route.fetch(), route.abort()), times=1)
+    upload(
+        page, **{"seven.png": samples.picture(), "both.png": samples.picture(samples.SEVENTY_ONE)}
+    )
+    page.get_by_role("group", name="Correct the answer").get_by_role("button", name="2").click()
+    expect(page.get_by_text("Saved as 2.")).to_be_visible()
+    page.get_by_role("radio", name="Whole number").check()
+    expect(page.locator(".uploads b")).to_have_text(["2", "71"])
+    expect(page.get_by_text("Saved as 2.")).to_be_visible()
+    wanted = [("predict", "2"), ("read", None)]
+    eventually(page, lambda: [(each["route"], each["label"]) for each in new_entries()] == wanted)
+
+
+def test_emptying_the_list_stops_the_uploads_and_a_hang_is_reported(visit, service):
+    page = visit(service.url)
+    page.clock.install()
+    held = []
+    page.route("**/predict?*", lambda route: held.append(route))
+    upload(page, **{f"{n}.png": samples.picture() for n in range(3)})
+    eventually(page, lambda: held)
+    page.clock.fast_forward(45_000)
+    expect(page.get_by_text("The service is slow to answer. Saving 3 changes…")).to_be_visible()
+    page.get_by_role("button", name="Empty the list").click()
+    expect(page.locator(".saving")).to_be_empty()
+    page.clock.fast_forward(5_000)
+    assert len(held) == 1
 
 
 def test_pictures_can_be_dropped_and_pasted(visit, service):

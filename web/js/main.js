@@ -1,29 +1,37 @@
 // The shell: which view is showing, and what to do when the service is away or wants a key.
 
-import { Problem, troubles } from "./api/client.js";
+import { troubles } from "./api/client.js";
+import { resumeLabels } from "./api/labels.js";
+import { Problem } from "./api/problem.js";
+import { documentsView } from "./documents/view.js";
 import { historyView } from "./history/view.js";
 import { insideView } from "./inside/view.js";
+import { keyDialog } from "./keys/dialog.js";
+import { keysView } from "./keys/view.js";
 import { modelsView } from "./models/view.js";
 import { recogniseView } from "./recognise/view.js";
 import { session } from "./session.js";
 import { button } from "./ui/controls.js";
 import { h } from "./ui/dom.js";
-import { keyDialog } from "./ui/key-dialog.js";
 import { notify, report } from "./ui/notices.js";
+import { savingNotice } from "./ui/saving.js";
 import { repaintOnThemeChange } from "./ui/theme.js";
 
 const RETRY_MS = 2000;
+const KEYS = { client: "a key", reviewer: "a reviewer's or the admin key", admin: "the admin key" };
 
 // A view is {element, enter(page), leave()}. It is built on its first visit, and then kept.
 const VIEWS = new Map([
   ["recognise", { title: "Recognise", build: recogniseView }],
+  ["documents", { title: "Documents", build: documentsView, needs: "client" }],
   ["inside", { title: "Inside", build: insideView }],
-  ["history", { title: "History", build: historyView, needsAdmin: true }],
-  ["models", { title: "Models", build: modelsView, needsAdmin: true }],
+  ["history", { title: "History", build: historyView, needs: "reviewer" }],
+  ["models", { title: "Models", build: modelsView, needs: "admin" }],
+  ["access", { title: "Access", build: () => keysView({ onFirstKey: connect }), needs: "admin" }],
 ]);
 
 const keyButton = document.querySelector("#key");
-const askForKey = keyDialog({ onChange: connect });
+const askForKey = keyDialog({ onFirstKey: connect });
 let current = null;
 let outage = null;
 
@@ -31,8 +39,8 @@ function route() {
   const [wanted, page] = location.hash.slice(1).split("?")[0].split("/");
   const name = VIEWS.has(wanted) ? wanted : "recognise";
   const entry = VIEWS.get(name);
-  const closed = entry.needsAdmin && !session.isAdmin;
-  const view = closed ? closedView(entry.title) : (entry.view ??= entry.build());
+  const closed = entry.needs && !session.may(entry.needs);
+  const view = closed ? closedView(entry) : (entry.view ??= entry.build());
 
   if (view !== current) {
     current?.leave?.();
@@ -46,9 +54,9 @@ function route() {
   }
 }
 
-function closedView(title) {
+function closedView({ title, needs }) {
   const why = session.service
-    ? [h("p", "This view needs the admin key."), button("Enter the key", askForKey)]
+    ? [h("p", `This view needs ${KEYS[needs]}.`), button("Enter the key", askForKey)]
     : h("p", "Waiting for the service.");
   return { element: h("section.empty", h("h1", title), why) };
 }
@@ -57,6 +65,7 @@ async function connect() {
   await session.refresh();
   const { keyless, access, version } = session.service;
   keyButton.hidden = keyless;
+  document.querySelector("#access-link").hidden = !session.isAdmin;
   document.querySelector("#version").textContent = `inkdigit ${version}`;
   route();
   if (access === "public") askForKey();
@@ -86,6 +95,8 @@ addEventListener("unhandledrejection", (event) => {
   event.preventDefault();
   report(event.reason);
 });
+document.querySelector("#notices").append(savingNotice());
 repaintOnThemeChange();
+resumeLabels();
 route();
 connect().catch((error) => (error.isPassing ? waitForService() : report(error)));

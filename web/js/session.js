@@ -2,6 +2,8 @@
 
 import { get } from "./api/client.js";
 
+const ROLES = ["public", "client", "reviewer", "admin"];
+
 export const session = {
   /** The reply of GET /service. */
   service: null,
@@ -10,19 +12,33 @@ export const session = {
   /** {reply, strokes}: the newest single digit, with its frame, which Inside takes apart. */
   specimen: null,
 
+  /** Whether the page may hold anything that belongs to a key. */
+  hasHadAccess: false,
+
+  may(role) {
+    return ROLES.indexOf(this.service?.access) >= ROLES.indexOf(role);
+  },
+
   get isAdmin() {
-    return this.service?.access === "admin";
+    return this.may("admin");
   },
 
   async refresh() {
     this.service = await get("service");
-    this.models = this.service.access === "public" ? [] : (await get("models")).items;
+    this.hasHadAccess ||= this.may("client");
+    this.models = this.may("client") ? (await get("models")).items : [];
+  },
+
+  /** The version that answers when a request names no model. */
+  get answering() {
+    const [name, number] = this.service.default_model.split(":");
+    const versions = this.models.find((model) => model.name === name)?.versions;
+    return versions?.find(({ live, version }) => (number ? version === Number(number) : live));
   },
 
   /** Every version of one architecture, `lenet5` or `nnet`, the likeliest choice first. */
   versionsOf(kind) {
-    const rank = ({ name, live }) =>
-      4 * live + 2 * (name === this.service.default_model) + (name === kind);
+    const rank = (each) => 4 * (each === this.answering) + 2 * each.live + (each.name === kind);
     return this.models
       .flatMap((model) => model.versions)
       .filter((version) => version.card.architecture.kind === kind)

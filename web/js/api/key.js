@@ -10,13 +10,20 @@ export function storedKey() {
 
 export function storeKey(key, { remember = false } = {}) {
   held = key;
+  keepForNextLoad(key, { remember });
+}
+
+/** This page goes on under the key that it has. */
+export function keepForNextLoad(key, { remember = false } = {}) {
   withStorage(() => {
     for (const storage of [sessionStorage, localStorage]) storage.removeItem(NAME);
     if (key) (remember ? localStorage : sessionStorage).setItem(NAME, key);
   });
 }
 
-function withStorage(use) {
+export const forgetTabsKey = () => withStorage(() => sessionStorage.removeItem(NAME));
+
+export function withStorage(use) {
   try {
     return use();
   } catch {

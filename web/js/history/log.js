@@ -2,12 +2,16 @@
 
 import { get, getBlob, referenceTo, remove } from "../api/client.js";
 import { newestOnly } from "../api/newest.js";
+import { unlessGone } from "../api/problem.js";
+import { write } from "../api/writes.js";
+import { session } from "../session.js";
 import { button, table } from "../ui/controls.js";
 import { fill, h, saveAs } from "../ui/dom.js";
 import { confidence, moment, oneLine } from "../ui/format.js";
 import { report } from "../ui/notices.js";
 import { badge, sourceOf, thumbnail } from "./entries.js";
 import { logFilters } from "./filters.js";
+import { relabel } from "./relabel.js";
 
 const PAGE_SIZE = 20;
 const COLUMNS = [
@@ -39,7 +43,7 @@ export function logPage() {
       [cursors, nextCursor] = [trail, next_cursor];
       [newer.disabled, older.disabled] = [!trail.length, !nextCursor];
       pageNumber.textContent = `Page ${trail.length + 1}`;
-      const columns = [...COLUMNS, h("span.unseen", "Delete")];
+      const columns = [...COLUMNS, h("span.unseen", "Actions")];
       fill(entries, items.length ? table("The log", columns, items.map(row)) : nothing());
     },
     fail: report,
@@ -57,15 +61,17 @@ export function logPage() {
       h("td.code", referenceTo(entry.model)),
       h("td.when", moment(entry.created_at)),
       h(
-        "td",
-        button("Delete", () => discard(entry), { class: "quiet" }),
+        "td.actions",
+        button("Change", () => relabel(entry, () => open(cursors)), { class: "quiet" }),
+        session.isAdmin && button("Delete", () => discard(entry), { class: "quiet" }),
       ),
     );
   }
 
   async function discard(entry) {
     if (!confirm("Delete this entry and its ink for good?")) return;
-    await remove(`predictions/${entry.id}`);
+    await write("log", () => remove(`predictions/${entry.id}`).catch(unlessGone));
+    await filters.refresh(); // its batch may have gone with it
     open(cursors);
   }
 
@@ -77,8 +83,8 @@ export function logPage() {
   return {
     label: "Log",
     element: h(".stack.log", filters.element, entries, pager),
-    enter() {
-      filters.refresh();
+    async enter() {
+      await filters.refresh();
       open([]);
     },
   };

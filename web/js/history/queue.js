@@ -1,6 +1,8 @@
 // The review queue's state. It moves on at once and saves behind, so that no key press waits.
+// Only a person moves it: a save that fails leaves a `mishap` on its entry, and nothing more.
 
-import { get, put, remove } from "../api/client.js";
+import { get } from "../api/client.js";
+import { Overtaken, saveLabel } from "../api/labels.js";
 
 const PAGE_SIZE = 50;
 const LOOKAHEAD = 15;
@@ -10,14 +12,12 @@ export class ReviewQueue {
   entries = [];
   position = 0;
   loading = false;
-  #search;
   #onChange;
   #cursor = undefined; // null once the last page is in
   #undoable = [];
-  #saves = Promise.resolve();
 
   constructor(search, onChange) {
-    this.#search = search;
+    this.search = search;
     this.#onChange = onChange;
   }
 
@@ -29,9 +29,11 @@ export class ReviewQueue {
     return this.#cursor === null;
   }
 
-  /** Resolves once every label so far has been saved, or has failed to be. */
-  get settled() {
-    return this.#saves;
+  get counts() {
+    const present = this.entries.filter(({ isGone }) => !isGone);
+    const saving = present.filter(({ saves }) => saves > 0).length;
+    const reviewed = present.filter(({ label, saves }) => label !== null && !saves).length;
+    return { reviewed, saving, left: present.length - reviewed - saving };
   }
 
   moveTo(position) {
@@ -42,32 +44,40 @@ export class ReviewQueue {
 
   label(text) {
     if (!this.current) return;
-    const change = { position: this.position, label: this.current.label };
-    this.#undoable.push(change);
-    this.#save(this.position, text);
+    if (!this.current.isGone) {
+      this.#undoable.push({ position: this.position, label: this.current.label });
+      this.#save(this.current, text);
+    }
     this.moveTo(this.position + 1);
   }
 
   undo() {
     const change = this.#undoable.pop();
     if (!change) return;
-    this.#save(change.position, change.label);
+    this.#save(this.entries[change.position], change.label);
     this.moveTo(change.position);
   }
 
-  async #save(position, label) {
-    const entry = this.entries[position];
-    const [path, before] = [`predictions/${entry.id}/label`, entry.label];
-    entry.label = label;
-    const saved = this.#saves.then(() => (label === null ? remove(path) : put(path, { label })));
-    this.#saves = saved.catch(() => {});
+  async #save(entry, label) {
+    const before = entry.label;
+    Object.assign(entry, { label, mishap: null, saves: (entry.saves ?? 0) + 1 });
     try {
-      await saved;
+      await saveLabel(entry);
     } catch (error) {
-      entry.label = before;
-      this.position = Math.min(this.position, position);
-      this.#onChange();
+      const theirs = error instanceof Overtaken && {
+        label: error.entry.label,
+        revision: error.entry.revision,
+      };
+      Object.assign(entry, theirs || { label: before }, {
+        mishap: error.message,
+        isGone: error.status === 404,
+      });
+      // Undoing a label that never stood would overwrite the one that did.
+      this.#undoable = this.#undoable.filter(({ position }) => this.entries[position] !== entry);
       throw error;
+    } finally {
+      entry.saves--;
+      this.#onChange();
     }
   }
 
@@ -76,7 +86,7 @@ export class ReviewQueue {
     this.loading = true;
     try {
       const page = { limit: PAGE_SIZE, cursor: this.#cursor, thumbnails: true };
-      const { items, next_cursor } = await get("review", { ...this.#search, ...page });
+      const { items, next_cursor } = await get("review", { ...this.search, ...page });
       this.entries.push(...items);
       this.#cursor = next_cursor;
     } finally {

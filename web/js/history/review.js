@@ -1,21 +1,24 @@
 // Reviewing from the keyboard: the answer waits in a field, selected, and Enter saves the field.
 
-import { getBlob, referenceTo } from "../api/client.js";
+import { get, getBlob, referenceTo } from "../api/client.js";
 import { newestOnly } from "../api/newest.js";
-import { button, checkbox, field, form, select } from "../ui/controls.js";
+import { settled } from "../api/writes.js";
+import { button, checkbox, field, form, keyed, select } from "../ui/controls.js";
 import { fill, h, saveAs } from "../ui/dom.js";
-import { asLabel, confidence, count, oneLine, REASONS } from "../ui/format.js";
+import { asLabel, confidence, count, NUMBER_PATTERN, oneLine, reasonFor } from "../ui/format.js";
 import { report } from "../ui/notices.js";
-import { linkedOption } from "../ui/pages.js";
+import { keepFocus, numberEntry } from "../ui/number-entry.js";
+import { linkedOption, linkOptions } from "../ui/pages.js";
 import { badge, offerBatches, originalInk, sourceOf, thumbnail } from "./entries.js";
 import { ReviewQueue } from "./queue.js";
 
 const NEIGHBOURS = { before: 2, after: 9 };
-const ALPHABET = "[0-9.,:+% \\/\\-]*";
 
 export function reviewPage() {
   let queue = null;
   let shown = null;
+  let isKnown = true; // the batch is in the log
+  let isBrowsing = false; // through the list of batches, by its keys, so it has to keep the focus
 
   const actions = [
     { label: "Nothing there", hint: "X", key: "x", run: () => queue.label("") },
@@ -24,7 +27,12 @@ export function reviewPage() {
     { label: "Undo", hint: "U", key: "u", run: () => queue.undo() },
   ];
 
-  const batch = select([["", "All"]], { onchange: start });
+  const batch = select([["", "All"]], {
+    onchange: start,
+    onkeydown: ({ key }) => (key === "Enter" ? takeFocus() : (isBrowsing = true)),
+    onpointerdown: () => (isBrowsing = false),
+    onblur: () => (isBrowsing = false),
+  });
   const doubts = checkbox("Only doubts", { onchange: start });
   const sheets = button("Download the batch", downloadBatch, { hidden: true });
   const [tally, facts] = [h("p.tally", { "aria-live": "polite" }), h("dl.facts")];
@@ -32,42 +40,50 @@ export function reviewPage() {
     h(".original"),
     h("ol.neighbours", { "aria-label": "The queue" }),
   ];
-  const answer = h("input", { inputmode: "decimal", autocomplete: "off" });
-  const save = h("button.primary", "Save", h("kbd", { "aria-hidden": true }, "Enter"));
+  const { input: answer, signs } = numberEntry();
+  const save = h(
+    "button.primary",
+    { onmousedown: keepFocus },
+    "Save",
+    h("kbd", { "aria-hidden": true }, "Enter"),
+  );
   const judgement = form(
     ".stack.judgement",
     () => queue.label(queue.current?.printed ? answer.value.trim() : asLabel(answer.value)),
     facts,
     field("What is written? Type over it if it is wrong.", answer),
+    signs,
     h(".row", save, actions.map(actionButton)),
   );
 
   const ink = newestOnly({ ask: originalInk, show: (view) => fill(original, view), fail: report });
 
   addEventListener("keydown", (event) => {
-    const elsewhere = !judgement.isConnected || event.target.closest?.("select, dialog");
+    const elsewhere = !judgement.isConnected || !queue || event.target.closest?.("select, dialog");
     if (elsewhere || event.ctrlKey || event.metaKey || event.altKey) return;
-    if (queue?.current?.printed && event.key?.length === 1) return; // print may hold any letter
+    if (queue.current?.printed && event.key?.length === 1) return; // print may hold any letter
     const action = actions.find(({ key }) => key === event.key?.toLowerCase());
     // A key that is held down would label entries that nobody has looked at.
-    const held = event.repeat && ["Enter", "x"].includes(event.key);
+    const held = event.repeat && (event.key === "Enter" || action?.key.length === 1);
     if (action || held) event.preventDefault();
     if (!held) action?.run();
   });
 
   function start() {
     const search = { batch: batch.value, doubts: doubts.control.checked };
-    sheets.hidden = !batch.value;
+    linkOptions(search);
+    isKnown = !batch.selectedOptions[0]?.dataset.unknown;
+    sheets.hidden = !batch.value || !isKnown;
     shown = null;
-    queue = new ReviewQueue(search, show);
+    const started = (queue = new ReviewQueue(search, () => started === queue && show()));
     return queue.moveTo(0);
   }
 
   function show() {
     const { entries, position, current, complete } = queue;
-    const done = entries.filter((entry) => entry.label !== null).length;
-    const left = `${count(entries.length - done)}${complete ? "" : " or more"}`;
-    tally.textContent = `${count(done)} reviewed, ${left} to go`;
+    const { reviewed, saving, left } = queue.counts;
+    const unsaved = saving ? `${count(saving)} being saved, ` : "";
+    tally.textContent = `${count(reviewed)} reviewed, ${unsaved}${count(left)}${complete ? "" : " or more"} to go`;
     const first = Math.max(position - NEIGHBOURS.before, 0);
     const near = entries.slice(first, first + NEIGHBOURS.before + 1 + NEIGHBOURS.after);
     fill(
@@ -75,15 +91,20 @@ export function reviewPage() {
       near.map((entry, i) => neighbour(entry, first + i)),
     );
     answer.readOnly = save.disabled = !current;
+    fill(facts, current && factsOf(current));
     if (current && current === shown) return;
 
     shown = current;
-    fill(facts, current && factsOf(current));
-    answer.pattern = current?.printed ? ".*" : ALPHABET;
+    answer.pattern = current?.printed ? ".*" : NUMBER_PATTERN;
     answer.value = current ? oneLine(current.label ?? current.text) : "";
-    fill(original, !current && complete && h("p.empty", "That is the end of the queue."));
+    const end = isKnown ? "That is the end of the queue." : "There is no batch of this name.";
+    fill(original, !current && complete && h("p.empty", end));
     if (!current) return ink.cancel();
-    ink.now(current);
+    if (!current.isGone) ink.now(current);
+    if (!isBrowsing) takeFocus();
+  }
+
+  function takeFocus() {
     answer.focus({ preventScroll: true });
     answer.select();
   }
@@ -92,11 +113,11 @@ export function reviewPage() {
     const text = h("span", oneLine(entry.label ?? entry.text) || "–");
     const state = { tabindex: -1, "aria-current": position === queue.position };
     const choice = button([thumbnail(entry), text], () => queue.moveTo(position), state);
-    return h(entry.label === null ? "li" : "li.done", choice);
+    return h(entry.mishap ? "li.mishap" : entry.label === null ? "li" : "li.done", choice);
   }
 
   async function downloadBatch() {
-    await queue.settled;
+    await settled("labels");
     saveAs(`${batch.value}.csv`, await getBlob("sheets", { batch: batch.value }));
   }
 
@@ -108,6 +129,7 @@ export function reviewPage() {
       h(".lectern", h(".sheet", original), judgement),
       neighbours,
     ),
+    leave: () => void (queue?.counts.saving || (queue = null)),
     async enter() {
       await offerBatches(
         batch,
@@ -115,21 +137,29 @@ export function reviewPage() {
       );
       const linked = linkedOption("batch");
       const offered = [...batch.options].some(({ value }) => value === linked);
-      if (linked && !offered) batch.append(h("option", { value: linked }, linked));
+      if (linked && !offered) {
+        const { items } = await get("batches", { search: linked, limit: 1000 });
+        const isUnknown = !items.some(({ name }) => name === linked);
+        batch.append(h("option", { value: linked, "data-unknown": isUnknown && "yes" }, linked));
+      }
+      if (!judgement.isConnected) return;
       if (linked) batch.value = linked;
-      await start();
+      doubts.control.checked ||= Boolean(linkedOption("doubts"));
+      // The page is also entered when the service comes back, perhaps in the middle of a number.
+      if (!queue || batch.value !== queue.search.batch) await start();
+      else await queue.moveTo(queue.position);
     },
   };
 }
 
-const actionButton = ({ label, hint, run }) =>
-  button([label, h("kbd", { "aria-hidden": true }, hint)], run);
+const actionButton = ({ label, hint, run }) => keyed(label, hint, run, { onmousedown: keepFocus });
 
 function factsOf(entry) {
   const others = entry.lines?.flatMap((line) => line.alternatives.map(({ text }) => text));
   const facts = {
+    "Not saved": entry.mishap && h("span.complaint", entry.mishap),
     Verdict: badge(entry),
-    Why: REASONS[entry.reason] ?? entry.reason?.replaceAll("_", " "),
+    Why: entry.verdict !== "blank" && entry.reason && reasonFor(entry.reason),
     Confidence: confidence(entry.confidence),
     "Or else": others?.slice(0, 4).join("  or  "),
     Source: h("bdi", sourceOf(entry)),

@@ -1,13 +1,16 @@
 // The drawing pad. Strokes are its state, and its pixels are redrawn from them.
 
 import { h, isTyping } from "../ui/dom.js";
-import { colour } from "../ui/theme.js";
 import { extended, pathOf, SHEET } from "./strokes.js";
 
-/** `onChange(strokes, {penDown})` follows every move of the pen, every undo and every clear. */
+/**
+ * `onChange(strokes, {penDown, isUndo})` follows every move of the pen, every undo and every clear.
+ * An undo brings back the very array that it had then.
+ */
 export function drawingPad({ label, pen, onChange }) {
   let strokes = [];
-  let loaded = false; // they are an example, which gives way to the first real stroke
+  let past = []; // as they were before each stroke and each clearing
+  let loaded = null;
   let pointer = null; // the one that is drawing: a resting palm is another
 
   const element = h("canvas.pad", {
@@ -30,7 +33,8 @@ export function drawingPad({ label, pen, onChange }) {
     pointer = event.pointerId;
     // A script's events have no pointer behind them to capture.
     if (event.isTrusted) element.setPointerCapture(pointer);
-    change([...(loaded ? [] : strokes), [pointOf(event)]]);
+    past.push(strokes);
+    change([...(strokes === loaded ? [] : strokes), [pointOf(event)]]);
   }
 
   function move(event) {
@@ -51,15 +55,15 @@ export function drawingPad({ label, pen, onChange }) {
     return [inUnits(clientX - left), inUnits(clientY - top)];
   }
 
-  function finish(next) {
+  function finish(next, how) {
     pointer = null;
-    change(next);
+    change(next, how);
   }
 
-  function change(next) {
-    [strokes, loaded] = [next, false];
+  function change(next, how) {
+    strokes = next;
     paint();
-    onChange(strokes, { penDown: pointer !== null });
+    onChange(strokes, { penDown: pointer !== null, ...how });
   }
 
   function paint() {
@@ -70,31 +74,28 @@ export function drawingPad({ label, pen, onChange }) {
     element.height = Math.round(SHEET.height * scale); // which also wipes it
     const context = element.getContext("2d");
     context.scale(scale, scale);
-    context.strokeStyle = `rgb(${colour("ink")})`;
+    context.strokeStyle = getComputedStyle(element).color;
     context.lineWidth = pen;
     context.lineCap = context.lineJoin = "round";
     context.stroke(new Path2D(pathOf(strokes)));
   }
 
-  const undo = () => strokes.length && finish(strokes.slice(0, -1));
-  const clear = () => finish([]);
+  function undo() {
+    if (past.length) finish(past.pop(), { isUndo: true });
+  }
 
-  addEventListener("keydown", (event) => {
-    if (!element.isConnected || isTyping(event)) return;
-    const isUndo = event.key === "z" && (event.ctrlKey || event.metaKey);
-    const action = isUndo ? undo : ["Escape", "Delete"].includes(event.key) && clear;
-    if (!action) return;
-    event.preventDefault();
-    action();
-  });
+  function clear() {
+    if (strokes.length) past.push(strokes);
+    finish([]);
+  }
 
   return {
     element,
     undo,
     clear,
-    /** Shows strokes, without calling `onChange`. */
+    /** Shows strokes, without calling `onChange`. They give way to the first real stroke. */
     load(given) {
-      [strokes, loaded, pointer] = [given, true, null];
+      [strokes, loaded, pointer, past] = [given, given, null, given.length ? [[]] : []];
       paint();
     },
     setPen(width) {
@@ -102,4 +103,16 @@ export function drawingPad({ label, pen, onChange }) {
       paint();
     },
   };
+}
+
+/** Ctrl+Z undoes, and Esc or Delete clears, while the pad is on the page. */
+export function listenForShortcuts({ element, undo, clear }) {
+  addEventListener("keydown", (event) => {
+    if (!element.isConnected || isTyping(event)) return;
+    const isUndo = event.key?.toLowerCase() === "z" && (event.ctrlKey || event.metaKey);
+    const action = isUndo ? undo : ["Escape", "Delete"].includes(event.key) && clear;
+    if (!action) return;
+    event.preventDefault();
+    action();
+  });
 }

@@ -9,6 +9,12 @@ import { significant } from "../ui/format.js";
 import { picture } from "../ui/raster.js";
 import { equation, needsWeights, symbol } from "./notation.js";
 
+const OUTPUTS = {
+  linear: "The outputs are these sums as they are. They are no probabilities, and have no bounds.",
+  tanh: "Each output lies between −1 and 1, whatever the others are. They are no probabilities.",
+  softmax: "Softmax makes the ten outputs probabilities, which add up to 1.",
+};
+
 export function stepsOf({ net, weights, activations: values }, rate) {
   const depth = depthOf(net);
   const layers = range(depth).map((i) => i + 1);
@@ -22,7 +28,12 @@ export function stepsOf({ net, weights, activations: values }, rate) {
 
   function forward(l) {
     const j = culprit(l);
-    const squash = l < depth ? "tanh" : ({ linear: "" }[net.output] ?? net.output);
+    const own = () => symbol("s", l, j);
+    const squashed = {
+      linear: own(),
+      tanh: ["tanh ", own()],
+      softmax: ["exp ", own(), " / Σ exp ", symbol("s", l, "k")],
+    }[l < depth ? "tanh" : net.output];
     const [s, x] = [symbol("s", l, j), symbol("x", l, j)];
     return [
       h(
@@ -33,7 +44,8 @@ export function stepsOf({ net, weights, activations: values }, rate) {
         [s, " = Σ ", symbol("w", l, `i,${j}`), " ", symbol("x", l - 1, "i"), " + bias"],
         significant(values[`s${l}`][j]),
       ),
-      equation([x, ` = ${squash} `, symbol("s", l, j)], significant(values[`x${l}`][j])),
+      equation([x, " = ", squashed], significant(values[`x${l}`][j])),
+      l === depth && h("p", OUTPUTS[net.output]),
     ];
   }
 
@@ -55,13 +67,17 @@ export function stepsOf({ net, weights, activations: values }, rate) {
   function backward(l) {
     const j = culprit(l);
     const [slope, delta] = [1 - values[`x${l}`][j] ** 2, values[`delta${l}`][j]];
+    // Rounded first, so that the product holds as it is printed.
+    const [shownSlope, shownSum] = [slope, slope && delta / slope].map((n) =>
+      Number(n.toPrecision(3)),
+    );
     const passedBack = [") Σ ", symbol("δ", l + 1, "k"), " ", symbol("w", l + 1, `${j},k`)];
     return [
       h("p", "Blame flows back along the same weights, scaled by the slope of each unit's tanh."),
       equation(
         [symbol("δ", l, j), " = (1 − tanh² ", symbol("s", l, j), passedBack],
-        slope ? `${significant(slope)} × ${significant(delta / slope)}` : "0",
-        significant(delta),
+        `${significant(shownSlope)} × ${significant(shownSum)}`,
+        significant(shownSlope * shownSum),
       ),
     ];
   }

@@ -2,6 +2,7 @@
 
 import { AMPLITUDE } from "../nets/lenet5.js";
 import { indexOfSmallest } from "../nets/vectors.js";
+import { figure } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { fixed } from "../ui/format.js";
 import { picture } from "../ui/raster.js";
@@ -9,8 +10,19 @@ import { picture } from "../ui/raster.js";
 const WIDTH = 7;
 const OPPOSITE = 4; // the squared difference between +1 and −1
 
-export function codeComparison(net, { F6, codes, distances }) {
-  if (net.output === "softmax") return h("p.note", "This version ends in a softmax, not in codes.");
+const CODES =
+  "F6 is a 7×12 picture, which the network learns to make like its digit's fixed code. " +
+  "Under each code is its squared difference from F6, and all that red adds up to the distance.";
+const SOFTMAX =
+  "This version has no codes. It weighs F6 once for each digit, and a softmax makes those ten " +
+  "sums probabilities. What is shown elsewhere as a distance is −log of the probability.";
+
+export const outputFigure = (net, activations) =>
+  net.output === "softmax"
+    ? figure("The likeliest digit wins", SOFTMAX)
+    : figure("The nearest code wins", CODES, codeComparison(activations));
+
+function codeComparison({ F6, codes, distances }) {
   const nearest = indexOfSmallest(distances);
   const column = (code, digit) =>
     h(

@@ -1,7 +1,7 @@
 import { LAYERS } from "../nets/lenet5.js";
 import { figure } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
-import { codeComparison } from "./codes.js";
+import { outputFigure } from "./codes.js";
 import { diagram } from "./diagram.js";
 import { signKey } from "./notation.js";
 import { unitWorkings } from "./unit.js";
@@ -28,18 +28,13 @@ export function lenet5Page() {
       maps.element,
     ),
     workings,
-    figure(
-      "The nearest code wins",
-      "F6 is a 7×12 picture, which the network learns to make like its digit's fixed code. " +
-        "Under each code is its squared difference from F6, and all that red adds up to the distance.",
-      codes,
-    ),
+    codes,
   );
 
   function show(next) {
     shown = next;
     maps.show(shown.activations);
-    fill(codes, codeComparison(shown.net, shown.activations));
+    fill(codes, outputFigure(shown.net, shown.activations));
     showUnit();
   }
 

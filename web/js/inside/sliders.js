@@ -14,8 +14,10 @@ export function distortionSliders({ onInput, onSettle }) {
   const amounts = () =>
     Object.fromEntries(sliders.map(({ name, input }) => [name, input.valueAsNumber]));
 
+  const rest = () => sliders.forEach((each) => each.reset());
+
   function reset() {
-    for (const each of sliders) each.reset();
+    rest();
     onInput();
     onSettle();
   }
@@ -54,7 +56,7 @@ export function distortionSliders({ onInput, onSettle }) {
       button("Reset the sliders", reset),
     ),
   );
-  return { element, amounts, sweep: (frame, nets) => sweeps.now({ frame, nets }) };
+  return { element, amounts, rest, sweep: (frame, nets) => sweeps.now({ frame, nets }) };
 }
 
 function slider(name, kind) {

@@ -8,7 +8,7 @@ import {
   receptiveField,
   sourcesOf,
 } from "../nets/lenet5.js";
-import { largestMagnitude, range } from "../nets/vectors.js";
+import { largestMagnitude, range, sum } from "../nets/vectors.js";
 import { h } from "../ui/dom.js";
 import { fixed } from "../ui/format.js";
 import { picture } from "../ui/raster.js";
@@ -40,7 +40,9 @@ function patchInWords({ layer, maps, width, height }) {
   return `${width}×${height} of ${which} of ${layer.name}`;
 }
 
-function sumOf({ patch, terms, bias, total, output }, layer) {
+function sumOf({ patch, terms, bias, output }, layer) {
+  // Each is rounded before they are added, so that the sum holds as it is printed.
+  const products = sum(terms.map(({ total }) => rounded(total ?? 0)));
   const result = h("b.result", fixed(output, 3));
   const brightest = largestMagnitude(terms.flatMap((term) => term.inputs));
   const strongest = largestMagnitude(terms.flatMap((term) => term.kernel ?? []));
@@ -52,7 +54,7 @@ function sumOf({ patch, terms, bias, total, output }, layer) {
       h("small", patch.layer.maps > 1 ? `${patch.layer.name} map ${map}` : patch.layer.name),
       draw(inputs, patch.width, brightest),
       kernel && [h("span", "×"), draw(kernel, patch.width, strongest)],
-      kernel && h("span.code", `sum ${fixed(total, 3)}`),
+      kernel && h("span.code", `sum ${fixed(rounded(total), 3)}`),
     );
   const kernels = isPooling(layer) ? "one coefficient" : "kernel";
   const lines =
@@ -61,13 +63,15 @@ function sumOf({ patch, terms, bias, total, output }, layer) {
       : [
           equation(
             `a = Σ input × ${kernels} + bias`,
-            `${fixed(total - bias, 3)} ${bias < 0 ? "−" : "+"} ${fixed(Math.abs(bias), 3)}`,
-            fixed(total, 3),
+            `${fixed(products, 3)} ${bias < 0 ? "−" : "+"} ${fixed(Math.abs(rounded(bias)), 3)}`,
+            fixed(products + rounded(bias), 3),
           ),
           equation("f(a) = 1.7159 tanh(2a/3)", result),
         ];
   return h(".stack", h(`.terms.terms-${layer.name}`, terms.map(term)), h("div", lines));
 }
+
+const rounded = (value) => Number(value.toFixed(3));
 
 function numberGrid(values, width, full) {
   const cell = (value) =>

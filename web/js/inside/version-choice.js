@@ -8,20 +8,31 @@ import { confidence } from "../ui/format.js";
 export function versionChoice({ kind, label }, onchange) {
   const choice = select([], { "aria-label": `${label} version`, onchange });
   const answer = h("p.answer");
+
+  /** The choice stays, unless another version has come to the front. */
+  function refresh() {
+    const offered = session.versionsOf(kind).map(referenceTo);
+    const isNews = offered[0] !== choice.options[0]?.value;
+    setOptions(
+      choice,
+      offered.map((each) => [each, each]),
+    );
+    if (isNews) choice.selectedIndex = 0;
+  }
+
+  /** A net that is handed a frame always names a digit, even for ink that is none. */
+  function show(reply, { isDigit }) {
+    answer.dataset.verdict = isDigit ? reply.verdict : "not_a_digit";
+    if (isDigit)
+      fill(answer, h("b", reply.digit ?? "–"), " ", h("span.code", confidence(reply.confidence)));
+    else
+      fill(answer, "Not a digit", reply.digit !== null && h("small", ` (nearest: ${reply.digit})`));
+  }
+
   return {
     element: h(".version-choice", h("h2", label), answer, choice),
-    refresh: () =>
-      setOptions(
-        choice,
-        session
-          .versionsOf(kind)
-          .map(referenceTo)
-          .map((r) => [r, r]),
-      ),
     chosen: () => session.versionsOf(kind).find((each) => referenceTo(each) === choice.value),
-    show(reply) {
-      answer.dataset.verdict = reply.verdict;
-      fill(answer, h("b", reply.digit ?? "–"), " ", h("span.code", confidence(reply.confidence)));
-    },
+    refresh,
+    show,
   };
 }

@@ -5,7 +5,7 @@ import { newestOnly } from "../api/newest.js";
 import { weightsOf } from "../api/weights.js";
 import { distorted } from "../ink/distort.js";
 import { EXAMPLES } from "../ink/examples.js";
-import { drawingPad } from "../ink/pad.js";
+import { drawingPad, listenForShortcuts } from "../ink/pad.js";
 import { indexOfSmallest } from "../nets/vectors.js";
 import { session } from "../session.js";
 import { button } from "../ui/controls.js";
@@ -24,6 +24,7 @@ export function insideView() {
   const pages = { lenet5: lenet5Page(), nnet: nnetPage(explain) };
   const nets = Object.values(pages).map((page) => ({ page, choice: versionChoice(page, refresh) }));
   const pad = drawingPad({ label: "Digit to look into", pen: 22, onChange: drawn });
+  listenForShortcuts(pad);
   const sliders = distortionSliders({ onInput: explain, onSettle: sweep });
   const seen = h(".frame");
   const available = () => nets.filter(({ choice }) => choice.chosen());
@@ -44,7 +45,7 @@ export function insideView() {
     show(results, pixels) {
       fill(seen, framePicture(pixels, "What the networks see"));
       for (const { page, choice, reply, ...model } of results) {
-        choice.show(reply);
+        choice.show(reply, { isDigit: specimen.reply.verdict !== "not_a_digit" });
         page.element.classList.toggle("stale", !reply.activations);
         if (reply.activations) page.show({ ...model, activations: reply.activations });
       }
@@ -71,6 +72,7 @@ export function insideView() {
 
   function adopt(next) {
     specimen = next;
+    sliders.rest();
     pages.nnet.target.value = indexOfSmallest(specimen.reply.distances);
   }
 
@@ -103,8 +105,9 @@ export function insideView() {
   );
   const view = pagedView("inside", ["Inside. ", h("em", "Every number, live.")], pages, bench);
 
-  function enter(page) {
+  async function enter(page) {
     view.enter(page);
+    if (session.service) await session.refresh(); // a version may have been made or promoted
     for (const { choice } of nets) choice.refresh();
     if (!available().length) return;
     if (specimen && specimen === session.specimen) return refresh();

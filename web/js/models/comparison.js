@@ -49,18 +49,22 @@ export function comparison() {
     evaluations.now(sides.map(({ choice }) => choice.value));
   }
 
-  /** It starts with the default model, against the next in line or one that a link names. */
+  /** It starts with the model that answers against the next in line, or with what a link names. */
   function refresh() {
     const all = ["lenet5", "nnet"].flatMap((kind) => session.versionsOf(kind)).map(referenceTo);
-    const linked = all.find((each) => each === linkedOption("compare"));
+    const [linked, parent] = ["compare", "with"].map((name) =>
+      all.find((each) => each === linkedOption(name)),
+    );
     const [first, second] = sides.map(({ choice }) => choice);
-    const kept = second.value;
+    const kept = linked ? [] : [first.value, second.value];
+    const otherThan = (taken) => all.find((each) => each !== taken) ?? taken;
     for (const choice of [first, second])
       setOptions(
         choice,
         all.map((each) => [each, each]),
       );
-    second.value = linked ?? (kept || all[1]) ?? all[0];
+    first.value = parent ?? (kept[0] || otherThan(linked));
+    second.value = linked ?? (kept[1] || otherThan(first.value));
     compare();
   }
 

@@ -1,8 +1,10 @@
 // Starting a job. The fields' choices and bounds come from the service's own schema.
 
-import { formWith, get, post, Problem } from "../api/client.js";
+import { get, post } from "../api/client.js";
 import { field, form, select, setOptions } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
+import { complaint } from "../ui/notices.js";
+import { datasetChoice } from "./datasets.js";
 
 const OPTIONS = {
   passes: "Passes",
@@ -21,94 +23,104 @@ const LAYER_OPTIONS = {
   nnet: { definition: "NNet", labels: { layers: "Layers", output: "Output" } },
 };
 
+/** Whether a recipe heeds an option. Those that are not named here, every recipe does. */
+const HEEDS = {
+  loss: isForDigits,
+  distortion: isForDigits,
+  initial_range: (recipe) => isForDigits(recipe) && !recipe.starts_from,
+};
+
 export function jobForm(onStarted) {
   let offers = { items: [] };
   let [options, layers] = [{}, {}]; // name → {element, read()}
   const recipe = select([], { onchange: choose });
-  const [about, fields, complaint] = [h("div"), h(".options"), h("p.complaint", { role: "alert" })];
-  const dataset = select([], { required: true });
-  const upload = h("input", { type: "file", accept: ".zip,.jsonl,.gz", onchange: uploadDataset });
-  const datasets = h(
-    ".stack",
-    field("Labelled set", dataset),
-    h("label.button", upload, "Upload a set"),
+  const [about, fields, refusal] = [
+    h("div"),
+    h(".options", { onchange: showStrength }),
+    complaint(),
+  ];
+  const datasets = datasetChoice(attempt);
+  // The first click's job may be in before the second click of a pair comes.
+  const start = h(
+    "button.primary",
+    { onclick: (event) => event.detail > 1 && event.preventDefault() },
+    "Start training",
   );
-  const start = h("button.primary", "Start training");
   const chosen = () => offers.items.find(({ name }) => name === recipe.value);
 
   function choose() {
-    const { options: usual, needs_dataset, summary, data, duration, missing } = chosen();
+    const { options: usual, needs_dataset } = chosen();
     const schema = offers.options_schema;
     // A model that is fine-tuned keeps its layers.
     const net = !usual.starts_from && LAYER_OPTIONS[usual.architecture.kind];
-    options = controls(OPTIONS, schema, usual);
+    const heeded = Object.entries(OPTIONS).filter(([name]) => HEEDS[name]?.(usual) ?? true);
+    options = controls(Object.fromEntries(heeded), schema, usual);
     layers = net ? controls(net.labels, schema.$defs[net.definition], usual.architecture) : {};
+    options.loss?.element.querySelector("[value=forward]").remove(); // the reader's alone
     fill(
       fields,
       [layers, options].flatMap(Object.values).map(({ element }) => element),
     );
+    datasets.element.hidden = datasets.element.disabled = !needs_dataset;
+    refusal.say("");
+    showStrength();
+    describe();
+  }
+
+  function showStrength() {
+    options.strength.element.hidden = options.regulariser.read() === "none";
+  }
+
+  function describe() {
+    const { needs_dataset, summary, data, duration, missing } = chosen();
     fill(
       about,
       h("p", summary),
       h("p.note", `${data}. About ${duration}.`),
       missing && !needs_dataset && h("p.missing", missing),
     );
-    datasets.hidden = dataset.disabled = !needs_dataset;
-    complaint.textContent = "";
   }
 
-  async function submit() {
+  function submit() {
     const { name, options: usual, needs_dataset } = chosen();
     const overrides = changes(options, usual);
     const architecture = changes(layers, usual.architecture);
     if (Object.keys(architecture).length) overrides.architecture = architecture;
-    const job = { recipe: name, overrides, dataset: needs_dataset ? dataset.value : null };
-    await complaining(async () => onStarted(await post("jobs", job)));
+    const job = { recipe: name, overrides, dataset: needs_dataset ? datasets.id() : null };
+    return attempt(async () => onStarted(await post("jobs", job)));
   }
 
-  function uploadDataset() {
-    return complaining(async () => {
-      const body = formWith(upload.files[0]);
-      upload.value = "";
-      const { id } = await post("datasets", body);
-      await offerDatasets();
-      dataset.value = id;
-    });
-  }
-
-  async function complaining(attempt) {
-    [start.disabled, complaint.textContent] = [true, ""];
-    try {
-      await attempt();
-    } catch (error) {
-      if (!(error instanceof Problem)) throw error;
-      complaint.textContent = error.message;
-    } finally {
-      start.disabled = false;
-    }
-  }
-
-  async function offerDatasets() {
-    const { items } = await get("datasets");
-    setOptions(
-      dataset,
-      items.map(({ id, name, examples }) => [id, `${name} (${examples})`]),
-    );
+  async function attempt(action) {
+    start.disabled = true;
+    await refusal.over(action);
+    start.disabled = false;
   }
 
   async function refresh() {
-    [offers] = await Promise.all([get("recipes"), offerDatasets()]);
+    [offers] = await Promise.all([get("recipes"), datasets.refresh()]);
     const isFirst = !recipe.value;
     setOptions(
       recipe,
       offers.items.map(({ name }) => [name, name]),
     );
     if (isFirst) choose();
+    else describe();
   }
 
-  datasets.hidden = true;
-  const parts = [field("Recipe", recipe), about, datasets, fields, complaint, start];
-  return { element: form(".stack.job-form", submit, parts), refresh };
+  datasets.element.hidden = true;
+  const parts = [field("Recipe", recipe), about, datasets.element, fields, refusal.element, start];
+  return {
+    element: form(".stack.job-form", submit, parts),
+    nameOfSet: datasets.nameOf,
+    enter() {
+      refusal.say("");
+      return refresh();
+    },
+  };
+}
+
+function isForDigits({ architecture }) {
+  return architecture.kind in LAYER_OPTIONS;
 }
 
 function controls(labels, schema, usual) {

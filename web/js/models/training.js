@@ -33,10 +33,12 @@ export function trainingPage() {
   const polls = newestOnly({
     ask() {
       clearTimeout(timer);
-      return get("jobs", { limit: JOBS_SHOWN });
+      // The queue is served from its old end, so a running job may not be among the newest.
+      return Promise.all([get("jobs", { limit: JOBS_SHOWN }), get("jobs", { state: "running" })]);
     },
-    show({ items }) {
-      jobs = items;
+    show([newest, running]) {
+      const older = running.items.filter((job) => !newest.items.some(({ id }) => id === job.id));
+      jobs = [...newest.items, ...older];
       show();
       timer = setTimeout(polls.now, jobs.some(isActive) ? POLL_MS.busy : POLL_MS.idle);
     },
@@ -56,7 +58,8 @@ export function trainingPage() {
         [...rows.values()].map(({ element }) => element),
       );
     }
-    for (const job of jobs) rows.get(job.id).show(job, job === chosen);
+    for (const job of jobs)
+      rows.get(job.id).show(job, job === chosen, starter.nameOfSet(job.dataset));
     if (chosen)
       plot(
         chosen,
@@ -110,7 +113,7 @@ export function trainingPage() {
       ),
     ),
     enter() {
-      starter.refresh();
+      starter.enter().then(show);
       polls.now();
     },
     leave() {
@@ -123,16 +126,17 @@ export function trainingPage() {
 const lossOf = ({ options }) => [options.architecture.kind, options.loss].join();
 
 function jobRow(job, { onChoose, onCancel }) {
-  const name = button([h("b", job.recipe), h("small", changesOf(job.overrides))], () =>
-    onChoose(job),
-  );
+  const about = h("small");
+  const name = button([h("b", job.recipe), about], () => onChoose(job));
   const cancel = button("Cancel", () => onCancel(job));
   const made = h("a.code");
   const [state, detail] = [h("span.badge"), h("small")];
   const progress = h("progress", { "aria-label": "Progress" });
   const element = h("li", name, h(".state", state, " ", detail, progress), h("div", cancel, made));
 
-  function show(job, isChosen) {
+  function show(job, isChosen, set) {
+    const data = job.dataset && `on ${set ?? "a deleted set"}`;
+    about.textContent = [data, changesOf(job.overrides)].filter(Boolean).join(", ");
     element.dataset.state = state.textContent = job.state;
     name.setAttribute("aria-current", isChosen);
     detail.textContent = detailOf(job);
@@ -141,7 +145,8 @@ function jobRow(job, { onChoose, onCancel }) {
     progress.value = shareDone(job);
     made.hidden = !job.model;
     made.textContent = job.model ? referenceTo(job.model) : "";
-    made.href = `#models/versions?compare=${made.textContent}`;
+    const parent = job.start ? `&with=${referenceTo(job.start)}` : "";
+    made.href = `#models/versions?compare=${made.textContent}${parent}`;
   }
 
   return { element, show };

@@ -1,7 +1,15 @@
 // A question is {mode, constraints} with either `strokes` or a `file`.
 
-import { formWith, post, Problem } from "../api/client.js";
+import { formWith, post } from "../api/client.js";
+import { Problem } from "../api/problem.js";
 import { session } from "../session.js";
+
+export const inkOf = ({ strokes, file }) => strokes ?? file;
+
+export function isSame(one, other) {
+  const asked = ({ mode, constraints }) => JSON.stringify(mode === "number" && constraints);
+  return Boolean(one && other) && inkOf(one) === inkOf(other) && asked(one) === asked(other);
+}
 
 export async function ask({ mode, constraints, strokes, file, batch }, options, more) {
   const limit = session.service?.limits.image_bytes;

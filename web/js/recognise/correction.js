@@ -1,6 +1,7 @@
 import { button, form } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
-import { asLabel, oneLine } from "../ui/format.js";
+import { asLabel, NUMBER_PATTERN, oneLine } from "../ui/format.js";
+import { numberEntry } from "../ui/number-entry.js";
 
 const ALTERNATIVES = 3;
 
@@ -10,13 +11,15 @@ export function correctionPanel(onCorrect) {
   const choices = h(".choices");
   const element = h("fieldset.correction", { "aria-label": "Correct the answer" }, prompt, choices);
 
-  function show({ mode, reply, label = null }) {
+  function show({ mode, reply, entry }) {
+    const label = entry?.label ?? null;
     const focused = [...choices.children].indexOf(document.activeElement);
     const choice = (text) =>
       button(oneLine(text) || "None", () => onCorrect(text), { "aria-pressed": text === label });
     element.disabled = !reply;
+    const saved = entry?.isSaving ? "Saving" : "Saved";
     prompt.textContent =
-      label === null ? "Wrong? Say what it is." : `Saved as ${oneLine(label) || "nothing"}.`;
+      label === null ? "Wrong? Say what it is." : `${saved} as ${oneLine(label) || "nothing"}.`;
     if (mode === "digit") fill(choices, [..."0123456789", ""].map(choice));
     else fill(choices, candidates(reply).map(choice), typedLabel(onCorrect));
     choices.children[focused]?.focus();
@@ -31,11 +34,11 @@ function candidates(reply) {
 }
 
 function typedLabel(onCorrect) {
-  const input = h("input", {
+  const { input, signs } = numberEntry({
     "aria-label": "The number",
     placeholder: "Other",
     required: true,
-    inputmode: "decimal",
+    pattern: NUMBER_PATTERN,
   });
-  return form(".typed", () => onCorrect(asLabel(input.value)), input, h("button", "Save"));
+  return form(".typed", () => onCorrect(asLabel(input.value)), input, h("button", "Save"), signs);
 }

@@ -1,5 +1,6 @@
 // Why the answer is what it is: the frame that the net saw, and its distances.
 
+import { referenceTo } from "../api/client.js";
 import { newestOnly } from "../api/newest.js";
 import { session } from "../session.js";
 import { button } from "../ui/controls.js";
@@ -11,11 +12,11 @@ import { framePicture } from "../ui/raster.js";
 import { askRival } from "./asking.js";
 
 const SEEN = "What the network saw";
-const scaleNote = () =>
-  h("p.scale-note", "Distance to each ideal digit. ", h("b", "Shorter is better."));
+const scaleNote = (...more) =>
+  h("p.scale-note", "Distance to each ideal digit. ", h("b", "Shorter is better."), more);
 
 export function digitEvidence() {
-  const frame = h(".frame");
+  const [frame, source] = [h(".frame"), h("span")];
   const columns = [netColumn("LeNet-5"), netColumn("NNet")];
   const rivals = newestOnly({
     ask: askRival,
@@ -34,11 +35,12 @@ export function digitEvidence() {
         ".columns",
         columns.map(({ element }) => element),
       ),
-      scaleNote(),
+      scaleNote(source),
     ),
     show(reply) {
       fill(frame, reply?.frame && framePicture(reply.frame, SEEN));
       columns[0].show(reply);
+      source.textContent = reply ? ` The answer is from ${referenceTo(reply.model)}.` : "";
       if (reply?.distances) return rivals.soon(reply);
       rivals.cancel();
       columns[1].show(null);

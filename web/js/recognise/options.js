@@ -29,7 +29,12 @@ export function constraintFields(onChange) {
     ["date", "Date"],
     ["time", "Time"],
   ]);
-  const length = h("input", { placeholder: "5, or 4-6", pattern: "\\d+(-\\d+)?", size: 9 });
+  const length = h("input", {
+    placeholder: "5, or 4-6",
+    pattern: "[1-9]\\d?(-[1-9]\\d?)?",
+    title: "A count from 1 to 99, or a range such as 4-6",
+    size: 9,
+  });
   const onchange = () => length.reportValidity() && onChange();
   return {
     element: h(".row.constraints", { onchange }, field("Format", format), field("Digits", length)),

@@ -2,7 +2,7 @@
 
 import { indexOfSmallest } from "../nets/vectors.js";
 import { fill, h } from "../ui/dom.js";
-import { confidence, oneLine, REASONS, textOf, VERDICTS } from "../ui/format.js";
+import { confidence, oneLine, reasonFor, textOf, VERDICTS } from "../ui/format.js";
 
 export function verdictPanel() {
   const element = h(".verdict", { role: "status" });
@@ -43,15 +43,14 @@ export function verdictPanel() {
 const longestLine = (text) => Math.max(1, ...text.split("\n").map((line) => line.length));
 
 function explain(reply) {
-  const why = REASONS[reply.reason];
-  if (why && (reply.reason === "several_digits" || !textOf(reply))) return why;
   if (reply.verdict === "blank") return "There is no ink to read.";
-  if (reply.verdict === "not_a_digit") return "There is ink, but it is unlike any digit.";
+  const why = reasonFor(reply.reason);
+  if (reply.reason === "several_digits" || !textOf(reply)) return why;
   const [text, sure] = [oneLine(textOf(reply)), confidence(reply.confidence)];
   if (reply.verdict === "accepted") return `It reads ${text}, with ${sure} confidence.`;
   const other = runnerUp(reply);
-  const doubt = other ? `It could be ${other}.` : "Have a person check it.";
-  return `The best guess is ${text}, with ${sure} confidence. ${why ?? doubt}`;
+  const rival = other && reply.reason === "low_confidence" ? ` It could be ${other}.` : "";
+  return `The best guess is ${text}, with ${sure} confidence. ${why}${rival}`;
 }
 
 function runnerUp({ digit, distances, lines }) {

@@ -1,15 +1,15 @@
 // Recognise: handwriting on the left, and what the networks make of it on the right.
 
-import { Problem } from "../api/client.js";
 import { newestOnly } from "../api/newest.js";
-import { drawingPad } from "../ink/pad.js";
+import { Problem } from "../api/problem.js";
+import { drawingPad, listenForShortcuts } from "../ink/pad.js";
 import { session } from "../session.js";
-import { button, segmented } from "../ui/controls.js";
+import { button, keyed, segmented } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
+import { acceptDrops, cameraButton, fileButton } from "../ui/files.js";
 import { ask } from "./asking.js";
 import { correctionPanel } from "./correction.js";
 import { digitEvidence, numberEvidence } from "./evidence.js";
-import { fileInputs } from "./files.js";
 import { LogEntry } from "./logbook.js";
 import { constraintFields, exampleButtons } from "./options.js";
 import { sheet } from "./sheet.js";
@@ -27,6 +27,8 @@ export function recogniseView() {
   /** What is on the sheet: {question, entry}, with `penDown` or, for an upload, `outcome`. */
   let subject = null;
   let failed = false;
+  /** By strokes, so that what an undo brings back has its place in the log again. */
+  const entries = new WeakMap();
 
   const pad = drawingPad({ label: "Drawing pad", pen: PENS[mode], onChange: drawn });
   const paper = sheet(pad);
@@ -35,10 +37,13 @@ export function recogniseView() {
   const verdict = verdictPanel();
   const correction = correctionPanel(correct);
   const evidence = { digit: digitEvidence(), number: numberEvidence() };
-  const uploads = uploadTray(openUpload);
+  const uploads = uploadTray({ onPick: openUpload, onEmpty: () => subject?.outcome && open(null) });
   const [examples, evidenceSlot] = [h(".examples"), h("div")];
   const asNumber = button("Read it as a whole number", () => modes.choose("number"));
   const settings = () => ({ mode, constraints: constraints.read() });
+  const upload = (files) => uploads.add(files, settings());
+  acceptDrops(paper.element, upload);
+  listenForShortcuts(pad);
 
   const answers = newestOnly({
     ask: ({ question, outcome }, signal) => outcome ?? ask(question, { log: false }, { signal }),
@@ -47,22 +52,25 @@ export function recogniseView() {
       if (!(error instanceof Problem)) throw error;
       showAnswer(null, subject);
       verdict.refuse(error);
-      subject.entry.revise(null);
-      failed = true;
+      failed = error.isPassing;
+      if (!failed) subject.entry.revise(null);
     },
   });
 
-  function drawn(strokes, { penDown }) {
+  function drawn(strokes, { penDown, isUndo }) {
+    const drawing = subject?.question.strokes ? subject.entry : null;
+    const earlier = isUndo ? entries.get(strokes) : drawing;
+    if (isUndo && drawing && drawing !== earlier) drawing.withdraw();
     if (!strokes.length) return open(null);
-    const { entry } = subject ?? {};
-    const goesOn = subject?.question.strokes && entry.worthLogging && !entry.isClosed;
-    const question = { strokes, ...settings() };
-    open({ question, penDown, entry: goesOn ? entry : new LogEntry() });
+    const entry = earlier?.takes(strokes) ? earlier : new LogEntry();
+    entries.set(strokes, entry);
+    open({ question: { strokes, ...settings() }, penDown, entry });
   }
 
   function openExample(ink) {
     const entry = new LogEntry({ worthLogging: false });
     pad.load(ink.strokes ?? []);
+    if (ink.strokes) entries.set(ink.strokes, entry);
     open({ question: { ...ink, ...settings() }, entry });
   }
 
@@ -90,8 +98,7 @@ export function recogniseView() {
   }
 
   function askAgain() {
-    if (subject?.entry.isClosed) subject.entry = new LogEntry();
-    if (subject?.outcome) uploads.read(subject, settings());
+    if (subject?.outcome) uploads.readAgain(subject, settings());
     else if (subject) subject.question = { ...subject.question, ...settings() };
     open(subject);
   }
@@ -113,14 +120,20 @@ export function recogniseView() {
     if (reply?.distances) session.specimen = { reply, strokes: asked.question.strokes };
     evidence[mode].show(reply);
     paper.showFindings(final);
-    correction.show({ mode, reply: final, label: asked?.entry.label });
+    correction.show({ mode, reply: final, entry: asked?.entry });
     asNumber.hidden = reply?.reason !== "several_digits";
   }
 
   async function correct(label) {
     const corrected = subject;
-    await corrected.entry.correct(label);
-    if (corrected === subject) correction.show({ mode, reply: subject.reply, label });
+    function show() {
+      if (corrected.outcome) uploads.describe(corrected);
+      if (corrected.entry === subject?.entry)
+        correction.show({ mode, reply: subject.reply, entry: subject.entry });
+    }
+    const saved = corrected.entry.correct(label);
+    show();
+    await saved.finally(show);
   }
 
   const element = h(
@@ -136,10 +149,15 @@ export function recogniseView() {
           tool("Undo", "Ctrl Z", "Control+Z Meta+Z", pad.undo),
           tool("Clear", "Esc", "Escape Delete", pad.clear),
           h("span.hint", "Drop or paste pictures, or"),
-          fileInputs(paper.element, (files) => uploads.add(files, settings())),
+          fileButton("Upload", upload, { accept: "image/*", multiple: true }),
+          cameraButton(upload),
         ),
       ),
-      h(".reading", h(".headline", verdict.element, evidence.digit.seen, asNumber), evidenceSlot),
+      h(
+        ".reading",
+        h(".headline", verdict.element, evidence.digit.seen, asNumber, uploads.refusals),
+        evidenceSlot,
+      ),
       h(".under", examples, constraints.element),
       correction.element,
     ),
@@ -149,11 +167,10 @@ export function recogniseView() {
 
   const leave = () => subject?.entry.finish();
   document.addEventListener("visibilitychange", leave);
-  addEventListener("pagehide", leave);
+  for (const type of ["pagehide", "handover"]) addEventListener(type, leave);
 
   // A view is entered again when the service comes back, or a key is given.
   function enter() {
-    uploads.retry();
     if (failed) open(subject);
   }
 
@@ -161,4 +178,4 @@ export function recogniseView() {
 }
 
 const tool = (label, hint, keys, action) =>
-  button([label, h("kbd", { "aria-hidden": true }, hint)], action, { "aria-keyshortcuts": keys });
+  keyed(label, hint, action, { "aria-keyshortcuts": keys });

@@ -3,6 +3,10 @@ import { fill, h } from "./dom.js";
 export const button = (label, onclick, attributes = {}) =>
   h("button", { type: "button", onclick, ...attributes }, label);
 
+/** A button that shows the key that does the same. */
+export const keyed = (label, key, onclick, attributes) =>
+  button([label, h("kbd", { "aria-hidden": true }, key)], onclick, attributes);
+
 export const field = (label, control) => h("label.field", h("span", label), control);
 
 export const checkbox = (label, attributes) =>
@@ -48,6 +52,18 @@ export function table(label, columns, rows) {
     { tabindex: 0, role: "region", "aria-label": label },
     h("table", h("thead", h("tr", columns.map(heading))), h("tbody", rows)),
   );
+}
+
+/** Opens a dialog, which leaves the page when it closes. */
+export function openDialog(selector, title, ...content) {
+  const close = button("Close", () => dialog.close(), { class: "quiet" });
+  const dialog = h(
+    `dialog${selector}`,
+    { "aria-label": title, onclose: () => dialog.remove() },
+    h(".stack", h("header.spread", h("h2", title), close), content),
+  );
+  document.body.appendChild(dialog).showModal();
+  return dialog;
 }
 
 export const figure = (title, caption, ...content) =>

@@ -13,6 +13,10 @@ export const VERDICTS = {
 
 /** Why an answer needs a person, by its `reason`. */
 export const REASONS = {
+  low_confidence: "The writing is hard to read.",
+  possible_separator: "There may be a point or a comma that was not read.",
+  unlike_any_digit: "There is ink, but it is unlike any digit.",
+  deleted: "It has been deleted from the log.",
   several_digits: "This looks like more than one digit.",
   several_numbers: "There seems to be more than one number.",
   struck_out: "Something here is struck out.",
@@ -25,7 +29,11 @@ export const REASONS = {
   poorly_aligned: "The field is cut off, covered, or may have been found in the wrong place.",
 };
 
+export const reasonFor = (code) => REASONS[code] ?? "It could not be read with confidence.";
+
 export const count = (number) => number.toLocaleString("en");
+export const plural = (n, noun) => `${count(n)} ${noun}${n === 1 ? "" : "s"}`;
+export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const fixed = (number, places = 2) => number.toFixed(places).replace("-", "−");
 export const significant = (number) => number.toPrecision(3).replaceAll("-", "−");
 
@@ -40,6 +48,9 @@ export const moment = (time) =>
   new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 
 export const oneLine = (text) => text.replaceAll("\n", " ");
+
+/** For an input's `pattern`. */
+export const NUMBER_PATTERN = "[0-9.,:+% \\/\\-]*";
 
 /** The label for what a person typed, in which spaces part the lines. */
 export const asLabel = (typed) => typed.trim().replace(/\s+/g, "\n");

@@ -1,4 +1,4 @@
-import { Problem } from "../api/client.js";
+import { Problem } from "../api/problem.js";
 import { button } from "./controls.js";
 import { h } from "./dom.js";
 
@@ -19,6 +19,24 @@ export function notify(message, { lasting = false } = {}) {
 
 export function report(error) {
   if (!(error instanceof Problem)) throw error;
-  const shownByShell = ["unreachable", "key_required"].includes(error.code);
+  const shownByShell = error.code === "unreachable" || error.status === 401;
   if (!shownByShell) notify(error.message);
+}
+
+/** A line for a form's refusals. `over(attempt)` empties it, and then shows why that failed. */
+export function complaint() {
+  const element = h("p.complaint", { role: "alert" });
+  const say = (text) => void (element.textContent = text);
+
+  async function over(attempt) {
+    say("");
+    try {
+      return await attempt();
+    } catch (error) {
+      if (!(error instanceof Problem)) throw error;
+      say(error.message);
+    }
+  }
+
+  return { element, say, over };
 }

@@ -1,0 +1,90 @@
+// Downloading, with a plain statement of what nobody has checked.
+
+import { getBlob } from "../api/client.js";
+import { settled } from "../api/writes.js";
+import { button, checkbox, field, openDialog, select } from "../ui/controls.js";
+import { fill, h, saveAs } from "../ui/dom.js";
+import { count, plural } from "../ui/format.js";
+import { complaint } from "../ui/notices.js";
+import { transfersTo } from "./sending.js";
+
+const IDS_SHOWN = 12;
+const DATE_ORDERS = [
+  ["", "Keep as text"],
+  ["dmy", "3 April"],
+  ["mdy", "March 4"],
+];
+
+export function offerDownload(pile) {
+  const [body, refusal] = [
+    h(".stack", h("p", "Waiting for your changes to be saved…")),
+    complaint(),
+  ];
+  const dates = select(DATE_ORDERS);
+  const comma = checkbox("In CSV, write 7,5 and part the columns with ;");
+  openDialog(".download", "Download", body, refusal.element);
+
+  async function download(format) {
+    const style = { format, date_order: dates.value, decimal_comma: comma.control.checked };
+    saveAs(`${pile.batch}.${format}`, await getBlob(pile.path, style));
+  }
+
+  return refusal.over(async () => {
+    await settled("labels");
+    await pile.load();
+    const hasDates = pile.fields.some(({ text }) => /^\d\d?[./-]\d\d?[./-]\d+$/.test(text));
+    fill(
+      body,
+      statement(pile),
+      hasDates && field("A date such as 3/4/25", dates),
+      comma,
+      h(
+        ".row",
+        button("Excel", () => refusal.over(() => download("xlsx")), { class: "primary" }),
+        button("CSV", () => refusal.over(() => download("csv"))),
+      ),
+    );
+    body.querySelector(".primary").focus();
+  });
+}
+
+function statement(pile) {
+  const { fields, about, troubled, rollCalls, batch } = pile;
+  const number = (test) => fields.filter(test).length;
+  const some = (ids) => ids.slice(0, IDS_SHOWN).join(", ") + (ids.length > IDS_SHOWN ? ", …" : "");
+  const open = [
+    [number(({ doubt }) => doubt), "field", "still in doubt"],
+    [troubled.length, "sheet", "with a problem"],
+    [about ? about.total - about.done : 0, "page", "not read yet"],
+    [transfersTo(batch, "waiting", "refused").length, "file", "not sent"],
+    ...Object.entries(rollCalls).map(([name, { never }]) => [
+      never.length,
+      "id",
+      `of the roster for ${name} on no sheet: ${some(never)}`,
+    ]),
+  ].filter(([n]) => n);
+  const checked = number(({ reviewed }) => reviewed);
+  const unseen = number(({ reviewed, doubt }) => !reviewed && !doubt);
+  return [
+    h(
+      "p.statement",
+      { "data-verdict": open.length ? "unsure" : "accepted" },
+      open.length ? "Not everything is settled:" : "No doubt is left.",
+    ),
+    open.length > 0 &&
+      h(
+        "ul.bullets",
+        open.map(([n, noun, what]) => h("li", `${plural(n, noun)} ${what}`)),
+      ),
+    h(
+      "p",
+      `Of ${plural(fields.length, "field")} on ${plural(pile.sheets.length, "sheet")}, a person checked ${count(checked)}, `,
+      `and ${count(unseen)} stand as the reader accepted them.`,
+    ),
+    open.length > 0 &&
+      h(
+        "p.note",
+        "The last column, needs_review, names each sheet's doubts. In Excel they are also yellow.",
+      ),
+  ];
+}

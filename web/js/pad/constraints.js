@@ -1,0 +1,47 @@
+// The element's attributes as the API's constraints, and the same rules for what is typed.
+
+export const RULES = ["format", "length", "min", "max", "decimals", "choices", "checksum"];
+
+const FORMATS = {
+  digits: [/^\d+$/, "Use digits only."],
+  integer: [/^-?\d+$/, "Use a whole number."],
+  decimal: [/^-?\d*[.,]?\d+$/, "Use a number, such as 7.5."],
+  fraction: [/^\d+\/\d+$/, "Use a fraction, such as 19/20."],
+  date: [/^\d{1,4}([./-])\d\d?(\1\d{1,4})?\.?$/, "Use a date, such as 25/2/23."],
+  time: [/^\d\d?([:.]\d\d){1,2}$/, "Use a time, such as 9:35."],
+};
+const ANY_NUMBER = [/^[\d.,/:+%\n-]+$/, "Use digits, and . , - / : + % only."];
+
+export function constraintsOf(element) {
+  const given = RULES.map((name) => [name, element.getAttribute(name)?.trim()]).filter(
+    ([, value]) => value,
+  );
+  const constraints = Object.fromEntries(given);
+  return { ...constraints, choices: constraints.choices?.split(/\s+/) };
+}
+
+/** Why the text does not suit the element, or null. */
+export function faultIn(text, element) {
+  const { format, length, min, max, decimals, choices, checksum } = constraintsOf(element);
+  const [pattern, advice] =
+    element.getAttribute("mode") === "digit"
+      ? [/^\d$/, "Use one digit."]
+      : (FORMATS[format] ?? ANY_NUMBER);
+  const [digits, value] = [text.replace(/\D/g, ""), Number(text.replace(",", "."))];
+  const [fewest, most = fewest] = length?.split("-").map(Number) ?? [];
+  const faults = [
+    [!pattern.test(text), advice],
+    [digits.length < fewest || digits.length > most, `Use ${length?.replace("-", " to ")} digits.`],
+    [min && !(value >= min), `The least is ${min}.`],
+    [max && !(value <= max), `The most is ${max}.`],
+    [text.split(/[.,]/)[1]?.length > decimals, `Use at most ${decimals} decimal places.`],
+    [choices && !choices.includes(text), "That is not one of the possible answers."],
+    [checksum && !passesLuhn(digits), "The check digit does not match."],
+  ];
+  return faults.find(([isBroken]) => isBroken)?.[1] ?? null;
+}
+
+function passesLuhn(digits) {
+  const weighted = [...digits].reverse().map((digit, i) => digit * (1 + (i % 2)));
+  return weighted.reduce((sum, n) => sum + (n > 9 ? n - 9 : n), 0) % 10 === 0;
+}
