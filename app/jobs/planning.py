@@ -11,10 +11,11 @@ from app.settings import Settings
 from app.store import Store
 from app.store.trainings import Plan
 from model.data.digits import Digits
+from model.data.labelled import Example
 from model.errors import BadInput, BadWeights, MissingData
 from model.training.catalogue import resolve
 from model.training.recipe import Recipe
-from model.training.sources import MIN_CORRECTIONS, Sources, missing
+from model.training.sources import MIN_CORRECTIONS, Sources, missing, too_few_corrections
 
 
 def plan_job(
@@ -38,11 +39,8 @@ def plan_job(
         )
     if not recipe.needs_dataset and (dataset or local_dataset):
         raise BadInput(f"The recipe {name} takes no data set. Choose one that `needs_dataset`.")
-    if recipe.needs_corrections and len(_some_corrections(store)) < MIN_CORRECTIONS:
-        raise MissingData(
-            f"This recipe needs at least {MIN_CORRECTIONS} digits that a person has labelled. "
-            "Review some on the page, or with PUT /api/v1/predictions/{id}/label."
-        )
+    if recipe.needs_corrections and len(_some_corrections(store, recipe)) < MIN_CORRECTIONS:
+        raise MissingData(too_few_corrections(recipe))
     start = store.models.find(recipe.starts_from) if recipe.starts_from else None
     options = recipe.model_dump(mode="json")
     return Plan(name, dict(overrides), options, dataset, start.id if start else None)
@@ -62,7 +60,7 @@ def what_is_missing(store: Store, settings: Settings, recipe: Recipe) -> str | N
     if recipe.needs_dataset and store.datasets.all():
         sources = replace(sources, dataset=b"whichever the job names")
     if recipe.needs_corrections:
-        sources = replace(sources, corrections=_some_corrections(store))
+        sources = replace(sources, corrections=_some_corrections(store, recipe))
     if recipe.starts_from:
         with suppress(NotFound, BadWeights):
             start = store.models.weights(store.models.find(recipe.starts_from))
@@ -70,5 +68,13 @@ def what_is_missing(store: Store, settings: Settings, recipe: Recipe) -> str | N
     return missing(recipe, sources)
 
 
-def _some_corrections(store: Store) -> Digits:
-    return store.predictions.corrections(datetime.now(UTC), limit=MIN_CORRECTIONS)
+def corrections_for(
+    store: Store, recipe: Recipe, until: datetime, **limit: int
+) -> Digits | list[Example]:
+    of_digits = recipe.architecture.task == "digit"
+    find = store.corrections.digits if of_digits else store.corrections.fields
+    return find(until, recipe.from_batch, **limit)
+
+
+def _some_corrections(store: Store, recipe: Recipe) -> Digits | list[Example]:
+    return corrections_for(store, recipe, datetime.now(UTC), limit=MIN_CORRECTIONS)

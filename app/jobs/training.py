@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from app.jobs.attempt import Attempt
-from app.jobs.planning import files_at_hand
+from app.jobs.planning import corrections_for, files_at_hand
 from app.serving.trial import try_weights
 from app.store.trainings import Job
 from model.errors import MissingData
@@ -52,7 +52,7 @@ def _sources(attempt: Attempt, job: Job, recipe: Recipe, dataset: Path | None) -
         dataset=store.datasets.file(job.dataset) if job.dataset else dataset,
         start=store.models.weights(job.start) if job.start else None,
         # As of the job's creation, so that a resumed run holds back the same ones.
-        corrections=store.predictions.corrections(until=job.created_at)
+        corrections=corrections_for(store, recipe, job.created_at)
         if recipe.needs_corrections
         else None,
     )

@@ -1,5 +1,6 @@
 """All SQL, and the encodings of what is stored. A call is one transaction, and may block."""
 
+from app.store.corrections import Corrections
 from app.store.database import Database
 from app.store.datasets import Datasets
 from app.store.documents import Documents
@@ -25,6 +26,7 @@ class Store:
         self.feed = Feed(self.database, self.predictions)
         self.keys = Keys(self.database)
         self.tallies = Tallies(self.database)
+        self.corrections = Corrections(self.database)
         self.models = Models(self.database)
         self.datasets = Datasets(self.database)
         self.jobs = Jobs(self.database)

@@ -21,19 +21,16 @@ from app.store.tables import (
     inks,
     keys,
     label_changes,
-    models,
     pages,
     pictures,
     predictions,
     versions,
 )
 from model.arrays import Pixels
-from model.data.digits import Digits
 from model.files.png import encode_png, png_data_url
 
 logger = logging.getLogger(__name__)
 
-MAX_CORRECTIONS = 50_000
 ANYONE = Labeller()
 
 log = predictions.c
@@ -207,22 +204,6 @@ class Predictions:
             )
             self._counting.count(connection, removed=gone)
         return len(gone)
-
-    def corrections(self, until: datetime, limit: int = MAX_CORRECTIONS) -> Digits:
-        """The newest frames that a person had labelled as a digit by then."""
-        digit_models = sa.select(versions.c.id).join(models).where(models.c.task == "digit")
-        query = (
-            sa.select(log.frame, log.label)
-            .where(log.label.is_not(None), log.label.in_(list("0123456789")))
-            .where(log.labelled_at <= until, log.frame.is_not(None))
-            .where((log.version_id + 0).in_(digit_models))  # the sum rules out the wrong index
-            .order_by(log.id.desc())
-            .limit(limit)
-        )
-        with self._database.read() as connection:
-            rows = connection.execute(query).all()
-        frames = np.frombuffer(b"".join(row.frame for row in rows), np.uint8).reshape(-1, 28, 28)
-        return Digits(frames, np.array([int(row.label) for row in rows], np.int32))
 
     def _entries(self, query: sa.Select[Any]) -> list[Entry]:
         with self._database.read() as connection:

@@ -15,20 +15,14 @@ import numpy as np
 
 from benchmarks.reading.score import load, options
 from model.data import mnist
-from model.files.images import Picture
-from model.layout.field import Field, corners_of
 from model.progress import finish
-from model.reading.constraints import UNCONSTRAINED
-from model.reading.interpretation import text_of
 from model.reading.reader import Reader
 from model.reading.result import Reading
-from model.reading.value import without_guards
-from model.synthesis.fields import clutter, entries, scenes
-from model.synthesis.fields.rendering import Shot, shoot
+from model.synthesis.fields import clutter, entries, scenes, trials
+from model.synthesis.fields.rendering import shoot
+from model.synthesis.fields.trials import HEIGHT, Trial
 from model.synthesis.strings import writers
 from model.synthesis.strings.hand import Hand
-
-HEIGHT = 36  # of a digit, in pixels
 
 
 class Outcome(NamedTuple):
@@ -40,24 +34,9 @@ class Outcome(NamedTuple):
         return not self.right and self.reading.verdict in ("accepted", "blank")
 
 
-def meaning(text: str) -> list[str]:
-    return [without_guards(line, UNCONSTRAINED).replace(",", ".") for line in text.split()]
-
-
-def outcome(reader: Reader, shot: Shot) -> Outcome:
-    window = shot.window
-    box = *window.to_picture[:2, 2], window.width, window.height
-    reading = reader.read(
-        Field(Picture(window.pixels, 1), (window.boxed and corners_of(box)) or None)
-    )
-    numbers = [
-        text_of(line.text) + ("/" if line.kind == "numerator" else "\n")
-        for line in sorted(shot.lines, key=lambda line: line.y)
-        if any(map(str.isdigit, line.text))
-    ]
-    if numbers:
-        return Outcome(reading, meaning(reading.text) == meaning("".join(numbers)))
-    return Outcome(reading, reading.verdict == ("not_a_digit" if shot.lines else "blank"))
+def outcome(reader: Reader, trial: Trial) -> Outcome:
+    reading = reader.read(trial.field)
+    return Outcome(reading, trial.is_right(reading))
 
 
 def row(name: str, outcomes: Sequence[Outcome]) -> str:
@@ -81,14 +60,8 @@ def main() -> None:
 
     by_kind = defaultdict(list)
     for _ in range(args.count):
-        hand = Hand.at_random(unseen, dice)
-        [kind] = dice.choices([*entries.SHARES, None], [*entries.SHARES.values(), 12])
-        entry = kind(hand) if kind else scenes.NOTHING
-        in_cell = dice.random() < 0.6
-        scene = scenes.cell(entry, hand) if in_cell else scenes.loose(entry, hand, "paper", 1)
-        by_kind[kind.__name__ if kind else "empty"].append(
-            outcome(reader, shoot(scene, HEIGHT, dice))
-        )
+        kind, trial = trials.at_random(unseen, dice)
+        by_kind[kind.__name__ if kind else "empty"].append(outcome(reader, trial))
     everything = [each for outcomes in by_kind.values() for each in outcomes]
     for name, outcomes in [*sorted(by_kind.items()), ("all", everything)]:
         print(row(name, outcomes))
@@ -105,7 +78,7 @@ def main() -> None:
     for stains in ((), *zip(clutter.HELD_OUT)):
         shots = (shoot(cell, HEIGHT, Random(seed), stains) for seed, cell in enumerate(cells))
         name = f"with a {stains[0].__name__}" if stains else "with neither"
-        print(row(name, [outcome(reader, shot) for shot in shots]))
+        print(row(name, [outcome(reader, Trial.of(shot)) for shot in shots]))
 
 
 if __name__ == "__main__":

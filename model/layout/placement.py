@@ -59,6 +59,12 @@ class Placement:
         return of_picture(Picture(to_grey(window.sample((x, y))[0]), 1), None)
 
 
+def box_in_original(width: int, height: int) -> Box:
+    """Where a boxed field lies in an `original` of this size."""
+    margin = min(width, height) * SURROUNDINGS / (1 + 2 * SURROUNDINGS)
+    return margin, margin, width - 2 * margin, height - 2 * margin
+
+
 def place(field: Field) -> Placement:
     if not isinstance(field.source, Picture):
         return _drawn(field, field.source)

@@ -58,7 +58,7 @@ _OWN_SET = _GLOBAL.model_copy(
         "name": "reader-finetune",
         "summary": "Fine-tune the live reader on your own labelled numbers, by the "
         "discriminative forward loss.",
-        "data": "Your labelled set, mixed with generated strings",
+        "data": "Your labelled set, among generated strings that it is to read as before",
         "duration": "2 minutes",
         "source": "dataset",
         "validation_share": 0.15,
@@ -66,6 +66,16 @@ _OWN_SET = _GLOBAL.model_copy(
         "pass_size": 800,
         "batch_size": 8,
         "rate": 8e-4,
+    }
+)
+
+_CORRECTIONS = _OWN_SET.model_copy(
+    update={
+        "name": "reader-corrections",
+        "summary": "Fine-tune the live reader on the fields that people labelled in review.",
+        "data": "Reviewed fields, among generated strings that it is to read as before",
+        "source": "corrections",
+        "validation_share": 0.2,
     }
 )
 
@@ -86,4 +96,4 @@ _LINES = Recipe(
     weight_decay=0.02,
 )
 
-READER_RECIPES = (_CHARACTERS, _GLOBAL, _PEN, _OWN_SET, _LINES)
+READER_RECIPES = (_CHARACTERS, _GLOBAL, _PEN, _OWN_SET, _CORRECTIONS, _LINES)

@@ -30,6 +30,12 @@ class Recipe(BaseModel):
         pattern=r"^[a-z0-9][a-z0-9._-]{0,63}$",
         description="The model whose live version is fine-tuned.",
     )
+    from_batch: str | None = Field(
+        None,
+        pattern=r"^[^\x00-\x1f\x7f]{1,255}$",
+        coerce_numbers_to_str=True,
+        description="Learn from the corrections of this batch alone.",
+    )
     architecture: Architecture = LeNet5()
     grows: bool = Field(
         False,
@@ -100,6 +106,10 @@ class Recipe(BaseModel):
     def needs_corrections(self) -> bool:
         return self.source == "corrections"
 
+    @property
+    def needs_users_labels(self) -> bool:
+        return self.needs_dataset or self.needs_corrections
+
     @model_validator(mode="after")
     def _options_agree(self) -> Self:
         net = self.architecture
@@ -114,8 +124,10 @@ class Recipe(BaseModel):
             raise ValueError("the forward loss is for the reader of whole numbers")
         if self.grows and net.task != "reader":
             raise ValueError("only a reader grows")
+        if self.from_batch and not self.needs_corrections:
+            raise ValueError("from_batch is for the recipes that learn from corrections")
         if self.view == "trace" and not (
-            self.loss == "forward" and self.starts_from and not self.needs_dataset
+            self.loss == "forward" and self.starts_from and not self.needs_users_labels
         ):
             raise ValueError("the pen network learns as in reader-pen: from generated strings")
         if net.task != "digit":

@@ -44,7 +44,7 @@ def _prepare(recipe: Recipe, sources: Sources) -> Work[Task]:
     yield Working("loading data", 0, 0)
     net = recipe.architecture
     match net.task:
-        case "digit" if recipe.needs_dataset or recipe.needs_corrections:
+        case "digit" if recipe.needs_users_labels:
             return (yield from fine_tuning.prepare(recipe, sources))
         case "digit":
             return (yield from digit_models.prepare(recipe, sources))

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from model.data import mnist, public_sets
 from model.data.digits import Digits
+from model.data.labelled import Example
 from model.nets.weights import Weights
 from model.training.recipe import Recipe
 
@@ -18,7 +19,7 @@ class Sources:
     mnist_mirrors: Sequence[str] = ()  # none: never download
     train_dir: Path | None = None  # the public handwriting sets
     dataset: Path | bytes | None = None  # a user's labelled set
-    corrections: Digits | None = None
+    corrections: Digits | Sequence[Example] | None = None  # frames, or a reader's fields
     start: Weights | None = None
 
 
@@ -35,7 +36,16 @@ def missing(recipe: Recipe, sources: Sources) -> str | None:
             "This recipe needs a labelled set: pass --dataset, or upload one to /api/v1/datasets."
         )
     if recipe.needs_corrections and len(sources.corrections or ()) < MIN_CORRECTIONS:
-        return f"This recipe needs {MIN_CORRECTIONS} labelled predictions; review some more first."
+        return too_few_corrections(recipe)
     if recipe.starts_from and sources.start is None:
         return f"This recipe fine-tunes {recipe.starts_from}, which has no live version."
     return None
+
+
+def too_few_corrections(recipe: Recipe) -> str:
+    kind = "single digits" if recipe.architecture.task == "digit" else "fields whose ink was kept"
+    where = "" if recipe.from_batch is None else f" in the batch {recipe.from_batch!r}"
+    return (
+        f"This recipe needs {MIN_CORRECTIONS} labelled predictions of {kind}{where}. "
+        "Review some on the page, or with PUT /api/v1/predictions/{id}/label."
+    )

@@ -72,7 +72,7 @@ def _own_digits(
 ) -> Work[tuple[Digits, Digits, str]]:
     """Those to learn from, those held back, and their credit."""
     if recipe.needs_corrections:
-        assert sources.corrections is not None
+        assert isinstance(sources.corrections, Digits)
         own, held_back = Digits.join([sources.corrections]).split(recipe.validation_share)
         return own, held_back, f"{len(sources.corrections)} corrected predictions"
     assert sources.dataset is not None

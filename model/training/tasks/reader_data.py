@@ -1,5 +1,6 @@
 """Gather what a reader's recipe learns from."""
 
+from collections.abc import Sequence
 from functools import partial
 from itertools import islice
 from random import Random
@@ -19,24 +20,40 @@ from model.training.sources import Sources
 from model.training.tasks.lines import FindLines
 from model.training.tasks.reader import ReadStrings, Strings
 from model.training.tasks.reader_dataset import labelled_strings
+from model.training.tasks.reader_tuning import OWN, FineTuneReader, generated_checks
 from model.training.tasks.ribbons import fits
 
 _HELD_OUT_STRINGS = 1500
+_CHECKED_FIELDS = 400
 
 
 def prepare(recipe: Recipe, sources: Sources) -> Work[ReadStrings]:
     split, credits = yield from _writers(recipe, sources)
     net = recipe.architecture
     assert isinstance(net, ReaderNet)
-    generated = _generated(recipe, net, split)
-    if recipe.source != "dataset":
-        return ReadStrings(recipe, [generated], credits, sources.start)
+    if recipe.needs_users_labels:
+        return (yield from _fine_tuning(recipe, sources, net, split, credits))
+    return ReadStrings(recipe, [_generated(recipe, net, split)], credits, sources.start)
+
+
+def _fine_tuning(
+    recipe: Recipe, sources: Sources, net: ReaderNet, split: Split, credits: list[str]
+) -> Work[ReadStrings]:
     if recipe.loss != "forward":
         raise BadInput("A labelled set does not say where its characters lie. Use loss=forward.")
-    assert sources.dataset is not None
-    own = yield from labelled_strings(read_labelled(sources.dataset), net, recipe.validation_share)
-    # Half of each batch is generated, so that the reader keeps what the set does not show.
-    return ReadStrings(recipe, [own, generated], [*credits, "a labelled set"], sources.start)
+    if recipe.needs_corrections:
+        assert isinstance(sources.corrections, Sequence)
+        examples, credit = sources.corrections, f"{len(sources.corrections)} corrected fields"
+    else:
+        assert sources.dataset is not None
+        examples, credit = read_labelled(sources.dataset), "a labelled set"
+    own, held_back = yield from labelled_strings(examples, net, recipe.validation_share)
+    generated = Strings("generated strings", partial(samples.of_strips, split.training), ())
+    if sources.start is None:
+        return ReadStrings(recipe, [own, _generated(recipe, net, split)], [*credits, credit], None)
+    count = min((recipe.pass_size or _CHECKED_FIELDS) // 2, _CHECKED_FIELDS)
+    checks = {OWN: held_back} | (yield from generated_checks(split.held_out, count))
+    return FineTuneReader(recipe, own, generated, checks, [*credits, credit], sources.start)
 
 
 def prepare_line_finder(recipe: Recipe, sources: Sources) -> Work[FindLines]:

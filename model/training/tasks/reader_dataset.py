@@ -20,21 +20,27 @@ from model.progress import Work, Working
 from model.reading.reader import FIELD_SIDE
 from model.reading.strips import Strip
 from model.synthesis.fields.samples import Written
+from model.synthesis.fields.trials import Trial
 from model.training.tasks.reader import Strings
+from model.training.tasks.reader_tuning import OWN
 from model.training.tasks.ribbons import fits
 
 _FEWEST = 10
 _MOST_STRIPS = 12_000  # which are all held in memory; a larger set is thinned out evenly
 _MOST_LOOKS = 12
+_MOST_TRIALS = 300  # whose pictures are held in memory
 
 
 def labelled_strings(
     examples: Sequence[Example], net: ReaderNet, validation_share: float
-) -> Work[Strings]:
-    """Examples that are not one line of a number are passed over."""
+) -> Work[tuple[Strings, list[Trial]]]:
+    """With the whole fields of those held out.
+
+    Examples that are not one line of a number are passed over.
+    """
     examples = examples[:: len(examples) // _MOST_STRIPS + 1]
     looks, dice = min(_MOST_STRIPS // len(examples), _MOST_LOOKS), Random(0)
-    usable: list[tuple[str, list[Written]]] = []
+    usable: list[tuple[Example, list[Written]]] = []
     for done, example in enumerate(examples):
         if done % 20 == 0:
             yield Working("preparing the labelled set", done, len(examples))
@@ -45,9 +51,9 @@ def labelled_strings(
                 for strip in _strips(example, looks, dice)
             ]
             if strips and fits(strips[0], net):
-                usable.append((example.writer, strips))
+                usable.append((example, strips))
 
-    writers = writer_numbers([writer for writer, _ in usable])
+    writers = writer_numbers([example.writer for example, _ in usable])
     held = held_out(writers, validation_share) if usable else np.zeros(0, bool)
     if np.count_nonzero(~held) < _FEWEST:
         raise BadInput(
@@ -56,10 +62,11 @@ def labelled_strings(
             code="too_few_examples",
         )
     training = [s for (_, strips), out in zip(usable, held, strict=True) if not out for s in strips]
-    validation = [strips[0] for (_, strips), out in zip(usable, held, strict=True) if out]
+    unseen = [(e, strips[0]) for (e, strips), out in zip(usable, held, strict=True) if out]
     # A set that never labels a separator may well have some, so it is not held against the network.
     unmarked = all(strips[0].text.isdigit() for _, strips in usable)
-    return Strings("your set", partial(_at_random, training), validation, unmarked)
+    own = Strings(OWN, partial(_at_random, training), [strip for _, strip in unseen], unmarked)
+    return own, [Trial(field_of(example), strip.text) for example, strip in unseen[:_MOST_TRIALS]]
 
 
 def field_of(example: Example) -> Field:

@@ -26,14 +26,14 @@ def plan_of(tmp_path_factory):
                 plans.append("; ".join(step[-1] for step in steps))
 
         def plan_of(search):
-            search(store.predictions)
+            search(store)
             return plans[-1]
 
         yield plan_of
 
 
 def history(**filters):
-    return lambda log: log.history(Filters(**filters), 50, cursor="f" * 32)
+    return lambda store: store.predictions.history(Filters(**filters), 50, cursor="f" * 32)
 
 
 @pytest.mark.parametrize(
@@ -45,9 +45,10 @@ def history(**filters):
         (history(batch="b", verdict="unsure", digit=7, model="m"), "ix_predictions_batch"),
         (history(reference="r", input="image"), "ix_predictions_reference"),
         (history(wrong=True, model="m", verdict="accepted"), "ix_predictions_reviewed"),
-        (lambda log: log.corrections(datetime.now(UTC)), "ix_predictions_reviewed"),
-        (lambda log: log.queue(None, 50, (0.5, "0" * 32)), "ix_predictions_queue"),
-        (lambda log: log.queue("b", 50, doubts_only=True), "ix_predictions_batch_queue"),
+        (lambda store: store.corrections.fields(datetime.now(UTC)), "ix_predictions_reviewed"),
+        (lambda store: store.corrections.digits(datetime.now(UTC)), "ix_predictions_reviewed"),
+        (lambda store: store.predictions.queue(None, 50, (0.5, "0" * 32)), "ix_predictions_queue"),
+        (lambda store: store.predictions.queue("b", 50, doubts_only=True), "ix_predictions_batch_queue"),
     ],
 )
 def test_the_plan_uses_its_index_and_sorts_nothing(plan_of, search, index):

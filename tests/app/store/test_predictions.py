@@ -152,7 +152,7 @@ def test_tallies_equal_a_recount_after_concurrent_changes(store, log):
         assert counts.accepted_wrong == sum(e.verdict == "accepted" for e in wrong)
 
 
-def test_corrections_are_peoples_digits_and_never_the_nets_guesses(log):
+def test_corrections_are_peoples_digits_and_never_the_nets_guesses(store, log):
     add(log, text="3")
     log.set_label(add(log, text="1"), "7")
     log.set_label(add(log), "12")
@@ -160,6 +160,6 @@ def test_corrections_are_peoples_digits_and_never_the_nets_guesses(log):
     posted = datetime.now(UTC)
     log.set_label(add(log), "9")
 
-    corrections = log.corrections(until=posted)
+    corrections = store.corrections.digits(until=posted)
     assert corrections.labels.tolist() == [7]
     assert corrections.frames.tolist() == [PIXELS]
