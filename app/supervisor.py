@@ -118,6 +118,7 @@ def _spawn(role: Callable[[], None]) -> BaseProcess:
 
 
 def _run_child(role: Callable[[], None]) -> None:
+    gc.set_threshold(20_000)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to act on
     threading.Thread(target=_stop_with_parent, daemon=True).start()
     role()
@@ -139,7 +140,6 @@ def _run_api(settings: Settings, listener: socket.socket) -> None:
     server = server_for(create_app(settings), DRAIN_SECONDS)
     # The imports leave so many objects that each full collection would be a noticeable pause.
     gc.freeze()
-    gc.set_threshold(20_000)
     server.run([listener])
 
 

@@ -50,3 +50,8 @@ def to_grey(pixels: Pixels) -> Pixels:
 def to_pixels(values: NDArray[Any]) -> Pixels:
     """0–1 to 0–255."""
     return np.asarray(np.clip(values, 0, 1) * 255 + 0.5, np.uint8)
+
+
+def sigmoid(logits: Image) -> Image:
+    """SciPy has one, but takes longer to import than a field takes to read."""
+    return cast(Image, 0.5 + 0.5 * np.tanh(0.5 * logits))

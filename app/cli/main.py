@@ -1,5 +1,7 @@
 """The commands under one name, and the one place where a failure becomes a line of text."""
 
+import atexit
+import gc
 import sys
 from collections.abc import Sequence
 from typing import Annotated
@@ -52,8 +54,11 @@ def inkdigit(
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Returns the exit status: 1 for a failure, 2 for a wrong command line, 130 for Ctrl-C."""
-    if arguments is None and not sys.argv[1:]:
-        arguments = ["--help"]
+    if arguments is None:  # the process is ours
+        arguments = sys.argv[1:] or ["--help"]
+        # Looking for garbage among all that the imports make would be a fifth of a short run.
+        gc.set_threshold(50_000)
+        atexit.register(gc.freeze)
     try:
         return cli(arguments, prog_name="inkdigit", standalone_mode=False) or 0
     except typer.TyperException as error:

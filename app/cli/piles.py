@@ -12,10 +12,10 @@ from typing import Any
 from app.cli.destination import Destination
 from app.cli.flags import checked
 from app.cli.inputs import load_image, name_of
-from app.cli.offline import ScratchService
 from app.cli.output import follow, print_bytes, print_table, printable
 from app.cli.overlays import drawer
 from app.cli.remote import RemoteService
+from app.cli.scratch_service import ScratchService
 from app.exports.downloads import Style
 from app.exports.summary import BatchSummary
 from app.serving.requests import DocumentOptions, Submission

@@ -90,7 +90,6 @@ def read(
     """Read whole numbers, or a pile of filled forms."""
     from app.cli.flags import checked, read_choices, read_form
     from app.cli.inputs import find_images
-    from app.cli.piles import read_pile
     from app.cli.results import answer_each
     from app.serving.requests import DocumentOptions, ReadOptions
 
@@ -115,6 +114,8 @@ def read(
     if template and regions:
         raise typer.BadParameter("give --template or --regions, not both.")
     if template:
+        from app.cli.piles import read_pile
+
         how = {"template": ["any"], "pages_per_sheet": pages_per_sheet, "batch": _batch(batch, url)}
         options = checked(DocumentOptions, **given, **how)
         return read_pile(find_images(files, besides=own), template, options, to, url, key)

@@ -13,7 +13,6 @@ from app.cli.destination import Destination
 from app.cli.inputs import load_image, name_of
 from app.cli.output import Row, percent, progress_bars, show
 from app.cli.overlays import drawer
-from app.cli.remote import RemoteService
 from app.serving.requests import PredictOptions, ReadOptions
 from app.settings import load_settings
 from app.store.entries import DOUBTFUL
@@ -62,19 +61,20 @@ def answer_each(
         layout = Layout.of_form(fields) if fields else Layout.of_field("text", to.format)
     with ExitStack() as stack:
         draw = drawer(stack.enter_context(to.opened()), files, page)
-        service = stack.enter_context(RemoteService(url, key)) if url else None
-        answer = (
-            partial(service.answer, options)
-            if service
-            else offline.answerer(load_settings(), options)
-        )
+        if url:
+            from app.cli.remote import RemoteService
+
+            service = stack.enter_context(RemoteService(url, key))
+            answer: Answerer = partial(service.answer, options)
+        else:
+            answer = offline.answerer(load_settings(), options)
         replies = _answer_all(files, answer, layout, to.format)
         if to.overlay:
             _report_failures(replies)
             draw(replies[0].get("regions", {"": replies[0]}).values())
     if any(reply.get("reason") == "several_digits" for reply in replies):
         print("For an image of several digits, use `inkdigit read`.", file=sys.stderr)
-    if service and not all("error" in reply for reply in replies):
+    if url and not all("error" in reply for reply in replies):
         print(service.invitation(str(options.batch)), file=sys.stderr)
     _report_failures(replies)
 

@@ -1,14 +1,11 @@
 """Bring a database to this release's schema, once, however many processes try together."""
 
+import re
 import sqlite3
 import time
 from importlib.resources import files
 
 import sqlalchemy as sa
-from alembic import command
-from alembic.config import Config
-from alembic.runtime.migration import MigrationContext
-from alembic.script import ScriptDirectory
 
 from app.errors import BadSettings, Conflict
 from app.store import sqlite_files
@@ -34,24 +31,37 @@ def upgrade(database: Database) -> bool:
 
 
 def _apply_revisions(database: Database) -> bool:
-    config = Config()
-    config.set_main_option("script_location", str(files("migrations")).replace("%", "%%"))
-    scripts = ScriptDirectory.from_config(config)
+    scripts = (each.name for each in files("migrations.versions").iterdir())
+    known = sorted(match[1] for name in scripts if (match := re.match(r"r(\d+)_", name)))
     with database.write() as connection:
         if not database.is_sqlite:
             connection.execute(sa.select(sa.func.pg_advisory_xact_lock(ADVISORY_LOCK)))
-        found = MigrationContext.configure(connection).get_current_revision()
-        if found and found not in {script.revision for script in scripts.walk_revisions()}:
+        found = _revision(connection)
+        if found and found not in known:
             raise Conflict(
                 f"The database has schema {found}, from a newer release of inkdigit, and was left "
                 "untouched. Upgrade inkdigit, or restore a backup made with this release.",
                 code="newer_database",
             )
-        behind = found != scripts.get_current_head()
-        if behind:
-            config.attributes["connection"] = connection
-            command.upgrade(config, "head")
+        if behind := found != known[-1]:
+            _run_alembic(connection)
     return behind
+
+
+def _revision(connection: sa.Connection) -> str | None:
+    if not sa.inspect(connection).has_table("alembic_version"):
+        return None
+    found: str | None = connection.scalar(sa.text("SELECT version_num FROM alembic_version"))
+    return found
+
+
+def _run_alembic(connection: sa.Connection) -> None:
+    from alembic import command  # it is slow to import, and seldom has anything to do
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(files("migrations")).replace("%", "%%"))
+    command.upgrade(config, "head")
 
 
 def _use_write_ahead_log(database: Database) -> None:

@@ -4,9 +4,9 @@ from typing import NamedTuple, Self
 
 import cv2
 import numpy as np
-from scipy.special import expit
 
 from model.arrays import Floats
+from model.imaging import sigmoid
 from model.layout.baseline import Baseline
 from model.layout.overview import Overview
 from model.nets.architecture import LineVotes
@@ -34,7 +34,7 @@ class _Votes(NamedTuple):
 
 def lines_from(votes: LineVotes, overview: Overview) -> list[Baseline]:
     """From top to bottom."""
-    weights = expit(votes.on_line)
+    weights = sigmoid(votes.on_line)
     _, labels = cv2.connectedComponents((weights > _FAINTEST).view(np.uint8), connectivity=4)
     rows, columns = blocks = np.nonzero(labels)
     if not len(rows):
@@ -42,7 +42,7 @@ def lines_from(votes: LineVotes, overview: Overview) -> list[Baseline]:
     y, x = overview.to_window(np.array([rows + votes.drop[blocks] + 0.5, columns + 0.5]) * BLOCK)
     height = USUAL_HEIGHT * np.exp(votes.size[blocks].clip(-2, 2.5)) / overview.zoom
     order = np.lexsort((y, labels[blocks]))
-    table = np.vstack([weights[blocks], x, y, height, expit(votes.printed[blocks])])[:, order]
+    table = np.vstack([weights[blocks], x, y, height, sigmoid(votes.printed[blocks])])[:, order]
     patches = np.split(table, np.flatnonzero(np.diff(labels[blocks][order])) + 1, axis=1)
     parts = [part for patch in patches for part in _parted(_Votes(*patch))]
     parts.sort(key=lambda part: -part.weight.sum())

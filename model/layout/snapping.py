@@ -7,8 +7,8 @@ far a character really reaches.
 from dataclasses import replace
 from typing import NamedTuple
 
+import cv2
 import numpy as np
-from scipy.ndimage import maximum_filter1d, minimum_filter1d
 
 from model.arrays import Floats, Ints, Mask
 from model.ink.pieces import label_pieces
@@ -60,10 +60,9 @@ def _fitted(line: Baseline, x: Floats, y: Floats, columns: Ints, zoom: float) ->
     np.maximum.at(bottoms, columns, below)
     # A window about one digit wide sees a digit's full height wherever it stands.
     window = round(max(np.ptp(below) * (2 if is_one_character else 0.7) * zoom, 3))
-    top, bottom = (
-        minimum_filter1d(tops, window)[columns],
-        maximum_filter1d(bottoms, window)[columns],
-    )
+    across = np.ones((1, window), np.uint8)
+    top = cv2.erode(tops[None], across)[0, columns]
+    bottom = cv2.dilate(bottoms[None], across)[0, columns]
     height = float(np.median(bottom - top))
     if height < 0.55 * line.height:  # a dash, or faint writing of which only scraps were found
         return line

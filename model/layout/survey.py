@@ -9,9 +9,9 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array
-from scipy.special import expit
 
 from model.arrays import Floats
+from model.imaging import sigmoid
 from model.ink.features import may_be_light_on_dark
 from model.ink.pieces import find_pieces, rings_among
 from model.ink.tiles import in_tiles
@@ -126,7 +126,7 @@ def _look(overview: Overview) -> Survey:
     blocks = in_tiles(overview.features(), tile_for(overview.shape), _run, BLOCK)
     rows, columns, _ = blocks.shape
     ink = blocks[..., : BLOCK**2].reshape(rows, columns, BLOCK, BLOCK).transpose(0, 2, 1, 3)
-    ink = expit(ink.reshape(rows * BLOCK, -1)[:height, :width])
+    ink = sigmoid(ink.reshape(rows * BLOCK, -1)[:height, :width])
     pieces, labels = find_pieces(ink)
     ink[np.isin(labels, [ring.labels for ring in rings_among(pieces)])] = 0
     votes = LineVotes(*np.moveaxis(blocks[..., BLOCK**2 :], -1, 0))

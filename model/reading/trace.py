@@ -7,8 +7,8 @@ shut loop from a 1, and parts two digits that were written over each other.
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import cv2
 import numpy as np
-from scipy.ndimage import uniform_filter1d
 
 from model.arrays import Floats
 from model.layout.baseline import Baseline
@@ -48,7 +48,7 @@ def unroll(strokes: Sequence[Floats]) -> Trace:
     x, y, lifted = _steps(_from_left_to_right(_mended(strokes)))
     across, down = np.diff(x, prepend=x[0]) / _STEP, np.diff(y, prepend=y[0]) / _STEP
     turn = np.append(across[:-1] * down[1:] - down[:-1] * across[1:], 0) * (1 - lifted)
-    aside = 2 * (x - uniform_filter1d(x, 31, mode="nearest"))
+    aside = 2 * (x - cv2.blur(x[None], (31, 1), borderType=cv2.BORDER_REPLICATE)[0])
     signed = np.array([across / 1.5, down / 1.5, 1.5 * turn, 1.2 * y, aside])
     measures = 2 * np.vstack([signed, -signed, lifted, 0.5 * (1 - lifted)]).clip(0, 1)
     margins = 8, 8 + -len(x) % (2 * STRIDE)

@@ -10,9 +10,9 @@ from typing import Any
 
 import cv2
 import numpy as np
+import scipy  # which loads `fft` when it is first used
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
-from scipy import fft
 
 from model.arrays import Floats
 
@@ -32,8 +32,8 @@ class Patches:
         patches, amounts = patches[self._printed], amounts[self._printed][:, None, None]
         self._say = np.minimum(amounts / _FULL_PRINT, 1)
         standard = (patches - patches.mean(axis=(1, 2), keepdims=True)) / (amounts * self._side**2)
-        self._window = int(fft.next_fast_len(self._side + 2 * reach, real=True) or 0)
-        self._spectra = fft.rfft2(standard, (self._window, self._window)).conj()
+        self._window = int(scipy.fft.next_fast_len(self._side + 2 * reach, real=True) or 0)
+        self._spectra = scipy.fft.rfft2(standard, (self._window, self._window)).conj()
 
     def flow_to(self, page: Floats, stiffness: float) -> Floats:
         """[rows, columns, 2]: the shift (x, y) of each square.
@@ -53,7 +53,7 @@ class Patches:
         shifts, before = 2 * self._reach + 1, self._rim + self._reach
         page = np.pad(page, (before, self._window - self._pitch - before))
         windows = self._squares(page, self._window)[self._printed]
-        covariances = fft.irfft2(fft.rfft2(windows) * self._spectra, windows.shape[1:])
+        covariances = scipy.fft.irfft2(scipy.fft.rfft2(windows) * self._spectra, windows.shape[1:])
         mean, mean_square = (
             self._squares(cv2.blur(each, (self._side,) * 2, anchor=(0, 0)), shifts)
             for each in (page, page * page)

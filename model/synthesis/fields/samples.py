@@ -128,7 +128,7 @@ def _darkest(shot: Shot, grid: Grid) -> Floats:
 
 def _true_ink(shot: Shot, grid: Grid) -> Floats:
     ink, _ = sample(shot.ink, shot.window.in_picture(np.stack(grid, axis=-1, dtype=np.float32)))
-    return np.minimum(ink * np.float32(1.4 / max(int(ink.max()), 40)), 1)
+    return np.asarray(np.minimum(ink * np.float32(1.4 / max(int(ink.max()), 40)), 1))
 
 
 def true_votes(overview: Overview, lines: Sequence[Line]) -> Floats:

@@ -54,3 +54,11 @@ def test_a_bad_setting_is_named(inkdigit, monkeypatch):
 
 def test_the_version_is_shown(inkdigit):
     assert re.fullmatch(r"inkdigit \d+\.\d+\S*\n", inkdigit("--version").out)
+
+
+def test_reading_one_file_imports_nothing_slow_that_it_does_not_need():
+    program = "import sys, app.cli.main, app.cli.flags, app.cli.results; print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", program], text=True).split())
+    assert "model.reading.reader" in loaded
+    slow = "alembic fastapi httpx matplotlib optax scipy.fft scipy.special scipy.sparse xlsxwriter"
+    assert not loaded & set(slow.split())

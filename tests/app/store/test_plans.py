@@ -48,7 +48,10 @@ def history(**filters):
         (lambda store: store.corrections.fields(datetime.now(UTC)), "ix_predictions_reviewed"),
         (lambda store: store.corrections.digits(datetime.now(UTC)), "ix_predictions_reviewed"),
         (lambda store: store.predictions.queue(None, 50, (0.5, "0" * 32)), "ix_predictions_queue"),
-        (lambda store: store.predictions.queue("b", 50, doubts_only=True), "ix_predictions_batch_queue"),
+        (
+            lambda store: store.predictions.queue("b", 50, doubts_only=True),
+            "ix_predictions_batch_queue",
+        ),
     ],
 )
 def test_the_plan_uses_its_index_and_sorts_nothing(plan_of, search, index):
