@@ -14,7 +14,7 @@ def opaque(pixels: Pixels) -> Pixels:
     opacity = np.asarray(cv2.extractChannel(pixels, 3), np.uint8)
     if opacity.min() == 255:
         return np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGBA2RGB), np.uint8)
-    solid = opacity > 0.95 * opacity.max()  # which leaves out a window's shadow
+    solid = opacity > int(0.95 * opacity.max())  # which leaves out a window's shadow
     if not _is_picture(pixels, solid):
         return ~opacity  # whatever was drawn on the clear canvas is ink, of any colour
     paper = np.median(pixels[solid][:, :3], axis=0).astype(np.uint8)
@@ -25,7 +25,9 @@ def _is_picture(pixels: Pixels, solid: Mask) -> bool:
     """A picture is a convex patch, however it was turned or cut. So is one thick stroke."""
     if not (area := np.count_nonzero(solid)):
         return False
-    outlines, _ = cv2.findContours(solid.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    x, y, width, height = cv2.boundingRect(solid.view(np.uint8))
+    patch = solid[y : y + height, x : x + width].view(np.uint8)
+    outlines, _ = cv2.findContours(patch, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     hull = cv2.convexHull(np.concatenate(outlines))
     if area < 0.75 * cv2.contourArea(hull):
         return False
