@@ -135,8 +135,10 @@ def _run_api(settings: Settings, listener: socket.socket) -> None:
     _compute_on_the_calling_thread()
     from app.api.factory import create_app
     from app.api.server import server_for
+    from app.compilation_cache import keep_compiled_networks
 
     configure_logging(settings)
+    keep_compiled_networks(settings)
     server = server_for(create_app(settings), DRAIN_SECONDS)
     # The imports leave so many objects that each full collection would be a noticeable pause.
     gc.freeze()
