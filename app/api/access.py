@@ -6,7 +6,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from app.api.keyless import Headers, ThisComputer
-from app.errors import Forbidden, Unauthorised
+from app.errors import Forbidden, Unauthorised, Unavailable
 from app.serving.keyring import Keyring
 from app.settings import Settings
 from app.store.keys import Key
@@ -40,6 +40,7 @@ class Caller(NamedTuple):
 
 
 STRANGER = Caller(Role.ANYONE)
+UNDECIDED = Caller(Role.ANYONE)  # whether the service needs a key is not yet known
 LOCAL_USER = Caller(Role.ADMIN)
 
 
@@ -61,8 +62,10 @@ class Access:
                     return holder
             if key := await self._keyring.find(secret.strip()):
                 return _holder(key, headers.get(b"origin", b"").decode("latin-1"))
-        if self._keys or not await self._keyring.is_empty():
+        if self._keys or self._keyring.is_empty is False:
             return STRANGER
+        if self._keyring.is_empty is None:
+            return UNDECIDED
         self._this_computer.require(method, headers, via_proxy=via_proxy)
         return LOCAL_USER
 
@@ -70,6 +73,8 @@ class Access:
 def require(role: Role, caller: Caller) -> None:
     if caller.role >= role:
         return
+    if caller is UNDECIDED:
+        raise Unavailable("The keys cannot be read from the database yet. Try again shortly.")
     if caller.role is Role.ANYONE and caller.key:
         what = "has been revoked" if caller.key.revoked_at else "has expired"
         raise Unauthorised(f"This key {what}. Ask for a new one.", code=f"key_{caller.key.state}")

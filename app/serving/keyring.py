@@ -23,10 +23,10 @@ class Keyring:
         self._failure: Exception | None = None
         self._spent_until: dict[str, float] = {}
 
-    async def is_empty(self) -> bool:
-        if self._edition is None:
-            await self.poll()
-        return not self._by_digest
+    @property
+    def is_empty(self) -> bool | None:
+        """None until the database has said."""
+        return None if self._edition is None else not self._by_digest
 
     async def find(self, secret: bytes) -> Key | None:
         if not secret.startswith(_PREFIX):

@@ -1,7 +1,7 @@
 """Readiness says what a request would find."""
 
 import sqlite3
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from unittest.mock import patch
 
 from app.bootstrap import open_store
@@ -9,6 +9,7 @@ from app.errors import Unavailable
 from app.serving import health
 from app.settings import Settings
 from app.store import tables
+from app.store.keys import Keys
 from app.store.predictions import Predictions
 from model.reading.reader import Reader
 from tests.support.in_process import ListeningService, LocalService
@@ -84,3 +85,12 @@ def test_so_is_one_that_cannot_be_loaded(tmp_path):
         writing.execute(tables.weights.update().where(its_file).values(data=b"rot"))
     with LocalService(tmp_path) as service:
         assert unready(service) == "model_unavailable"
+
+
+def test_a_process_that_cannot_read_the_keys_is_alive_and_lets_nobody_in(tmp_path):
+    with ExitStack() as running:
+        with patch.object(Keys, "edition", side_effect=Unavailable("It is away.")):
+            http = running.enter_context(LocalService(tmp_path)).http
+            ok(http.get("/healthz"))
+            refused(http.get("/api/v1/predictions"), 503)
+        until(lambda: http.get("/api/v1/predictions").is_success, "the keys to be read")

@@ -1,9 +1,6 @@
-import os
 import subprocess
 import sys
 from contextlib import closing
-
-from playwright.sync_api import sync_playwright
 
 from app.store import Store
 from tests.support.forms import GOOD, add_template, as_json, log_page, sheet
@@ -29,25 +26,6 @@ def test_every_example_in_the_document_is_answered(local):
     assert len(examples) >= 5
     for path, body in examples:
         ok(local.http.post(path.format(name="lenet5", version=1), json=body))
-
-
-def test_the_docs_page_works_offline_and_under_the_policy(service, chromium_path):
-    complaints, requests = [], []
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=chromium_path, chromium_sandbox=os.geteuid() != 0
-        )
-        page = browser.new_page()
-        page.set_default_timeout(120_000)
-        page.on("console", lambda line: line.type == "error" and complaints.append(line.text))
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto(f"{service.url}/docs")
-        page.locator("[data-path='/api/v1/predict']").click()
-        page.get_by_role("button", name="Execute").click()
-        page.locator(".live-responses-table").get_by_text('"verdict"').wait_for()
-        browser.close()
-    assert complaints == []
-    assert all(url.startswith((service.url, "blob:")) for url in requests)
 
 
 def test_schemathesis_finds_no_failure_and_no_reply_outside_the_schema(

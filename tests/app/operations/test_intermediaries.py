@@ -49,7 +49,7 @@ def test_unless_the_proxy_is_named_and_then_other_sites_still_are(proxied):
         assert refused(rebound, 403)["code"] == "host_not_allowed"
 
 
-def test_the_manuals_recipe_serves_the_api_and_its_docs_under_a_sub_path(
+def test_the_manuals_recipe_serves_the_api_and_working_offline_docs_under_a_sub_path(
     proxied, chromium_path, caplog
 ):
     caplog.set_level("INFO", "app.access")
@@ -69,12 +69,17 @@ def test_the_manuals_recipe_serves_the_api_and_its_docs_under_a_sub_path(
             )
             page = browser.new_page(ignore_https_errors=True)
             page.set_default_timeout(1000 * PATIENCE)
+            complaints, requests = [], []
+            page.on("console", lambda line: line.type == "error" and complaints.append(line.text))
+            page.on("request", lambda request: requests.append(request.url))
             page.goto(f"{http.base_url}docs")
             page.locator("[data-path='/api/v1/service']").click()
             with page.expect_response("**/api/v1/service") as tried:
                 page.get_by_role("button", name="Execute").click()
             assert (tried.value.url, tried.value.status) == (f"{http.base_url}api/v1/service", 200)
             browser.close()
+        assert complaints == []
+        assert all(url.startswith((str(http.base_url), "blob:")) for url in requests)
 
 
 def test_through_a_pooler_in_transaction_mode_every_answer_is_logged(postgres, tmp_path):
