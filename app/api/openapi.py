@@ -109,6 +109,7 @@ def complete(app: FastAPI, bodies: Iterable[type[BaseModel]]) -> None:
         if "securitySchemes" not in document["components"]:
             _add_schemas(document["components"], (*bodies, Problem))
             _add_rules(document, app)
+            _plain_arrays(document)
         return document
 
     app.openapi = openapi  # type: ignore[method-assign]
@@ -148,3 +149,13 @@ def _add_rules(document: Json, app: FastAPI) -> None:
             if role is not Role.ANYONE:
                 operation["x-roles"] = [each.name.lower() for each in Role if each >= role]
                 operation["security"] = [{"key": []}, {}]  # none is needed where none is set
+
+
+def _plain_arrays(node: object) -> None:
+    """A tuple of one type as an array of that length, since many tools trip on `prefixItems`."""
+    if isinstance(node, dict):
+        if (places := node.get("prefixItems")) and all(each == places[0] for each in places):
+            node["items"] = node.pop("prefixItems")[0]
+        node = list(node.values())
+    for child in node if isinstance(node, list) else ():
+        _plain_arrays(child)

@@ -1,11 +1,12 @@
+import base64
 import subprocess
 import sys
 from contextlib import closing
 
 from app.store import Store
-from tests.support.forms import GOOD, add_template, as_json, log_page, sheet
+from tests.support.forms import GOOD, add_template, log_page
 from tests.support.replies import metric, ok
-from tests.support.samples import SEVEN
+from tests.support.samples import SEVEN, picture
 
 CHECKS = (
     "not_a_server_error",
@@ -37,22 +38,31 @@ def test_schemathesis_finds_no_failure_and_no_reply_outside_the_schema(
         ok(fuzzed.http.post(f"/api/v1/{route}", json={"strokes": SEVEN, "batch": "0"}))
     # Made-up names only ever find a 404, so these routes are given things that exist.
     template = add_template(fuzzed.http)
-    document = {"template": template, "batch": "pile", **as_json(sheet(1))}
-    document = ok(fuzzed.http.post("/api/v1/documents", json=document), 202)
+    document, spare = (
+        ok(fuzzed.http.post("/api/v1/documents", params=asked, content=picture()), 202)
+        for asked in ({"template": template, "batch": name} for name in ("pile", "spare"))
+    )
     with closing(Store(fuzzed.settings["database_url"])) as store:
         entry = store.predictions.get(log_page(store, GOOD, batch="pile")["q1"])
+    small_page = base64.b64encode(picture()).decode()
     known = {
-        "templates/": ("path.name", template),
-        "documents/": ("path.id", document["id"]),
-        "pages/": ("path.id", entry.sheet),
-        "predictions/": ("path.id", entry.id),
-        "sheets": ("query.batch", "pile"),
+        "^[GP].*/templates/.name": {"path.name": template},
+        "^GET .*/documents/": {"path.id": document["id"]},
+        "^GET .*/pages/": {"path.id": entry.sheet},
+        "^[GP].*/predictions/": {"path.id": entry.id},
+        "^GET /api/v1/sheets": {"query.batch": "pile"},
+        "^POST .*/(tables|templates|proposals|documents)$": {"body.image": small_page},
+        # Or it would delete the things above, once it had seen them in replies.
+        "^DELETE .*/.id": {"path.id": spare["id"]},
+        "^DELETE .*/.name": {"path.name": add_template(fuzzed.http)},
+        "^DELETE .*/predictions$": {"query.batch": "0"},
     }
     (tmp_path / "schemathesis.toml").write_text(
         "".join(
-            f'[[operations]]\ninclude-name-regex = "^(GET|PUT|POST) /api/v1/{start}"\n'
+            f'[[operations]]\ninclude-name-regex = "{routes}"\n'
             f'parameters = {{ "{name}" = "{value}" }}\n'
-            for start, (name, value) in known.items()
+            for routes, parameters in known.items()
+            for name, value in parameters.items()
         )
     )
     command = [
