@@ -3,10 +3,9 @@ import os
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.browser.driving import Watch
+from tests.browser.driving import PATIENCE_MS, Watch
 from tests.support.processes import PATIENT, RunningService
 
-PATIENCE_MS = 120_000  # only a failing test waits this long
 FLAGS = (
     "--disable-background-networking",
     "--disable-component-update",
@@ -46,7 +45,7 @@ def visit(browser):
     def open_page(url, *, requests_may_fail=False, **options):
         options = {"viewport": {"width": 1440, "height": 900}, **options}
         page = browser.new_context(reduced_motion="reduce", **options).new_page()
-        page.set_default_timeout(PATIENCE_MS)
+        page.context.set_default_timeout(PATIENCE_MS)
         visits.append((page, Watch(page, url), requests_may_fail))
         page.goto(url)
         page.locator("#version:not(:empty)").wait_for()  # the service has answered

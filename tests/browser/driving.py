@@ -7,6 +7,8 @@ from playwright.sync_api import expect
 
 from tests.support.waiting import until
 
+PATIENCE_MS = 120_000  # only a failing test waits this long
+
 # Strokes in the pad's own units, which are 480 by 360.
 ONE = [[(240, 60), (238, 180), (236, 300)]]
 SEVEN = [[(160, 70), (240, 68), (320, 66), (270, 180), (215, 300)]]

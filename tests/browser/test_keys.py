@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 from tests.browser.driving import (
     ONE,
+    PATIENCE_MS,
     PHONE,
     SEVEN,
     SEVENTY_ONE,
@@ -93,6 +94,7 @@ def test_the_pad_is_a_form_control_on_another_site(browser, locked, shop, tmp_pa
     key = issue(locked.http, role="public", origins=[shop])
     (tmp_path / "index.html").write_text(SHOP.format(url=locked.url, key=key["secret"]))
     page = browser.new_page(**PHONE)
+    page.set_default_timeout(PATIENCE_MS)
     page.goto(shop)
     page.evaluate("addEventListener('inkdigit-answer', ({detail}) => (window.heard = detail))")
     pad, typed = page.locator("inkdigit-pad"), page.get_by_role("textbox")

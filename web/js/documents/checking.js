@@ -83,6 +83,8 @@ export function checkingPage() {
   ) {
     [sheet, field, hasChosen] = [nextSheet, nextField, true];
     show({ moved: true });
+    // On a phone, the grid and the page are far below.
+    (field ? closer.element.firstChild : page.element).scrollIntoView({ block: "nearest" });
   }
 
   /** Finds the chosen field among the newest sheets, or else chooses. Says whether it found it. */

@@ -4,17 +4,13 @@ import { oneLine } from "../ui/format.js";
 import { keepFocus } from "../ui/number-entry.js";
 import { closeup } from "./closeup.js";
 
-const LOOK = { width: 180, height: 80, room: [1.05, 1.15] };
+const LOOK = { width: 180, height: 64, label: "Ink" };
+const inks = new WeakMap(); // by field: its canvas
 
-/** A sum's fields side by side, each with its ink. `picture` is of the page that `current` is on. */
+/** A sum's fields side by side, each with its ink: the blank ones too, since one may not be. */
 export function failingSum({ parts, total }, current, picture, onPick) {
   function term(field) {
-    const { corners, page } = field.cell;
-    const ink =
-      picture &&
-      corners &&
-      page === current.cell.page &&
-      closeup(picture, corners, { ...LOOK, label: "Ink" });
+    const ink = picture && field.cell.page === current.cell.page && inkOf(field, picture);
     const attributes = {
       "data-verdict": field.state,
       "aria-current": field === current,
@@ -26,7 +22,6 @@ export function failingSum({ parts, total }, current, picture, onPick) {
       attributes,
     );
   }
-  const written = parts.filter((field) => field.text || field.doubt || field === current);
   const sum = Number(parts.reduce((sum, { cell }) => sum + (cell.value ?? 0), 0).toFixed(6));
   const isSaving = [...parts, total].some((field) => field.isSaving);
   return h(
@@ -39,9 +34,15 @@ export function failingSum({ parts, total }, current, picture, onPick) {
     ),
     h(
       ".terms-row",
-      written.map((field, i) => [i > 0 && h("span", "+"), term(field)]),
+      parts.map((field, i) => [i > 0 && h("span", "+"), term(field)]),
       h("span", "≠"),
       term(total),
     ),
   );
+}
+
+function inkOf(field, picture) {
+  const { corners } = field.cell;
+  if (corners && !inks.has(field)) inks.set(field, closeup(picture, corners, LOOK));
+  return inks.get(field);
 }

@@ -4,7 +4,7 @@ import { button } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
 import { count, oneLine } from "../ui/format.js";
 
-const FIELDS_SHOWN = 3000;
+const FIELDS_SHOWN = 600; // a browser lays the whole table out again for each change
 
 /** `onPick` gets a sheet, and a field of it if one was picked. */
 export function grid(onPick) {

@@ -117,7 +117,7 @@ export function inspector(on) {
 
   function showPicture(picture) {
     pictured = picture && { key: field.key, picture };
-    const look = { width: 900, height: 450, room: [1.5, 3], label: "The field, enlarged" };
+    const look = { width: 720, height: 360, room: [1.5, 3], label: "The field, enlarged" };
     fill(view, picture && field.cell.corners && closeup(picture, field.cell.corners, look));
     showSums(picture);
   }
@@ -153,12 +153,13 @@ export function inspector(on) {
   return { element, show, showPicture, needsPicture: () => !pictured };
 }
 
-function explanation({ doubt, reviewed, state }) {
+function explanation({ doubt, reviewed, state, failingSums }) {
   if (!doubt) return STATES[state];
+  if (doubt === "sum_fails" && !failingSums.length) return "It was in a sum that did not add up.";
   const fault = reviewed && LABEL_FAULTS[doubt];
   return fault ? `${fault} Mend it, or confirm that the paper says so.` : reasonFor(doubt);
 }
 
 export const columnWarning = (fields) =>
-  `Empty ${plural(fields.length, "cell")} in this column, on every sheet? Print is kept. ` +
+  `Empty ${plural(fields.length, "cell")} in this column, on every sheet? Printed headings are kept. ` +
   "This is for a column of names, ticks or signatures.";

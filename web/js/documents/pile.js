@@ -94,13 +94,16 @@ export class Pile {
     return onward.find((row) => row[column])?.[column];
   }
 
-  /** The handwriting in this column of every table of the same shape. */
+  /** What is written in this column of every table of the same shape, but for printed headings. */
   columnOf({ place }) {
     const alike = (other) =>
       ["table", "column", "width"].every((key) => other?.[key] === place[key]);
     return this.fields.filter(
       (field) =>
-        alike(field.place) && field.cell.id && !field.cell.printed && (field.text || field.doubt),
+        alike(field.place) &&
+        field.cell.id &&
+        !(field.cell.printed && field.place.row === 0) &&
+        (field.text || field.doubt),
     );
   }
 

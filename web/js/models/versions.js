@@ -90,7 +90,8 @@ export function versionsPage() {
 const networkOf = ({ kind, layers }) =>
   kind === "nnet" ? `NNet ${layers.join("-")}` : (NET_NAMES[kind] ?? kind);
 
-const sourceOf = ({ card }) => [card.recipe.name, card.data.join(", ")].filter(Boolean).join(": ");
+const sourceOf = ({ card }) =>
+  card.recipe.name && h("details", h("summary", card.recipe.name), card.data.join("; "));
 
 function errorsOf({ card, got_worse }) {
   const inWords = (set) => set.replaceAll("_", " ").replace("mnist", "MNIST");

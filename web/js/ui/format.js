@@ -16,6 +16,8 @@ export const REASONS = {
   low_confidence: "The writing is hard to read.",
   possible_separator: "There may be a point or a comma that was not read.",
   unlike_any_digit: "There is ink, but it is unlike any digit.",
+  no_digits: "There are marks here, but no digit.",
+  too_much_ink: "There is too much ink here to read.",
   deleted: "It has been deleted from the log.",
   several_digits: "This looks like more than one digit.",
   several_numbers: "There seems to be more than one number.",
