@@ -5,12 +5,12 @@ import { keepFocus } from "../ui/number-entry.js";
 import { closeup } from "./closeup.js";
 
 const LOOK = { width: 180, height: 64, label: "Ink" };
-const inks = new WeakMap(); // by field: its canvas
+const inks = new WeakMap(); // by total and then by field, as a canvas can stand in one sum only
 
 /** A sum's fields side by side, each with its ink: the blank ones too, since one may not be. */
 export function failingSum({ parts, total }, current, picture, onPick) {
   function term(field) {
-    const ink = picture && field.cell.page === current.cell.page && inkOf(field, picture);
+    const ink = picture && field.cell.page === current.cell.page && inkOf(field, total, picture);
     const attributes = {
       "data-verdict": field.state,
       "aria-current": field === current,
@@ -41,8 +41,9 @@ export function failingSum({ parts, total }, current, picture, onPick) {
   );
 }
 
-function inkOf(field, picture) {
+function inkOf(field, total, picture) {
+  const drawn = inks.get(total) ?? inks.set(total, new Map()).get(total);
   const { corners } = field.cell;
-  if (corners && !inks.has(field)) inks.set(field, closeup(picture, corners, LOOK));
-  return inks.get(field);
+  if (corners && !drawn.has(field)) drawn.set(field, closeup(picture, corners, LOOK));
+  return drawn.get(field);
 }
