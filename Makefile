@@ -6,7 +6,7 @@ PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3
 BIN = .venv/bin
 COMPOSE ?= docker compose
 
-.PHONY: help install serve test lint lint-docker format constraints
+.PHONY: help install serve test lint lint-docker format constraints reader
 
 help:  ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-12s %s\n", $$1, $$2 }' Makefile
@@ -39,6 +39,9 @@ constraints: | $(BIN)/pip  ## Pin what pyproject.toml asks for; ARGS=--upgrade m
 	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
 		--fork-strategy fewest --no-annotate --custom-compile-command "make constraints" \
 		--quiet --output-file constraints.txt $(ARGS)
+
+reader: .venv/installed  ## Train the shipped reader again, in some hours; docs/reading.md says what it needs
+	PATH="$(CURDIR)/$(BIN):$$PATH" model/pretrained/remake_reader.sh $(ARGS)
 
 $(BIN)/pip:
 	@$(or $(PYTHON),false) $(RECENT) || { \

@@ -8,7 +8,7 @@ from model.training.recipe import Recipe
 _CHARACTERS = Recipe(
     name="reader",
     summary="Train a reader of whole numbers from scratch, knowing where each character lies.",
-    data="Strings generated from MNIST and the public handwriting sets",
+    data="Fields generated from MNIST, the public handwriting sets and fonts",
     duration="16 minutes",
     source="strings",
     model="reader",
@@ -36,6 +36,20 @@ _GLOBAL = _CHARACTERS.model_copy(
         "batch_size": 12,
         "loss": "forward",
         "rate": 3e-3,
+    }
+)
+
+_FIELDS = _GLOBAL.model_copy(
+    update={
+        "name": "reader-fields",
+        "summary": "Give the live reader the whole alphabet and the colours of the picture, if it "
+        "lacks them, and train it at length on generated fields.",
+        "duration": "2 hours",
+        "grows": True,
+        "passes": 32,
+        "pass_size": 4_800,
+        "batch_size": 16,
+        "rate": 1.8e-3,
     }
 )
 
@@ -84,11 +98,11 @@ _LINES = Recipe(
     summary="The line finder, which tells a field's own writing from all that lies around it. "
     "It ships as part of the layout.",
     data="Generated fields",
-    duration="25 minutes",
+    duration="1 hour",
     source="strings",
     model="lines",
     architecture=InkNet(finds_lines=True),
-    passes=12,
+    passes=20,
     pass_size=8_000,
     batch_size=12,
     optimiser="muon",
@@ -96,4 +110,4 @@ _LINES = Recipe(
     weight_decay=0.02,
 )
 
-READER_RECIPES = (_CHARACTERS, _GLOBAL, _PEN, _OWN_SET, _CORRECTIONS, _LINES)
+READER_RECIPES = (_CHARACTERS, _GLOBAL, _FIELDS, _PEN, _OWN_SET, _CORRECTIONS, _LINES)
