@@ -46,7 +46,7 @@ def of_strips(writers: Writers, dice: Random) -> Iterator[Written]:
         scene = scenes.anywhere(Hand.at_random(writers, dice), most_margin=1)
         shot = shoot(scene, dice.triangular(10, 32, 26), dice)
         for line in dice.sample(shot.lines, min(len(shot.lines), 3)) or [_false_line(shot, dice)]:
-            looks = (_strip(shot, line, dice) for _ in range(_LOOKS if line.text else 1))
+            looks = (_strip(shot, line, dice) for _ in range(_LOOKS if line.text else 2))
             waiting += [*filter(None, looks)] * _SHOWINGS
         while len(waiting) > min(4 * shots, _SHUFFLED):
             yield waiting.pop(dice.randrange(len(waiting)))
@@ -90,6 +90,9 @@ def _strip(shot: Shot, line: Line, dice: Random) -> Written | None:
     error = dice.choice((0.5, 1, 1, 1.5))
     ends = np.array([line.left, line.right])
     ends += [side * dice.triangular(-0.35, 0.35, -0.1) * line.height for side in (-1, 1)]
+    if shot.window.boxed and dice.random() < 0.25:  # it took some clutter for more of the line
+        side = dice.randrange(2)
+        ends[side] += dice.random() * ((0, shot.window.width)[side] - ends[side])
     ends[1] = max(ends[1], ends[0])
     astray = dice.gauss(0, 0.04 * error) + np.array([-1, 1]) * dice.gauss(0, 0.03 * error)
     height = line.height * dice.lognormvariate(0.02, 0.08 * error)

@@ -45,9 +45,9 @@ def anywhere(hand: Hand, most_margin: float) -> Scene:
         return comb(hand)
     if kind < 0.09:
         return column(hand)
-    if kind < 0.13:
+    if kind < 0.15:
         return nearly_empty(hand)
-    if kind < 0.22:  # a ledger
+    if kind < 0.23:  # a ledger
         hand = Hand.of_a_clerk(hand.writers, dice)
         return cell(hand.write(texts.measurement(dice)), hand)
     if kind < 0.38:  # the amount on a cheque
@@ -84,7 +84,8 @@ def loose(entry: Writing, hand: Hand, setting: Setting, most_margin: float) -> S
 
 def nearly_empty(hand: Hand) -> Scene:
     """Where `blank` is hardest to tell: a cell with nothing in it, or with a single stroke."""
-    entry = hand.dice.choice((NOTHING, NOTHING, *[entries.mark_or_count(hand)] * 3))
+    stroke = entries.dash(hand) if hand.dice.random() < 0.15 else entries.mark_or_count(hand)
+    entry = NOTHING if hand.dice.random() < 0.35 else stroke
     return cell(entry, hand, most_width=9)
 
 

@@ -20,6 +20,9 @@ def mark(character: str, last: bool, dice: Random) -> list[Floats]:
     if character == "/":
         half = dice.triangular(0.45, 0.85, 0.58)
         lean, drop = half * dice.triangular(0.12, 0.75, 0.38), dice.gauss(0.02, 0.07)
+        if dice.random() < 0.3:  # nearly upright, so that only its length tells it from a 1
+            half = dice.uniform(0.8, 1.2)
+            lean = half * dice.uniform(0, 0.25)
         return [bowed((lean, drop - half), (-lean, drop + half), dice)[:: dice.choice((1, 1, -1))]]
     if character == ":":
         low, gap, aside = dice.uniform(0.15, 0.45), dice.uniform(0.3, 0.65), dice.gauss(0, 0.04)
@@ -41,7 +44,7 @@ def mark(character: str, last: bool, dice: Random) -> list[Floats]:
         return [spline(np.array(points))]
     half = dice.triangular(0.16, 1.1 if last else 0.5, 0.25)
     y = dice.uniform(-0.15, 0.45) if last else dice.gauss(0.02, 0.11)
-    tilt = dice.gauss(-0.03, 0.08) if last else dice.gauss(-0.015, 0.04)
+    tilt = dice.gauss(-0.03 - 0.06 * half, 0.08) if last else dice.gauss(-0.015, 0.04)
     dash = spline(np.array([(-half, y - tilt), (0, y + dice.gauss(0, 0.02)), (half, y + tilt)]))
     if last and dice.random() < 0.35:  # a sum is often closed with a short double dash
         dash[:, 0] *= dice.uniform(0.08, 0.3) / half
