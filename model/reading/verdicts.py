@@ -28,7 +28,7 @@ def judge_field(seen: SeenField, found: list[LineReading], threshold: float) -> 
 
     printed = bool(marked) and all(map(_is_printed, marked))
     numbers = [each for each in marked if each.has_digits]
-    numbers = numbers if seen.stacked else _surely_there(numbers)
+    numbers = numbers if seen.stacked else _surely_there(numbers, boxed=placement.window.boxed)
     shown = next(iter(numbers or marked), None)
     frame = to_pixels(shown.strip.features[..., 0] / 2) if shown else None
     if not numbers:
@@ -59,15 +59,25 @@ def _is_printed(line: LineReading) -> bool:
     return line.baseline.printed or line.choice.symbols == PRINT
 
 
-def _surely_there(numbers: list[LineReading]) -> list[LineReading]:
-    """Beside a line that is surely a number, one that is barely there is only a doubt."""
-    surest = max((each.baseline.presence * each.choice.confidence for each in numbers), default=0)
-    return [
-        each
-        for each in numbers
-        if each.baseline.presence >= _SURELY_THERE
-        or each.baseline.presence * each.choice.confidence >= 0.8 * surest
-    ]
+def _surely_there(numbers: list[LineReading], *, boxed: bool) -> list[LineReading]:
+    """Beside a line that is surely a number, one that is barely there is only a doubt.
+
+    In a column, a clear number of the others' size is one of them. In a box it is a neighbour's.
+    """
+
+    def sureness(line: LineReading) -> float:
+        return line.baseline.presence * line.choice.confidence
+
+    def is_there(line: LineReading) -> bool:
+        surest = max(numbers, key=sureness)
+        alike = 0.65 < line.baseline.height / surest.baseline.height < 1.5
+        return (
+            line.baseline.presence >= _SURELY_THERE
+            or sureness(line) >= 0.8 * sureness(surest)
+            or (not boxed and len(numbers) > 2 and alike and line.choice.confidence > 0.5)
+        )
+
+    return list(filter(is_there, numbers))
 
 
 def _what_instead(symbols: str) -> str:
