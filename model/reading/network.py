@@ -11,7 +11,7 @@ from model.arrays import Floats, Ints
 from model.nets import reader
 from model.nets.reader_architecture import HEIGHTS, STRIDE, ReaderNet, View
 
-_WIDTHS = (56, 128, 256)  # in outputs, as are all lengths here
+_WIDTHS = (48, 96, 160, 256)  # in outputs, as are all lengths here
 # No convolution sees across this gap, so a strip is read alike in any company.
 _GAPS: dict[View, int] = {"strip": 6, "trace": 9}
 
