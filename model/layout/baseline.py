@@ -19,7 +19,7 @@ class Baseline:
     x: Floats
     y: Floats
     height: float
-    printed: bool = False
+    printed: float = 0.0  # the probability that it is print
     presence: float = 1.0  # the probability that there is a line here at all
 
     @property

@@ -87,5 +87,4 @@ def _baseline(votes: _Votes, reach: float) -> Baseline:
     nearness = np.exp(-0.5 * ((x[:, None] - votes.x) / (1.5 * height)) ** 2) * votes.weight**2
     y = level + slope * (x - centre) + nearness @ astray / (nearness.sum(axis=1) + 0.5)
 
-    printed = votes.mean(votes.printed) > 0.5
-    return Baseline(x, y, height, printed, float(votes.weight.max()))
+    return Baseline(x, y, height, votes.mean(votes.printed), float(votes.weight.max()))

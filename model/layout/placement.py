@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -98,4 +98,4 @@ def _drawn(field: Field, paths: Sequence[Floats]) -> Placement:
     if taps := [path for path, size in zip(placed, sizes / scale, strict=True) if size.max() < 4]:
         canvas = np.maximum(canvas, draw(taps, (rows, columns), _TAP_PEN))
     x, y = ((left, top) - margins * scale).tolist()
-    return Placement(field, Window.whole(~canvas), scale, (x, y))
+    return Placement(field, replace(Window.whole(~canvas), drawn=True), scale, (x, y))

@@ -15,6 +15,8 @@ from model.ink.pieces import label_pieces
 from model.layout.baseline import Baseline
 from model.layout.overview import Overview
 
+_MOST_LOOSE = 50
+
 
 class _Claim(NamedTuple):
     line: Baseline
@@ -39,6 +41,14 @@ def snapped(lines: list[Baseline], ink: Floats, overview: Overview) -> list[Base
                 break
         else:
             claims.append(_Claim(line, pieces))
+
+    # A firm stroke that stands level with a line carries it on, though no vote fell on it.
+    firm = masses > 0.4 * np.bincount(owners, minlength=1)
+    for label in np.flatnonzero(firm & ~np.any([c.pieces for c in claims], axis=0))[:_MOST_LOOSE]:
+        own = owners == label
+        for line, pieces in claims:
+            level = abs((y[own] - line.middle_at(x[own])).mean()) < 0.3 * line.height
+            pieces[label] |= level and np.ptp(y[own]) > 0.6 * line.height
 
     undisputed = np.sum([claim.pieces for claim in claims], axis=0) == 1
     fitted = []

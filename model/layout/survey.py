@@ -32,6 +32,7 @@ from model.pretrained import LINE_FINDER
 _LOOKS = 3
 _GOOD_HEIGHTS, _BEST_HEIGHT = (11, 40), 20  # of digits, in an overview's pixels
 _CONVINCING = 0.8
+_CHALK_ODDS = 1.5  # where the bright marks stand out most
 _CLOSER, _CLOSE_UP = 2.4, 32
 _COARSEST = 4  # with more of the picture's pixels to one than this, small writing could be missed
 _MOST_PIXELS, _LONGEST_SIDE, _MOST_ZOOM = 1_000_000, 30_000, 4
@@ -55,6 +56,12 @@ class Survey:
         x, y = ((self.overview.from_window(axis) - 0.5).astype(np.float32) for axis in grid)
         return np.asarray(cv2.remap(self.ink, x, y, cv2.INTER_LINEAR), np.float32)
 
+    def is_one_dash(self) -> bool:
+        """A lone dash has no height to be seen at, so the reader cannot be asked."""
+        pieces, _ = find_pieces(self.ink)
+        firm = [piece for piece in pieces if piece.mass > 0.1 * pieces[0].mass]
+        return len(firm) == 1 and firm[0].width > 3.5 * firm[0].height
+
     def has_ink_outside(self, lines: list[Baseline]) -> bool:
         """Is there writing that the strips of these lines do not show?"""
         rows, columns = np.nonzero(self.ink > 0.7)
@@ -72,7 +79,7 @@ def survey(window: Window) -> Survey:
     glimpse, _ = window.sample(_overview(window, zoom).grid())
     if may_be_light_on_dark(glimpse):
         chalk = _in_focus(replace(window, light_on_dark=True), zoom)
-        found = max(found, chalk, key=_prominence)
+        found = chalk if _CHALK_ODDS * _prominence(chalk) > _prominence(found) else found
     if may_be_one_digit(window, found.lines) and (lone := find_lone_digit(window, found.lines)):
         ink, lines = lone
         overview = _overview(found.window, _CLOSE_UP / max(line.height for line in lines))
@@ -123,14 +130,24 @@ def _overview(window: Window, zoom: float) -> Overview:
 
 def _look(overview: Overview) -> Survey:
     height, width = overview.shape
-    blocks = in_tiles(overview.features(), tile_for(overview.shape), _run, BLOCK)
+    features = overview.features()
+    blocks = in_tiles(features, tile_for(overview.shape), _run, BLOCK)
     rows, columns, _ = blocks.shape
     ink = blocks[..., : BLOCK**2].reshape(rows, columns, BLOCK, BLOCK).transpose(0, 2, 1, 3)
     ink = sigmoid(ink.reshape(rows * BLOCK, -1)[:height, :width])
+    if overview.window.drawn:
+        ink = np.maximum(ink, _plain_strokes(features[..., 0].clip(0, 1)))
     pieces, labels = find_pieces(ink)
     ink[np.isin(labels, [ring.labels for ring in rings_among(pieces)])] = 0
     votes = LineVotes(*np.moveaxis(blocks[..., BLOCK**2 :], -1, 0))
     return Survey(overview, ink, snapped(lines_from(votes, overview), ink, overview))
+
+
+def _plain_strokes(drawing: Floats) -> Floats:
+    """Upright strokes, or a lone one of any kind, which on paper might well be ruling."""
+    pieces, labels = find_pieces(drawing)
+    plain = [p.labels for p in pieces if p.width < 0.4 * p.height or len(pieces) == 1]
+    return np.asarray(drawing * np.isin(labels, plain))
 
 
 def _run(tile: Floats) -> Floats:

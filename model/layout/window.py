@@ -24,6 +24,7 @@ class Window:
     height: float
     boxed: bool  # there is paper around the field, and perhaps other fields' writing
     light_on_dark: bool = False
+    drawn: bool = False  # the picture was made from strokes, so nothing in it is ruling
 
     @classmethod
     def whole(cls, pixels: Pixels) -> Self:

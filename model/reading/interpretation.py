@@ -26,6 +26,7 @@ from model.reading.value import without_guards
 
 _STRINGS = 6  # that each opinion proposes
 _BEAM = 24
+_NEVER_CERTAIN = 1e-4  # the least that is left for strings which no opinion proposed
 # Without this, a badly formed digit is too readily dropped as something else.
 _OTHER_HANDICAP = math.exp(-2)
 _CLOSING_HANDICAP = math.exp(-1)  # and the tail of a last digit is too readily a dash
@@ -145,7 +146,7 @@ def _pool(
         alike[_meaning(text, constraints)].append(text)
     shares = {meaning: sum(pooled[text] for text in texts) for meaning, texts in alike.items()}
     weighed = {meaning: share * _rarity(meaning) for meaning, share in shares.items()}
-    total = max(1 - sum(shares.values()), 0) + sum(weighed.values()) or 1
+    total = max(1 - sum(shares.values()), _NEVER_CERTAIN) + sum(weighed.values())
     candidates = [
         Candidate(
             max(texts, key=lambda text: pooled[text] * _CLOSING_HANDICAP ** _closing_marks(text)),

@@ -1,12 +1,11 @@
 """The over-segmentation reader: try every run of pieces as a character (the paper's section V)."""
 
-import cv2
 import numpy as np
 
 from model.arrays import Floats
 from model.nets.alphabet import BASIC, BLANK
-from model.nets.reader_architecture import DIGIT_HEIGHT
-from model.reading.cuts import Cuts
+from model.nets.reader_architecture import DIGIT_HEIGHT, STRIDE
+from model.reading.cuts import Cuts, cut_up
 from model.reading.graph import Arc, Graph
 from model.reading.network import Network
 from model.reading.sdnn import Sighting, plausible_in
@@ -14,39 +13,35 @@ from model.reading.strips import Strip
 
 _MOST_PIECES = 5
 _WIDEST = 1.7 * DIGIT_HEIGHT
-_MARGIN = 12
 # Half a 0 makes a fair 1, so a cut through ink has to earn its place.
 _CUT_PENALTY = 3.0
-# Seen alone, a point looks like dust, so ink is not lightly written off.
-_DUST_PENALTY = 4.0
+_DUST_PENALTY = 1.0  # ink is not lightly written off
 _BLANK = BASIC.index(BLANK)
 
 
 def interpretations(network: Network, strip: Strip) -> Graph:
-    """The cuts are the nodes, and each run of pieces gives one arc for each plausible class."""
-    pieces = strip.cuts
-    runs = _runs(pieces)
-    # The faint edge of a stroke goes with the piece beside it.
-    grown = cv2.dilate(pieces.labels.astype(np.float32), np.ones((3, 3), np.uint8))
-    owners = np.where(pieces.labels > 0, pieces.labels, grown)
-    windows = []
-    for first, end in runs:
-        left, right = pieces.boxes[first:end, 0].min(), pieces.boxes[first:end, 2].max()
-        span = np.s_[:, max(0, left - _MARGIN) : right + _MARGIN]
-        windows.append(
-            strip.features[span] * ((owners[span] > first) & (owners[span] <= end))[..., None]
-        )
+    """The cuts are the nodes, and each run of pieces gives one arc for each plausible class.
+
+    The network judges a run where it stands, since a point that is seen alone is dust.
+    """
+    pieces = cut_up(strip.dark)
+    [distances] = network.distances([strip.features])
+    penalties = network.penalties(distances)
+    between = (pieces.middles[1:] + pieces.middles[:-1]) / 2
+    edges = [0, *(between / STRIDE).round().astype(int).tolist(), len(distances)]
 
     arcs = []
-    for (first, end), distances in zip(runs, network.distances(windows), strict=True):
-        costs = _as_one_character(network.penalties(distances))
+    for first, end in _runs(pieces):
+        start = min(edges[first], len(distances) - 1)
+        span = np.s_[start : max(edges[end], start + 1)]
+        costs = _as_one_character(penalties[span])
         costs[_BLANK] += _DUST_PENALTY
         severed = np.isin(pieces.blobs[first:end], pieces.blobs[end : end + _MOST_PIECES]).any()
         x = float(
             np.interp(pieces.middles[first:end].mean() - 0.5, np.arange(len(strip.x)), strip.x)
         )
         for label in np.flatnonzero(plausible_in(costs)).tolist():
-            seen = Sighting(x, distances[distances[:, label].argmin()])
+            seen = Sighting(x, distances[span][distances[span, label].argmin()])
             penalty = float(costs[label]) + _CUT_PENALTY * bool(severed)
             arcs.append(Arc(first, end, network.alphabet[label].strip(), penalty, seen))
     return Graph(len(pieces.boxes) + 1, arcs)

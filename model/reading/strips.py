@@ -7,7 +7,7 @@ from typing import Self
 import cv2
 import numpy as np
 
-from model.arrays import Floats
+from model.arrays import Floats, Mask
 from model.layout.baseline import Baseline
 from model.layout.survey import Survey
 from model.layout.window import Grid, Window
@@ -37,10 +37,14 @@ class Strip:
         """Where each column crosses the line's middle."""
         return np.asarray(self.grid[0].mean(axis=0))
 
+    @property
+    def dark(self) -> Mask:
+        return np.asarray(self.features[..., 0] > 0.35 * _FULL_INK)
+
     @cached_property
     def cuts(self) -> Cuts:
         own = cv2.dilate(self.ink, np.ones((3, 3), np.uint8)) > 0.3
-        return cut_up(own & (self.features[..., 0] > 0.35 * _FULL_INK))
+        return cut_up(own & self.dark)
 
 
 def cut(window: Window, grid: Grid, ink: Floats) -> Floats:

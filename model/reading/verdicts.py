@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import product
 
 from model.imaging import to_pixels
+from model.layout.survey import Survey
 from model.nets.alphabet import PRINT, STRUCK, WORD
 from model.reading.characters import union
 from model.reading.line_reader import LineReading, SeenField
@@ -32,7 +33,7 @@ def judge_field(seen: SeenField, found: list[LineReading], threshold: float) -> 
     shown = next(iter(numbers or marked), None)
     frame = to_pixels(shown.strip.features[..., 0] / 2) if shown else None
     if not numbers:
-        reason = _what_instead("".join(each.choice.symbols for each in marked))
+        reason = _what_instead("".join(each.choice.symbols for each in marked), seen.survey)
         return Reading("", "not_a_digit", reason, 0.0, (), frame, original, printed=printed)
 
     lines = tuple(map(_line, numbers))
@@ -56,7 +57,9 @@ def _is_dismissed(line: LineReading) -> bool:
 
 
 def _is_printed(line: LineReading) -> bool:
-    return line.baseline.printed or line.choice.symbols == PRINT
+    """The line finder seldom gives handwriting more than 5%. Printed letters tell against it too."""
+    symbols = line.choice.symbols
+    return symbols == PRINT or line.baseline.printed > (0.1 if PRINT in symbols else 0.2)
 
 
 def _surely_there(numbers: list[LineReading], *, boxed: bool) -> list[LineReading]:
@@ -80,12 +83,12 @@ def _surely_there(numbers: list[LineReading], *, boxed: bool) -> list[LineReadin
     return list(filter(is_there, numbers))
 
 
-def _what_instead(symbols: str) -> str:
+def _what_instead(symbols: str, survey: Survey) -> str:
+    if set(symbols) - {PRINT} == {"-"} or (PRINT not in symbols and survey.is_one_dash()):
+        return "dash"
     if STRUCK in symbols:
         return "struck_out"
-    if WORD in symbols or set(symbols) == {PRINT}:
-        return "words"
-    return "dash" if set(symbols) - {PRINT} == {"-"} else "no_digits"
+    return "words" if WORD in symbols or set(symbols) == {PRINT} else "no_digits"
 
 
 def _doubt(line: LineReading, numbers: list[LineReading]) -> str | None:
@@ -93,7 +96,7 @@ def _doubt(line: LineReading, numbers: list[LineReading]) -> str | None:
     if not any(line is number for number in numbers):
         is_caption = set(choice.symbols) == {PRINT}
         return None if is_caption else choice.doubt or "stray_mark"
-    if PRINT in choice.symbols and line.baseline.printed:
+    if PRINT in choice.symbols and _is_printed(line):
         return "words"
     return choice.doubt or ("several_numbers" if line.located.several else line.located.unread)
 

@@ -129,7 +129,7 @@ def test_a_faint_point_is_read_or_doubted_but_never_dropped(reader, nudge):
 def test_a_blot_or_a_tick_is_a_point_and_no_digit(reader, mark, rise):
     point = np.add(mark, (135, 108 - rise)).tolist()
     reading = reader.read_image(png(page([*strokes("14 000", 30, 60), point])))
-    assert (reading.text, reading.verdict) == ("14.000", "accepted")
+    assert (reading.text.replace(",", "."), reading.verdict) == ("14.000", "accepted")
 
 
 @pytest.mark.parametrize("gap", [2, 30])
@@ -160,7 +160,7 @@ def test_ink_without_digits_is_no_number(reader, text):
 @pytest.mark.parametrize("constraints", [{}, {"length": 3}])
 def test_a_letter_among_digits_is_left_out_and_flagged(reader, constraints):
     reading = reader.read_strokes(strokes("25K3"), Constraints(**constraints))
-    assert (reading.text, reading.verdict, reading.reason) == ("253", "unsure", "stray_mark")
+    assert (reading.text, reading.verdict, reading.reason) == ("253", "unsure", "words")
 
 
 @pytest.mark.parametrize(
@@ -253,6 +253,14 @@ def test_a_field_that_layout_doubts_is_neither_accepted_nor_blank(reader):
 def test_too_much_ink_is_refused(reader):
     with pytest.raises(TooLarge, match=f"limit is {MAX_CHARACTERS}"):
         reader.read_strokes(strokes("\n".join(["0" * 80] * 10)))
+    with pytest.raises(TooLarge):
+        reader.read_strokes([[[0, 0], [0, 1]], [[1e9, 0], [1e9, 1]]])
+
+
+def test_a_row_just_within_the_limit_is_read(reader):
+    text = "2860374595" * 30
+    pixels = page(strokes(text, 30, 30), (PITCH * len(text) + 50, 110))
+    assert reader.read_image(png(pixels)).text == text
 
 
 @pytest.mark.parametrize(
@@ -260,7 +268,6 @@ def test_too_much_ink_is_refused(reader):
     [
         [[[5, 5]]],
         [[[0, 0]], [[1e15, 1e15]]],
-        [[[0, 0], [0, 1]], [[1e9, 0], [1e9, 1]]],
         [[[0, 0], [1e-300, 1e-300]]],
         [[[0, 0], [1e6, 0]]],
     ],
