@@ -1,6 +1,7 @@
 """Where a line of writing runs in its field, and how tall its digits are."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -29,6 +30,12 @@ class Baseline:
 
     def middle_at(self, x: Floats) -> Floats:
         return np.asarray(np.interp(x, self.x, self.y))
+
+    def reaching(self, left: float, right: float) -> Self:
+        """Long enough for its strip to show these places."""
+        inset = _MARGIN * self.height / 2
+        x = np.array([min(left + inset, self.x[0]), *self.x, max(right - inset, self.x[-1])])
+        return replace(self, x=x, y=self.middle_at(x))
 
     def covers(self, x: Floats, y: Floats, across: float, down: float) -> Mask:
         """Which points lie within so many digit heights of its ends, and of its middle."""

@@ -12,7 +12,7 @@ from model.reading.result import Reading
 
 _AT_A_TIME, _MOST_CELLS = 5, 40
 # Leads, in cells that read clearly one way and not the other.
-_DECISIVE, _ENOUGH, _NOTICEABLE = 2.5, 1.0, 0.5
+_DECISIVE, _ENOUGH, _NOTICEABLE = 4.0, 1.5, 0.7
 
 
 def find_turn(reader: Reader, picture: Picture, places: Sequence[Place]) -> tuple[int, bool]:
@@ -38,9 +38,11 @@ def find_turn(reader: Reader, picture: Picture, places: Sequence[Place]) -> tupl
 
 
 def _legibility(reading: Reading) -> float:
+    """Upside down, a tick is a fair 2, but a long number is seldom clear."""
+    if reading.verdict == "not_a_digit":
+        return 0.4
     if len(reading.lines) != 1 or reading.confidence is None:
         return 0.0
-    # Upside down, 10 is a clear 01; and few numbers start with a nought.
-    return reading.confidence * (
-        0.5 if reading.text[0] == "0" and reading.text[1:2].isdigit() else 1
-    )
+    # 10 becomes a clear 01; and few numbers start with a nought.
+    unusual = reading.text[0] == "0" and reading.text[1:2].isdigit()
+    return reading.confidence**2 * (0.5 if unusual else min(0.6 + 0.4 * len(reading.text), 3))

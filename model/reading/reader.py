@@ -111,6 +111,10 @@ def _see(field: Field) -> SeenField:
     allowance.check()
     placement = place(field)
     surveyed = survey.survey(placement.window)
+    if field.constraints.boxes and placement.window.boxed:
+        # Only beside the comb's end wall is a first or last 1 plainly no wall itself.
+        lines = [line.reaching(0, placement.window.width) for line in surveyed.lines]
+        surveyed = replace(surveyed, lines=lines)
     _refuse_too_long(sum(line.length + 1 for line in surveyed.lines), field)
     return SeenField(placement, surveyed, is_fraction(surveyed.window, surveyed.lines))
 
