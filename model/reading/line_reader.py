@@ -20,7 +20,7 @@ from model.reading.interpretation import Opinion, best_path, rank, with_pen
 from model.reading.network import Network
 from model.reading.strips import Look, Strip
 
-_SECOND_LOOKS: tuple[Look, ...] = ((1.25, 1.08, -0.12), (0.95, 0.85, 0.0), (1.4, 1.22, 0.05))
+_SECOND_LOOKS: tuple[Look, ...] = ((1.25, 0.95, 0), (0.9, 0.86, 0))  # sheared, a wall is a 1
 _SETTLED = 0.93  # a first look that is this sure is the only one
 _SEGMENTATION_WEIGHT = 0.15
 
