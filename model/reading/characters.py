@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from model.arrays import Box, Floats, Ints
@@ -46,7 +47,8 @@ def locate(path: Path | None, strip: Strip, placement: Placement, network: Netwo
             characters.append(_character(symbol, box, seen[index].distances, network))
     box = union([character.box for character in characters])
     in_comb = bool(placement.field.constraints.boxes)  # whose cells part digits, and hold no point
-    unread = "stray_mark" if _has_stray_ink(symbols, columns, cuts) else None
+    stray = _has_stray_ink(symbols, columns, cuts) or _has_unread_one(symbols, columns, strip)
+    unread = "stray_mark" if stray else None
     if not unread and not in_comb and _has_unread_point(symbols, columns, strip):
         unread = "possible_separator"
     return Located((*characters,), box, not in_comb and _are_several(symbols, columns), unread)
@@ -83,6 +85,18 @@ def _has_stray_ink(symbols: str, columns: Floats, cuts: Cuts) -> bool:
     _, top, _, bottom = cuts.boxes.T
     far = np.abs(cuts.middles[:, None] - columns).min(axis=1) > 0.75 * DIGIT_HEIGHT
     return bool((far & (bottom - top > 0.5 * DIGIT_HEIGHT)).any()) and not set(symbols) & set(RUNS)
+
+
+def _has_unread_one(symbols: str, columns: Floats, strip: Strip) -> bool:
+    """Both networks may take a very straight 1 for a wall. But a wall does not stand free."""
+    _, _, blobs, middles = cv2.connectedComponentsWithStats(strip.dark.view(np.uint8))
+    x, y = np.asarray(middles[1:], int).T
+    in_box = strip.features[y, x, -1] > 0
+    _, top, width, height, _ = np.transpose(blobs[1:])
+    free = (top > 1) & (top + height < STRIP_HEIGHT - 1)
+    upright = (height > 0.7 * DIGIT_HEIGHT) & (width < 0.3 * height)
+    far = np.abs(x[:, None] - columns).min(axis=1) > 0.45 * DIGIT_HEIGHT
+    return bool((in_box & free & upright & far).any()) and not set(symbols) & set(RUNS)
 
 
 def _has_unread_point(symbols: str, columns: Floats, strip: Strip) -> bool:

@@ -26,7 +26,7 @@ from model.reading.value import without_guards
 
 _STRINGS = 6  # that each opinion proposes
 _BEAM = 24
-_NEVER_CERTAIN = 1e-4  # the least that is left for strings which no opinion proposed
+_NEVER_CERTAIN = 1e-7  # the least that is left for strings which no opinion proposed
 # Without this, a badly formed digit is too readily dropped as something else.
 _OTHER_HANDICAP = math.exp(-2)
 _CLOSING_HANDICAP = math.exp(-1)  # and the tail of a last digit is too readily a dash

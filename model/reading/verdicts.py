@@ -57,7 +57,7 @@ def _is_dismissed(line: LineReading) -> bool:
 
 
 def _is_printed(line: LineReading) -> bool:
-    """The line finder seldom gives handwriting more than 5%. Printed letters tell against it too."""
+    """The line finder seldom gives handwriting more than 5%."""
     symbols = line.choice.symbols
     return symbols == PRINT or line.baseline.printed > (0.1 if PRINT in symbols else 0.2)
 
@@ -84,7 +84,7 @@ def _surely_there(numbers: list[LineReading], *, boxed: bool) -> list[LineReadin
 
 
 def _what_instead(symbols: str, survey: Survey) -> str:
-    if set(symbols) - {PRINT} == {"-"} or (PRINT not in symbols and survey.is_one_dash()):
+    if set(symbols) - {PRINT} == {"-"} or (symbols != PRINT and survey.is_one_dash()):
         return "dash"
     if STRUCK in symbols:
         return "struck_out"

@@ -1,15 +1,11 @@
 from pathlib import Path
 
-import httpx
-import psycopg
 import pytest
 import sqlalchemy as sa
 
 from app.settings import Settings
-from tests.deployment.compose import Containers, read_compose
+from tests.deployment.compose import read_compose
 from tests.deployment.image import instructions
-from tests.support.samples import SEVENTY_ONE, SMALL_NET, picture
-from tests.support.waiting import PATIENCE, free_port, until
 
 OURS = ("migrate", "api", "worker")
 
@@ -17,54 +13,6 @@ OURS = ("migrate", "api", "worker")
 @pytest.fixture
 def services():
     return read_compose()["services"]
-
-
-def test_each_service_runs_from_the_image_against_postgresql(services, image, postgres):
-    user = services["database"]["environment"]["POSTGRES_USER"]
-    with psycopg.connect(postgres.url("postgres"), autocommit=True) as connection:
-        connection.execute(f"CREATE ROLE {user} LOGIN")
-        connection.execute(f"CREATE DATABASE {user} OWNER {user}")
-    _, probe, *arguments = services["database"]["healthcheck"]["test"]
-    port = str(free_port())
-    network = {"database:5432": f"127.0.0.1:{postgres.port}", "0.0.0.0": "127.0.0.1"}
-    containers = Containers(image, network)
-    probe = [postgres.binaries / probe, *arguments]
-    containers.run(probe, {"PGPORT": str(postgres.port)}, check=True)
-
-    migrate, api, worker = (
-        (services[name]["command"], services[name]["environment"] | {"INKDIGIT_PORT": port})
-        for name in OURS
-    )
-    containers.run(*migrate, check=True)
-    assert not containers.is_healthy(api[1])
-    with (
-        containers.running(*api) as server,
-        containers.running(*worker),
-        httpx.Client(
-            base_url=f"http://127.0.0.1:{port}", timeout=PATIENCE, trust_env=False
-        ) as http,
-    ):
-        until(lambda: server.poll() is not None or containers.is_healthy(api[1]), "health")
-        for page in ("/", "/js/main.js", "/docs/swagger-ui-bundle.js"):
-            assert http.get(page).status_code == 200
-        assert http.get("/api/v1/models", headers={"Host": "example.org"}).status_code == 403
-        assert http.post("/api/v1/predict", content=picture()).json()["digit"] == 7
-        assert http.post("/api/v1/read", json={"strokes": SEVENTY_ONE}).json()["text"] == "71"
-
-        job = {"recipe": "quick", "overrides": {"passes": 1, **SMALL_NET}}
-        path = f"/api/v1/jobs/{http.post('/api/v1/jobs', json=job).json()['id']}"
-        until(lambda: http.get(path).json()["finished_at"], "the job to end")
-        assert http.get(path).json()["state"] == "succeeded"
-
-    with psycopg.connect(postgres.url(user)) as connection:
-        assert connection.execute("SELECT count(*) FROM predictions").fetchone() == (2,)
-
-    # The manual's backup and restore, the second through standard input.
-    containers.run(["inkdigit", "backup", "inkdigit.backup"], api[1], check=True)
-    backup = (image.workdir / "inkdigit.backup").read_bytes()
-    containers.run(
-        ["inkdigit", "restore", "-", "--overwrite"], migrate[1], input=backup, check=True
-    )
 
 
 def test_services_wait_for_what_they_need(services):

@@ -1,3 +1,5 @@
+"""All that needs the image is in this one file, so that it is built by one of pytest's workers."""
+
 import re
 import shutil
 import subprocess
@@ -7,13 +9,16 @@ import zipfile
 from importlib.metadata import distributions
 from pathlib import Path
 
+import httpx
+import psycopg
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from tests.deployment.compose import Containers
+from tests.deployment.compose import Containers, read_compose
 from tests.support.processes import ROOT
 from tests.support.requirements import lacking
-from tests.support.samples import picture
+from tests.support.samples import SEVENTY_ONE, SMALL_NET, picture
+from tests.support.waiting import PATIENCE, free_port, until
 
 FOLDERS = ("app", "migrations", "model", "web")
 
@@ -50,6 +55,55 @@ def test_the_installed_wheel_reads_a_digit_with_no_checkout_and_no_extras(image,
     assert "seven.png,7," in run("inkdigit", "predict", tmp_path / "seven.png", "--csv").stdout
     assert run("python", "-c", "import app; print(app.__file__)").stdout.startswith(str(image.root))
     assert "pip install onnx" in run("inkdigit", "models", "export", "nnet", "--onnx").stderr
+
+
+def test_each_service_runs_from_the_image_against_postgresql(image, postgres):
+    services = read_compose()["services"]
+    user = services["database"]["environment"]["POSTGRES_USER"]
+    with psycopg.connect(postgres.url("postgres"), autocommit=True) as connection:
+        connection.execute(f"CREATE ROLE {user} LOGIN")
+        connection.execute(f"CREATE DATABASE {user} OWNER {user}")
+    _, probe, *arguments = services["database"]["healthcheck"]["test"]
+    port = str(free_port())
+    network = {"database:5432": f"127.0.0.1:{postgres.port}", "0.0.0.0": "127.0.0.1"}
+    containers = Containers(image, network)
+    probe = [postgres.binaries / probe, *arguments]
+    containers.run(probe, {"PGPORT": str(postgres.port)}, check=True)
+
+    migrate, api, worker = (
+        (services[name]["command"], services[name]["environment"] | {"INKDIGIT_PORT": port})
+        for name in ("migrate", "api", "worker")
+    )
+    containers.run(*migrate, check=True)
+    assert not containers.is_healthy(api[1])
+    with (
+        containers.running(*api) as server,
+        containers.running(*worker),
+        httpx.Client(
+            base_url=f"http://127.0.0.1:{port}", timeout=PATIENCE, trust_env=False
+        ) as http,
+    ):
+        until(lambda: server.poll() is not None or containers.is_healthy(api[1]), "health")
+        for page in ("/", "/js/main.js", "/docs/swagger-ui-bundle.js"):
+            assert http.get(page).status_code == 200
+        assert http.get("/api/v1/models", headers={"Host": "example.org"}).status_code == 403
+        assert http.post("/api/v1/predict", content=picture()).json()["digit"] == 7
+        assert http.post("/api/v1/read", json={"strokes": SEVENTY_ONE}).json()["text"] == "71"
+
+        job = {"recipe": "quick", "overrides": {"passes": 1, **SMALL_NET}}
+        path = f"/api/v1/jobs/{http.post('/api/v1/jobs', json=job).json()['id']}"
+        until(lambda: http.get(path).json()["finished_at"], "the job to end")
+        assert http.get(path).json()["state"] == "succeeded"
+
+    with psycopg.connect(postgres.url(user)) as connection:
+        assert connection.execute("SELECT count(*) FROM predictions").fetchone() == (2,)
+
+    # The manual's backup and restore, the second through standard input.
+    containers.run(["inkdigit", "backup", "inkdigit.backup"], api[1], check=True)
+    backup = (image.workdir / "inkdigit.backup").read_bytes()
+    containers.run(
+        ["inkdigit", "restore", "-", "--overwrite"], migrate[1], input=backup, check=True
+    )
 
 
 def test_installing_from_git_gives_the_same_files(image, tmp_path):

@@ -15,6 +15,7 @@ from app.api.request_context import Budget, RequestContext
 from app.api.submissions import many_submissions, one_submission
 from app.api.tensors import decode_request
 from app.serving.requests import PredictOptions, ReadOptions
+from model.allowance import Allowance
 from model.errors import BadInput
 
 seeded = settings(derandomize=True, deadline=None, max_examples=150, database=None)
@@ -39,7 +40,7 @@ def request(body, query=b"", **headers):
         return {"type": "http.request", "body": body}
 
     encoded = [(name.replace("_", "-").encode(), value.encode()) for name, value in headers.items()]
-    context = RequestContext(None, Budget(2**30), None)
+    context = RequestContext(None, Budget(2**30), None, Allowance(60))
     scope = {"type": "http", "headers": encoded, "query_string": query, "inkdigit": context}
     return Request(scope, receive)
 

@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.samples import ONE, SEVEN, SEVENTY_ONE, picture, shifted, unique
 
+FLAGGED_ONE = [[92, 38], [116, 10], [108, 100]]  # a ruler-straight one might be a wall
 FORM = {
     "score": {"box": [0, 0, 300, 280], "format": "digits"},
     "pupil": {"box": [400, 0, 300, 280], "choices": ["7", "007"]},
@@ -21,7 +22,7 @@ def files(inkdigit):
     Path("seven.png").write_bytes(picture(SEVEN))
     Path("71.png").write_bytes(picture(SEVENTY_ONE))
     Path("scans").mkdir()
-    Path("scans/2.png").write_bytes(sheet(SEVENTY_ONE, SEVEN))
+    Path("scans/2.png").write_bytes(sheet([*SEVEN, FLAGGED_ONE], SEVEN))
     Path("scans/9.pdf").write_bytes(b"%PDF-1.7")
     Path("scans/10.png").write_bytes(sheet([], SEVENTY_ONE))
     Path("scans/.DS_Store").write_bytes(b"\0")

@@ -88,7 +88,7 @@ def test_retention_purges_what_is_older(start_service, tmp_path):
 def test_a_port_in_use_is_named(service, start_service):
     second = start_service(wait=False, port=service.settings["port"])
     assert second.popen.wait(120) != 0
-    assert f"Cannot listen on 127.0.0.1:{service.settings['port']}" in second.output
+    assert f"Cannot listen on '127.0.0.1', port {service.settings['port']}" in second.output
 
 
 def is_alive(process):

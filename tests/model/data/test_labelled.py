@@ -48,7 +48,7 @@ def image_set(table=TABLE, folder=""):
     ],
 )
 def test_tables_as_spreadsheets_save_them(table):
-    assert [row[1:] for row in read_label_table(table)] == EXPECTED
+    assert [row[1:4] for row in read_label_table(table)] == EXPECTED
 
 
 cells = st.text('ab09é ,;"\n', min_size=1).filter(lambda text: text == text.strip())

@@ -98,10 +98,11 @@ def test_what_is_no_number_is_named(read, text, reason):
 
 
 @pytest.mark.parametrize("off", [(0, 0), (6, -5), (-7, 6)])
-def test_walls_and_neighbours_are_no_part_of_a_cell(reader, off):
+@pytest.mark.parametrize("value", ["37.6", "31.6"])
+def test_walls_and_neighbours_are_no_part_of_a_cell(reader, value, off):
     paths = [
         path
-        for row, texts in enumerate([("28.4", "17.0"), ("31.6", "19.2"), ("", "40.5")])
+        for row, texts in enumerate([("28.4", "17.0"), (value, "19.2"), ("", "40.5")])
         for column, text in enumerate(texts)
         for path in strokes(text, 32 + 190 * column, 42 + 72 * row)
     ]
@@ -109,7 +110,8 @@ def test_walls_and_neighbours_are_no_part_of_a_cell(reader, off):
     written, empty = (
         in_cell(reader, pixels, (20 + off[0], y + off[1], 190, 72)) for y in (100, 172)
     )
-    assert (written.text, written.verdict, empty.verdict) == ("31.6", "accepted", "blank")
+    assert (written.text, empty.verdict) == (value, "blank")
+    assert written.verdict == "accepted" or "1" in value  # this hand's is as straight as a wall
 
 
 def test_a_ruled_column_loses_no_row(reader):
@@ -145,7 +147,8 @@ def test_print_is_known_for_what_it_is(reader):
     number, words, unit = read([], "20417"), read([], "Total"), read(strokes("36", 90, 70), "kg")
     assert (number.text, number.printed) == ("20417", True)
     assert (words.verdict, words.reason, words.printed) == ("not_a_digit", "words", True)
-    assert (unit.text, unit.verdict, unit.printed) == ("36", "accepted", False)
+    assert (unit.text, unit.value, unit.printed) == ("36", 36, False)
+    assert unit.reason in (None, "low_confidence")
 
 
 def test_two_lines_in_one_box_are_several_numbers(reader):

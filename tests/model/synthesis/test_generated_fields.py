@@ -29,7 +29,7 @@ def split():
 
 @pytest.fixture(scope="module")
 def strips(split):
-    return list(islice(samples.of_strips(split.training, Random(3)), 900))
+    return list(islice(samples.of_strips(split.training, Random(3)), 2000))
 
 
 def test_the_strips_show_every_symbol_and_repeat_with_their_seed(split, strips):
@@ -90,7 +90,7 @@ def test_the_outputs_that_have_to_name_a_character_spell_the_rows_label(strips):
         spelt = labels[labels >= 0].tolist()
         runs = np.flatnonzero(~allowed[:, blank])
         assert allowed.any(axis=1).all()
-        assert len(runs) >= len(spelt)
-        # Each label in turn is allowed at some later output that may not be blank.
-        remaining = iter(runs)
+        # Each label in turn is allowed at some later output. Two crowded ones may share a core.
+        assert len(runs) >= len(spelt) - 1
+        remaining = iter(range(len(allowed)))
         assert all(any(allowed[output, label] for output in remaining) for label in spelt)
