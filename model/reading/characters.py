@@ -18,6 +18,7 @@ from model.reading.strips import Strip
 
 # In digit heights, from one digit's middle to the next's.
 _FAR_APART, _APART = 2.4, 1.6
+_FAINT_STROKE = 0.45  # in a strip, where full ink is 2
 
 
 class Located(NamedTuple):
@@ -89,13 +90,14 @@ def _has_stray_ink(symbols: str, columns: Floats, cuts: Cuts) -> bool:
 
 def _has_unread_one(symbols: str, columns: Floats, strip: Strip) -> bool:
     """Both networks may take a very straight 1 for a wall. But a wall does not stand free."""
-    _, _, blobs, middles = cv2.connectedComponentsWithStats(strip.dark.view(np.uint8))
+    marked = strip.features[..., 0] > _FAINT_STROKE
+    _, _, blobs, middles = cv2.connectedComponentsWithStats(marked.view(np.uint8))
     x, y = np.asarray(middles[1:], int).T
-    in_box = strip.features[y, x, -1] > 0
+    in_box = strip.features[y, x, -1] >= 0
     _, top, width, height, _ = np.transpose(blobs[1:])
     free = (top > 1) & (top + height < STRIP_HEIGHT - 1)
     upright = (height > 0.7 * DIGIT_HEIGHT) & (width < 0.3 * height)
-    far = np.abs(x[:, None] - columns).min(axis=1) > 0.45 * DIGIT_HEIGHT
+    far = np.abs(x[:, None] - columns).min(axis=1) > 0.35 * DIGIT_HEIGHT
     return bool((in_box & free & upright & far).any()) and not set(symbols) & set(RUNS)
 
 

@@ -103,7 +103,7 @@ def _doubt(line: LineReading, numbers: list[LineReading]) -> str | None:
 
 def _line(found: LineReading) -> Line:
     choice, located = found.choice, found.located
-    confidence = choice.confidence * min(found.baseline.presence / 0.85, 1)
+    confidence = choice.confidence * min(found.baseline.presence / 0.92, 1)
     return Line(choice.text, located.box, confidence, choice.alternatives, located.characters)
 
 

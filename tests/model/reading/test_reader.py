@@ -132,6 +132,14 @@ def test_a_blot_or_a_tick_is_a_point_and_no_digit(reader, mark, rise):
     assert (reading.text.replace(",", "."), reading.verdict) == ("14.000", "accepted")
 
 
+@pytest.mark.parametrize("rest", ["5", "1", "2346"])
+def test_a_straight_one_at_the_edge_is_read_or_doubted_but_never_dropped(reader, rest):
+    pixels = page(strokes(rest, 30, 3), (35 + PITCH * len(rest), 57))
+    pixels[2:-2, 2:6] = 0
+    reading = reader.read_image(png(pixels))
+    assert reading.text == f"1{rest}" or reading.verdict != "accepted"
+
+
 @pytest.mark.parametrize("gap", [2, 30])
 def test_numbers_side_by_side_are_one_line_of_several_numbers(reader, gap):
     reading = reader.read_strokes(strokes("32" + " " * gap + "75"))
