@@ -48,7 +48,8 @@ def locate(path: Path | None, strip: Strip, placement: Placement, network: Netwo
             characters.append(_character(symbol, box, seen[index].distances, network))
     box = union([character.box for character in characters])
     in_comb = bool(placement.field.constraints.boxes)  # whose cells part digits, and hold no point
-    stray = _has_stray_ink(symbols, columns, cuts) or _has_unread_one(symbols, columns, strip)
+    has_run = bool(set(symbols) & set(RUNS))  # whose ink may lie far from where it was sighted
+    stray = not has_run and (_has_stray_ink(columns, cuts) or _has_unread_one(columns, strip))
     unread = "stray_mark" if stray else None
     if not unread and not in_comb and _has_unread_point(symbols, columns, strip):
         unread = "possible_separator"
@@ -82,13 +83,13 @@ def _are_several(symbols: str, columns: Floats) -> bool:
     return bool(widest > max(_APART, 2.1 * np.median(others)) if others else widest > _FAR_APART)
 
 
-def _has_stray_ink(symbols: str, columns: Floats, cuts: Cuts) -> bool:
+def _has_stray_ink(columns: Floats, cuts: Cuts) -> bool:
     _, top, _, bottom = cuts.boxes.T
     far = np.abs(cuts.middles[:, None] - columns).min(axis=1) > 0.75 * DIGIT_HEIGHT
-    return bool((far & (bottom - top > 0.5 * DIGIT_HEIGHT)).any()) and not set(symbols) & set(RUNS)
+    return bool((far & (bottom - top > 0.5 * DIGIT_HEIGHT)).any())
 
 
-def _has_unread_one(symbols: str, columns: Floats, strip: Strip) -> bool:
+def _has_unread_one(columns: Floats, strip: Strip) -> bool:
     """Both networks may take a very straight 1 for a wall. But a wall does not stand free."""
     marked = strip.features[..., 0] > _FAINT_STROKE
     _, _, blobs, middles = cv2.connectedComponentsWithStats(marked.view(np.uint8))
@@ -98,7 +99,7 @@ def _has_unread_one(symbols: str, columns: Floats, strip: Strip) -> bool:
     free = (top > 1) & (top + height < STRIP_HEIGHT - 1)
     upright = (height > 0.7 * DIGIT_HEIGHT) & (width < 0.3 * height)
     far = np.abs(x[:, None] - columns).min(axis=1) > 0.35 * DIGIT_HEIGHT
-    return bool((in_box & free & upright & far).any()) and not set(symbols) & set(RUNS)
+    return bool((in_box & free & upright & far).any())
 
 
 def _has_unread_point(symbols: str, columns: Floats, strip: Strip) -> bool:
