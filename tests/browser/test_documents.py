@@ -129,10 +129,19 @@ def test_on_a_phone_a_field_is_drawn_by_touch_and_a_table_is_photographed(visit,
     drag_by_touch(page, on_sheet(page, 450, 400), on_sheet(page, 550, 400))
     drag_by_touch(page, on_sheet(page, 700, 500), on_sheet(page, 800, 600))
     assert_usable(page)
-    [region] = saved_template(page, samples.unique("touched"))["regions"].values()
+    late_lists, name = [], samples.unique("touched")
+    page.route(
+        "**/api/v1/templates*",
+        lambda route: late_lists.append(route) if route.request.method == "GET" else route.fallback(),
+    )
+    [region] = saved_template(page, name)["regions"].values()
     assert region["box"] == pytest.approx([400, 300, 400, 300], abs=8)
 
     page.get_by_label("Read with").select_option(label="Find the tables")
+    eventually(page, lambda: late_lists)
+    late_lists.pop().fallback()
+    expect(page.get_by_label("Read with")).to_contain_text(name)
+    expect(page.get_by_label("Read with")).to_have_value("")
     choose_files(page, "Camera", {"image.jpg": forms.table().encoded(".jpg")})
     page.get_by_role("button", name="Read 1 file").tap()
     cells = page.locator(".grid td[data-verdict]")

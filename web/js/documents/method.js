@@ -8,7 +8,7 @@ export function methodChoice() {
   let offered = [];
   let later = []; // the choices for a form's further pages
   let wanted = null;
-  const first = select([["", "Find the tables"]], { onchange: show });
+  const first = select([["", "Find the tables"]], { onchange: chooseByHand });
   const laterFields = h(".stack");
   const pages = h("input", { type: "number", min: 1, max: MOST_PAGES, placeholder: "the same" });
   const several = h(
@@ -21,6 +21,11 @@ export function methodChoice() {
       field("Pages to a sheet, if some have nothing to read", pages),
     ),
   );
+
+  function chooseByHand() {
+    wanted = null; // or the list of templates, arriving late, would overrule the person
+    show();
+  }
 
   function addPage() {
     later.push(select([["", "None"], ...offered]));
