@@ -16,6 +16,7 @@ MAX_JSON_VALUES = 2_000_000
 BYTES_PER_VALUE = 64  # roughly what a number or a list takes once parsed
 UTF8_BOM = b"\xef\xbb\xbf"
 FILE_FIELDS = ("file", "files")
+JSON_OPTIONS = ("regions", "sums", "rosters", "columns")  # where all is text, they come as JSON
 
 
 class File(NamedTuple):
@@ -57,7 +58,7 @@ async def parse_form(request: Request, max_parts: int) -> Form | None:
         parts = await parser.parse()
     except (MultiPartException, ValueError, TypeError) as error:
         raise _broken_form(str(error)) from None
-    form = Form([], [])
+    form, strays = Form([], []), []
     try:
         for name, part in parts.multi_items():
             if name in FILE_FIELDS and isinstance(part, str):
@@ -66,14 +67,18 @@ async def parse_form(request: Request, max_parts: int) -> Form | None:
                 form.fields.append((name, part))
             elif name in FILE_FIELDS:
                 form.files.append(File(printable_name(part.filename), await part.read()))
-            elif name == "options":
-                form.fields.append((name, (await part.read()).decode(errors="replace")))
+            elif name in ("options", *JSON_OPTIONS):
+                form.fields.append((name, (await part.read()).decode("utf-8-sig", "replace")))
+            elif part.size:
+                strays.append(name)
     finally:
         await parts.close()
     if not parser.ended:
         raise _broken_form("It is cut short.")
     if not form.files:
         raise BadInput("The form has no field named `file`. Send the file under that name.")
+    for name in strays:
+        pass_over(request, name, f"The form has a file under {name[:60]!r}. Name each one `file`.")
     return form
 
 

@@ -9,7 +9,7 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 from starlette.requests import Request
 
 from app.api.access import Role
-from app.api.bodies import UTF8_BOM, Form, parse_form, parse_json
+from app.api.bodies import JSON_OPTIONS, UTF8_BOM, Form, parse_form, parse_json
 from app.api.problems import invalid
 from app.api.request_context import context_of
 from app.serving.requests import MAX_BATCH_ITEMS, Options, Submission
@@ -22,7 +22,6 @@ AnyOptions = TypeVar("AnyOptions", bound=BaseModel)
 
 KINDS: tuple[InputKind, ...] = get_args(InputKind)
 MAX_OPTION_PARTS = 100
-JSON_OPTIONS = ("regions", "sums", "rosters", "columns")  # where all is text, they come as JSON
 YES = ("true", "t", "yes", "y", "on", "1")
 
 

@@ -88,12 +88,18 @@ class RemoteService(ExitStack):
 
     def download(self, style: Style, batch: str | None = None) -> Iterator[bytes]:
         """Of that batch, or of the one that `read` has just sent."""
-        path = "sheets" if batch else f"documents/{next(iter(self._documents))}/sheets"
-        query = style.model_dump(exclude_none=True) | ({"batch": batch} if batch else {})
+        # By way of a document, a client's key may have what it sent. All else takes a reviewer's.
+        document = self._a_document_of(batch) if batch else next(iter(self._documents))
+        path = f"documents/{document}/sheets" if document else "sheets"
+        query = style.model_dump(exclude_none=True) | ({} if document else {"batch": batch})
         response = self._send("GET", path, params=query)
         if not response.is_success or "html" in response.headers.get("Content-Type", ""):
             raise _refusal(response)
         yield response.content
+
+    def _a_document_of(self, batch: str) -> str | None:
+        found = _holding(self._send("GET", "piles", params={"batch": batch}), "items")["items"]
+        return str(found[0]["document"]) if found else None
 
     def _has_unread_pages(self) -> bool:
         summary = json.loads(b"".join(self.download(Style(format="summary"))))
@@ -121,7 +127,7 @@ class RemoteService(ExitStack):
                     "Check --url, and that the service is running."
                 ) from None
             pause = response.headers.get("Retry-After", "")
-            if response.status_code != 503 or not pause.isdecimal():
+            if response.status_code not in (429, 503) or not pause.isdecimal():
                 break
             time.sleep(min(int(pause), 5))
         return response

@@ -13,7 +13,7 @@ from app.store.forms import Form
 from app.store.record import Record
 from model.arrays import Corners
 from model.reading.checks import fault_in
-from model.reading.constraints import UNCONSTRAINED, Constraints, Format
+from model.reading.constraints import Constraints, Format
 from model.reading.sums import SumCheck, check_sums
 from model.reading.value import value_of
 from model.verdict import Verdict
@@ -61,9 +61,9 @@ DELETED = Cell(doubt="deleted")
 
 
 def cell_of(entry: Entry, form: Form | None) -> Cell:
-    rules = form.constraints_of(entry.region) if form and entry.region else UNCONSTRAINED
+    rules = _rules_for(entry, form)
     text, doubt = entry.final_text, entry.reason if entry.needs_review else None
-    if entry.label and not entry.insisted and not entry.printed:
+    if entry.label and not entry.insisted and not _is_heading(entry, form):
         doubt = fault_in(entry.label, rules)
     is_id = bool(form and entry.region in form.rosters) or _is_id(text, rules)
     if form and any(entry.region in each.names for each in form.sums):
@@ -89,21 +89,31 @@ def sums_of(entries: Mapping[str, Entry], form: Form) -> tuple[SumCheck, ...]:
     return check_sums(form.sums, {name: _term(e) for name, e in entries.items()}, form.fields)
 
 
-def objection(entry: Entry, label: str, page: Mapping[str, Entry], form: Form) -> str | None:
+def objection(entry: Entry, label: str, page: Mapping[str, Entry], form: Form | None) -> str | None:
     """Why a label looks like a slip. A sum objects only once its other fields are sure."""
-    region = entry.region or ""
-    if label and not entry.printed and (fault := fault_in(label, form.constraints_of(region))):
-        rules = form.constraints_of(region).model_dump(exclude_none=True)
-        said = (name if name == "choices" else f"{name} {rule}" for name, rule in rules.items())
+    region, rules = entry.region or "", _rules_for(entry, form)
+    if label and not _is_heading(entry, form) and (fault := fault_in(label, rules)):
+        given = rules.model_dump(exclude_none=True)
+        said = (name if name == "choices" else f"{name} {rule}" for name, rule in given.items())
         wrong = "is out of range for" if fault == "out_of_range" else "does not fit"
-        return f"{label!r} {wrong} the field {region!r} ({', '.join(said)})."
+        field = f"the field {region!r}" if region else "the field"
+        return f"{label!r} {wrong} {field} ({', '.join(said)})."
     labelled = {**page, region: entry.model_copy(update={"label": label})}
-    for each in sums_of(labelled, form):
+    for each in sums_of(labelled, form) if form else ():
         names = (*each.parts, each.total)
         fails = region in names and each.holds is False
         if fails and not any(labelled[name].needs_review for name in names):
             return f"With {label!r}, {' + '.join(each.parts)} does not come to {each.total}."
     return None
+
+
+def _rules_for(entry: Entry, form: Form | None) -> Constraints:
+    return form.constraints_of(entry.region) if form and entry.region else entry.constraints
+
+
+def _is_heading(entry: Entry, form: Form | None) -> bool:
+    """Print in a table may be any text, whatever its column holds."""
+    return entry.printed and form is not None and not form.parts
 
 
 def _readings(entry: Entry) -> list[str]:

@@ -4,12 +4,14 @@ Filling each sheet in turn would let one lost page shift every later sheet. So a
 cutting the pile are weighed, and the one with the fewest faults wins.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cache, partial
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
 from math import inf
 
 Part = int | None  # which of the form's templates a page is; None if it is none of them
+
+_ACROSS_FILES = 1.5  # less than the two broken sheets that a scanner's split would otherwise make
 
 
 @dataclass(frozen=True)
@@ -18,46 +20,62 @@ class Faults:
     short: int  # how many of the pages with nothing to read are missing
     surplus: int  # pages that are no part, beyond those that the form has
     swapped: bool
+    across_files: bool = False
+    hemmed_in: bool = False  # the sheets on both sides lack pages, and it may be made of those
 
     @property
     def cost(self) -> float:
         """A surplus page is no further fault where it stands in for a missing part."""
         extra = max(self.surplus - len(self.missing), 0)
-        return len(self.missing) + self.short + 0.9 * extra + 0.95 * self.swapped
+        cost = len(self.missing) + self.short + 0.9 * extra + 0.95 * self.swapped
+        if self.across_files:  # only a sheet that is otherwise perfect may be
+            return inf if cost else _ACROSS_FILES
+        return cost
 
 
-def collate(pile: Sequence[Part], parts: int, pages: int) -> list[tuple[slice, Faults]]:
+def collate(
+    pile: Sequence[Part], parts: int, pages: int, joints: Collection[int] = ()
+) -> list[tuple[slice, Faults]]:
     """Cut the pile into sheets of so many pages, of which `parts` have templates.
 
-    How many of the others come before the first part is learnt from the pile.
+    How many of the others come before the first part is learnt from the pile. `joints` are the
+    places where a file of several pages begins or ends.
     """
     if pages == 1:
         return [(slice(n, n + 1), _faults((part,), parts, 1, 0)) for n, part in enumerate(pile)]
-    ways = (_best_cuts(tuple(pile), parts, pages, lead) for lead in range(pages - parts + 1))
-    return min(ways, key=lambda sheets: sum(faults.cost for _, faults in sheets))
+    leads = range(pages - parts + 1)
+    ways = (_best_cuts(tuple(pile), parts, pages, lead, joints) for lead in leads)
+    sheets = min(ways, key=lambda sheets: sum(faults.cost for _, faults in sheets))
+    lacking = [False, *(bool(faults.missing) for _, faults in sheets), False]
+    return [
+        (cut, replace(faults, hemmed_in=before and after and not faults.missing))
+        for (cut, faults), before, after in zip(sheets, lacking, lacking[2:], strict=False)
+    ]
 
 
 def _best_cuts(
-    pile: tuple[Part, ...], parts: int, pages: int, lead: int
+    pile: tuple[Part, ...], parts: int, pages: int, lead: int, joints: Collection[int]
 ) -> list[tuple[slice, Faults]]:
-    faults = cache(partial(_faults, parts=parts, pages=pages, lead=lead))
-
     @cache
-    def cost(sheet: tuple[Part, ...]) -> float:
+    def judged(sheet: tuple[Part, ...], across_files: bool) -> tuple[float, Faults]:
         found = [part for part in sheet if part is not None]
+        faults = replace(_faults(sheet, parts, pages, lead), across_files=across_files)
         # Other things being equal, a stray page belongs to the sheet before it.
         starts_late = all(part is None for part in sheet[: lead + 1])
-        return faults(sheet).cost + 0.01 * starts_late if len(set(found)) == len(found) else inf
+        return faults.cost + 0.01 * starts_late if len(set(found)) == len(found) else inf, faults
+
+    def between(start: int, end: int) -> tuple[float, Faults]:
+        return judged(pile[start:end], any(place in joints for place in range(start + 1, end)))
 
     best: list[tuple[float, int]] = [(0, 0)]  # for each length of pile: its cost, and its last cut
     for end in range(1, len(pile) + 1):
         starts = range(max(end - 2 * pages, 0), end)
-        best.append(min((best[start][0] + cost(pile[start:end]), start) for start in starts))
+        best.append(min((best[start][0] + between(start, end)[0], start) for start in starts))
     cuts, end = [], len(pile)
     while end:
         cuts.append(slice(best[end][1], end))
         end = best[end][1]
-    return [(cut, faults(pile[cut])) for cut in reversed(cuts)]
+    return [(cut, between(cut.start, cut.stop)[1]) for cut in reversed(cuts)]
 
 
 def _faults(sheet: tuple[Part, ...], parts: int, pages: int, lead: int) -> Faults:

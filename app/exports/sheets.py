@@ -2,8 +2,8 @@
 
 import heapq
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import groupby
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby, pairwise
 
 from app.errors import NotFound
 from app.exports.cells import DELETED, Cell, cell_of, sums_of
@@ -92,7 +92,7 @@ class BatchSheets:
         sheets = []
         for digest, pile in piles.items():
             form = self._forms[digest]
-            cuts = collate([page.part for page in pile], len(form.parts), form.pages)
+            cuts = collate([page.part for page in pile], len(form.parts), form.pages, _joints(pile))
             sheets += [(pile[cut], form, faults) for cut, faults in cuts]
         for pages, form, faults in sorted(sheets, key=lambda sheet: sheet[0][0].id):
             if self._only in (None, *(page.id for page in pages)):
@@ -104,8 +104,7 @@ class BatchSheets:
         cells = {name: cell_of(entry, form) for name, entry in entries.items()}
         sums = sums_of(entries, form)
         for each in sums:
-            names = (*each.parts, each.total)
-            if each.holds is False and not any(entries[name].insisted for name in names):
+            if each.holds is False and not _is_insisted_on(each, entries):
                 total = cells[each.total]
                 cells[each.total] = total.model_copy(update={"doubt": total.doubt or "sum_fails"})
 
@@ -142,6 +141,10 @@ class BatchSheets:
                 yield f"it has {len(pages)} of {form.pages} pages"
             if faults.swapped:
                 yield "its pages are out of order"
+            if faults.across_files:
+                yield "its pages come from different files"
+            if faults.hemmed_in:
+                yield "it lies between two sheets that lack pages, and may be made of theirs"
         for page in pages:
             is_expected = page.state in ("blank", "unmatched") and not faults.surplus
             if (trouble := _trouble(page)) and not is_expected:
@@ -162,6 +165,21 @@ class BatchSheets:
         while self._loose and (some := self._store.predictions.loose(self.name, AT_ONCE, after)):
             yield from some
             after = some[-1].id
+
+
+def _is_insisted_on(check: SumCheck, entries: Mapping[str, Entry]) -> bool:
+    """Only the last word counts: a slip may have been made since."""
+    named = (entries[name] for name in (*check.parts, check.total))
+    labels = [(entry.labelled_at, entry.insisted) for entry in named if entry.labelled_at]
+    return bool(labels) and max(labels)[1]
+
+
+def _joints(pile: Sequence[StoredPage]) -> set[int]:
+    return {
+        place
+        for place, (before, after) in enumerate(pairwise(pile), start=1)
+        if before.digest != after.digest and (before.number or after.number)
+    }
 
 
 def _file_names(pages: Sequence[StoredPage]) -> dict[tuple[str | None, str], str | None]:

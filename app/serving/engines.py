@@ -1,6 +1,7 @@
 """A model version in memory, which turns handwriting into answers. Threads may share one."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import TypeAlias
 
@@ -20,6 +21,7 @@ from model.layout.field import Field
 from model.nets.classifier import Classifier
 from model.nets.weights import Weights
 from model.reading import result
+from model.reading.constraints import UNCONSTRAINED
 from model.reading.reader import FIELD_SIDE, Reader
 from model.verdict import judge
 
@@ -119,7 +121,8 @@ class ReaderEngine:
         )
         field = Field(source, constraints=options.constraints)
         [reading] = self.reader.read_fields([field], options.method, options.min_confidence)
-        return self.answer(reading, sent, options)
+        rules = None if field.constraints == UNCONSTRAINED else field.constraints
+        return replace(self.answer(reading, sent, options), constraints=rules)
 
     def answer(
         self, read: result.Reading, sent: Submission, options: Options, region: str | None = None

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Generic, TypeVar
 
+import orjson
+
 from app.serving.replies import Prediction, Reading, Reply
 from app.settings import Settings
 from app.store.entries import Entry, NewEntry
@@ -13,10 +15,12 @@ from app.store.ids import new_ids, place_of
 from app.store.record import EVERYONES, Reach
 from model.arrays import Pixels
 from model.intake.original import InputKind, Original
+from model.reading.constraints import Constraints
 
 R = TypeVar("R", bound=Prediction | Reading, covariant=True)
 
 NOT_DETAILS = {*Reply.model_fields, "hint", "activations"}
+MOST_CHOICES_KEPT = 100  # with each entry; a roster belongs in a template
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +34,7 @@ class Answer(Generic[R]):
     ink: Original | None
     reference: str | None
     region: str | None = None
+    constraints: Constraints | None = None  # to check its label by, where no page keeps them
 
 
 Answers = Sequence[Answer[Prediction | Reading]]
@@ -66,12 +71,21 @@ def new_entries(
             owner=visit.reach.owner,
             request_id=visit.request_id,
             latency_ms=latency_ms,
-            details=answer.reply.model_dump_json(exclude=NOT_DETAILS, exclude_unset=True),
+            details=_details(answer),
             frame=answer.frame,
             ink=None if settings.store_ink == "none" else answer.ink,
         )
         for id, answer in zip(new_ids(len(answers)), answers, strict=True)
     ]
+
+
+def _details(answer: Answer[Prediction | Reading]) -> str:
+    details = answer.reply.model_dump_json(exclude=NOT_DETAILS, exclude_unset=True)
+    if (rules := answer.constraints) is None:
+        return details
+    long_list = {"choices"} if len(rules.choices or ()) > MOST_CHOICES_KEPT else set()
+    kept = rules.model_dump(exclude_none=True, exclude=long_list)
+    return orjson.dumps(orjson.loads(details) | {"constraints": kept}).decode()
 
 
 def repeat(answers: Answers, earlier: Sequence[Entry]) -> None:

@@ -11,6 +11,7 @@ from app.store.models import REFERENCE_PATTERN, ModelId
 from app.store.record import Record
 from model.arrays import Corners, Pixels
 from model.intake.original import InputKind, Original
+from model.reading.constraints import UNCONSTRAINED, Constraints
 from model.verdict import Verdict
 
 Route = Literal["predict", "read"]
@@ -112,6 +113,7 @@ class Entry(Record):
     thumbnail: str | None = None
     """The frame as a PNG data URL, if the request asked for thumbnails."""
     review_rank: float | None = Field(exclude=True)
+    constraints: Constraints = Field(UNCONSTRAINED, exclude=True)  # of a field that has no page
 
     @property
     def final_text(self) -> str:

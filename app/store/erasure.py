@@ -41,7 +41,7 @@ class Erasure:
     def matching(self, values: Mapping[str, str], reach: Reach) -> Erased:
         """The pages and entries whose columns have all these values."""
         of_pages, of_entries = (
-            sa.and_(reach.over(table), *(table.c[name] == value for name, value in values.items()))
+            sa.and_(reach.over(table), *(_has(table, *pair) for pair in values.items()))
             for table in (pages, predictions)
         )
         return self._erase_all(of_pages, of_entries)
@@ -83,3 +83,12 @@ class Erasure:
                 connection.execute(table.delete().where(~sa.exists().where(pages.c[link] == key)))
             connection.execute(DROP_EMPTY_BATCHES)
         return Erased(entries=entries, pages=len(ids))
+
+
+def _has(table: sa.Table, column: str, value: str) -> sa.ColumnElement[bool]:
+    """A zip's reference also stands for its files, whose own are REFERENCE/PATH."""
+    same = table.c[column] == value
+    if table is not pages or column != "reference":
+        return same
+    within = sa.func.substr(pages.c.reference, 1, len(value) + 1) == f"{value}/"
+    return same | (within & pages.c.document.is_not(None))

@@ -35,6 +35,8 @@ ANYONE = Labeller()
 
 log = predictions.c
 _LOOSE = ~sa.exists().where(pages.c.id == log.sheet)
+# With no batch to have a row in, and no entry left, it would only keep its reference.
+_FORSAKEN = pages.c.batch.is_(None) & ~sa.exists().where(log.sheet == pages.c.id)
 
 
 class Predictions:
@@ -199,9 +201,9 @@ class Predictions:
                 deletions.insert().values(at=datetime.now(UTC)),
                 [{"id": row["id"], "owner": row["owner"]} for row in gone],
             )
-            connection.execute(
-                pictures.delete().where(pictures.c.id.in_({r["sheet"] for r in gone}))
-            )
+            sheets = {row["sheet"] for row in gone}
+            connection.execute(pictures.delete().where(pictures.c.id.in_(sheets)))
+            connection.execute(pages.delete().where(pages.c.id.in_(sheets), _FORSAKEN))
             self._counting.count(connection, removed=gone)
         return len(gone)
 

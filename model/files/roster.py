@@ -12,7 +12,11 @@ from model.files.user_tables import MAX_COLUMNS, Row, read_rows
 
 _ID = re.compile(r"[-+]?[.,]?[0-9][0-9.,/:+%-]*")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?([./-])\d\d?\1(19|20)\d\d")
-_FOOT = re.compile(r"(grand )?(totale?|sum|summe|suma|count|gesamt|anzahl|totaal)\b[\s:=\d]*", re.I)
+_FOOT = re.compile(
+    r"\b(tota+le?|sum|summe|suma|count|gesamt|anzahl|average|mean|students|pupils)\b(?![@.]\w)",
+    re.I,
+)
+_ALSO_NAMES = ("sum", "suma", "summe", "count", "mean")
 _HEADING_WITHIN = 20  # rows
 
 
@@ -114,9 +118,18 @@ def _heading_and_body(rows: list[Row], numeric: list[int]) -> tuple[list[str], l
         elif _width(row) >= usual:
             break
     body = [row for row in rows[start:] if row.cells != heading]  # each printed page repeats it
-    while body and any(map(_FOOT.fullmatch, body[-1].cells)):
+    while body and _is_foot(body[-1], body[0], numeric):
         body.pop()
     return heading, body
+
+
+def _is_foot(row: Row, first: Row, numeric: list[int]) -> bool:
+    """Someone called Sum has a full row, with a long id like the first one's."""
+    [word, *_] = [found[1] for found in map(_FOOT.search, row.cells) if found] or [""]
+    if not word or any(map(_FOOT.search, first.cells)):
+        return False
+    has_id = any(len(row.cells[i]) == len(first.cells[i]) > 2 for i in numeric)
+    return word.lower() not in _ALSO_NAMES or not has_id or _width(row) < _width(first)
 
 
 def _width(row: Row) -> int:

@@ -60,8 +60,13 @@ def _csv_rows(data: bytes, name: str) -> Iterator[Row]:
 
 
 def _separator(lines: list[str]) -> str:
-    """The one that splits the most rows. A line that is just 7,5 is a number, and no evidence."""
-    lines = [line for line in lines if not re.fullmatch(r"\s*[-−]?\d+,\d\d?\s*", line)]
+    """The one that splits the most rows. A line that is just 7,5 is a number, and no evidence.
+
+    So is 1,250, unless the lines go on 2,… and 3,…, as row numbers do.
+    """
+    is_numbered = [line.partition(",")[0] for line in lines[:3]] == ["1", "2", "3"]
+    number = rf"\s*[-−]?\d+,\d{{1,{2 if is_numbered else 3}}}\s*"
+    lines = [line for line in lines if not re.fullmatch(number, line)]
 
     def share_split_by(separator: str) -> float:
         rows = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))

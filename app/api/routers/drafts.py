@@ -32,7 +32,7 @@ from model.reading.reader import PAGE_SIDE
 
 router = guarded_router("/api/v1", "templates")
 
-SampleName = Literal["form.png", "form.ink", "roster.csv", "scans.pdf", "table.jpg"]
+SampleName = Literal["form.png", "form.json", "form.ink", "roster.csv", "scans.pdf", "table.jpg"]
 TWO_FILES = {"file": {"type": "array", "items": BINARY}, "options": OPTIONS_FIELD}
 
 

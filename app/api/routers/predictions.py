@@ -185,7 +185,7 @@ def _revision(tag: str | None) -> int | None:
 
 
 def _check(store: Store, entry: Entry, label: str) -> None:
-    if entry.sheet and (form := store.pages.form_of(entry.sheet)):
-        page = {each.region or "": each for each in store.predictions.of_pages([entry.sheet])}
-        if why := objection(entry, label, page, form):
-            raise BadInput(f"{why} If the paper says so, insist.", code="label_does_not_fit")
+    form = store.pages.form_of(entry.sheet)
+    beside = store.predictions.of_pages([entry.sheet]) if entry.sheet else []
+    if why := objection(entry, label, {each.region or "": each for each in beside}, form):
+        raise BadInput(f"{why} If the paper says so, insist.", code="label_does_not_fit")

@@ -151,3 +151,16 @@ def test_a_document_that_could_not_be_read_is_refused_at_once(local, options, st
     assert (
         cause in refused(local.http.post(DOCUMENTS, params=options, content=b"x"), status)["detail"]
     )
+
+
+def test_no_file_of_a_form_is_dropped_and_a_zip_is_erased_by_its_reference(local):
+    files = {"file": b"one", "file2": b"two"}
+    assert "file2" in refused(local.http.post(DOCUMENTS, files=files), 422)["detail"]
+
+    name = unique("alice")
+    post(
+        local.http, [("all.zip", zipped({"scan.png": b"no picture"}))], tables=True, reference=name
+    )
+    for reference, pages in ((name[:-1], 0), (name, 1)):
+        erased = ok(local.http.delete("/api/v1/predictions", params={"reference": reference}))
+        assert erased["pages"] == pages

@@ -91,3 +91,27 @@ def test_a_batch_exports_as_sheets_with_corrections_applied_and_doubts_marked(ht
 )
 def test_a_bad_request_is_told_its_cause(local, body, cause):
     assert cause in refused(local.http.post(READ, json=body), 422)["detail"]
+
+
+def test_a_lone_fields_label_is_checked_against_its_constraints(http):
+    batch = unique("ids")
+    body = {"strokes": SEVENTY_ONE, "format": "digits", "length": 2, "batch": batch}
+    label = f"/api/v1/predictions/{ok(http.post(READ, json=body))['id']}/label"
+    refusal = refused(http.put(label, json={"label": "abs", "check": True}), 422)
+    assert "length 2" in refusal["detail"]
+    ok(http.put(label, json={"label": "abs"}))
+    assert http.get("/api/v1/sheets", params={"batch": batch}).text.rstrip().endswith(",abs,text")
+
+
+def test_regions_may_be_a_file_and_any_other_file_is_named(local):
+    files = {"file": FORM, "regions": json.dumps(REGIONS).encode(), "back": FORM}
+    reply = local.http.post(READ, files=files)
+    assert list(ok(reply)["regions"]) == list(REGIONS)
+    assert reply.headers["X-Ignored-Parameters"] == "back"
+
+
+def test_deleting_a_forms_last_field_leaves_no_reference_behind(api):
+    name = unique("alice")
+    for each in read_form(api.http, name).values():
+        assert api.http.delete(f"/api/v1/predictions/{each['id']}").status_code == 204
+    assert ok(api.http.delete("/api/v1/predictions", params={"reference": name}))["pages"] == 0

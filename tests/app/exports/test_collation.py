@@ -48,3 +48,18 @@ def test_nor_where_only_one_page_has_a_template(sheets):
 
 def test_each_page_of_a_one_page_form_is_a_sheet():
     assert cut("1..11", parts=1, pages=1) == "1 . . 1 1"
+
+
+def test_a_sheet_stays_within_its_file_unless_a_scanner_split_it():
+    def sheets(pile, joints):
+        found = collate(pile, parts=3, pages=3, joints=joints)
+        return [(cut.stop - cut.start, faults.across_files) for cut, faults in found]
+
+    assert sheets([0, 1, 2, 0, 1], {2}) == [(2, False), (3, False)]
+    assert sheets([0, 1, 2, None, 0, 1, 2], {3, 4}) == [(3, False), (1, False), (3, False)]
+    assert sheets([0, 1, 2, 0, 1, 2], {4}) == [(3, False), (3, True)]
+
+
+def test_a_sheet_that_may_be_two_peoples_halves_is_doubted():
+    found = collate([0, 0, 1, 1], parts=2, pages=2)
+    assert [faults.hemmed_in for _, faults in found] == [False, True, False]

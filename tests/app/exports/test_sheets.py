@@ -198,3 +198,10 @@ def test_deleting_a_field_takes_its_pages_picture_and_retention_takes_the_page(s
     assert store.erasure.older_than(datetime.now(UTC)) == 1
     assert store.pages.of_batch("b", EVERYONES) == store.tallies.by_batch(9) == []
     assert store.pages.form_of(page.id) is None
+
+
+def test_a_slip_after_insisting_is_flagged_again(store):
+    ids = log_page(store, GOOD | {"q1": "25", "total": "27.5"})
+    store.predictions.set_label(ids["q1"], "25", insisted=True)
+    store.predictions.set_label(ids["q2"], "3.5")
+    assert to_review(store) == ["total"]

@@ -48,6 +48,9 @@ def test_a_schools_own_list(encoding):
         "1,0412\n2,0413\n3,0977",
         "1.\t0412\tNg\n2.\t0413\tLee\n3.\t0977\tKing",
         "Ng;0412\nLee;0413\nKing;0977\nTotal;3",
+        "Ng;0412\nLee;0413\nKing;0977\nTotal students;3",
+        "No,id\n1,0412\n2,0413\n3,0977\nTotal: 3 students,\nAverage,12.5x",
+        "0412,Ng,Zoë\n0413,Lee,Bo\n0977,Sum,Ada",
         "Class list\n0412,Ng\n0413,Lee\n0977,King",
         "sep=;\nid;name\n0412;Ng\n0413;Lee\nid;name\n0977;King",
         "id\n0412\n0413\n0977\n0412\nTotal: 4",
@@ -112,3 +115,8 @@ def test_a_bad_roster_names_the_cause(data, cause):
 def test_endless_empty_lines_are_refused():
     with pytest.raises(TooLarge, match="lines"):
         read_roster(b"\n" * (MAX_LINES + 1))
+
+
+def test_thousands_are_one_number_unless_the_rows_are_numbered():
+    assert read_roster(b"1,250\n1,375\n1,500").ids == ["1,250", "1,375", "1,500"]
+    assert read_roster(b"1,250\n2,375\n3,500").ids == ["250", "375", "500"]
