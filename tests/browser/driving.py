@@ -130,12 +130,7 @@ def upload(page, **files):
 
 
 def assert_usable(page):
-    """Nothing serious for axe-core, and nothing wider than the window."""
+    """Nothing that axe-core objects to, and nothing wider than the window."""
     violations = Axe().run(page, options={"resultTypes": ["violations"]}).response["violations"]
-    serious = {
-        violation["id"]: [node["html"] for node in violation["nodes"]]
-        for violation in violations
-        if violation["impact"] in ("serious", "critical")
-    }
-    assert not serious
+    assert not {each["id"]: [node["html"] for node in each["nodes"]] for each in violations}
     assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]

@@ -85,7 +85,32 @@ def test_anothers_label_is_shown_and_a_failed_save_moves_nobody(pile, entry, ser
     press(page, "6", "7", "Enter")
     expect(page.locator(".why")).to_contain_text("Someone else saved 2222 here first")
     eventually(page, lambda: entry(third)["label"] == "4567")
+    page.get_by_role("button", name="Download").click()
+    expect(page.get_by_role("dialog")).to_contain_text("1 change not saved")
+    press(page, "Escape")
+
+    cells.nth(0).click()
+    press(page, "3", "Enter")
+    eventually(page, lambda: entry(first)["label"] == "3")
+    press(page, "u", "u", "u")
+    eventually(page, lambda: entry(third)["label"] is None)
+    eventually(page, lambda: page.evaluate("sessionStorage['inkdigit.labels']") == "[]")
     assert entry(first)["label"] == "2222"
+
+
+def test_a_click_survives_news_that_comes_while_the_button_is_down(pile):
+    page, _ = pile({"pupil": "1111?"})
+    held = []
+    page.route("**/sheets?*", lambda route: held.append(route), times=1)
+    press(page, "Enter")
+    eventually(page, lambda: held)
+    page.locator(".grid td[data-verdict]").last.hover()
+    page.mouse.down()
+    with page.expect_request_finished(lambda request: "/sheets?" in request.url):
+        held[0].continue_()
+    page.wait_for_timeout(200)
+    page.mouse.up()
+    expect(page.locator(".inspector h2")).to_contain_text("total")
 
 
 def test_labels_outlast_an_outage_a_lost_reply_and_a_reload(pile, entry):

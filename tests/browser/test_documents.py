@@ -125,6 +125,7 @@ def test_on_a_phone_a_field_is_drawn_by_touch_and_a_table_is_photographed(visit,
     page.route("**/proposals", lambda route: route.fulfill(json={"items": []}))
     choose_files(page, "Camera", {"form.jpg": FORM.encoded(".jpg")})
     page.get_by_role("button", name="Draw").tap()
+    expect(page.get_by_text("Looking for fields")).to_be_hidden()
     drag_by_touch(page, on_sheet(page, 300, 300), on_sheet(page, 600, 500))
     drag_by_touch(page, on_sheet(page, 450, 400), on_sheet(page, 550, 400))
     drag_by_touch(page, on_sheet(page, 700, 500), on_sheet(page, 800, 600))
@@ -132,7 +133,9 @@ def test_on_a_phone_a_field_is_drawn_by_touch_and_a_table_is_photographed(visit,
     late_lists, name = [], samples.unique("touched")
     page.route(
         "**/api/v1/templates*",
-        lambda route: late_lists.append(route) if route.request.method == "GET" else route.fallback(),
+        lambda route: (
+            late_lists.append(route) if route.request.method == "GET" else route.fallback()
+        ),
     )
     [region] = saved_template(page, name)["regions"].values()
     assert region["box"] == pytest.approx([400, 300, 400, 300], abs=8)
@@ -147,11 +150,12 @@ def test_on_a_phone_a_field_is_drawn_by_touch_and_a_table_is_photographed(visit,
     cells = page.locator(".grid td[data-verdict]")
     expect(cells).to_have_count(len(forms.table().fields))
     cells.last.tap()
-    page.get_by_label("What is written?").fill("9")
+    page.get_by_role("button", name="Minus").tap()
+    page.keyboard.type("9")
     page.get_by_role("button", name="Slash").tap()
     page.keyboard.type("10")
     page.get_by_role("button", name="Save").tap()
-    expect(cells.last).to_have_text("9/10")
+    expect(cells.last).to_have_text("-9/10")
     assert_usable(page)
 
     page.set_viewport_size(PHONE_ON_ITS_SIDE["viewport"])
@@ -160,8 +164,31 @@ def test_on_a_phone_a_field_is_drawn_by_touch_and_a_table_is_photographed(visit,
     page.get_by_role("button", name="Leave this column empty").tap()
     expect(cells.last).to_have_text("")
     page.get_by_role("button", name="Undo").tap()
-    expect(cells.last).to_have_text("9/10")
+    expect(cells.last).to_have_text("-9/10")
     assert_usable(page)
+    page.get_by_role("button", name="Download").tap()
+    assert "-9/10" in downloaded(page, "CSV").decode("utf-8-sig")
+
+
+def test_a_folder_is_kept_until_it_is_read_and_its_pile_can_be_deleted(visit, service, tmp_path):
+    for name in ("10.txt", "9.txt", ".DS_Store"):
+        (tmp_path / name).write_text(f"{name} is no picture")
+    page, pile, asked = visit(f"{service.url}/#documents"), samples.unique("folder"), []
+    page.get_by_label("Choose a folder").set_input_files(tmp_path)
+    expect(page.locator(".chosen bdi")).to_have_text(["9.txt", "10.txt"])
+    page.get_by_label("Name of this pile").fill(pile)
+    page.once("dialog", lambda dialog: (asked.append(dialog.type), dialog.dismiss()))
+    page.evaluate("setTimeout(() => location.reload())")
+    eventually(page, lambda: asked == ["beforeunload"])
+
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.get_by_role("button", name="Read 2 files").click()
+    page.get_by_text("2 sheets with a problem").click()
+    page.get_by_role("button", name=f"Remove {tmp_path.name}/9.txt").click()
+    expect(page.locator(".grid tbody th")).to_have_text([f"{tmp_path.name}/10.txt"])
+    page.locator("a.back").click()
+    page.get_by_role("button", name=f"Delete {pile}").click()
+    expect(page.get_by_role("link", name=pile)).to_be_hidden()
 
 
 def test_a_file_that_a_proxy_refuses_is_not_sent_for_ever(visit, service):

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from model.nets.architecture import C3_TABLE
 from model.nets.weights import Weights
-from tests.browser.driving import ONE, SEVEN, assert_usable, draw, expect_answer
+from tests.browser.driving import ONE, SEVEN, assert_usable, draw, eventually, expect_answer
 
 
 def explanation_by(model):
@@ -97,6 +97,6 @@ def test_the_nnets_update_is_one_step_of_gradient_descent(visit, service):
         w = weights.params[f"L{n}.weights"] - rate * np.outer(delta, values[f"x{n - 1}"])
         s = w @ x + weights.params[f"L{n}.bias"] - rate * delta
         x = np.tanh(s)
-    expected = np.square(values["target"] - s).sum()
-    assert number_in(page.locator(".result")) == pytest.approx(expected, rel=0.01)
+    expected = pytest.approx(np.square(values["target"] - s).sum(), rel=0.01)
+    eventually(page, lambda: number_in(page.locator(".result")) == expected)
     assert_usable(page)

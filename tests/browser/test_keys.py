@@ -81,13 +81,21 @@ def test_what_one_person_left_is_gone_for_the_next_in_every_tab(visit, locked):
     enter_key(page, "a slip")
     expect(page.get_by_role("dialog")).to_contain_text("does not know that key")
     assert page.evaluate("sessionStorage['inkdigit.key']") == ann["secret"]
+    page.on("dialog", lambda dialog: dialog.accept())  # asked only if the service is very slow
     with page.expect_event("load"):
         enter_key(page, bob["secret"])
     expect(page.get_by_role("status")).to_contain_text("Nothing yet")
     assert not page.get_by_text("private.png").count()
     expect(other_tab.get_by_role("dialog")).to_contain_text("needs a key")
+    eventually(page, lambda: len(logged(locked, key=ann["id"])) > 1)
     assert [entry["input"] for entry in logged(locked, key=ann["id"])] == ["strokes", "image"]
     assert not logged(locked, key=bob["id"])
+
+    page.get_by_role("button", name="Key", exact=True).click()
+    with page.expect_event("load"):
+        page.get_by_role("button", name="Forget it").click()
+    expect(page.get_by_role("dialog")).to_contain_text("needs a key")
+    assert page.evaluate("sessionStorage['inkdigit.key']") is None
 
 
 def test_the_pad_is_a_form_control_on_another_site(browser, locked, shop, tmp_path):

@@ -102,7 +102,7 @@ def test_what_is_undone_is_not_logged_and_what_comes_back_is_logged_once(
     eventually(page, lambda: [entry["digit"] for entry in new_entries()] == [7, 1])
 
 
-def test_a_late_reply_does_not_overwrite_a_newer_one(visit, service):
+def test_a_late_reply_does_not_overwrite_a_newer_one(visit, service, new_entries):
     page = visit(service.url)
     held = []
     page.route("**/predict?*", lambda route: held.append(route), times=1)
@@ -118,6 +118,7 @@ def test_a_late_reply_does_not_overwrite_a_newer_one(visit, service):
     held[0].fulfill(json=late)
     page.wait_for_timeout(300)
     assert page.get_by_role("status").get_attribute("data-answer") == "1"
+    eventually(page, new_entries)  # or it would be logged during the next test
 
 
 def test_uploads_are_one_batch_and_a_refusal_loses_none(visit, service, new_entries):
@@ -196,5 +197,6 @@ def test_several_digits_lead_to_reading_a_whole_number(visit, service, new_entri
     page.get_by_label("The number").fill("77")
     page.keyboard.press("Enter")
     expect(page.get_by_text("Saved as 77.")).to_be_visible()
-    assert [(entry["route"], entry["label"]) for entry in new_entries()] == [("read", "77")]
+    wanted = [("read", "77")]
+    eventually(page, lambda: [(each["route"], each["label"]) for each in new_entries()] == wanted)
     assert_usable(page)

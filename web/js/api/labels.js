@@ -24,13 +24,12 @@ export class Overtaken extends Problem {
 /** `revision` is the one that the person saw. A null `label` withdraws it. Resolves to the entry. */
 export async function saveLabel({ id, revision, label, insist = false }) {
   const change = { id, revision, label, insist };
-  unsent.set(id, { ...change, revision: lastSeen(change) });
+  unsent.set(id, change);
   remember();
-  const kept = unsent.get(id);
   try {
     return await write("labels", () => send(change));
   } finally {
-    if (unsent.get(id) === kept) unsent.delete(id);
+    if (unsent.get(id) === change) unsent.delete(id);
     remember();
   }
 }
@@ -62,4 +61,8 @@ async function send(change) {
 }
 
 const lastSeen = ({ id, revision }) => Math.max(revision, ownRevisions.get(id) ?? 0);
-const remember = () => withStorage(() => sessionStorage.setItem(NAME, JSON.stringify([...unsent])));
+
+function remember() {
+  const kept = [...unsent].map(([id, change]) => [id, { ...change, revision: lastSeen(change) }]);
+  withStorage(() => sessionStorage.setItem(NAME, JSON.stringify(kept)));
+}

@@ -38,8 +38,8 @@ function inPlainWords(detail, code) {
 
 /** `length.constrained-int: Input should be …; …` becomes `Length should be ….` */
 function firstFinding(findings) {
-  const [first] = findings.replace("The recipe's options are wrong: ", "").split(/; (?=\S+: )/);
-  const [, path, message] = first.match(/^(\S+): (.*)/) ?? [null, "", first];
+  const [first] = findings.replace("The recipe's options are wrong: ", "").split(/; (?=[^:;]+: )/);
+  const [, path, message] = first.match(/^(\S+|\w+\.[^:]+): (.*)/) ?? [null, "", first];
   const name = path.split(".").findLast((part) => /^[a-z_]+$/.test(part) && part !== "body");
   const subject = name?.replaceAll("_", " ") ?? "it";
   const plain = message

@@ -3,6 +3,7 @@
 // A write is tried until the service takes it or refuses it, always under the same idempotency
 // key. Writes of one lane go in order, and a long upload holds up no label in another.
 
+import { warnBeforeLeaving } from "../ui/dom.js";
 import { get } from "./client.js";
 import { Problem } from "./problem.js";
 
@@ -52,13 +53,7 @@ export function write(lane, send, { signal, bulky = false } = {}) {
   return outcome;
 }
 
-/** For when the page is about to be left on purpose. */
-export const stopWarning = () => removeEventListener("beforeunload", warn);
-
-function warn(event) {
-  if (unsaved.size) event.preventDefault();
-}
-addEventListener("beforeunload", warn);
+warnBeforeLeaving(unsavedCount);
 
 const changed = () => writing.dispatchEvent(new Event("change"));
 const serviceAnswers = () => get("service").then(Boolean, () => false);

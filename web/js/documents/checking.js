@@ -2,7 +2,7 @@
 
 import { newestOnly } from "../api/newest.js";
 import { button } from "../ui/controls.js";
-import { fill, h } from "../ui/dom.js";
+import { betweenClicks, fill, h } from "../ui/dom.js";
 import { acceptDrops, cameraButton, fileButton, PAGE_FILES } from "../ui/files.js";
 import { capitalised, count, oneLine, plural } from "../ui/format.js";
 import { notify, report } from "../ui/notices.js";
@@ -27,7 +27,8 @@ const KEY = {
 
 export function checkingPage() {
   let [pile, sheet, field, timer] = [null, null, null, null];
-  let [hasChosen, isResting] = [false, false];
+  let [hasChosen, isResting, pageShown] = [false, false, null];
+  const showNews = betweenClicks(show);
 
   const [title, tally] = [h("h1"), h("p.tally", { "aria-live": "polite" })];
   const [page, sheetNote, missing] = [pageView(), h(".sheet-note"), h("p.empty")];
@@ -124,7 +125,10 @@ export function checkingPage() {
     fill(sheetNote, h("bdi.code", sheet.reference), problems && h("p.complaint", problems));
     fields.show(pile, sheet, field);
     if (moved) fields.reveal();
-    pictures.now(pageOf(sheet, field));
+    const wanted = pageOf(sheet, field);
+    // A value could be copied from the last sheet's picture, while this one's is on its way.
+    if (pageShown !== (pageShown = wanted?.id)) page.show(null, [], "Loading the page…");
+    pictures.now(wanted);
   }
 
   function showSummary() {
@@ -160,7 +164,7 @@ export function checkingPage() {
 
   function onSending() {
     if (!element.isConnected) return;
-    show();
+    showNews();
     if (isResting && isBusy()) poll();
   }
 
@@ -230,7 +234,7 @@ export function checkingPage() {
     const batch = linkedOption("batch");
     if (!batch) return location.replace("#documents");
     if (batch !== pile?.batch) {
-      const opened = (pile = new Pile(batch, () => opened === pile && show()));
+      const opened = (pile = new Pile(batch, () => opened === pile && showNews()));
       [sheet, field, hasChosen] = [null, null, false];
       fill(title, h("bdi", batch));
       missing.textContent = "There is no pile of this name. It may have been deleted.";

@@ -54,6 +54,7 @@ function statement(pile) {
   const some = (ids) => ids.slice(0, IDS_SHOWN).join(", ") + (ids.length > IDS_SHOWN ? ", …" : "");
   const open = [
     [number(({ doubt }) => doubt), "field", "still in doubt"],
+    [pile.mishaps.size, "change", "not saved"],
     [troubled.length, "sheet", "with a problem"],
     [about ? about.total - about.done : 0, "page", "not read yet"],
     [transfersTo(batch, "waiting", "refused").length, "file", "not sent"],

@@ -32,6 +32,11 @@ export function inspector(on) {
   const [title, why, view] = [h("h2"), h("p.why", { "aria-live": "polite" }), h(".closeup-slot")];
   const [others, sums, action] = [h(".row.others"), h(".sums"), h("span")];
   const aside = { onmousedown: keepFocus };
+  const shortcuts = [
+    keyed("Nothing there", "X", () => save(""), aside),
+    keyed("Next doubt", "N", () => on.skip(1), aside),
+    keyed("Undo", "U", on.undo, aside),
+  ];
   const column = button("Leave this column empty", on.emptyColumn, { class: "quiet" });
 
   const isUntouched = () => input.value === shownText;
@@ -98,6 +103,8 @@ export function inspector(on) {
     input.inputMode = field.cell.printed ? "text" : "decimal";
     input.readOnly = !field.cell.id;
     column.hidden = !field.place;
+    const keys = takesWords() ? ["Del, Enter", "PgDn", "Ctrl Z"] : ["X", "N", "U"];
+    shortcuts.forEach((each, i) => (each.lastChild.textContent = keys[i]));
     if (moved || isNews) reset(moved);
     showAction();
     fill(title, h("bdi", field.name), " ", h("small", h("bdi", field.sheet.reference)));
@@ -141,9 +148,7 @@ export function inspector(on) {
       h(
         ".row",
         h("button.primary", aside, action, h("kbd", { "aria-hidden": true }, "Enter")),
-        keyed("Nothing there", "X", () => save(""), aside),
-        keyed("Next doubt", "N", () => on.skip(1), aside),
-        keyed("Undo", "U", on.undo, aside),
+        shortcuts,
         column,
       ),
     ),

@@ -20,6 +20,7 @@ export class Pile {
   #drafts = new Map();
   #undoable = [];
   #loads = 0;
+  #loading = null;
   #onChange;
 
   constructor(batch, onChange) {
@@ -57,13 +58,17 @@ export class Pile {
     return `documents/${this.about.document}/sheets`;
   }
 
-  async load() {
-    const load = ++this.#loads;
+  /** Resolves once the pile is at least as new as the call. */
+  load() {
+    return (this.#loading = this.#load(++this.#loads));
+  }
+
+  async #load(number) {
     const [about = null] = (await get("piles", { batch: this.batch })).items;
     const reply =
       about &&
       (await get(`documents/${about.document}/sheets`, { format: "json" }).catch(unlessGone));
-    if (load < this.#loads) return;
+    if (number < this.#loads) return this.#loading;
     const sameColumns = String(reply?.columns) === String(this.columns);
     const known = new Map(sameColumns ? this.sheets.map((sheet) => [sheet.id, sheet]) : []);
     [this.about, this.columns, this.rollCalls] = [
@@ -145,6 +150,10 @@ export class Pile {
       draft.revision = (await saveLabel({ id, revision, label, insist })).revision;
     } catch (error) {
       draft.revision = error instanceof Overtaken ? error.entry.revision : 0;
+      // To undo a label that never stood would take back whatever stands in its place.
+      this.#undoable = this.#undoable
+        .map((changes) => changes.filter((change) => change.field.cell.id !== id))
+        .filter((changes) => changes.length);
       if (error.status === 404) this.#drafts.delete(id);
       else this.mishaps.set(id, error.message);
       error.message = `${field.sheet.reference}, ${field.name}: ${error.message}`;

@@ -51,7 +51,7 @@ async function send(transfer) {
       bulky: true,
     });
     // A second try may find what the first one left.
-    const isKnown = tries === 1 && duplicates.includes(file.name);
+    const isKnown = tries === 1 && duplicates.includes(file.webkitRelativePath || file.name);
     Object.assign(transfer, { state: isKnown ? "duplicate" : "sent", pages });
   } catch (error) {
     if (stop.signal.aborted) return;

@@ -3,7 +3,7 @@
 import { formWith, getBlob, post } from "../api/client.js";
 import { templateList } from "../templates/list.js";
 import { button, field, figure, form } from "../ui/controls.js";
-import { fill, h } from "../ui/dom.js";
+import { fill, h, warnBeforeLeaving } from "../ui/dom.js";
 import { acceptDrops, cameraButton, fileButton, hasTouchScreen, PAGE_FILES } from "../ui/files.js";
 import { plural } from "../ui/format.js";
 import { complaint } from "../ui/notices.js";
@@ -40,6 +40,7 @@ export function startPage({ onNewTemplate }) {
     ),
   );
   acceptDrops(zone, add);
+  warnBeforeLeaving(() => files.length); // a photo from the camera is kept nowhere else
 
   function setFiles(next) {
     files = next;

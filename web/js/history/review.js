@@ -92,7 +92,7 @@ export function reviewPage() {
     );
     answer.readOnly = save.disabled = !current;
     fill(facts, current && factsOf(current));
-    if (current && current === shown) return;
+    if (current && current === shown) return original.firstChild || showInk();
 
     shown = current;
     answer.pattern = current?.printed ? ".*" : NUMBER_PATTERN;
@@ -100,9 +100,11 @@ export function reviewPage() {
     const end = isKnown ? "That is the end of the queue." : "There is no batch of this name.";
     fill(original, !current && complete && h("p.empty", end));
     if (!current) return ink.cancel();
-    if (!current.isGone) ink.now(current);
+    showInk();
     if (!isBrowsing) takeFocus();
   }
+
+  const showInk = () => shown.isGone || ink.now(shown);
 
   function takeFocus() {
     answer.focus({ preventScroll: true });

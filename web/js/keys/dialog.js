@@ -41,7 +41,8 @@ export function keyDialog({ onFirstKey }) {
     const { access } = await get("service", {}, { key: offered });
     key.value = "";
     if (access === "public") return refusal.say("The service does not know that key.");
-    if (session.hasHadAccess && offered !== storedKey()) return handOver(offered, options);
+    const hasHadOwner = session.hasHadAccess || storedKey();
+    if (hasHadOwner && offered !== storedKey()) return handOver(offered, options);
     storeKey(offered, options);
     dialog.close();
     await onFirstKey();

@@ -3,7 +3,7 @@
 
 import { forgetTabsKey, keepForNextLoad } from "../api/key.js";
 import { discardLabels } from "../api/labels.js";
-import { settled, stopWarning, unsavedCount } from "../api/writes.js";
+import { settled, unsavedCount } from "../api/writes.js";
 import { plural } from "../ui/format.js";
 
 const LAST_CHANCE_MS = 3000;
@@ -33,7 +33,6 @@ function saveWhatCanBe() {
 
 function startAfresh() {
   discardLabels();
-  stopWarning();
   dispatchEvent(new Event("handedover"));
   history.replaceState(null, "", location.hash.split("?")[0] || "#"); // it may name their batch
   location.reload();

@@ -2,6 +2,7 @@
 
 import { get, post, referenceTo } from "../api/client.js";
 import { newestOnly } from "../api/newest.js";
+import { write } from "../api/writes.js";
 import { lineChart } from "../ui/chart.js";
 import { button, figure } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
@@ -93,7 +94,7 @@ export function trainingPage() {
   }
 
   async function onCancel(job) {
-    await post(`jobs/${job.id}/cancel`);
+    await write("jobs", () => post(`jobs/${job.id}/cancel`));
     polls.now();
   }
 

@@ -132,9 +132,11 @@ export class Draft {
       total: total.name,
     }));
     const bare = sums.find(({ parts }) => !parts.length);
+    const swapped = this.fields.find((field) => regionOf(field).min > regionOf(field).max);
     if (!names.length) throw unfit("Mark at least one field on the sheet.");
     if (names.includes("")) throw unfit("Every field needs a name.");
     if (twice) throw unfit(`Two fields are called “${twice}”. Rename one.`);
+    if (swapped) throw unfit(`The least value of “${swapped.name}” is above its most. Swap them.`);
     if (lacking) throw unfit(`Choose the roster for “${lacking.name}”.`);
     if (bare) throw unfit(`Tick the fields that add up to “${bare.total}”.`);
     const byName = (fields, value) =>

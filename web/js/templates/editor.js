@@ -4,7 +4,7 @@ import { formWith, post } from "../api/client.js";
 import { Problem } from "../api/problem.js";
 import { loaded } from "../documents/pictures.js";
 import { button, field, figure, form } from "../ui/controls.js";
-import { h } from "../ui/dom.js";
+import { h, warnBeforeLeaving } from "../ui/dom.js";
 import { acceptDrops, cameraButton, fileButton, hasTouchScreen, PAGE_FILES } from "../ui/files.js";
 import { count } from "../ui/format.js";
 import { complaint } from "../ui/notices.js";
@@ -193,9 +193,7 @@ export function templateEditor({ onSaved }) {
   );
   show();
 
-  const warn = (event) => draft?.isChanged && event.preventDefault();
-  addEventListener("beforeunload", warn);
-  addEventListener("handedover", () => removeEventListener("beforeunload", warn));
+  warnBeforeLeaving(() => draft?.isChanged);
 
   const back = h("a.back", { href: "#documents" }, "Documents");
   return {

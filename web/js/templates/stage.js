@@ -106,12 +106,12 @@ export function stage(on) {
     }
 
     const grips = ["start", "end"].map((grip) => h("i", { "data-grip": grip }));
-    const pick = () => on.pick(field);
-    const element = button([h("span"), grips], pick, {
+    const focus = () => element.focus({ preventScroll: true }); // Safari would not, on a click
+    const element = button([h("span"), grips], focus, {
       class: "box",
       onpointerdown,
       onkeydown,
-      onfocus: pick,
+      onfocus: () => on.pick(field),
     });
     return boxes.set(field, element).get(field);
   }
@@ -178,7 +178,6 @@ export function stage(on) {
       button("+", () => zoomBy(1), { "aria-label": "Zoom in" }),
     ],
     show,
-    focus: (field) => boxes.get(field).focus({ preventScroll: true }),
     reveal({ box: [x, y, width, height] }) {
       centreOn([(x + width / 2) / draft.size[0], (y + height / 2) / draft.size[1]]);
     },

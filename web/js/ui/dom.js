@@ -37,6 +37,29 @@ const isGiven = (value) => value != null && value !== false;
 export const isTyping = ({ target }) =>
   Boolean(target.closest?.("dialog, select, input:not([type=radio], [type=range], [type=file])"));
 
+/** `redraw`, but put off while a button is down: what is replaced in mid-click gets no click. */
+export function betweenClicks(redraw) {
+  let [isPressed, isOwed] = [false, false];
+
+  function release() {
+    isPressed = false;
+    if (isOwed) redraw();
+    isOwed = false;
+  }
+
+  addEventListener("pointerdown", ({ button }) => (isPressed = button === 0));
+  for (const end of ["pointerup", "pointercancel", "blur"])
+    addEventListener(end, () => setTimeout(release));
+  return () => (isPressed ? (isOwed = true) : redraw());
+}
+
+/** The browser asks before the page is left while `hasWork()`, unless its key is handed over. */
+export function warnBeforeLeaving(hasWork) {
+  const warn = (event) => hasWork() && event.preventDefault();
+  addEventListener("beforeunload", warn);
+  addEventListener("handedover", () => removeEventListener("beforeunload", warn));
+}
+
 export function saveAs(name, blob) {
   const href = URL.createObjectURL(blob);
   h("a", { href, download: name }).click();

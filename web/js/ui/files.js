@@ -1,6 +1,6 @@
 // Ways in for files: the file chooser, the camera, dropping and pasting.
 
-import { h } from "./dom.js";
+import { h, isTyping } from "./dom.js";
 
 export const PAGE_FILES = "image/*,.pdf,.tif,.tiff,.heic";
 
@@ -35,7 +35,11 @@ export function acceptDrops(zone, onFiles) {
     if (files.length) onFiles(files);
   }
 
-  addEventListener("paste", (event) => take(event, event.clipboardData));
+  addEventListener("paste", (event) => {
+    // A spreadsheet's cell comes with a picture of itself.
+    const isText = isTyping(event) && event.clipboardData.types.includes("text/plain");
+    if (!isText) take(event, event.clipboardData);
+  });
   addEventListener("drop", (event) => take(event, event.dataTransfer));
   addEventListener("dragleave", () => zone.classList.remove("dropping"));
   addEventListener("dragover", (event) => {

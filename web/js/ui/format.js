@@ -12,7 +12,7 @@ export const VERDICTS = {
 };
 
 /** Why an answer needs a person, by its `reason`. */
-export const REASONS = {
+const REASONS = {
   low_confidence: "The writing is hard to read.",
   possible_separator: "There may be a point or a comma that was not read.",
   unlike_any_digit: "There is ink, but it is unlike any digit.",

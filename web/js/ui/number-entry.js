@@ -9,9 +9,9 @@ export function numberEntry(attributes) {
 
   function insert(sign) {
     if (input.readOnly) return;
+    input.focus(); // first, since a field may select its text when it gains the focus
     input.setRangeText(sign, input.selectionStart, input.selectionEnd, "end");
     input.dispatchEvent(new Event("input", { bubbles: true }));
-    input.focus();
   }
 
   const key = ([sign, name]) =>
