@@ -7,6 +7,8 @@ from model.arrays import Floats, Pixels
 from model.imaging import resize, to_grey
 
 _LOG = np.log(np.arange(256, dtype=np.float32) + 12)  # the offset tames noise in the dark
+# Of red, green and blue: darkness, and two hues.
+_MIXTURES = np.array([(0.35, 0.45, 0.2), (1, -1, 0), (0, 1, -1)])
 _FAINTEST = 0.04  # contrast is never stretched beyond this
 
 
@@ -19,19 +21,18 @@ def paper_features(pixels: Pixels, reach: int) -> Floats:
     square = np.ones((reach | 1, reach | 1), np.uint8)
     paper = cv2.morphologyEx(cv2.blur(rgb, (3, 3)), cv2.MORPH_CLOSE, square)
     density = np.asarray(cv2.LUT(cv2.blur(paper, (3, 3)), _LOG) - cv2.LUT(rgb, _LOG), np.float32)
-    density -= np.median(density[::3, ::3], axis=(0, 1))
-    red, green, blue = np.moveaxis(density, 2, 0)
-    darkness = 0.35 * red + 0.45 * green + 0.2 * blue
+    sampled = density[::3, ::3].reshape(-1, 3)
+    usual = np.partition(sampled, len(sampled) // 2, axis=0)[len(sampled) // 2]
+    mixed = cv2.transform(density, np.column_stack([_MIXTURES, -_MIXTURES @ usual]))
+    darkness, *hues = cv2.split(mixed)
     rank = max(darkness.size // 500, 1)
     darkest = max(float(np.partition(darkness.ravel(), -rank)[-rank]), _FAINTEST)
-    hue_scale = 2 / (darkest + 0.1)
     channels = (
-        np.clip(darkness * (2 / darkest), -2, 4),
+        (darkness * (2 / darkest)).clip(-2, 4),
         np.arcsinh(darkness * 30) * 0.5,
-        np.clip((red - green) * hue_scale, -3, 3),
-        np.clip((green - blue) * hue_scale, -3, 3),
+        *((hue * (2 / (darkest + 0.1))).clip(-3, 3) for hue in hues),
     )
-    return np.stack(channels, axis=-1)
+    return np.asarray(cv2.merge(channels), np.float32)
 
 
 def may_be_light_on_dark(pixels: Pixels) -> bool:

@@ -55,8 +55,9 @@ class Window:
         x, y = grid
         inside = (x > 0) & (x < self.width) & (y > 0) & (y < self.height)
         box = np.where(inside, np.float32(1), np.float32(-1)) * self.boxed
-        features = np.concatenate([paper_features(pixels, reach), box[..., None]], axis=-1)
-        return np.asarray(features * on_picture[..., None])
+        features = cv2.merge([paper_features(pixels, reach), box])
+        features[on_picture == 0] = 0
+        return np.asarray(features, np.float32)
 
 
 def sample(image: Pixels, places: Floats) -> tuple[Pixels, Floats]:

@@ -87,9 +87,20 @@ def distances(
 
 def _convolve(layer: Layer, weights: Array, x: Array) -> Array:
     padding = [((k - s) // 2,) * 2 for k, s in zip(layer.kernel, layer.stride, strict=True)]
-    return jax.lax.conv_general_dilated(
-        x, weights, layer.stride, padding, dimension_numbers=("NHWC", "OHWI", "NHWC")
+    # The same sums as with a stride, which XLA works out at half this speed.
+    x, weights = (
+        _folded(a, *layer.stride) for a in (jnp.pad(x, [(0, 0), *padding, (0, 0)]), weights)
     )
+    return jax.lax.conv_general_dilated(
+        x, weights, (1, 1), "VALID", dimension_numbers=("NHWC", "OHWI", "NHWC")
+    )
+
+
+def _folded(maps: Array, down: int, across: int) -> Array:
+    """Each block of so many pixels becomes one pixel, with all their channels."""
+    n, height, width, channels = maps.shape
+    blocks = maps.reshape(n, height // down, down, width // across, across, channels)
+    return blocks.swapaxes(2, 3).reshape(n, height // down, width // across, -1)
 
 
 def _consult(layer: Layer, weights: Array, x: Array, owners: Array) -> Array:
