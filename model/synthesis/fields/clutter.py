@@ -17,6 +17,7 @@ from model.synthesis.stationery import Shape, colour, smooth_noise, spread
 
 _STAMP_INKS = np.array([(0.25, 1.3, 1.2), (1.2, 1.3, 0.4), (0.9, 1.35, 0.5), (1, 1, 1)])
 _WATERMARK_INKS = (
+    (0.05, 0.9, 1.5),
     (0.2, 0.9, 1.3),
     (0.2, 1.2, 1.2),
     (1.2, 0.5, 0.9),
@@ -72,18 +73,20 @@ def watermark(sheet: Sheet, dice: Random, rng: Generator) -> Floats:
     """A pale emblem under the form: rings of beads, rays or lines, and lettering around them."""
     (rows, columns), height = sheet.canvas.shape, sheet.canvas.unit
     y, x = np.indices((rows, columns), np.float32)
-    radius, angle = height * spread(rng, 2.5, 30), dice.uniform(0, 2 * math.pi)
+    radius, angle = height * spread(rng, 2.5, 14), dice.uniform(0, 2 * math.pi)
     through = sheet.anywhere(dice)
     x, y = x - through[0] + radius * math.cos(angle), y - through[1] + radius * math.sin(angle)
     bands = [_ornament(height, dice) for _ in range(dice.randint(2, 6))]
     unrolled = np.vstack([np.zeros_like(bands[0]), *bands, np.zeros_like(bands[0])])
     turned = (np.arctan2(y, x) - angle + 3 * math.pi) % (2 * math.pi)
-    inwards = radius - np.hypot(x, y) + dice.uniform(0, len(unrolled))
+    inwards = radius - np.hypot(x, y) + dice.uniform(len(bands[0]), len(unrolled) - len(bands[0]))
     around, inwards = np.array([turned * radius % unrolled.shape[1], inwards], np.float32)
     marks = cv2.remap(unrolled, around, inwards, cv2.INTER_LINEAR)
     soft = blur(marks * wear((rows, columns), height, rng), height * dice.uniform(0.01, 0.06))
     ink = np.exp(rng.normal(0, 0.15, 3)) * np.array(dice.choice(_WATERMARK_INKS))
-    return tinted(soft, min(sheet.strength, 0.8) * dice.uniform(0.1, 0.5) / 255 * ink)
+    is_grey = np.ptp(ink) < 0.4  # then only its paleness sets it apart from the pen
+    strength = 0.45 * min(sheet.strength, 0.7) if is_grey else spread(rng, 0.15, 0.7)
+    return tinted(soft, strength * dice.uniform(0.3, 1) / 255 * ink)
 
 
 def _ornament(height: float, dice: Random) -> Pixels:
@@ -147,7 +150,7 @@ def staple(sheet: Sheet, dice: Random, rng: Generator) -> Floats:
 
 SHARES: dict[Stain, float] = {
     rubber_stamp: 0.07,
-    watermark: 0.09,
+    watermark: 0.13,
     show_through: 0.1,
     dust: 0.2,
     shaded_band: 0.06,

@@ -30,7 +30,12 @@ def lone_digit(hand: Hand) -> Writing:
 def mark_or_count(hand: Hand) -> Writing:
     """Small numbers are the commonest, and a 1 is the easiest to overlook."""
     dice = hand.dice
-    return hand.write(str(dice.choice((1, 1, *[dice.randint(0, 9)] * 3, dice.randint(10, 20)))))
+    teen, digit = dice.randint(10, 21), dice.randint(0, 9)
+    return hand.write(str(dice.choice((1, 1, digit, digit, digit, teen, teen))))
+
+
+def gone_over(hand: Hand) -> Writing:
+    return hand.gone_over(number(hand))
 
 
 def raised_cents(hand: Hand) -> Writing:
@@ -165,6 +170,15 @@ def tally(hand: Hand) -> Writing:
     )
 
 
+def line_through(hand: Hand) -> Writing:
+    """One stroke down through many rows, which says that none of them is used."""
+    dice = hand.dice
+    lean = dice.choice((1, 1, 1, -1)) * dice.triangular(0.05, 1.2, 0.2)
+    stroke = bowed((5 * lean, -5), (-5 * lean, 5), dice, 0.006)
+    half = 0.5 * abs(lean) + 0.1
+    return Writing((-half, -0.5, half, 0.5), (Line(OTHER, np.array([[-half, half]])),), ([stroke],))
+
+
 def dash(hand: Hand) -> Writing:
     return hand.write("-")
 
@@ -197,6 +211,7 @@ SHARES: dict[Callable[[Hand], Writing], float] = {
     number: 45,
     short_number: 5,
     lone_digit: 7,
+    gone_over: 3,
     raised_cents: 4,
     circled: 3.2,
     underlined: 2,

@@ -87,7 +87,10 @@ def _on_paper(
     elif extra > (0.7 if scene.setting == "paper" else 0.88):
         pattern = security_pattern(rng, shape, height)
         density += paper.tinted(pattern, min(seen, 1) * dice.uniform(0.08, 0.4) * colour(rng))
-    often = 1 if scene.own.width > 1.2 else 3  # a clean and nearly empty field has little to teach
+    # A clean and nearly empty field has little to teach.
+    often = (
+        3.5 if scene.own.width < 0.4 * (scene.box[2] - scene.box[0]) or not scene.own.lines else 1
+    )
     usual = [stain for stain, share in clutter.SHARES.items() if dice.random() < often * share]
     for stain in (*usual, *stains):
         density += stain(clutter.Sheet(canvas, coverage, min(seen, 1.2)), dice, rng)

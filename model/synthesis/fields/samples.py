@@ -23,7 +23,7 @@ from model.synthesis.strings.movement import move_pen
 from model.synthesis.strings.writers import Writers
 from model.synthesis.strings.writing import Line
 
-_LOOKS = 3  # at each shot, which costs nearly as much to make as to learn from
+_LOOKS = 2  # at each shot, which costs nearly as much to make as to learn from
 _SHOWINGS = 2  # of each look, for the same reason
 _SHUFFLED = 2400  # samples are held back, so that those of one shot are seldom in one batch
 
@@ -46,9 +46,9 @@ def of_strips(writers: Writers, dice: Random) -> Iterator[Written]:
         scene = scenes.anywhere(Hand.at_random(writers, dice), most_margin=1)
         shot = shoot(scene, dice.triangular(10, 32, 26), dice)
         for line in dice.sample(shot.lines, min(len(shot.lines), 3)) or [_false_line(shot, dice)]:
-            looks = (_strip(shot, line, dice) for _ in range(_LOOKS if line.text else 2))
+            looks = (_strip(shot, line, dice) for _ in range(_LOOKS))
             waiting += [*filter(None, looks)] * _SHOWINGS
-        while len(waiting) > min(4 * shots, _SHUFFLED):
+        while len(waiting) > min(2 * shots, _SHUFFLED):
             yield waiting.pop(dice.randrange(len(waiting)))
 
 
@@ -70,7 +70,7 @@ def of_overviews(writers: Writers, dice: Random) -> Iterator[Surveyed]:
             scene = scenes.loose(entries.lone_digit(hand), hand, "paper", margin / 2)
         elif kind < 0.24:
             scene = scenes.column(hand)
-        elif kind < 0.4:
+        elif kind < 0.44:
             scene = scenes.nearly_empty(hand)
         else:
             scene = scenes.anywhere(hand, margin)
@@ -90,12 +90,12 @@ def _strip(shot: Shot, line: Line, dice: Random) -> Written | None:
     error = dice.choice((0.5, 1, 1, 1.5))
     ends = np.array([line.left, line.right])
     ends += [side * dice.triangular(-0.35, 0.35, -0.1) * line.height for side in (-1, 1)]
-    if shot.window.boxed and dice.random() < 0.25:  # it took some clutter for more of the line
+    if shot.window.boxed and dice.random() < 0.35:  # it took some clutter for more of the line
         side = dice.randrange(2)
         ends[side] += dice.random() * ((0, shot.window.width)[side] - ends[side])
     ends[1] = max(ends[1], ends[0])
     astray = dice.gauss(0, 0.04 * error) + np.array([-1, 1]) * dice.gauss(0, 0.03 * error)
-    height = line.height * dice.lognormvariate(0.02, 0.08 * error)
+    height = line.height * dice.lognormvariate(0.03, 0.09 * error)
     baseline = Baseline(ends, line.y + line.rise * ends + astray * line.height, height)
     grid = baseline.grid(dice.lognormvariate(0.02, 0.1), 1, dice.gauss(0, 0.06))
     ink = _true_ink(shot, grid)

@@ -45,19 +45,21 @@ def anywhere(hand: Hand, most_margin: float) -> Scene:
         return comb(hand)
     if kind < 0.09:
         return column(hand)
-    if kind < 0.15:
+    if kind < 0.18:
         return nearly_empty(hand)
-    if kind < 0.23:  # a ledger
+    if kind < 0.26:  # a ledger
         hand = Hand.of_a_clerk(hand.writers, dice)
         return cell(hand.write(texts.measurement(dice)), hand)
-    if kind < 0.38:  # the amount on a cheque
+    if kind < 0.42:  # the amount on a cheque
         return loose(hand.write(texts.amount(dice, fewest=3)), hand, "paper", 0.3)
+    if kind < 0.46:  # cropped to its ink, so that a 1 reaches both edges as a wall would
+        return loose(entries.mark_or_count(hand), hand, "paper", 0.02)
     entry = NOTHING if dice.random() < 0.05 else entries.anything(hand)
-    if kind < 0.6:
+    if kind < 0.65:
         return cell(entry, hand)
-    if kind < 0.63:
+    if kind < 0.69:
         return on_a_line(entry, hand)
-    return loose(entry, hand, "drawing" if kind < 0.79 else "paper", most_margin)
+    return loose(entry, hand, "drawing" if kind < 0.82 else "paper", most_margin)
 
 
 def loose(entry: Writing, hand: Hand, setting: Setting, most_margin: float) -> Scene:
@@ -65,7 +67,7 @@ def loose(entry: Writing, hand: Hand, setting: Setting, most_margin: float) -> S
     rise = dice.gauss(0, 0.1 if dice.random() < 0.2 else 0.03)
     entry = entry.centred(0, 0, rise)
     widest = min(dice.choice((0.25, 0.5, 1.2, most_margin)), most_margin)
-    least = 0.15 if setting == "drawing" or not entry.lines else -0.04
+    least = 0.15 if setting == "drawing" or not entry.lines else -0.06
     before, above, after, below = (dice.uniform(least, widest) for _ in range(4))
     left, top, right, bottom = entry.bounds
     top, bottom = min(top, -0.4), max(bottom, 0.4)
@@ -84,9 +86,11 @@ def loose(entry: Writing, hand: Hand, setting: Setting, most_margin: float) -> S
 
 def nearly_empty(hand: Hand) -> Scene:
     """Where `blank` is hardest to tell: a cell with nothing in it, or with a single stroke."""
-    stroke = entries.dash(hand) if hand.dice.random() < 0.15 else entries.mark_or_count(hand)
-    entry = NOTHING if hand.dice.random() < 0.35 else stroke
-    return cell(entry, hand, most_width=9)
+    kind = hand.dice.random()
+    if kind < 0.07:
+        return replace(cell(entries.line_through(hand), hand, most_width=9), boxed=True)
+    stroke = entries.dash(hand) if kind < 0.17 else entries.mark_or_count(hand)
+    return cell(NOTHING if kind > 0.62 else stroke, hand, most_width=9)
 
 
 def cell(entry: Writing, hand: Hand, most_width: float = 6) -> Scene:
@@ -144,16 +148,21 @@ def comb(hand: Hand) -> Scene:
     count, height = dice.choice((2, 3, 3, 3, 4, 5, 6, 8)), math.exp(dice.triangular(-0.1, 1, 0.2))
     pitch = max(min(height, 1.7) * dice.uniform(0.7, 1.5), 0.85)
     text = texts.digits(dice, dice.choice((count, count, dice.randint(1, count))))
-    text = "".join("1" if dice.random() < 0.12 else digit for digit in text)  # the likest to a wall
+    text = "".join("1" if dice.random() < 0.16 else digit for digit in text)  # the likest to a wall
     if dice.random() < 0.65:
         text = text.rjust(count, dice.choice(PADDING * 4 + "-0"))
     first = dice.choice((0, count - len(text)))
     sloppiness = dice.uniform(0.02, 0.14)
     places = [(first + i + dice.gauss(0.5, sloppiness)) * pitch for i in range(len(text))]
     style = replace(
-        hand.style, stretch=min(hand.style.stretch, pitch), slant=hand.style.slant * 0.7
+        hand.style,
+        stretch=min(hand.style.stretch, pitch),
+        slant=hand.style.slant * 0.7,
+        bare_ones=dice.random() < 0.4,
     )
-    own = replace(hand, style=style).write(text, np.array(places))
+    hand = replace(hand, style=style)
+    own = hand.write(text, np.array(places))
+    own = hand.gone_over(own) if dice.random() < 0.25 else own
     own = own.moved(0, height / 2 + (height - 0.8) / 2 * dice.triangular(-0.8, 1, 0.1))
     if dice.random() < 0.08:
         own = NOTHING

@@ -14,8 +14,9 @@ from model.arrays import Floats
 from model.nets.alphabet import DIGITS, PRINT, TEXT, WORD
 from model.synthesis.strings import fonts
 from model.synthesis.strings.cursive import spline
-from model.synthesis.strings.glyphs import Glyph
+from model.synthesis.strings.glyphs import Glyph, from_strokes
 from model.synthesis.strings.layout import Shape, lay_out
+from model.synthesis.strings.pen import bowed
 from model.synthesis.strings.style import Style
 from model.synthesis.strings.writers import Writer, Writers
 from model.synthesis.strings.writing import Line, Stamp, Writing
@@ -49,6 +50,15 @@ class Hand:
         joins = self._joins(text, shapes, centres) if places is None else []
         return replace(writing, flourishes=tuple(joins))
 
+    def gone_over(self, writing: Writing) -> Writing:
+        """With one digit written again over itself, as people do to make it plain."""
+        [line] = writing.lines
+        index = self.dice.randrange(len(line.text))
+        if line.text[index] not in DIGITS.replace("1", ""):
+            return writing
+        again = self.write(line.text[index]).centred(line.spans[index].mean(), line.y)
+        return writing + replace(again, lines=())
+
     def write_word(self, text: str) -> Writing:
         """In a script font, or letter by letter. With neither at hand, a print font stands in."""
         writers, dice = self.writers, self.dice
@@ -67,6 +77,9 @@ class Hand:
 
     def _glyph(self, character: str) -> Glyph | None:
         """None for what is drawn afresh each time."""
+        if character == "1" and self.style.bare_ones:
+            lean = self.dice.choice((0, 0.15)) * self.dice.random()
+            return from_strokes([bowed((lean, -0.5), (-lean, 0.5), self.dice, 0.008)])
         if character in self.writers.look_alikes and self.dice.random() < 0.04:
             return self.dice.choice(self.writers.look_alikes[character])
         found = self.digits.get(character) or self.writers.signs.get(character)

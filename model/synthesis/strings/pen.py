@@ -20,8 +20,8 @@ def mark(character: str, last: bool, dice: Random) -> list[Floats]:
     if character == "/":
         half = dice.triangular(0.45, 0.85, 0.58)
         lean, drop = half * dice.triangular(0.12, 0.75, 0.38), dice.gauss(0.02, 0.07)
-        if dice.random() < 0.3:  # nearly upright, so that only its length tells it from a 1
-            half = dice.uniform(0.8, 1.2)
+        if dice.random() < 0.45:  # nearly upright, so that only its length tells it from a 1
+            half = dice.uniform(0.75, 1.3)
             lean = half * dice.uniform(0, 0.25)
         return [bowed((lean, drop - half), (-lean, drop + half), dice)[:: dice.choice((1, 1, -1))]]
     if character == ":":

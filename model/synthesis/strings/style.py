@@ -19,6 +19,7 @@ class Style:
     pen: float = 0.07  # its width, in digit heights
     tremor: float = 0.0
     haste: float = 0.0  # the chance of each slip of the pen: a hook, a tail, an end cut short
+    bare_ones: bool = False  # a 1 is one straight stroke, much like a wall
 
     @classmethod
     def copperplate(cls, dice: Random) -> "Style":
@@ -36,7 +37,7 @@ class Style:
 
     @classmethod
     def at_random(cls, dice: Random) -> "Style":
-        care = dice.choice((0, 0.4, 0.7))  # how far the extremes are pulled in
+        care = dice.choice((0, 0, 0.4, 0.7))  # how far the extremes are pulled in
 
         def eased(value: float, usual: float) -> float:
             return value + care * (usual - value)
@@ -55,4 +56,5 @@ class Style:
             pen=min(pen, 0.15 * stretch),
             tremor=dice.uniform(0.005, 0.02) if dice.random() < 0.08 else 0.0,
             haste=eased(dice.choice((0.05, 0.15, 0.3)), 0),
+            bare_ones=dice.random() < 0.2,
         )

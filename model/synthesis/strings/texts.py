@@ -72,7 +72,7 @@ def with_sign(dice: Random) -> str:
 
 
 def anything(dice: Random) -> str:
-    text = dice.choices((amount, short, decimal, with_sign, date), (43, 22, 13, 15, 7))[0](dice)
+    text = dice.choices((amount, short, decimal, with_sign, date), (40, 20, 12, 15, 13))[0](dice)
     if dice.random() < 0.025:
         place = dice.choice((0, len(text), len(text), dice.randint(0, len(text))))
         text = text[:place] + OTHER + text[place:]
