@@ -106,7 +106,7 @@ def wait_until_idle(server: Server) -> None:
         family = [server.process, *server.process.children(recursive=True)]
         return float(sum(sum(process.cpu_times()[:2]) for process in family))
 
-    deadline = time.monotonic() + 20
+    deadline = time.monotonic() + 120
     while time.monotonic() < deadline:
         before = cpu_seconds()
         time.sleep(0.5)

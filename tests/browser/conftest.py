@@ -1,10 +1,12 @@
 import os
+import shutil
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.driving import PATIENCE_MS, Watch
 from tests.support.processes import PATIENT, RunningService
+from tests.support.requirements import lacking
 
 FLAGS = (
     "--disable-background-networking",
@@ -18,12 +20,40 @@ FLAGS = (
 
 # Not for the whole session: while Playwright runs, no other test can start an event loop.
 @pytest.fixture(scope="module")
-def browser(chromium_path):
+def playwright():
     expect.set_options(timeout=PATIENCE_MS)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=chromium_path, args=FLAGS, chromium_sandbox=os.geteuid() != 0
-        )
+    with sync_playwright() as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def downloads(tmp_path_factory):
+    return tmp_path_factory.mktemp("downloads")
+
+
+@pytest.fixture(scope="module")
+def chromium(playwright, chromium_path, downloads):
+    return playwright.chromium.launch(
+        executable_path=chromium_path,
+        args=FLAGS,
+        chromium_sandbox=os.geteuid() != 0,
+        downloads_path=downloads,
+    )
+
+
+@pytest.fixture(scope="module")
+def firefox(playwright, downloads):
+    """The one that people have, over WebDriver BiDi, and not Playwright's own build."""
+    path = shutil.which("firefox-esr") or lacking("Firefox", "`apt-get install firefox-esr`")
+    return playwright.firefox.launch(
+        channel="moz-firefox", executable_path=path, downloads_path=downloads
+    )
+
+
+@pytest.fixture
+def browser(request):
+    """Chromium, unless the test is marked `in_both_browsers`."""
+    return request.getfixturevalue(getattr(request, "param", "chromium"))
 
 
 @pytest.fixture(scope="session")

@@ -2,12 +2,15 @@
 
 from urllib.parse import urlsplit
 
+import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.support.waiting import until
 
 PATIENCE_MS = 120_000  # only a failing test waits this long
+
+in_both_browsers = pytest.mark.parametrize("browser", ["chromium", "firefox"], indirect=True)
 
 # Strokes in the pad's own units, which are 480 by 360.
 ONE = [[(240, 60), (238, 180), (236, 300)]]

@@ -11,7 +11,7 @@ from app.store import Store
 from app.store.documents import Instructions
 from app.store.ids import new_id
 from app.store.pages import NewPage, Outcome
-from tests.browser.driving import assert_usable, eventually, press
+from tests.browser.driving import assert_usable, eventually, in_both_browsers, press
 from tests.support.forms import GOOD, MARKS, log_page
 from tests.support.samples import unique
 
@@ -43,6 +43,7 @@ def entry(service):
     return lambda id: service.http.get(f"/api/v1/predictions/{id}").json()
 
 
+@in_both_browsers
 def test_doubts_a_slip_and_a_failing_sum_are_settled_from_the_keyboard(pile, entry):
     page, ids = pile({"pupil": "0417?"}, {"q1": "1.5?"}, {"total": "11"})
     title, tally = page.locator(".inspector h2"), page.locator(".tally")

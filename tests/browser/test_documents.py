@@ -16,8 +16,10 @@ from tests.browser.driving import (
     drag,
     drag_by_touch,
     eventually,
+    in_both_browsers,
 )
 from tests.support import forms, samples
+from tests.support.waiting import until
 
 FORM = forms.sheet(1)
 WIDTH = FORM.pixels.shape[1]
@@ -35,13 +37,26 @@ def saved_template(page, name):
     return posted.value.json()
 
 
-def downloaded(page, format):
-    with page.expect_download() as download:
+@pytest.fixture
+def downloaded(downloads):
+    """Looks in the folder, since Playwright is not told of the blobs that Firefox saves."""
+
+    def download(page, format):
+        before = set(downloads.iterdir())
+
+        def finished():
+            new = set(downloads.iterdir()) - before
+            unfinished = any(file.suffix in (".part", ".crdownload") for file in new)
+            return len(new) == 1 and not unfinished and new.pop().read_bytes()
+
         page.get_by_role("dialog").get_by_role("button", name=format).click()
-    return download.value.path().read_bytes()
+        return until(finished)
+
+    return download
 
 
-def test_a_template_is_made_and_a_pile_is_read_checked_and_downloaded(visit, service):
+@in_both_browsers
+def test_a_template_is_made_and_a_pile_is_read_checked_and_downloaded(visit, service, downloaded):
     other, name = forms.sheet(2), samples.unique("quiz")
     page = visit(f"{service.url}/#documents", viewport={"width": 1440, "height": 1400})
     files = {f"{MARKUP}.jpg": FORM.encoded(".jpg"), "notes.txt": b"no picture"}
@@ -120,7 +135,9 @@ def test_a_template_is_made_and_a_pile_is_read_checked_and_downloaded(visit, ser
     assert (second["version"], second["rosters"]) == (2, template["rosters"])
 
 
-def test_on_a_phone_a_field_is_drawn_by_touch_and_a_table_is_photographed(visit, service):
+def test_on_a_phone_a_field_is_drawn_by_touch_and_a_table_is_photographed(
+    visit, service, downloaded
+):
     page = visit(f"{service.url}/#documents/template", color_scheme="dark", **PHONE)
     page.route("**/proposals", lambda route: route.fulfill(json={"items": []}))
     choose_files(page, "Camera", {"form.jpg": FORM.encoded(".jpg")})

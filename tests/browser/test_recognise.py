@@ -13,6 +13,7 @@ from tests.browser.driving import (
     draw,
     eventually,
     expect_answer,
+    in_both_browsers,
     inked_share,
     press,
     upload,
@@ -31,6 +32,7 @@ def new_entries(service):
     return lambda: [entry for entry in reversed(log()) if entry["id"] > newest]
 
 
+@in_both_browsers
 def test_a_drawn_digit_is_answered_logged_and_corrected(visit, service, new_entries):
     page = visit(service.url)
     draw(page, SEVEN, lift=False)
