@@ -85,20 +85,21 @@ def watermark(sheet: Sheet, dice: Random, rng: Generator) -> Floats:
     soft = blur(marks * wear((rows, columns), height, rng), height * dice.uniform(0.01, 0.06))
     ink = np.exp(rng.normal(0, 0.15, 3)) * np.array(dice.choice(_WATERMARK_INKS))
     is_grey = np.ptp(ink) < 0.4  # then only its paleness sets it apart from the pen
+    ink += dice.triangular(0, 0.6, 0) * (ink.mean() - ink)  # poor light dulls its colour
     strength = 0.45 * min(sheet.strength, 0.7) if is_grey else spread(rng, 0.15, 0.7)
     return tinted(soft, strength * dice.uniform(0.3, 1) / 255 * ink)
 
 
 def _ornament(height: float, dice: Random) -> Pixels:
     """One band of an emblem, laid out straight."""
-    kind, size = dice.random(), max(round(height * dice.triangular(0.15, 1.3, 0.6)), 3)
+    kind, size = dice.random(), max(round(height * dice.triangular(0.15, 1.4, 0.8)), 3)
     band = np.zeros((round(size * dice.uniform(1.2, 2)), round(24 * height)), np.uint8)
     pen = max(round(size * dice.uniform(0.06, 0.2)), 1)
-    if kind < 0.45:
+    if kind < 0.6:
         text = "".join(dice.choices(_LETTERING, k=120))
         face = dice.choice((cv2.FONT_HERSHEY_SIMPLEX, cv2.FONT_HERSHEY_TRIPLEX))
         cv2.putText(band, text, (0, size), face, size / 22, 255, pen, cv2.LINE_AA)
-    elif kind < 0.8:
+    elif kind < 0.9:
         axes = max(round(size * dice.uniform(0.08, 0.25)), 1), size // dice.choice((2, 3, 5))
         for place in range(0, band.shape[1], round(axes[0] * dice.uniform(2.5, 5))):
             cv2.ellipse(band, (place, len(band) // 2), axes, 0, 0, 360, 255, -1, cv2.LINE_AA)
@@ -150,7 +151,7 @@ def staple(sheet: Sheet, dice: Random, rng: Generator) -> Floats:
 
 SHARES: dict[Stain, float] = {
     rubber_stamp: 0.07,
-    watermark: 0.13,
+    watermark: 0.16,
     show_through: 0.1,
     dust: 0.2,
     shaded_band: 0.06,

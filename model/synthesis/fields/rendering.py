@@ -96,6 +96,9 @@ def _on_paper(
         density += stain(clutter.Sheet(canvas, coverage, min(seen, 1.2)), dice, rng)
     if dice.random() < 0.07:  # out of focus
         density = blur(density, height * dice.uniform(0.03, 0.075))
+    elif dice.random() < 0.06:  # the hand shook
+        reach = 1 + 2 * round(height * dice.uniform(0.04, 0.13))
+        density = np.asarray(cv2.blur(density, dice.choice(((1, reach), (reach, 1)))))
     if dice.random() < 0.08:  # a flat scan, or a form that was filled in on a screen
         return to_pixels(np.exp(-density) * dice.uniform(0.9, 1.05))
     return paper.photograph(density, height, seen, rng)
