@@ -17,7 +17,7 @@ serve: .venv/installed  ## Serve on http://localhost:8000; ARGS="--port 9000" pa
 	$(BIN)/inkdigit serve $(ARGS)
 
 test: .venv/installed-test  ## Run the tests on every core; ARGS passes options to pytest
-	$(BIN)/pytest --numprocesses auto --dist loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses auto --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: .venv/installed-test .venv/installed-lint  ## Check style, types and the import rules
 	$(BIN)/ruff check

@@ -8,6 +8,8 @@ from tests.support.postgres import Postgres
 from tests.support.processes import PATIENT, RunningService, RunningWorker
 from tests.support.requirements import lacking
 
+SLOW = ("tests/app/operations", "tests/browser", "tests/deployment", "tests/model/training")
+
 
 def pytest_configure(config):
     """These variables reach the processes that pytest and the tests start."""
@@ -19,6 +21,11 @@ def pytest_configure(config):
     os.environ.setdefault("JAX_COMPILATION_CACHE_DIR", compiled.name)  # each network, once a run
     os.environ.setdefault("JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS", "0")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the other cores have tests of their own
+
+
+def pytest_collection_modifyitems(items):
+    """The slow files go first, so that no core is left alone with one of them at the end."""
+    items.sort(key=lambda item: not item.nodeid.startswith(SLOW))
 
 
 @pytest.fixture(scope="session")

@@ -208,6 +208,16 @@ def test_a_folder_is_kept_until_it_is_read_and_its_pile_can_be_deleted(visit, se
     expect(page.get_by_role("link", name=pile)).to_be_hidden()
 
 
+def test_someone_with_nothing_to_hand_gets_a_sample_to_check(visit, service):
+    page = visit(f"{service.url}/#documents")
+    page.get_by_role("button", name="Try a sample").click()
+    expect(page.locator(".grid tbody")).to_have_count(6)
+    expect(
+        page.locator(".grid tbody").last.locator("[data-verdict=accepted]").first
+    ).to_be_visible()
+    assert_usable(page)
+
+
 def test_a_file_that_a_proxy_refuses_is_not_sent_for_ever(visit, service):
     page = visit(f"{service.url}/#documents", requests_may_fail=True)
     tries = []

@@ -27,8 +27,9 @@ from tests.support.keys import issue
 SHOP = """<!doctype html><html lang="en"><title>A shop</title><link rel="icon" href="data:,">
 <meta name="viewport" content="width=device-width">
 <script type="module" src="{url}/js/pad/element.js"></script>
+<main><h1>A shop</h1>
 <form method="dialog"><inkdigit-pad name="count" key="{key}" format="integer" max="80" required
-  log batch="orders"></inkdigit-pad><button>Order</button></form>"""
+  log batch="orders"></inkdigit-pad><button>Order</button></form></main>"""
 
 
 @pytest.fixture

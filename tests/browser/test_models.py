@@ -1,6 +1,8 @@
+import json
+
 from playwright.sync_api import expect
 
-from tests.browser.driving import ONE, assert_usable, draw, expect_answer
+from tests.browser.driving import ONE, SEVEN, assert_usable, choose_files, draw, expect_answer
 from tests.support import samples
 
 
@@ -54,6 +56,24 @@ def test_jobs_are_started_watched_cancelled_and_compared(visit, service):
     assert_usable(page)
 
 
+def test_a_recipe_asks_for_its_own_data_and_a_set_can_be_deleted(visit, service):
+    page = visit(f"{service.url}/#models", requests_may_fail=True)
+    expect(page.get_by_label("Only the batch")).to_have_count(0)
+    page.get_by_label("Recipe").select_option("corrections")
+    start_job(page, **{"Only the batch": "nowhere"})
+    expect(page.get_by_role("alert")).to_contain_text("in the batch 'nowhere'")
+
+    page.get_by_label("Recipe").select_option("reader-finetune")
+    expect(page.get_by_text("nowhere")).to_be_hidden()
+    name, line = f"{samples.unique('set')}.jsonl", {"label": "71", "strokes": samples.SEVENTY_ONE}
+    choose_files(page, "Upload a set", {name: json.dumps(line).encode()})
+    expect(page.get_by_label("Labelled set")).to_contain_text(f"{name} (1)")
+    page.once("dialog", lambda dialog: dialog.accept())
+    page.get_by_role("button", name="Delete it").click()
+    expect(page.get_by_label("Labelled set")).not_to_contain_text(name)
+    assert name not in service.http.get("/api/v1/datasets").text
+
+
 def test_promoting_rolling_back_and_choosing_the_model_that_answers(visit, service):
     name = samples.unique("constant")
     for weights in (samples.always(3), samples.always(5, got_worse=True)):
@@ -81,5 +101,12 @@ def test_promoting_rolling_back_and_choosing_the_model_that_answers(visit, servi
         draw(page, ONE)
         expect_answer(page, "3")
         expect(page.get_by_text(f"The answer is from {name}:1.")).to_be_visible()
+
+        service.http.post(f"/api/v1/models/{name}/versions", content=samples.always(8))
+        service.http.post(f"/api/v1/models/{name}/promote", json={"version": 3})
+        draw(page, SEVEN)
+        expect(page.get_by_text(f"The answer is from {name}:3.")).to_be_visible()
+        page.get_by_role("link", name="Look inside").click()
+        expect(page.locator(".answer b").last).to_have_text("8")
     finally:
         service.http.delete("/api/v1/default-model")

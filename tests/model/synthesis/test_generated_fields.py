@@ -55,7 +55,9 @@ def test_spans_say_where_the_ink_is(split, seed):
     inked, spans = (shot.window.pixels < 200).any(axis=0), shot.lines[0].spans.astype(int)
     # A span is measured halfway up the line, so a slanted writer's point lies a little beside it.
     assert all(inked[max(0, a - 8) : b + 8].any() for a, b in spans)
-    assert not inked[(spans[1, 1] + spans[2, 0]) // 2]
+    [line], gap = shot.lines, (spans[1, 1] + spans[2, 0]) // 2
+    halfway = round(line.y + line.rise * gap)
+    assert (shot.window.pixels[halfway - 8 : halfway + 8, gap] >= 200).all()
 
 
 def test_the_votes_that_the_line_finder_learns_give_back_the_true_lines(split):

@@ -12,7 +12,7 @@ from model.training.tasks import ink
 from tests.support.handwriting import STROKES
 
 
-def test_a_small_ink_finder_learns_from_generated_paper(tmp_path, monkeypatch):
+def test_a_small_ink_finder_learns_from_generated_paper(tmp_path, monkeypatch, hasty_compiler):
     monkeypatch.setattr(ink, "_STACKS_PER_ROUND", 16)
     monkeypatch.setattr(ink, "_VALIDATION_STACKS", 2)
     lines = [orjson.dumps({"label": label, "strokes": each}) for label, each in STROKES.items()]

@@ -15,6 +15,8 @@ from model.training.events import PassDone
 from model.training.run import train
 from model.training.sources import Sources
 
+pytestmark = pytest.mark.usefixtures("hasty_compiler")
+
 SMALL = {"maps": [8, 16, 16, 16, 32, 32]}
 
 
@@ -55,7 +57,7 @@ def test_global_training_learns_a_set_from_its_labels_alone(from_scratch, tmp_pa
 
 def test_global_training_on_generated_strings_reports_before_and_after(from_scratch, tmp_path):
     start = from_scratch[-1].weights
-    recipe = resolve("reader-global", {"passes": 1, "pass_size": 20, "batch_size": 2})
+    recipe = resolve("reader-global", {"passes": 1, "pass_size": 120, "batch_size": 2})
     recipe = recipe.model_copy(update={"source": "sample"})
     *_, finished = train(recipe, Sources(tmp_path, start=start))
     card = finished.weights.card

@@ -7,6 +7,7 @@ import { complaint } from "../ui/notices.js";
 import { datasetChoice } from "./datasets.js";
 
 const OPTIONS = {
+  from_batch: "Only the batch",
   passes: "Passes",
   batch_size: "Batch size",
   optimiser: "Optimiser",
@@ -25,6 +26,7 @@ const LAYER_OPTIONS = {
 
 /** Whether a recipe heeds an option. Those that are not named here, every recipe does. */
 const HEEDS = {
+  from_batch: (recipe) => recipe.source === "corrections",
   loss: isForDigits,
   distortion: isForDigits,
   initial_range: (recipe) => isForDigits(recipe) && !recipe.starts_from,
@@ -142,6 +144,10 @@ function control(property, value) {
     return { input, read: () => input.value.split("-").map(Number) };
   }
   const { type, minimum, maximum } = property.anyOf?.[0] ?? property;
+  if (type === "string") {
+    const input = h("input", { placeholder: "any" });
+    return { input, read: () => input.value || null };
+  }
   const bounds = { min: minimum ?? 0, max: maximum, step: type === "integer" ? 1 : "any" };
   const optional = property.anyOf ? { placeholder: "by fan-in" } : { required: true };
   const input = h("input", { type: "number", value, ...bounds, ...optional });
