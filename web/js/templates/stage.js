@@ -19,11 +19,13 @@ const GRIPS = {
 
 /** `on` has pick(field), rename(field), remove(field), take(proposal), draw(box) and change(). */
 export function stage(on) {
-  let [draft, zoom] = [null, 0];
+  let [draft, zoom, isDragging] = [null, 0, false];
   const boxes = new WeakMap();
   const image = h("img", { alt: "The sheet", draggable: "false" });
   const [proposed, taken, band] = [h("div"), h("div"), h(".band", { hidden: true })];
   const paper = h(".stage-paper", { onpointerdown: startDrawing }, image, proposed, taken, band);
+  // Otherwise Chromium takes a quick drag for a fling, and spends the next tap on stopping it.
+  paper.addEventListener("touchmove", (event) => isDragging && event.preventDefault());
   const viewport = h(
     ".scroller.stage",
     { tabindex: 0, role: "region", "aria-label": "The sheet" },
@@ -54,6 +56,7 @@ export function stage(on) {
         signal: stop.signal,
       });
     let hasMoved = false;
+    isDragging = true;
     listen("pointermove", (event) => {
       hasMoved ||=
         Math.hypot(event.clientX - press.clientX, event.clientY - press.clientY) > SHORTEST_DRAG;
@@ -62,6 +65,7 @@ export function stage(on) {
     for (const type of ["pointerup", "pointercancel"]) {
       listen(type, () => {
         stop.abort();
+        isDragging = false;
         if (hasMoved) onEnd(type === "pointerup");
       });
     }
