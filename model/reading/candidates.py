@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from model.nets.alphabet import DIGITS, OTHER, PADDING, STRUCK, WORD
 from model.reading.checks import within_range
+from model.reading.combs import filling
 from model.reading.constraints import Constraints
 from model.reading.grammars import grammar_for
 from model.reading.interpretation import Candidate, Opinion, rank, rank_within, text_of
@@ -26,9 +27,9 @@ class Choice(NamedTuple):
         return text_of(self.symbols)
 
 
-def choose(opinions: list[Opinion], constraints: Constraints) -> Choice:
+def choose(opinions: list[Opinion], constraints: Constraints, written_cells: int = 0) -> Choice:
     candidates, fits = _fitted(opinions, constraints)
-    candidates = _in_range(candidates, constraints)
+    candidates = _in_range(filling(candidates, written_cells), constraints)
     best = candidates[0]
     unexpected = best.text.replace(PADDING, "") if constraints.boxes else best.text
     doubt = next((reason for symbol, reason in _REASONS.items() if symbol in unexpected), None)

@@ -15,6 +15,7 @@ from model.nets.alphabet import DIGITS, PRINT, STRUCK, WORD
 from model.reading import sdnn, segmentation, trace
 from model.reading.candidates import MARK_RISK, Choice, choose, share_with
 from model.reading.characters import Located, locate
+from model.reading.combs import written_cells
 from model.reading.constraints import UNCONSTRAINED, Constraints, Method
 from model.reading.interpretation import Opinion, best_path, rank, with_pen
 from model.reading.network import Network
@@ -93,7 +94,9 @@ class LineReader:
     ) -> LineReading:
         allowance.check()
         of_pen = [] if method == "segmentation" else self._by_pen(line, of_ink)
-        choice = choose(with_pen(of_ink, *of_pen) if of_pen else of_ink, line.constraints)
+        window, boxes = line.placement.window, line.constraints.boxes
+        cells = written_cells(strip, window.width, boxes) if boxes and window.boxed else 0
+        choice = choose(with_pen(of_ink, *of_pen) if of_pen else of_ink, line.constraints, cells)
         # The strip shows best where a character lies, but some strings only the pen network sees.
         path = best_path(of_ink, choice.symbols) or best_path(of_pen, choice.symbols)
         located = locate(path, strip, line.placement, self.network)
