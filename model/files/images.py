@@ -32,6 +32,8 @@ _DAMAGE = (
     *(RuntimeError, TypeError, LookupError, struct.error),
 )
 _TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+_STRIP_SHAPE = 8  # of length to width
+_LONGEST_STRIP = 16_000  # up to twice this is left, and OpenCV samples no more than 32,767
 _THUMBNAIL_OR_MASK = 0b101
 _TURNS = {  # by EXIF orientation
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -113,12 +115,12 @@ class ImagePages:
             if image.width * image.height > MAX_PIXELS:
                 raise _too_many_pixels()
             full_size = max(image.size)
-            wanted = min(0.95 * longest / full_size, 1)
+            wanted = min(0.95 / _excess(image.size, longest), 1)
             image.draft("RGB", (math.ceil(image.width * wanted), math.ceil(image.height * wanted)))
             with _budget().taking(image.width * image.height):
                 image.load()  # which also turns a TIFF upright
                 plain = _in_eight_bits(image)
-                if (factor := max(plain.size) // longest) > 1:
+                if (factor := int(_excess(plain.size, longest))) > 1:
                     plain = plain.reduce(factor)
                 if (turn := _upright_turn(image, self._exif)) is not None:
                     plain = plain.transpose(turn)
@@ -126,6 +128,11 @@ class ImagePages:
 
     def close(self) -> None:
         self._image.close()
+
+
+def _excess(size: tuple[int, int], longest: int) -> float:
+    """How many times too large. A strip goes by its shorter side, or its writing would be lost."""
+    return max(min(max(size), _STRIP_SHAPE * min(size)) / longest, max(size) / _LONGEST_STRIP)
 
 
 def _open(data: bytes) -> tuple[Image.Image, bytes | None]:

@@ -271,6 +271,15 @@ def test_a_row_just_within_the_limit_is_read(reader):
     assert reader.read_image(png(pixels)).text == text
 
 
+def test_a_long_thin_picture_is_not_reduced_until_its_writing_is_lost(reader):
+    text = "2860374595" * 30
+    pixels = page(strokes(text, 30, 30), (PITCH * len(text) + 50, 110))
+    small = cv2.resize(pixels, None, fx=20 / HEIGHT, fy=20 / HEIGHT, interpolation=cv2.INTER_AREA)
+    assert reader.read_image(png(small)).text == text
+    with pytest.raises(TooLarge, match=f"limit is {MAX_CHARACTERS}"):
+        reader.read_image(png(np.hstack([small] * 4)))
+
+
 @pytest.mark.parametrize(
     "paths",
     [
