@@ -7,6 +7,7 @@ between threads. So each open file has a process of its own, which may die witho
 import json
 import subprocess
 import sys
+import tempfile
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,7 @@ from model.files.images import Picture
 from model.files.input_limits import MAX_PDF_MEMORY, MAX_PDF_SECONDS, MAX_PIXELS
 
 _RENDERER = Path(__file__).with_name("pdf_renderer.py")
+_PAGES_PER_RENDERER = 50  # PDFium keeps all that it has parsed
 
 
 def is_pdf(data: bytes) -> bool:
@@ -28,15 +30,26 @@ def is_pdf(data: bytes) -> bool:
 
 class PdfPages:
     def __init__(self, data: bytes) -> None:
-        self._data = data
+        # On disk, so that memory does not grow with the file; unnamed, so that none is left behind.
+        self._file = tempfile.TemporaryFile()  # noqa: SIM115
         self._renderer: subprocess.Popen[bytes] | None = None
-        self._count = self._start()
+        self._asked = 0
+        try:
+            self._file.write(data)
+            self._file.flush()
+            self._count = self._start()
+        except BaseException:
+            self.close()
+            raise
 
     def __len__(self) -> int:
         return self._count
 
     def decode(self, index: int, longest: int) -> Picture:
-        if self._renderer is None:  # an earlier page ended it
+        self._asked += 1
+        if self._asked % _PAGES_PER_RENDERER == 0:
+            self._stop()
+        if self._renderer is None:  # or an earlier page ended it
             self._start()
         header = self._ask(f"[{index}, {longest}]\n".encode(), what=f"Page {index + 1} of the PDF")
         assert self._renderer and self._renderer.stdout
@@ -46,29 +59,34 @@ class PdfPages:
         return Picture(pixels[..., :3].copy(), header["scale"])
 
     def close(self) -> None:
+        self._stop()
+        self._file.close()
+
+    def _stop(self) -> None:
         if renderer := self._renderer:
             self._renderer = None
             with suppress(OSError), renderer:
                 renderer.kill()
 
     def _start(self) -> int:
-        limits = json.dumps([MAX_PDF_SECONDS, MAX_PDF_MEMORY, MAX_PIXELS])
+        arguments = json.dumps([self._file.fileno(), MAX_PDF_SECONDS, MAX_PDF_MEMORY, MAX_PIXELS])
         self._renderer = subprocess.Popen(
-            [sys.executable, "-P", _RENDERER, limits],
+            [sys.executable, "-P", _RENDERER, arguments],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
+            pass_fds=[self._file.fileno()],
         )
-        return int(self._ask(b"%d\n" % len(self._data), self._data, what="The PDF")["pages"])
+        return int(self._ask(b"", what="The PDF")["pages"])
 
-    def _ask(self, *request: bytes, what: str) -> dict[str, Any]:
+    def _ask(self, request: bytes, what: str) -> dict[str, Any]:
         assert self._renderer and self._renderer.stdin and self._renderer.stdout
         with suppress(OSError):  # then there is no answer either
-            self._renderer.stdin.writelines(request)
+            self._renderer.stdin.write(request)
             self._renderer.stdin.flush()
         header: dict[str, Any] = json.loads(self._renderer.stdout.readline() or '{"fault": "died"}')
         if "fault" in header:
-            self.close()
+            self._stop()
             raise _refusal(header["fault"], what)
         return header
 

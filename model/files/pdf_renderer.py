@@ -1,12 +1,13 @@
 """The program that renders one PDF's pages, for `pdf.py`. It imports nothing of inkdigit.
 
-Its input is the file's length on a line, the file, and then a line of JSON for each page wanted.
+It inherits the open file, and its input is a line of JSON for each page wanted.
 It answers the file, and each request, with a line of JSON; a page's pixels follow that line.
 """
 
 import faulthandler
 import json
 import math
+import os
 import sys
 from typing import Any
 
@@ -18,23 +19,21 @@ _HAIR = 1e-5
 _SMALLEST_SCAN = 600  # pixels; behind other things, a smaller picture is only a backdrop
 
 
-def serve(seconds: float, memory: int, most_pixels: int) -> None:
+def serve(file: int, seconds: float, memory: int, most_pixels: int) -> None:
     if sys.platform == "linux":
         import resource
 
         resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
-    requests = sys.stdin.buffer
-    data = requests.read(int(requests.readline()))
     # This watchdog needs no help from the interpreter, so it ends a call that is stuck in C.
     faulthandler.dump_traceback_later(seconds, exit=True)
     try:
-        document = pdfium.PdfDocument(data)
+        document = pdfium.PdfDocument(os.fdopen(file, "rb"))
         document.init_forms()
     except pdfium.PdfiumError as error:
         locked = error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY)
         return _answer({"fault": "encrypted" if locked else "damaged"})
     _answer({"pages": len(document)})
-    for request in requests:
+    for request in sys.stdin.buffer:
         faulthandler.dump_traceback_later(seconds, exit=True)
         index, longest = json.loads(request)
         try:

@@ -149,3 +149,23 @@ def test_threads_may_each_read_a_pdf():
         pictures = pool.map(decode_page, [bound("PDF")] * 3, (1, 2, 3))
     for picture, sheet in zip(pictures, SHEETS, strict=True):
         assert np.abs(picture.pixels - np.asarray(sheet, int)).mean() < 1
+
+
+@pytest.mark.parametrize(
+    "size, kept",
+    [((4000, 3000), (1000, 750)), ((9000, 60), (9000, 60)), ((60, 64_000), (15, 16_000))],
+)
+def test_a_picture_is_reduced_but_a_strip_keeps_its_width(size, kept):
+    picture = decode_page(saved(Image.new("L", size, 200), "PNG"), longest=1000)
+    assert (picture.pixels.shape[1::-1], picture.size) == (kept, size)
+
+
+def test_a_long_pdf_is_shared_between_renderers_one_after_another(monkeypatch):
+    monkeypatch.setattr(pdf, "_PAGES_PER_RENDERER", 2)
+    others, renderers = set(psutil.Process().children()), set()
+    with Document(bound("PDF", quality=100)) as document:
+        for number, sheet in enumerate(SHEETS, start=1):
+            assert np.abs(document.page(number).pixels - np.asarray(sheet, int)).max() < 8
+            [renderer] = set(psutil.Process().children()) - others
+            renderers.add(renderer)
+    assert len(renderers) == 2
