@@ -132,7 +132,10 @@ def _environment(environments: Path, peer: str) -> Path:
     installed = folder / "installed"
     if not installed.exists() or installed.read_text().split() != wanted:
         print(f"Installing {peer} in {folder}", file=sys.stderr)
-        subprocess.run([sys.executable, "-m", "venv", "--clear", folder], check=True)
+        # The pip that comes with Python 3.11 cannot resolve MLServer's requirements.
+        subprocess.run(
+            [sys.executable, "-m", "venv", "--clear", "--upgrade-deps", folder], check=True
+        )
         subprocess.run([folder / "bin/pip", "install", "--quiet", *wanted], check=True)
         installed.write_text("\n".join(wanted))
     return folder / "bin"
