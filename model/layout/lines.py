@@ -14,6 +14,7 @@ from model.nets.ink_net import BLOCK, USUAL_HEIGHT
 
 _FAINTEST = 0.25  # low, as the reader can dismiss a false line and can do nothing for a lost one
 _MOST_PATCHES = 2_000  # the heaviest; they hold far more than one field may
+_STRETCH = 64  # points of a baseline at a time, or a long line would cost its length squared
 
 
 class _Votes(NamedTuple):
@@ -84,7 +85,15 @@ def _baseline(votes: _Votes, reach: float) -> Baseline:
     spread = votes.mean((votes.x - centre) ** 2) + 0.3 * height**2
     slope = votes.mean((votes.x - centre) * (votes.y - level)) / spread
     astray = votes.y - level - slope * (votes.x - centre)
-    nearness = np.exp(-0.5 * ((x[:, None] - votes.x) / (1.5 * height)) ** 2) * votes.weight**2
-    y = level + slope * (x - centre) + nearness @ astray / (nearness.sum(axis=1) + 0.5)
+    stretches = np.split(x, range(_STRETCH, len(x), _STRETCH))
+    bend = np.concatenate([_smoothed(astray, votes, each, 1.5 * height) for each in stretches])
+    y = level + slope * (x - centre) + bend
 
     return Baseline(x, y, height, votes.mean(votes.printed), float(votes.weight.max()))
+
+
+def _smoothed(values: Floats, votes: _Votes, x: Floats, spread: float) -> Floats:
+    """At each x, the mean of the nearby votes' values, held back towards nought."""
+    near = (votes.x > x[0] - 6 * spread) & (votes.x < x[-1] + 6 * spread)
+    nearness = np.exp(-0.5 * ((x[:, None] - votes.x[near]) / spread) ** 2) * votes.weight[near] ** 2
+    return np.asarray(nearness @ values[near] / (nearness.sum(axis=1) + 0.5))
