@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from model.arrays import Floats, Ints, Mask
 from model.layout.grids.flattening import Flattening
@@ -76,10 +76,10 @@ def _merge(absent: list[Mask], astride: list[Mask], inked: Mask) -> tuple[Ints, 
     joined[::2, ::2] = True
     joined[1::2, ::2], joined[::2, 1::2] = absent[0], absent[1].T
     crossed[1::2, ::2], crossed[::2, 1::2] = astride[0], astride[1].T
-    labels = ndimage.label(joined)[0]
+    labels = scipy.ndimage.label(joined)[0]
     owners = np.arange(inked.size).reshape(inked.shape)
     unsure = np.zeros_like(inked)
-    for label, area in enumerate(ndimage.find_objects(labels), 1):
+    for label, area in enumerate(scipy.ndimage.find_objects(labels), 1):
         places = tuple(slice(side.start // 2, side.stop // 2 + 1) for side in area)
         if owners[places].size == 1 or (labels[area][::2, ::2] != label).any():
             continue

@@ -1,9 +1,7 @@
 """Which rules belong together: those that enclose cells, and those that lie in a stack."""
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
-from scipy.spatial import KDTree
+import scipy
 
 from model.arrays import Ints
 from model.errors import TooLarge
@@ -33,8 +31,8 @@ def group_rules(view: View, rules: Rules, *, stacks: bool = True) -> list[Rules]
         chosen = np.flatnonzero(free & long & (axes == axis))
         links.append(chosen[_stacked(view, [every[index] for index in chosen], axis)])
     pairs = np.concatenate(links)
-    graph = coo_array((np.ones(len(pairs)), tuple(pairs.T)), shape=(len(every),) * 2)
-    labels = connected_components(graph, directed=False)[1]
+    graph = scipy.sparse.coo_array((np.ones(len(pairs)), tuple(pairs.T)), shape=(len(every),) * 2)
+    labels = scipy.sparse.csgraph.connected_components(graph, directed=False)[1]
     groups: dict[int, Rules] = {}
     for index in np.unique(pairs):
         groups.setdefault(labels[index], ([], []))[axes[index]].append(every[index])
@@ -59,8 +57,8 @@ def _crossings(level: list[Rule], upright: list[Rule]) -> Ints:
         np.repeat(np.arange(len(each)), [len(rule.points) for rule in each])
         for each in (level, upright)
     ]
-    near = KDTree(points[0]).sparse_distance_matrix(
-        KDTree(points[1][:, ::-1]), _TOUCH, output_type="ndarray"
+    near = scipy.spatial.KDTree(points[0]).sparse_distance_matrix(
+        scipy.spatial.KDTree(points[1][:, ::-1]), _TOUCH, output_type="ndarray"
     )
     pairs = np.unique(owners[0][near["i"]] * len(upright) + owners[1][near["j"]])
     return np.column_stack([pairs // len(upright), pairs % len(upright) + len(level)])

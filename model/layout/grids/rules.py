@@ -9,7 +9,7 @@ from functools import cached_property
 
 import cv2
 import numpy as np
-from scipy.spatial import KDTree
+import scipy
 
 from model.arrays import Floats, Mask
 from model.layout.grids.view import sample
@@ -134,8 +134,8 @@ def _joined(pieces: list[Rule], crossing: Floats) -> list[Rule]:
         return []
     tails = np.array([piece.points[[-min(_END, len(piece.points)), -1]] for piece in pieces])
     heads = np.array([piece.points[[0, min(_END, len(piece.points)) - 1]] for piece in pieces])
-    near = KDTree(tails[:, 1]).sparse_distance_matrix(
-        KDTree(heads[:, 0]), _LONGEST_GAP, output_type="ndarray"
+    near = scipy.spatial.KDTree(tails[:, 1]).sparse_distance_matrix(
+        scipy.spatial.KDTree(heads[:, 0]), _LONGEST_GAP, output_type="ndarray"
     )
     first, second = near["i"], near["j"]
     tail, head = np.diff(tails[first], axis=1)[:, 0], np.diff(heads[second], axis=1)[:, 0]

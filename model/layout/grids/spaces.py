@@ -5,7 +5,7 @@ from typing import Literal
 
 import cv2
 import numpy as np
-from scipy.ndimage import maximum_filter1d
+import scipy
 
 from model.arrays import Box, Corners, Floats
 from model.files.images import Picture
@@ -174,8 +174,8 @@ def _as_comb(ruling: Ruling, space: Proposal) -> Proposal:
     upright = ruling.tracings[1].darkness
     heights = np.linspace(4, _SHORTEST_TICKS[space.kind] * height, 5)
     ink = sample(upright, swapped(floor + up * heights[:, None, None], 1))
-    ink = maximum_filter1d(ink, 3).min(axis=0)
-    walled = maximum_filter1d(ink > max(0.05, 3 * np.median(ink)), 7)
+    ink = scipy.ndimage.maximum_filter1d(ink, 3).min(axis=0)
+    walled = scipy.ndimage.maximum_filter1d(ink > max(0.05, 3 * np.median(ink)), 7)
     narrowest = max(_SMALLEST_BOX, _COMB_SHAPES[0] * height)
     for boxes in range(int(width / narrowest), 1, -1):
         walls = np.rint(np.linspace(0, width, boxes + 1)[1:-1]).astype(int)

@@ -6,7 +6,7 @@ from operator import attrgetter
 from typing import Literal
 
 import numpy as np
-from scipy.ndimage import maximum_filter1d, median_filter, minimum_filter1d
+import scipy
 
 from model.arrays import Floats, Mask
 from model.layout.grids.flattening import Flattening
@@ -96,7 +96,8 @@ def examine(
     dark = darkness > np.minimum(0.45 * usual, np.maximum(0.25 * usual, _SURELY_INK))[:, None]
     blots = (dark[:, 1:] & ~dark[:, :-1] & on_ridge[:, 1:]).sum(axis=1)
     dotted = _PACE * on_ridge.sum(axis=1) < _WIDEST_DOTS * blots
-    dark = minimum_filter1d(maximum_filter1d(dark, 3), 3) | on_ridge & dotted[:, None]
+    closed = scipy.ndimage.minimum_filter1d(scipy.ndimage.maximum_filter1d(dark, 3), 3)
+    dark = closed | on_ridge & dotted[:, None]
     totals = _PACE * np.cumsum(shown & np.array([shown, dark, on_ridge]), axis=2, dtype=float)
     edges = along + _PACE / 2
     ruled = ~_is_writing(darkness, flanks.mean(axis=0), on_ridge)
@@ -130,4 +131,4 @@ def _extended(line: Rule, rule: Rule) -> Rule:
 def _smoothed(line: Rule) -> Rule:
     """A rule bends slowly. A column of ones, taken for a line, jumps from each to the next."""
     along, across = line.points.T
-    return Rule(np.column_stack([along, median_filter(across, 17, mode="mirror")]))
+    return Rule(np.column_stack([along, scipy.ndimage.median_filter(across, 17, mode="mirror")]))

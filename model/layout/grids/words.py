@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from scipy.ndimage import minimum_filter
-from scipy.spatial import KDTree
+import scipy
 
 from model.arrays import Floats, Mask, Pixels
 from model.layout.grids.flattening import Flattening
@@ -39,7 +38,7 @@ class Words:
         places = swapped(middles, self.axis)
         squeezed = places * (1 / 10, 1)  # the next on its line is further off than the word below
         ranks = range(2, min(len(middles), 4) + 1)
-        nearest = np.asarray(KDTree(squeezed).query(squeezed, ranks)[1])
+        nearest = np.asarray(scipy.spatial.KDTree(squeezed).query(squeezed, ranks)[1])
         along, across = np.moveaxis(places[nearest] - places[:, None], -1, 0)
         word, rank = np.nonzero((along > self.letter) & (np.abs(across) < 0.7 * self.letter))
         return np.stack([middles[word], middles[nearest[word, rank]]], axis=1)
@@ -80,7 +79,7 @@ def _flat_ink(view: View, flattening: Flattening, origin: Floats, size: Floats) 
     # Beyond the ruling, what is much darker than the paper just inside it is the desk.
     paper, rim = sample(view.paper, coarse), _MARGIN // _KNOTS
     inside = np.pad(paper[rim:-rim, rim:-rim], rim, "edge")
-    coarse_ink = np.where(minimum_filter(paper, 3) < 0.7 * inside, 1, _INK)
+    coarse_ink = np.where(scipy.ndimage.minimum_filter(paper, 3) < 0.7 * inside, 1, _INK)
     coarse_ink[rim:-rim, rim:-rim] = _INK
     faintest = cv2.resize(coarse_ink.astype(np.float32), None, fx=_KNOTS, fy=_KNOTS)
     x, y = cv2.split(cv2.resize(coarse, None, fx=_KNOTS, fy=_KNOTS))
