@@ -71,9 +71,9 @@ def _cut_out(picture: Picture, corners: Corners) -> Pixels:
     )
     paper = cv2.morphologyEx(cell, cv2.MORPH_CLOSE, np.ones((21, 21), np.uint8))
     ink = 255 - cv2.divide(cell, paper, scale=255)
+    thick = cv2.dilate(ink, np.ones((3, 3), np.uint8))  # once: a wall taken out cuts its crossings
     for brush in ((1, min(width, 2 * height)), (height, 1)):
-        wall = cv2.dilate(ink, np.ones((3, 3), np.uint8))
-        ink = cv2.subtract(ink, cv2.morphologyEx(wall, cv2.MORPH_OPEN, np.ones(brush, np.uint8)))
+        ink = cv2.subtract(ink, cv2.morphologyEx(thick, cv2.MORPH_OPEN, np.ones(brush, np.uint8)))
     inside = ink[_MARGIN + 2 : -_MARGIN - 2, _MARGIN + 2 : -_MARGIN - 2]
     stretched = inside * (255 / max(int(inside.max()), 1))
     return np.asarray(255 - np.pad(stretched, _MARGIN), np.uint8)

@@ -2,6 +2,7 @@ import io
 import shutil
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 from PIL import Image
@@ -15,6 +16,7 @@ from model.reading import tables
 from model.reading.constraints import Constraints
 from model.reading.overlay import COLOURS, draw_overlay
 from model.reading.printed import PrintUnread, read_print
+from model.reading.proposals import propose_fields
 from model.reading.reader import Reader
 from model.reading.result import Reading
 from model.reading.tables import read_tables
@@ -86,6 +88,28 @@ def test_print_is_read_and_handwriting_is_left_alone(page, tesseract):
     ]
     after = read_print(picture_of(page), before)
     assert [each.text for each in after] == [t.text * t.printed for t in page.fields.values()]
+
+
+def ruled_column(greys, wall=2):
+    """A printed word in each cell, and the cells' boxes."""
+    pixels = np.full((1000, 800), 255, np.uint8)
+    boxes = [(100, 100 + 50 * row, 260, 50) for row in range(len(greys))]
+    for (x, y, width, height), grey in zip(boxes, greys, strict=True):
+        cv2.rectangle(pixels, (x, y, width + 1, height + 1), 0, wall)
+        cv2.putText(pixels, "Total score", (x + 14, y + 35), cv2.FONT_HERSHEY_SIMPLEX, 0.9, grey, 2)
+    return Picture(pixels, 1), boxes
+
+
+def test_thick_walls_are_not_read_as_bars(tesseract):
+    picture, boxes = ruled_column([0] * 3, wall=5)
+    read = read_print(picture, [replace(WORDS, corners=corners_of(box)) for box in boxes])
+    assert [each.text for each in read] == ["Total score"] * 3
+
+
+def test_a_cell_with_only_a_watermark_is_proposed_and_one_with_print_is_not(reader):
+    picture, boxes = ruled_column([0, 0, 175, 0, 255, 0])
+    tops = [proposal.box[1] for proposal in propose_fields(reader, picture)]
+    assert tops == pytest.approx([boxes[2][1], boxes[4][1]], abs=3)
 
 
 def test_without_tesseract_the_cause_is_named(page, monkeypatch):
