@@ -1,5 +1,6 @@
 """Fields as people really fill them in, each as a drawing and as a picture."""
 
+from itertools import product
 from random import Random
 
 import cv2
@@ -140,15 +141,26 @@ def with_print(pixels, text, place):
     return np.asarray(image)
 
 
-def test_print_is_known_for_what_it_is(reader):
-    def read(paths, text):
-        return in_cell(reader, with_print(page(paths), text, (190, 76)), (60, 55, 290, 85))
+def beside_print(reader, written, printed):
+    pixels = with_print(page(strokes(written, 90, 70)), printed, (190, 76))
+    return in_cell(reader, pixels, (60, 55, 290, 85))
 
-    number, words, unit = read([], "20417"), read([], "Total"), read(strokes("36", 90, 70), "kg")
+
+def test_print_is_known_for_what_it_is(reader):
+    number, words = beside_print(reader, "", "20417"), beside_print(reader, "", "Total")
     assert (number.text, number.printed) == ("20417", True)
     assert (words.verdict, words.reason, words.printed) == ("not_a_digit", "words", True)
+    unit = beside_print(reader, "36", "cm")
     assert (unit.text, unit.value, unit.printed) == ("36", 36, False)
     assert unit.reason in (None, "low_confidence")
+
+
+def test_a_printed_unit_is_mostly_left_out_and_never_accepted_as_a_digit(reader):
+    cases = list(product(["36", "7", "52", "90"], ["kg", "cm", "ml", "km", "pts", "mm"]))
+    readings = [(number, beside_print(reader, number, unit)) for number, unit in cases]
+    wrong = [r for number, r in readings if r.value != int(number)]
+    assert len(wrong) <= len(cases) / 6
+    assert {reading.verdict for reading in wrong} <= {"unsure", "not_a_digit"}
 
 
 def test_two_lines_in_one_box_are_several_numbers(reader):

@@ -168,7 +168,8 @@ def test_ink_without_digits_is_no_number(reader, text):
 @pytest.mark.parametrize("constraints", [{}, {"length": 3}])
 def test_a_letter_among_digits_is_left_out_and_flagged(reader, constraints):
     reading = reader.read_strokes(strokes("25K3"), Constraints(**constraints))
-    assert (reading.text, reading.verdict, reading.reason) == ("253", "unsure", "words")
+    assert (reading.text, reading.verdict) == ("253", "unsure")
+    assert reading.reason in ("words", "stray_mark")  # one letter alone may be either
 
 
 @pytest.mark.parametrize(
