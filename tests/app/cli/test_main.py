@@ -56,16 +56,19 @@ def test_the_version_is_shown(inkdigit):
     assert re.fullmatch(r"inkdigit \d+\.\d+\S*\n", inkdigit("--version").out)
 
 
+def loaded_by(modules):
+    program = f"import sys, {modules}; print(*sys.modules)"
+    return set(subprocess.check_output([sys.executable, "-c", program], text=True).split())
+
+
 def test_reading_one_file_imports_nothing_slow_that_it_does_not_need():
-    program = "import sys, app.cli.main, app.cli.flags, app.cli.results; print(*sys.modules)"
-    loaded = set(subprocess.check_output([sys.executable, "-c", program], text=True).split())
+    loaded = loaded_by("app.cli.main, app.cli.flags, app.cli.results")
     assert "model.reading.reader" in loaded
     slow = "alembic fastapi httpx matplotlib optax scipy.fft scipy.special scipy.sparse xlsxwriter"
     assert not loaded & set(slow.split())
 
 
 def test_the_service_starts_without_the_parts_of_scipy_that_only_pages_need():
-    program = "import sys, app.api.factory; print(*sys.modules)"
-    loaded = set(subprocess.check_output([sys.executable, "-c", program], text=True).split())
+    loaded = loaded_by("app.api.factory")
     assert "model.reading.tables" in loaded
     assert not loaded & {"scipy.fft", "scipy.ndimage", "scipy.sparse", "scipy.spatial"}
