@@ -1,3 +1,4 @@
+import csv
 import json
 from pathlib import Path
 
@@ -37,6 +38,14 @@ def test_a_file_that_cannot_be_read_has_a_row_in_the_file_and_fails_the_command(
     assert outcome.status == 1 and "1 of the files or pages" in outcome.err
     _, page, notes = Path("marks.csv").read_text().splitlines()
     assert page.startswith('"scans.pdf, page 2",') and "not an image" in notes
+
+
+def test_a_page_with_nothing_to_read_belongs_to_its_sheet_and_is_missed(inkdigit):
+    Path("pairs.pdf").write_bytes(as_pdf([sheet(1), table(), sheet(2), sheet(3), table()]))
+    inkdigit("read --template form.ink pairs.pdf --pages-per-sheet 2 -o marks.csv")
+    rows = list(csv.DictReader(Path("marks.csv").read_text("utf-8-sig").splitlines()))
+    assert [row["reference"] for row in rows] == [f"pairs.pdf, page {n}" for n in (1, 3, 4)]
+    assert ["1 of 2 pages" in row["needs_review"] for row in rows] == [False, True, False]
 
 
 def test_tables_prints_the_grid_and_draws_it(inkdigit):
