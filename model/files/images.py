@@ -115,12 +115,12 @@ class ImagePages:
             if image.width * image.height > MAX_PIXELS:
                 raise _too_many_pixels()
             full_size = max(image.size)
-            wanted = min(0.95 / _excess(image.size, longest), 1)
+            wanted = min(0.95 / excess(image.size, longest), 1)
             image.draft("RGB", (math.ceil(image.width * wanted), math.ceil(image.height * wanted)))
             with _budget().taking(image.width * image.height):
                 image.load()  # which also turns a TIFF upright
                 plain = _in_eight_bits(image)
-                if (factor := int(_excess(plain.size, longest))) > 1:
+                if (factor := int(excess(plain.size, longest))) > 1:
                     plain = plain.reduce(factor)
                 if (turn := _upright_turn(image, self._exif)) is not None:
                     plain = plain.transpose(turn)
@@ -130,7 +130,7 @@ class ImagePages:
         self._image.close()
 
 
-def _excess(size: tuple[int, int], longest: int) -> float:
+def excess(size: tuple[int, int], longest: int) -> float:
     """How many times too large. A strip goes by its shorter side, or its writing would be lost."""
     return max(min(max(size), _STRIP_SHAPE * min(size)) / longest, max(size) / _LONGEST_STRIP)
 

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from model.errors import BadInput, TooLarge
-from model.files.images import Picture
+from model.files.images import Picture, excess
 from model.files.input_limits import MAX_PDF_MEMORY, MAX_PDF_SECONDS, MAX_PIXELS
 
 _RENDERER = Path(__file__).with_name("pdf_renderer.py")
@@ -51,7 +51,9 @@ class PdfPages:
             self._stop()
         if self._renderer is None:  # or an earlier page ended it
             self._start()
-        header = self._ask(f"[{index}, {longest}]\n".encode(), what=f"Page {index + 1} of the PDF")
+        what = f"Page {index + 1} of the PDF"
+        size = self._ask(b"%d\n" % index, what)["size"]
+        header = self._ask(b"%d\n" % max(excess(size, longest), 1), what)
         assert self._renderer and self._renderer.stdout
         height, width, channels = header["height"], header["width"], header["channels"]
         rows = np.frombuffer(self._renderer.stdout.read(height * header["stride"]), np.uint8)

@@ -1,7 +1,7 @@
 """The program that renders one PDF's pages, for `pdf.py`. It imports nothing of inkdigit.
 
-It inherits the open file, and its input is a line of JSON for each page wanted.
-It answers the file, and each request, with a line of JSON; a page's pixels follow that line.
+It inherits the open file, and answers that and each line of its input with a line of JSON.
+Asked for a page, it gives its size. Told how far to reduce that, it adds the pixels.
 """
 
 import faulthandler
@@ -35,17 +35,16 @@ def serve(file: int, seconds: float, memory: int, most_pixels: int) -> None:
     _answer({"pages": len(document)})
     for request in sys.stdin.buffer:
         faulthandler.dump_traceback_later(seconds, exit=True)
-        index, longest = json.loads(request)
         try:
-            page = document[index]
-            _render(page, longest, most_pixels)
+            page = document[int(request)]
+            _render(page, seconds, most_pixels)
             page.close()
         except pdfium.PdfiumError:
             _answer({"fault": "damaged"})
     return None
 
 
-def _render(page: Any, longest: int, most_pixels: int) -> None:
+def _render(page: Any, seconds: float, most_pixels: int) -> None:
     images = list(page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]))
     if any(math.prod(image.get_px_size()) > most_pixels for image in images):
         return _answer({"fault": "too_many_pixels"})
@@ -55,11 +54,13 @@ def _render(page: Any, longest: int, most_pixels: int) -> None:
         images[0].set_matrix(inset.multiply(images[0].get_matrix()))
     else:
         density = _DOTS_PER_POINT
-    side = round(max(page.get_size()) * density)
-    reduction = max(side // longest, 1)
+    size = [max(round(side * density), 1) for side in page.get_size()]
+    _answer({"size": size})
+    reduction = int(sys.stdin.buffer.readline())
+    faulthandler.dump_traceback_later(seconds, exit=True)
     bitmap = page.render(density / reduction * (1 - _HAIR), rev_byteorder=True)
     shape = {"width": bitmap.width, "height": bitmap.height, "stride": bitmap.stride}
-    scale = side / max(bitmap.width, bitmap.height)
+    scale = max(size) / max(bitmap.width, bitmap.height)
     return _answer({**shape, "channels": bitmap.n_channels, "scale": scale}, bitmap.buffer)
 
 

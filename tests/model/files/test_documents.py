@@ -70,6 +70,13 @@ def test_one_of_several_pages_has_to_be_named(format, number, code):
     assert refusal.value.code == code
 
 
+@pytest.mark.parametrize("format", ["PNG", "PDF"])
+@pytest.mark.parametrize(("size", "kept"), [((6000, 60), (6000, 60)), ((2100, 900), (1050, 450))])
+def test_a_strip_is_reduced_by_its_shorter_side_and_a_page_by_its_longer(format, size, kept):
+    picture = decode_page(saved(Image.new("L", size, 255), format), longest=1000)
+    assert picture.grey.shape[::-1] == kept
+
+
 def test_an_image_is_a_document_of_one_page():
     data = saved(SHEETS[0], "JPEG")
     assert page_count(data) == 1
