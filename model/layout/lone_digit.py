@@ -15,14 +15,12 @@ from model.layout.baseline import Baseline
 from model.layout.overview import Overview
 from model.layout.window import Window
 
-_LONGEST = 1.5  # in digit heights
+# In digit heights: the widest digit, and the longest line that a loop or a bar of one passes for.
+_LONGEST, _LONGEST_PART = 1.5, 2.7
 
 
 def may_be_one_digit(window: Window, lines: list[Baseline]) -> bool:
-    sure = [line for line in lines if line.presence > 0.9]
-    is_number = any(line.length > _LONGEST and line.presence > 0.97 for line in lines)
-    is_column = len(sure) > 2 or (bool(sure) and sum(line.length > 0.95 for line in lines) > 1)
-    return not (window.boxed or is_number or is_column)
+    return not (window.boxed or _has_number(lines, _LONGEST_PART))
 
 
 def find_lone_digit(window: Window, lines: list[Baseline]) -> tuple[Ink, list[Baseline]] | None:
@@ -32,9 +30,15 @@ def find_lone_digit(window: Window, lines: list[Baseline]) -> tuple[Ink, list[Ba
     if not pieces or rings_among(pieces):
         return None
     digit, several = choose_digit(pieces, labels.shape)
-    if several or digit.width > _LONGEST * digit.height:
+    # With no lines to fall back on, any ink is worth a look: the field would pass for blank.
+    if lines and (several or digit.width > _LONGEST * digit.height):
         return None
     left, top, width, height = ink.box(digit)
+    if _has_number(lines, _LONGEST) or _is_column(lines):
+        # The line finder is overruled only by one unbroken stroke, of which its lines are parts.
+        unbroken = pieces[0].mass > 0.9 * sum(piece.mass for piece in pieces)
+        if not unbroken or height < 1.4 * max(line.height for line in lines):
+            return None
     own = Baseline(np.array([left, left + width]), np.full(2, top + height / 2), height)
 
     ends, others = own.x.tolist(), []
@@ -53,3 +57,12 @@ def as_seen_in(overview: Overview, ink: Ink) -> Floats:
         for axis, origin in zip(overview.grid(), ink.origin, strict=True)
     )
     return np.asarray(cv2.remap(ink.coverage, x, y, cv2.INTER_LINEAR), np.float32)
+
+
+def _has_number(lines: list[Baseline], longer_than: float) -> bool:
+    return any(line.length > longer_than and line.presence > 0.97 for line in lines)
+
+
+def _is_column(lines: list[Baseline]) -> bool:
+    sure = sum(line.presence > 0.9 for line in lines)
+    return sure > 2 or (sure > 0 and sum(line.length > 0.95 for line in lines) > 1)

@@ -13,6 +13,7 @@ from model.pretrained import shipped
 from model.reading.constraints import Constraints, Region
 from model.reading.limits import MAX_CHARACTERS, MAX_CHOICES
 from model.reading.reader import Reader
+from model.synthesis.strings.cursive import spline
 from tests.support.plain_hand import HEIGHT, PITCH, page, png, strokes
 
 METHODS = ["combined", "sdnn", "segmentation"]
@@ -270,6 +271,15 @@ def test_a_row_just_within_the_limit_is_read(reader):
     text = "2860374595" * 30
     pixels = page(strokes(text, 30, 30), (PITCH * len(text) + 50, 110))
     assert reader.read_image(png(pixels)).text == text
+
+
+@pytest.mark.parametrize("height", [200, 300, 400])
+def test_the_loop_of_a_large_lone_digit_is_not_taken_for_a_line(reader, height):
+    nine = spline(
+        np.array([(7, 1), (3, 0), (0, 2), (3, 4), (7, 1), (7, 1), (7, 7), (4, 10), (0, 9)])
+    )
+    placed = (nine - (4, 5)) * height / 10 + 256
+    assert reader.read_image(png(page([placed.tolist()], (512, 512), 170, 90))).text == "9"
 
 
 def test_a_long_thin_picture_is_not_reduced_until_its_writing_is_lost(reader):
