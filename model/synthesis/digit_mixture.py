@@ -42,7 +42,7 @@ def varied(examples: Sequence[Example], mnist: Digits, rng: Generator) -> Work[D
         *(mnist, mnist, written, written),
         (yield from framing.rewritten("drawings", examples, 3, rng)),
         (yield from framing.rewritten("letters", letters, 4, rng)),
-        (yield from _cursive(len(examples) // 20, rng)),
+        (yield from _cursive(len(examples) // 12, rng)),
         (yield from framing.photographed(examples, len(examples) // 4, rng)),
         (yield from framing.rescanned(mnist, len(mnist) // 4, rng)),
         (yield from framing.invented_rubbish(written, len(written) // 2, rng)),

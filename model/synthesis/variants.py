@@ -8,6 +8,7 @@ from numpy.random import Generator
 from model.arrays import Floats, Frame, Pixels
 from model.imaging import resize
 from model.ink.strokes import bounds, draw
+from model.synthesis.strings.pen import swung
 
 Paths = list[Floats]
 
@@ -22,6 +23,8 @@ def rewritten(strokes: Sequence[Floats], label: int, rng: Generator) -> Paths:
     paths = normalised(strokes)
     if rng.random() < 0.5:
         paths = _continental(paths, label, rng)
+    if rng.random() < 0.4:
+        paths = _scrawled(paths, rng)
     if rng.random() < 0.25:
         paths = [_shaky(path, rng) for path in paths]
     if len(paths) > 1:  # a lifted pen seldom comes down just where it should
@@ -107,6 +110,13 @@ def _bar(middle: Floats, half: float, rng: Generator) -> Floats:
 def _bowed(start: Floats, end: Floats, rng: Generator) -> Floats:
     t = np.linspace(0, 1, 8)[:, None]
     return start + t * (end - start) + t * (1 - t) * rng.normal(0, 0.07, 2)
+
+
+def _scrawled(paths: Paths, rng: Generator) -> Paths:
+    """With its corners cut, and with its top or its foot squeezed, so that a loop there shrinks."""
+    lag, rounding, squeeze = rng.normal(0, 0.025), rng.uniform(0, 0.2), rng.normal(0, 0.35)
+    hurried = normalised([swung(path, lag, rounding) for path in paths])
+    return [np.column_stack([x, y + squeeze * y * (1 - y)]) for x, y in (p.T for p in hurried)]
 
 
 def _shaky(path: Floats, rng: Generator) -> Floats:

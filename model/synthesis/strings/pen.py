@@ -43,12 +43,12 @@ def mark(character: str, last: bool, dice: Random) -> list[Floats]:
         points = [(lean, top), (bow, top + length / 2), (-lean, top + length)]
         return [spline(np.array(points))]
     half = dice.triangular(0.16, 1.1 if last else 0.5, 0.25)
-    y = dice.uniform(-0.15, 0.45) if last else dice.gauss(0.02, 0.11)
+    y = dice.uniform(-0.3, 0.45) if last else dice.gauss(0.02, 0.11)
     tilt = dice.gauss(-0.03 - 0.06 * half, 0.08) if last else dice.gauss(-0.015, 0.04)
     dash = spline(np.array([(-half, y - tilt), (0, y + dice.gauss(0, 0.02)), (half, y + tilt)]))
     if last and dice.random() < 0.35:  # a sum is often closed with a short double dash
-        dash[:, 0] *= dice.uniform(0.08, 0.3) / half
-        above = dash + np.array([dice.gauss(0, 0.04), -dice.uniform(0.15, 0.35)])
+        dash[:, 0] *= dice.uniform(0.04, 0.3) / half
+        above = dash + np.array([dice.gauss(0, 0.04), -dice.uniform(0.12, 0.4)])
         return [dash, above]
     return [dash]
 
@@ -78,8 +78,8 @@ def hurried_point(dice: Random) -> list[Floats]:
 def hurried(character: str, strokes: list[Floats], haste: float, dice: Random) -> list[Floats]:
     """Each slip happens with the probability `haste`, or half or twice it."""
     if dice.random() < 2 * haste:
-        lag, rounding = dice.gauss(0, 0.04), dice.triangular(0, 0.12, 0)
-        strokes = [_swung(stroke, lag, rounding) for stroke in strokes]
+        lag, rounding = dice.gauss(0, 0.04), dice.triangular(0, 0.17, 0)
+        strokes = [swung(stroke, lag, rounding) for stroke in strokes]
     first, *rest = strokes
     if dice.random() < haste:  # the pen lands early, mostly on its way from the last digit
         angle = dice.gauss(2.6, 0.7) if dice.random() < 0.7 else dice.uniform(0, 2 * math.pi)
@@ -103,7 +103,7 @@ def hurried(character: str, strokes: list[Floats], haste: float, dice: Random) -
     return [*strokes[:-1], last]
 
 
-def _swung(stroke: Floats, lag: float, rounding: float) -> Floats:
+def swung(stroke: Floats, lag: float, rounding: float) -> Floats:
     """A quick hand cuts corners, and its sideways swing falls out of step with its upward one.
 
     The second opens cusps into loops and shuts loops into cusps (Hollerbach, 1981). Both amounts
