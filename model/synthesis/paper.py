@@ -39,6 +39,12 @@ def photograph(density: Floats, height: float, contrast: float, rng: Generator) 
     return _camera(_lit(np.exp(-density), rng), rng, height, min(contrast, 0.6))
 
 
+def scan(density: Floats, height: float, contrast: float, rng: Generator) -> Pixels:
+    """As `photograph`, but evenly lit, and with half the noise."""
+    page = np.exp(-density) * rng.uniform(0.55, 1)
+    return _camera(page, rng, height, min(contrast, 0.6) / 2)
+
+
 def _lit(page: Floats, rng: Generator) -> Floats:
     shape, side = page.shape[:2], max(page.shape)
     light = np.exp(rng.uniform(0, 0.08) * smooth_noise(rng, shape, side * spread(rng, 0.3, 1.5)))

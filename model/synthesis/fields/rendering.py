@@ -19,6 +19,9 @@ from model.synthesis.fields.scenes import Scene
 from model.synthesis.stationery import background_marks, colour, security_pattern, spread
 from model.synthesis.strings.writing import Line, Writing
 
+# How often the paper has ruling or an edge of its own, and how often a security pattern.
+_BACKGROUNDS = {"scan": (0, 0.7), "paper": (0.42, 0.3), "form": (0.03, 0.12)}
+
 
 class Shot(NamedTuple):
     window: Window
@@ -65,7 +68,8 @@ def _on_paper(
 ) -> Pixels:
     shape, height = canvas.shape, canvas.unit
     pen, tint = scene.pen * height, colour(rng)
-    strength = max(paper.pen_strength(rng), 0.16) * max(1 / pen, 1) ** 0.5
+    faintest = 0.4 if scene.setting == "scan" else 0.16
+    strength = max(paper.pen_strength(rng), faintest) * max(1 / pen, 1) ** 0.5
     coverage = _coverage(written)
     coverage /= max(float(coverage.max()), 0.4) ** 0.7
     if dice.random() < 0.08:  # ink that has bled or faded, on old paper
@@ -80,13 +84,15 @@ def _on_paper(
         ruling = _coverage(_ruled(scene, canvas, dice)) * clutter.wear(shape, height, rng)
         density += paper.tinted(ruling, print_strength * spread(rng, 0.25, 1.2) * black)
 
-    extra = dice.random()
-    if extra < (0.42 if scene.setting == "paper" else 0.03):
+    extra, (marked, patterned) = dice.random(), _BACKGROUNDS[scene.setting]
+    if extra < marked:
         extent = [canvas.place(np.reshape(scene.own.bounds, (2, 2))) / ZOOM]
         density += background_marks(rng, shape, height, pen, seen, tint, extent)
-    elif extra > (0.7 if scene.setting == "paper" else 0.88):
+    elif extra < marked + patterned:
         pattern = security_pattern(rng, shape, height)
         density += paper.tinted(pattern, min(seen, 1) * dice.uniform(0.08, 0.4) * colour(rng))
+    if scene.setting == "scan":
+        return paper.scan(density, height, seen, rng)
     # A clean and nearly empty field has little to teach.
     often = (
         3.5 if scene.own.width < 0.4 * (scene.box[2] - scene.box[0]) or not scene.own.lines else 1

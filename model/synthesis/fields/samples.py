@@ -97,7 +97,7 @@ def _strip(shot: Shot, line: Line, dice: Random) -> Written | None:
     astray = dice.gauss(0, 0.04 * error) + np.array([-1, 1]) * dice.gauss(0, 0.03 * error)
     height = line.height * dice.lognormvariate(0.03, 0.09 * error)
     baseline = Baseline(ends, line.y + line.rise * ends + astray * line.height, height)
-    grid = baseline.grid(dice.lognormvariate(0.02, 0.1), 1, dice.gauss(0, 0.06))
+    grid = baseline.grid(dice.lognormvariate(0.02, 0.12), 1, dice.gauss(0, 0.08))
     ink = _true_ink(shot, grid)
     strip = strips.cut(shot.window, grid, ink if line.text else _darkest(shot, grid))
     if set(line.text) & set(DIGITS) and not _is_legible(strip, ink):

@@ -17,9 +17,10 @@ from model.nets.alphabet import PADDING
 from model.synthesis.fields import entries
 from model.synthesis.strings import texts
 from model.synthesis.strings.hand import Hand
+from model.synthesis.strings.style import Style
 from model.synthesis.strings.writing import Writing
 
-Setting = Literal["drawing", "paper", "form"]
+Setting = Literal["drawing", "scan", "paper", "form"]  # a scan is sharp, and has no stains
 Bounds = tuple[float, float, float, float]  # left, top, right, bottom
 
 NOTHING = Writing((0, -0.5, 1, 0.5))
@@ -47,19 +48,19 @@ def anywhere(hand: Hand, most_margin: float) -> Scene:
         return column(hand)
     if kind < 0.18:
         return nearly_empty(hand)
-    if kind < 0.26:  # a ledger
+    if kind < 0.25:  # a ledger
         hand = Hand.of_a_clerk(hand.writers, dice)
         return cell(hand.write(texts.measurement(dice)), hand)
-    if kind < 0.42:  # the amount on a cheque
-        return loose(hand.write(texts.amount(dice, fewest=3)), hand, "paper", 0.3)
-    if kind < 0.46:  # cropped to its ink, so that a 1 reaches both edges as a wall would
+    if kind < 0.46:
+        return cheque(hand)
+    if kind < 0.5:  # cropped to its ink, so that a 1 reaches both edges as a wall would
         return loose(entries.mark_or_count(hand), hand, "paper", 0.02)
     entry = NOTHING if dice.random() < 0.05 else entries.anything(hand)
-    if kind < 0.65:
+    if kind < 0.68:
         return cell(entry, hand)
-    if kind < 0.69:
+    if kind < 0.72:
         return on_a_line(entry, hand)
-    return loose(entry, hand, "drawing" if kind < 0.82 else "paper", most_margin)
+    return loose(entry, hand, "drawing" if kind < 0.84 else "paper", most_margin)
 
 
 def loose(entry: Writing, hand: Hand, setting: Setting, most_margin: float) -> Scene:
@@ -73,7 +74,7 @@ def loose(entry: Writing, hand: Hand, setting: Setting, most_margin: float) -> S
     top, bottom = min(top, -0.4), max(bottom, 0.4)
     box = left - before - 0.1, top - above, right + after + 0.1, bottom + below
     rows = []
-    if setting == "paper" and dice.random() < 0.2:  # a cheque's line, which digits may hang through
+    if setting != "drawing" and dice.random() < 0.2:  # a line, which digits may hang through
         rows.append(_rule(box[0], box[2], bottom + dice.uniform(-0.2, 0.25), rise))
     boxed = setting == "paper" and dice.random() < 0.15
     pen = (
@@ -82,6 +83,14 @@ def loose(entry: Writing, hand: Hand, setting: Setting, most_margin: float) -> S
         else hand.style.pen
     )
     return Scene(setting, entry, box, boxed, pen, rows=tuple(rows))
+
+
+def cheque(hand: Hand) -> Scene:
+    """The worst writing is scanned well: under stains it would be illegible, and teach nothing."""
+    dice, kind = hand.dice, hand.dice.random()
+    hand = replace(hand, style=Style.dashed_off(dice)) if kind < 0.5 else hand
+    amount = hand.write(texts.amount(dice, fewest=3))
+    return loose(amount, hand, "scan" if kind < 0.8 else "paper", 0.3)
 
 
 def nearly_empty(hand: Hand) -> Scene:

@@ -112,12 +112,13 @@ class Hand:
         return np.array([[1, -self.style.slant], [0, 1]])
 
     def _joins(self, text: str, shapes: list[Shape], centres: list[float]) -> list[Floats]:
-        """Ligatures: zeros joined along their tops, and a pen that is not lifted."""
+        """Ligatures: zeros joined along their tops or their feet, and a pen that is not lifted."""
         style, dice, joins = self.style, self.dice, list[Floats]()
+        level = dice.choice((0.1, 0.1, 0.2, 0.95))
         for index, pair in enumerate(pairwise(text) if style.joins and style.gap < 0.4 else ()):
             left, right = shapes[index : index + 2]
             if pair == ("0", "0"):
-                start = end = np.array([0, -style.zero_size * dice.uniform(0.25, 0.45)])
+                start, end = (_on_rim(shape, dice.gauss(level, 0.05)) for shape in (left, right))
             elif set(pair) <= set(DIGITS) and left.strokes and right.strokes:
                 start, end = left.strokes[-1][-1], right.strokes[0][0]
                 if dice.random() > style.joins or start[0] < 0 or abs(start[1] - end[1]) > 0.65:
@@ -141,6 +142,12 @@ def typeset(text: str, font: fonts.Font, stretch: float = 1, slant: float = 0) -
     line = Line(text if is_number else PRINT, spans, kind="printed")
     stamp = Stamp(fonts.typeset(text, font), mapping, printed=True)
     return Writing((0, -0.5, edges[-1], 0.5), (line,), stamps=(stamp,))
+
+
+def _on_rim(zero: Shape, level: float) -> Floats:
+    """`level` runs from 0 at its top to 1 at its foot."""
+    top, bottom = zero.reach()
+    return np.array([0, top + level * (bottom - top)])
 
 
 def _as_letter(letter: str, shape: Shape) -> Shape:

@@ -69,7 +69,7 @@ def _distorted(
     """
     size = min(1.25, max(0.55, dice.gauss(1, style.unevenness)))
     if character == "0":
-        size = max(0.5, size * style.zero_size)
+        size = max(0.42, size * style.zero_size)
     elif character in DIGITS and dice.random() < (0.12 if character == "1" else 0.02):
         size = dice.uniform(0.45, 0.75)
     elif character == "1" and dice.random() < 0.12:

@@ -36,6 +36,21 @@ class Style:
         )
 
     @classmethod
+    def dashed_off(cls, dice: Random) -> "Style":
+        """Wide or steeply sloping, joined and dwindling, as a sum is written on a cheque."""
+        return cls(
+            stretch=math.exp(dice.triangular(-0.25, 0.8, 0.15)),
+            slant=dice.triangular(-0.2, 0.95, 0.15),
+            gap=dice.uniform(-0.04, 0.26),
+            unevenness=dice.uniform(0.03, 0.13),
+            zero_size=dice.uniform(0.5, 1),
+            taper=dice.choice((0, 0, 0, dice.uniform(0.1, 0.4))),
+            joins=dice.choice((0, dice.uniform(0.1, 0.7))),
+            pen=dice.uniform(0.035, 0.11),
+            haste=dice.uniform(0.1, 0.35),
+        )
+
+    @classmethod
     def at_random(cls, dice: Random) -> "Style":
         care = dice.choice((0, 0, 0.4, 0.7))  # how far the extremes are pulled in
 
