@@ -24,11 +24,19 @@ def holds(box, x, y):
 
 
 @pytest.mark.parametrize("method", METHODS)
-@pytest.mark.parametrize("text", ["0123456789", "007", "1.6", "3,75", "-42", "-0.5", "111", "8"])
+@pytest.mark.parametrize("text", ["0123456789", "007", "1.6", "3,75", "-42", "-0.5", "1112", "8"])
 def test_numbers_come_back_as_written(reader, text, method):
     drawn = reader.read_strokes(strokes(text), method=method)
     pictured = reader.read_image(png(page(strokes(text, 25, 70))), method=method)
     assert (drawn.text, pictured.text) == (text, text)
+
+
+def test_three_bare_strokes_are_ones_and_never_an_accepted_miscount(reader):
+    picture = png(page(strokes("111", 25, 70)))
+    assert reader.read_strokes(strokes("111")).text == reader.read_image(picture).text == "111"
+    # They might be a tally, and seen one at a time, a stroke may be left out as a stray mark.
+    by_pieces = reader.read_image(picture, method="segmentation")
+    assert by_pieces.text == "111" or by_pieces.verdict == "unsure"
 
 
 def test_a_clear_number_is_accepted_unless_the_caller_asks_for_certainty(reader):

@@ -73,8 +73,8 @@ def test_a_generated_photo_is_dark_where_its_truth_says_ink(rng):
     assert np.mean(darker) > 0.7
 
 
-def test_the_mixture_has_every_class_of_its_examples_and_rubbish(rng):
+def test_the_mixture_has_rubbish_and_cursive_forms_of_digits_that_its_examples_lack(rng):
     ones = mnist.sample()[mnist.sample().labels == 1][:8]
     mixture = finish(digit_mixture.varied(EXAMPLES * 2, ones, rng))
-    assert set(mixture.labels) == {1, 2, 3, 4, 5, 7, RUBBISH}
+    assert set(mixture.labels) == {*range(10), RUBBISH}
     assert mixture.frames.any(axis=(1, 2)).all()
