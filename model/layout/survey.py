@@ -18,6 +18,7 @@ from model.ink.tiles import in_tiles
 from model.layout.baseline import Baseline
 from model.layout.lines import lines_from
 from model.layout.lone_digit import as_seen_in, find_lone_digit, may_be_one_digit
+from model.layout.lost_rows import with_lost_rows
 from model.layout.overview import LOW_TILE, TILE, Overview, tile_for
 from model.layout.snapping import snapped
 from model.layout.window import Grid, Window
@@ -140,7 +141,8 @@ def _look(overview: Overview) -> Survey:
     pieces, labels = find_pieces(ink)
     ink[np.isin(labels, [ring.labels for ring in rings_among(pieces)])] = 0
     votes = LineVotes(*np.moveaxis(blocks[..., BLOCK**2 :], -1, 0))
-    return Survey(overview, ink, snapped(lines_from(votes, overview), ink, overview))
+    lines = snapped(lines_from(votes, overview), ink, overview)
+    return Survey(overview, ink, with_lost_rows(lines, features[..., 0], ink, overview))
 
 
 def _plain_strokes(drawing: Floats) -> Floats:

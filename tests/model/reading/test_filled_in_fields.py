@@ -123,6 +123,14 @@ def test_a_ruled_column_loses_no_row(reader):
     assert reader.read_image(png(pixels)).text.split() == numbers
 
 
+@pytest.mark.parametrize("walls", [(), (15,), (30, 175)])
+@pytest.mark.parametrize("rows", ["15,1,4,1,27,1,38", "23,1,67,1,1,1,57", "23,,67,,,41,57"])
+def test_a_columns_straight_ones_are_rows_and_its_walls_are_not(reader, rows, walls):
+    pixels = page(strokes(rows.replace(",", "\n"), 45, 35), (190, 660), 235, 40)
+    reading = reader.read_image(png(ruled(pixels, range(15, 660, 90), walls)))
+    assert reading.text.split() == rows.replace(",", " ").split()
+
+
 @pytest.mark.parametrize(("written", "text"), [("X47", "47"), ("XX5", "5"), ("-83", "83")])
 def test_a_combs_padding_is_dropped_only_where_a_comb_is_expected(reader, written, text):
     paths = [p for i, c in enumerate(written) for p in strokes(c, 55 + 62 * i, 52)]
