@@ -14,8 +14,10 @@ def with_lost_rows(
     lines: list[Baseline], darkness: Floats, ink: Floats, overview: Overview
 ) -> list[Baseline]:
     """From top to bottom. Unlike ruling, a digit stands free and is as tall as its fellows."""
+    if overview.window.boxed or len(lines) < 2:
+        return lines
     written = darkness[ink > 0.7]
-    if overview.window.boxed or len(lines) < 2 or not written.size:
+    if not written.size:
         return lines
     dark = darkness > 0.4 * np.median(written)
     _, _, stats, _ = cv2.connectedComponentsWithStats(dark.view(np.uint8))
