@@ -98,6 +98,12 @@ def test_what_is_no_number_is_named(read, text, reason):
     assert (reading.text, reading.verdict, reading.reason) == ("", "not_a_digit", reason)
 
 
+def test_a_tally_of_five_is_no_number(read):
+    uprights = [[[x, 0], [x - 2, HEIGHT]] for x in range(10, 70, 15)]
+    reading = read([*uprights, [[0, 42], [66, 10]]])
+    assert (reading.text, reading.verdict, reading.reason) == ("", "not_a_digit", "no_digits")
+
+
 @pytest.mark.parametrize("off", [(0, 0), (6, -5), (-7, 6)])
 @pytest.mark.parametrize("value", ["37.6", "31.6"])
 def test_walls_and_neighbours_are_no_part_of_a_cell(reader, value, off):
