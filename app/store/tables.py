@@ -182,6 +182,8 @@ keys = Table(
     Column("revoked_at", Moment),
     Column("window_ends", sa.Double, nullable=False),
     Column("window_requests", sa.Integer, nullable=False),
+    # True of keys from before revision 0009: while one exists, callers with no key may do nothing.
+    Column("locks_service", sa.Boolean, nullable=False, server_default=sa.true()),
 )
 
 version_tallies = Table(
