@@ -8,13 +8,19 @@ import re
 import struct
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache, cached_property
+from typing import NamedTuple
 
 import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
-from PIL.TiffImagePlugin import TiffImageFile
+from PIL.TiffImagePlugin import (
+    PHOTOMETRIC_INTERPRETATION,
+    X_RESOLUTION,
+    Y_RESOLUTION,
+    TiffImageFile,
+)
 
 from model.arrays import Pixels
 from model.errors import BadInput, TooLarge, UnsupportedFormat
@@ -35,6 +41,7 @@ _TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 _STRIP_SHAPE = 8  # of length to width
 _LONGEST_STRIP = 16_000  # up to twice this is left, and OpenCV samples no more than 32,767
 _THUMBNAIL_OR_MASK = 0b101
+_STRETCHES = 1.1, 4.5  # less does no harm, and more is a mistake in the file
 _TURNS = {  # by EXIF orientation
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -96,6 +103,12 @@ def decode(data: bytes, longest: int = 1024) -> Picture:
     return pages.decode(0, longest)
 
 
+class _Frame(NamedTuple):
+    number: int
+    size: tuple[int, int]
+    stretch: tuple[float, float]  # of its width and height, to make its pixels square
+
+
 class ImagePages:
     """Only a TIFF has more than one."""
 
@@ -108,23 +121,25 @@ class ImagePages:
         return len(self._frames)
 
     def decode(self, index: int, longest: int) -> Picture:
-        image = self._image
+        image, (number, (width, height), (across, down)) = self._image, self._frames[index]
+        if width * height > MAX_PIXELS:
+            raise _too_many_pixels()
         with _refusing_damage():
             if image.format == "TIFF":
-                image.seek(self._frames[index])
-            if image.width * image.height > MAX_PIXELS:
-                raise _too_many_pixels()
-            full_size = max(image.size)
-            wanted = min(0.95 / excess(image.size, longest), 1)
-            image.draft("RGB", (math.ceil(image.width * wanted), math.ceil(image.height * wanted)))
+                image.seek(number)
+            wanted = min(0.95 / excess((width, height), longest), 1)
+            image.draft("RGB", (math.ceil(width * wanted), math.ceil(height * wanted)))
             with _budget().taking(image.width * image.height):
                 image.load()  # which also turns a TIFF upright
                 plain = _in_eight_bits(image)
                 if (factor := int(excess(plain.size, longest))) > 1:
                     plain = plain.reduce(factor)
+                if across != down:
+                    plain = plain.resize((round(plain.width * across), round(plain.height * down)))
                 if (turn := _upright_turn(image, self._exif)) is not None:
                     plain = plain.transpose(turn)
-                return Picture(opaque(np.asarray(plain)), full_size / max(plain.size))
+                scale = round(max(width * across, height * down)) / max(plain.size)
+                return Picture(opaque(np.asarray(plain)), scale)
 
     def close(self) -> None:
         self._image.close()
@@ -150,22 +165,37 @@ def _open(data: bytes) -> tuple[Image.Image, bytes | None]:
     return image, exif
 
 
-def _page_frames(image: Image.Image) -> list[int]:
+def _page_frames(image: Image.Image) -> list[_Frame]:
     """Counted no further than just past the limit."""
     if not isinstance(image, TiffImageFile):
         # The further frames of a photo are previews and depth maps.
         if image.format != "HEIF" and getattr(image, "is_animated", False):
             raise _several_pages()
-        return [0]
-    frames = []
-    for frame in range(2 * MAX_PAGES + 2):
-        try:
-            image.seek(frame)
-        except EOFError:
-            break
-        if not image.tag_v2.get(ExifTags.Base.NewSubfileType, 0) & _THUMBNAIL_OR_MASK:
-            frames.append(frame)
-    return frames or [0]
+        return [_Frame(0, image.size, _stretch(image))]
+    pages, previews = [], []
+    for number in range(3 * MAX_PAGES + 1):  # a page may have a thumbnail and a mask
+        # If a directory is cut short, Pillow takes it for the last, and this raises EOFError.
+        image.seek(number)
+        is_preview = image.tag_v2.get(ExifTags.Base.NewSubfileType, 0) & _THUMBNAIL_OR_MASK
+        (previews if is_preview else pages).append(_Frame(number, image.size, _stretch(image)))
+        if not image.tag_v2.next or len(pages) > MAX_PAGES:
+            return pages or previews[:1]
+    raise _damaged()
+
+
+def _stretch(image: Image.Image) -> tuple[float, float]:
+    """Factors for the width and the height that make the pixels square, as a fax's are not."""
+    info = image.info
+    x, y = info.get("jfif_density") or info.get("dpi") or info.get("aspect") or (1, 1)
+    if isinstance(image, TiffImageFile):
+        x, y = (image.tag_v2.get(tag, 0) for tag in (X_RESOLUTION, Y_RESOLUTION))
+        if image.tag_v2.get(ExifTags.Base.Orientation) in (5, 6, 7, 8):
+            x, y = y, x
+    with suppress(TypeError, ValueError, ZeroDivisionError):
+        x, y = float(x), float(y)
+        if _STRETCHES[0] < max(x, y) / min(x, y) < _STRETCHES[1]:
+            return max(y / x, 1), max(x / y, 1)
+    return 1, 1
 
 
 def _upright_turn(image: Image.Image, block: bytes | None) -> Image.Transpose | None:
@@ -196,6 +226,8 @@ def _in_eight_bits(image: Image.Image) -> Image.Image:
         peak = float(values.max())
         # Deep files often use only part of their range: 0–1, or 8, 10 or 12 bits.
         values *= 255 / (2 ** math.ceil(math.log2(peak)) if peak > 0 else 1)
+        if isinstance(image, TiffImageFile) and image.tag_v2.get(PHOTOMETRIC_INTERPRETATION) == 0:
+            np.subtract(255, values, out=values)  # Pillow applies WhiteIsZero only up to 8 bits.
         return Image.fromarray(values.clip(0, 255, out=values).astype(np.uint8))
     mode = "RGBA" if image.has_transparency_data else "L" if image.mode in ("1", "L") else "RGB"
     return image if image.mode == mode else image.convert(mode)

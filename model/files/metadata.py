@@ -7,7 +7,7 @@ All that we want of them is which way is up.
 import struct
 from collections.abc import Iterator
 
-_PNG_NOTES = (b"iCCP", b"tEXt", b"zTXt", b"iTXt", b"eXIf", b"pHYs")
+_PNG_NOTES = (b"iCCP", b"tEXt", b"zTXt", b"iTXt", b"eXIf")
 _JPEG_NOTES = {*range(0xE1, 0xEE), 0xEF, 0xFE}  # APP0 and APP14 say how the colours are coded
 _START_OF_SCAN = 0xDA
 _RESOLUTIONS, _TEXT, _UNUSED_TAG = (282, 283), 2, 65000
@@ -47,7 +47,8 @@ def _png_notes(data: bytes) -> Iterator[tuple[int, int]]:
         if start >= len(data):
             return
         end = start + 12 + int.from_bytes(data[start : start + 4])
-        if data[start + 4 : start + 8] in _PNG_NOTES:
+        name = data[start + 4 : start + 8]
+        if name in _PNG_NOTES or (name == b"pHYs" and end - start != 21):
             yield start, end
         start = end
 

@@ -8,7 +8,9 @@ import json
 import subprocess
 import sys
 import tempfile
-from contextlib import suppress
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +32,9 @@ def is_pdf(data: bytes) -> bool:
 
 class PdfPages:
     def __init__(self, data: bytes) -> None:
+        # PDFium would open what is left of a cut file, without its later pages or pictures.
+        if data.rfind(b" 0 obj") > max(data.rfind(b"startxref"), data.rfind(b"%%EOF")):
+            raise _refusal("damaged", "The PDF")
         # On disk, so that memory does not grow with the file; unnamed, so that none is left behind.
         self._file = tempfile.TemporaryFile()  # noqa: SIM115
         self._renderer: subprocess.Popen[bytes] | None = None
@@ -49,16 +54,19 @@ class PdfPages:
         self._asked += 1
         if self._asked % _PAGES_PER_RENDERER == 0:
             self._stop()
-        if self._renderer is None:  # or an earlier page ended it
+        if self._renderer is None:  # also after a page that failed
             self._start()
         what = f"Page {index + 1} of the PDF"
-        size = self._ask(b"%d\n" % index, what)["size"]
-        header = self._ask(b"%d\n" % max(excess(size, longest), 1), what)
-        assert self._renderer and self._renderer.stdout
-        height, width, channels = header["height"], header["width"], header["channels"]
-        rows = np.frombuffer(self._renderer.stdout.read(height * header["stride"]), np.uint8)
+        with self._deadline() as renderer:
+            size = _ask(renderer, f"{index}\n", what)["size"]
+            header = _ask(renderer, f"{excess(size, longest)}\n", what)
+            height, width, channels = header["height"], header["width"], header["channels"]
+            assert renderer.stdout
+            rows = np.frombuffer(renderer.stdout.read(height * header["stride"]), np.uint8)
+            if rows.size < height * header["stride"]:
+                raise _refusal("died", what)
         pixels = rows.reshape(height, -1)[:, : width * channels].reshape(height, width, channels)
-        return Picture(pixels[..., :3].copy(), header["scale"])
+        return Picture(pixels[..., :3].copy(), max(size) / max(width, height))
 
     def close(self) -> None:
         self._stop()
@@ -79,18 +87,34 @@ class PdfPages:
             stderr=subprocess.DEVNULL,
             pass_fds=[self._file.fileno()],
         )
-        return int(self._ask(b"", what="The PDF")["pages"])
+        with self._deadline() as renderer:
+            return int(_ask(renderer, "", "The PDF")["pages"])
 
-    def _ask(self, request: bytes, what: str) -> dict[str, Any]:
-        assert self._renderer and self._renderer.stdin and self._renderer.stdout
-        with suppress(OSError):  # then there is no answer either
-            self._renderer.stdin.write(request)
-            self._renderer.stdin.flush()
-        header: dict[str, Any] = json.loads(self._renderer.stdout.readline() or '{"fault": "died"}')
-        if "fault" in header:
+    @contextmanager
+    def _deadline(self) -> Iterator[subprocess.Popen[bytes]]:
+        """Kills a renderer that is late, even a frozen one, and drops one that failed."""
+        assert self._renderer
+        timer = threading.Timer(MAX_PDF_SECONDS, self._renderer.kill)
+        timer.daemon = True
+        timer.start()
+        try:
+            yield self._renderer
+        except BaseException:
             self._stop()
-            raise _refusal(header["fault"], what)
-        return header
+            raise
+        finally:
+            timer.cancel()
+
+
+def _ask(renderer: subprocess.Popen[bytes], request: str, what: str) -> dict[str, Any]:
+    assert renderer.stdin and renderer.stdout
+    with suppress(OSError):  # then there is no answer either
+        renderer.stdin.write(request.encode())
+        renderer.stdin.flush()
+    header: dict[str, Any] = json.loads(renderer.stdout.readline() or '{"fault": "died"}')
+    if "fault" in header:
+        raise _refusal(header["fault"], what)
+    return header
 
 
 def _refusal(fault: str, what: str) -> BadInput:

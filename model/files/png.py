@@ -12,7 +12,7 @@ from model.arrays import Pixels
 
 _START = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
 _PLAIN_KINDS = (b"\x08\x00", b"\x08\x02", b"\x08\x06")  # 8 bits of grey, of RGB, or of RGBA
-_INERT_CHUNKS = (b"IHDR", b"IDAT", b"sRGB", b"gAMA", b"cHRM", b"sBIT", b"pHYs")
+_INERT_CHUNKS = (b"IHDR", b"IDAT", b"sRGB", b"gAMA", b"cHRM", b"sBIT")
 _MOST_CHUNKS = 100
 _LONGEST = 512  # pyspng lets no other thread run meanwhile
 

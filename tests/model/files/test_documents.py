@@ -1,4 +1,4 @@
-import zlib
+import io
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -11,6 +11,7 @@ from model.files import documents, pdf
 from model.files.documents import Document, decode_page, page_count
 from model.files.images import decode
 from tests.support.handwriting import page, saved, write
+from tests.support.pdfs import drawn, stream
 
 SHEETS = [write(page(size=(333, 281)), digit, pen=9) for digit in "347"]
 SQUARE = b"0 0 36 36 re f"  # half an inch, in the bottom left corner
@@ -21,29 +22,11 @@ def bound(format, **options):
     return saved(first, format, save_all=True, append_images=rest, **options)
 
 
-def stream(content, entries=b""):
-    packed = zlib.compress(content)
-    return b"<<%s/Filter/FlateDecode/Length %d>>stream\n%s\nendstream" % (
-        entries,
-        len(packed),
-        packed,
-    )
-
-
-def drawn(*contents, entries=b"", size=b"144 72", extra=b"null", trailer=b""):
-    """A PDF with a page for each content. The `extra` object is number 3."""
-    kids = b" ".join(b"%d 0 R" % (4 + 2 * index) for index in range(len(contents)))
-    objects = [b"<</Type/Catalog/Pages 2 0 R>>"]
-    objects += [b"<</Type/Pages/Kids[%s]/Count %d>>" % (kids, len(contents)), extra]
-    for content in contents:
-        place = b"/Parent 2 0 R/MediaBox[0 0 %s]/Contents %d 0 R" % (size, len(objects) + 2)
-        objects += [b"<</Type/Page%s%s>>" % (place, entries), stream(content)]
-    body = b"".join(b"%d 0 obj\n%s\nendobj\n" % each for each in enumerate(objects, start=1))
-    return b"%%PDF-1.7\n%strailer<</Root 1 0 R%s>>\n%%%%EOF" % (body, trailer)
-
-
 def inked_box(picture):
-    return Image.fromarray(picture.grey < 128).getbbox()
+    """In the caller's pixels."""
+    return tuple(
+        round(edge * picture.scale) for edge in Image.fromarray(picture.grey < 128).getbbox()
+    )
 
 
 @pytest.mark.parametrize(
@@ -100,7 +83,11 @@ def test_ink_from_a_tablet_is_on_the_page():
     ink = b"<</Subtype/Ink/Rect[30 10 42 62]/InkList[[36 18 36 54]]/C[0 0 1]/Border[0 0 2]>>"
     picture = decode_page(drawn(b"", entries=b"/Annots[3 0 R]", extra=ink))
     assert inked_box(picture) == pytest.approx((97, 50, 103, 150), abs=2)
-    assert picture.pixels[100, 100].tolist() == [0, 0, 255]
+    assert picture.pixels[round(100 / picture.scale), round(100 / picture.scale)].tolist() == [
+        0,
+        0,
+        255,
+    ]
 
 
 def test_a_page_the_size_of_a_wall_is_reduced():
@@ -176,3 +163,79 @@ def test_a_long_pdf_is_shared_between_renderers_one_after_another(monkeypatch):
             [renderer] = set(psutil.Process().children()) - others
             renderers.add(renderer)
     assert len(renderers) == 2
+
+
+@pytest.mark.parametrize("when", ["opening", "drawing"])
+def test_a_frozen_renderer_is_killed_and_costs_only_its_page(when, monkeypatch):
+    monkeypatch.setattr(pdf, "_PAGES_PER_RENDERER", 1 if when == "opening" else 50)
+    others, ask = set(psutil.Process().children()), pdf._ask
+
+    def freeze_and_ask(renderer, *request):
+        psutil.Process(renderer.pid).suspend()
+        return ask(renderer, *request)
+
+    with Document(drawn(SQUARE, SQUARE)) as document:
+        with monkeypatch.context() as patch, pytest.raises(TooLarge, match="could not be drawn"):
+            patch.setattr(pdf, "MAX_PDF_SECONDS", 0.2)
+            patch.setattr(pdf, "_ask", freeze_and_ask)
+            document.page(1)
+        assert set(psutil.Process().children()) == others
+        assert inked_box(document.page(2)) == (0, 100, 100, 200)
+        [renderer] = set(psutil.Process().children()) - others
+        renderer.suspend()
+    assert not renderer.is_running()
+
+
+@pytest.mark.parametrize("compression", ["raw", "tiff_lzw"])  # directories first, and last
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_a_tiff_that_is_cut_anywhere_is_damaged_or_loses_nothing(compression):
+    pages = [Image.new("L", (6, 5), shade) for shade in (10, 20, 30)]
+    data = saved(pages[0], "TIFF", save_all=True, append_images=pages[1:], compression=compression)
+    for length in range(4, len(data) + 1):
+        try:
+            with Document(data[:length]) as document:
+                shades = [document.page(n + 1).pixels.mean() for n in range(len(document))]
+        except BadInput as refusal:
+            assert refusal.code == "damaged_image" and length < len(data)
+        else:
+            assert shades == [10, 20, 30]
+
+
+def test_a_pdf_that_is_cut_in_an_added_page_is_damaged():
+    file = io.BytesIO()
+    SHEETS[0].copy().save(file, "PDF")
+    SHEETS[1].copy().save(file, "PDF", append=True)
+    assert page_count(file.getvalue() + b"\0\0--boundary--") == 2
+    with pytest.raises(BadInput, match="damaged"):
+        page_count(file.getvalue()[:-1000])
+
+
+@pytest.mark.parametrize(
+    ("format", "options", "size"),
+    [
+        *[(f, {"dpi": (204, 98)}, (200, 204)) for f in ("TIFF", "PNG", "JPEG", "BMP")],
+        ("TIFF", {"dpi": (100, 200)}, (400, 98)),
+        ("TIFF", {"x_resolution": 2, "y_resolution": 1, "resolution_unit": 1}, (200, 196)),
+        ("TIFF", {"dpi": (204, 98), "tiffinfo": {274: 6}}, (204, 200)),
+        ("TIFF", {"dpi": (204, 196)}, (200, 98)),
+        ("TIFF", {"x_resolution": 300}, (200, 98)),
+        ("PNG", {"dpi": (300, 1)}, (200, 98)),
+        ("PNG", {"dpi": (300, 0)}, (200, 98)),
+    ],
+)
+def test_unequal_resolutions_give_square_pixels(format, options, size):
+    with Document(saved(page(size=(200, 98)), format, **options)) as document:
+        for picture in document.page(), document.page():
+            assert picture.size == picture.pixels.shape[1::-1] == size
+
+
+def test_a_reduced_photo_keeps_its_size_when_it_is_read_again():
+    with Document(saved(page(size=(800, 400)), "JPEG", dpi=(200, 100))) as document:
+        assert [document.page(1, longest=200).size for _ in range(2)] == [(800, 800)] * 2
+
+
+@pytest.mark.parametrize("dtype", [np.uint16, np.float32])
+def test_a_deep_tiff_whose_zero_is_white_is_no_negative(dtype):
+    grey = np.asarray(SHEETS[0].convert("L"), int)
+    data = saved(Image.fromarray(((255 - grey) * 257).astype(dtype)), "TIFF", tiffinfo={262: 0})
+    assert np.abs(decode(data).grey - grey).max() <= 1
