@@ -119,7 +119,8 @@ def _spawn(role: Callable[[], None]) -> BaseProcess:
 
 def _run_child(role: Callable[[], None]) -> None:
     gc.set_threshold(20_000)
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to act on
+    for name in {"SIGINT", "SIGHUP"} & signal.Signals.__members__.keys():
+        signal.signal(signal.Signals[name], signal.SIG_IGN)  # the parent acts on the terminal's
     threading.Thread(target=_stop_with_parent, daemon=True).start()
     role()
 

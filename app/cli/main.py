@@ -12,6 +12,7 @@ from app.cli import backups, experiments, processes, recognition, training
 from app.cli.keys import keys
 from app.cli.models import models
 from app.cli.template_files import sample, templates
+from app.signals import interrupt_on_signals
 from model.errors import InkdigitError
 
 cli = typer.Typer(add_completion=False, context_settings={"help_option_names": ["-h", "--help"]})
@@ -53,12 +54,21 @@ def inkdigit(
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    """Returns the exit status: 1 for a failure, 2 for a wrong command line, 130 for Ctrl-C."""
-    if arguments is None:  # the process is ours
-        arguments = sys.argv[1:] or ["--help"]
-        # Looking for garbage among all that the imports make would be a fifth of a short run.
-        gc.set_threshold(50_000)
-        atexit.register(gc.freeze)
+    """Returns the exit status: 1 for a failure, 2 for a wrong command line, 128 + N for signal N.
+
+    With no `arguments`, it takes the process's own, and sets the process up for one command.
+    """
+    if arguments is not None:
+        return _run(arguments)
+    # Looking for garbage among all that the imports make would be a fifth of a short run.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+    received = interrupt_on_signals()
+    status = _run(sys.argv[1:] or ["--help"])
+    return 128 + received[0] if received else status
+
+
+def _run(arguments: Sequence[str]) -> int:
     try:
         return cli(arguments, prog_name="inkdigit", standalone_mode=False) or 0
     except typer.TyperException as error:
