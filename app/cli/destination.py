@@ -1,8 +1,8 @@
 """Files that commands write: whole or not at all, and never over another unasked."""
 
 import os
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager, redirect_stdout
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -13,7 +13,7 @@ from app.cli.output import choose_format
 from app.errors import Conflict
 from model.errors import BadInput
 
-Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the file if it exists.")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace files that exist already.")]
 
 
 @dataclass(frozen=True)
@@ -60,9 +60,8 @@ class Destination:
             )
 
 
-@contextmanager
-def new_file(path: Path, *, overwrite: bool) -> Iterator[Path]:
-    """Yields an empty draft, which becomes `path` if all goes well. A bad path fails at once."""
+def check_replaceable(path: Path, *, overwrite: bool) -> None:
+    """Raises if writing to `path` would destroy something that the user has not given up."""
     from app.store.sqlite_files import belongs_to_a_database
 
     if belongs_to_a_database(path):
@@ -71,13 +70,33 @@ def new_file(path: Path, *, overwrite: bool) -> Iterator[Path]:
         raise BadInput(f"{path} is not a regular file. Give the name of a file to write.")
     if path.exists() and not overwrite:
         raise Conflict(f"{path} exists already. Choose another name, or pass --overwrite.")
+
+
+@contextmanager
+def new_file(path: Path, *, overwrite: bool) -> Iterator[Path]:
+    """Yields an empty draft, which becomes `path` if all goes well. A bad path fails at once."""
+    check_replaceable(path, overwrite=overwrite)
     draft = path.with_name(f".{path.name}.{os.getpid()}.part")
     try:
-        draft.write_bytes(b"")
-    except OSError as error:
-        raise BadInput(f"{path} cannot be written: {error.strerror}.") from None
-    try:
+        try:
+            draft.write_bytes(b"")
+        except OSError as error:
+            raise BadInput(f"{path} cannot be written: {error.strerror}.") from None
         yield draft
         draft.replace(path)
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()
+
+
+@contextmanager
+def new_files(folder: Path, names: Iterable[str], *, overwrite: bool) -> Iterator[list[Path]]:
+    """Yields a draft for each name, as `new_file` does. A folder made in vain is removed."""
+    is_new = not folder.exists()
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        with ExitStack() as stack:
+            yield [stack.enter_context(new_file(folder / n, overwrite=overwrite)) for n in names]
+    finally:
+        if is_new and not any(folder.iterdir()):
+            folder.rmdir()

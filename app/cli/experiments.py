@@ -2,11 +2,13 @@
 
 import tempfile
 from contextlib import ExitStack, closing
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from app.cli.destination import Overwrite, check_replaceable, new_files
 from app.cli.output import AsJson, follow, percent, print_json, print_table, printable
 from model.errors import BadInput
 from model.progress import Work
@@ -29,6 +31,7 @@ def evaluate(
     output: Annotated[
         Path, typer.Option(file_okay=False, help="The folder for the report and its pictures.")
     ] = Path("evaluation"),
+    overwrite: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
     """Measure a digit model: its error, confusion matrix, rejection curve and mistakes."""
@@ -40,14 +43,14 @@ def evaluate(
     settings = load_settings()
     weights = _weights(settings, model)
     classifier = Classifier(weights)
-    exam = follow(_exam(settings, labelled))
-    assessment = assess(classifier, weights.card.calibration, exam)
-
-    output.mkdir(parents=True, exist_ok=True)
-    (output / "report.json").write_text(assessment.model_dump_json(indent=1) + "\n", "utf-8")
-    pictures.confusion_matrix(assessment).savefig(output / "confusion.png")
-    pictures.rejection_plot({"": assessment.rejection}).savefig(output / "rejection.png")
-    pictures.mistake_sheet(assessment).savefig(output / "mistakes.png")
+    names = ("report.json", "confusion.png", "rejection.png", "mistakes.png")
+    with new_files(output, names, overwrite=overwrite) as (report, confusion, rejection, mistakes):
+        exam = follow(_exam(settings, labelled))
+        assessment = assess(classifier, weights.card.calibration, exam)
+        report.write_text(assessment.model_dump_json(indent=1) + "\n", "utf-8")
+        pictures.confusion_matrix(assessment).savefig(confusion, format="png")
+        pictures.rejection_plot({"": assessment.rejection}).savefig(rejection, format="png")
+        pictures.mistake_sheet(assessment).savefig(mistakes, format="png")
     if as_json:
         return print_json(assessment.model_dump(mode="json"))
     print_table((model, exam.name), _summary(assessment))
@@ -80,6 +83,7 @@ def reproduce(
         Path | None,
         typer.Option(dir_okay=False, help="Then write a Markdown page of the folder's results."),
     ] = None,
+    overwrite: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
     """Run published experiments, and set our figures beside the published ones."""
@@ -91,28 +95,32 @@ def reproduce(
         return print_json(titles) if as_json else print_table(("name", "shows"), titles.items())
 
     experiments, documents = chosen(names or []), {}
-    output.mkdir(parents=True, exist_ok=True)
+    files = {name: (f"{name}.json", f"{name}.png") for name in experiments}
+    for file in chain.from_iterable(files.values()):
+        check_replaceable(output / file, overwrite=overwrite)
     with ExitStack() as stack:
         from app.jobs.planning import files_at_hand
         from app.settings import load_settings
         from model.experiments.lab import Lab
 
+        if page:
+            [draft] = stack.enter_context(new_files(page.parent, [page.name], overwrite=overwrite))
         settings = load_settings()
         runs_dir = settings.home / "experiments"
         if fresh:
             runs_dir = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         lab = Lab(files_at_hand(settings), runs_dir, quick, course_dir)
         for name, experiment in experiments.items():
-            findings = follow(experiment.run(lab)).save(output, name, quick=quick)
+            with new_files(output, files[name], overwrite=overwrite) as (table, picture):
+                findings = follow(experiment.run(lab)).save(table, picture, quick=quick)
             documents[name] = findings.model_dump(mode="json")
             if not as_json:
                 print(f"{experiment.title}\n{findings.method}\n")
-                for columns, *rows in (table.as_text() for table in findings.tables):
+                for columns, *rows in (each.as_text() for each in findings.tables):
                     print_table(columns, rows)
                 print(printable(f"\nWrote {output / name}.json and .png\n"), flush=True)
-    if page:
-        page.parent.mkdir(parents=True, exist_ok=True)
-        page.write_text(render_page(output, page.parent), "utf-8")
+        if page:
+            draft.write_text(render_page(output, page.parent), "utf-8")
     return print_json(documents) if as_json else None
 
 

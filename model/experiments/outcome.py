@@ -57,9 +57,8 @@ class Outcome:
     tables: list[Table]
     figure: "Figure"
 
-    def save(self, folder: Path, name: str, *, quick: bool = False) -> Findings:
+    def save(self, findings_file: Path, picture: Path, *, quick: bool = False) -> Findings:
         findings = Findings(method=self.method, tables=self.tables, quick=quick)
-        folder.mkdir(parents=True, exist_ok=True)
-        self.figure.savefig(folder / f"{name}.png", dpi=100)
-        findings.save(folder / f"{name}.json")
+        self.figure.savefig(picture, format="png", dpi=100)
+        findings.save(findings_file)
         return findings

@@ -81,3 +81,15 @@ def test_a_failure_is_one_clear_line(labelled, tmp_path, capsys, model, labelled
     [line] = capsys.readouterr().err.splitlines()
     assert message in line
     assert not (tmp_path / "evaluation").exists()
+
+
+@pytest.mark.parametrize("name", ["report.json", *PICTURES])
+def test_a_file_is_replaced_only_when_asked(labelled, tmp_path, capsys, name):
+    (tmp_path / name).write_text("mine")
+    command = ["evaluate", "sevens.safetensors", labelled(("7", [])), "--output", "."]
+    before = sorted(tmp_path.iterdir())
+    assert main(command) == 1
+    assert f"{name} exists already" in capsys.readouterr().err
+    assert (sorted(tmp_path.iterdir()), (tmp_path / name).read_text()) == (before, "mine")
+    assert main([*command, "--overwrite"]) == 0
+    assert (tmp_path / name).read_bytes() != b"mine"

@@ -52,7 +52,8 @@ def trained(monkeypatch):
 def rows_of(trained, tmp_path):
     def rows(name, table=0):
         lab = Lab(Sources(mnist_dir=tmp_path / "none"), tmp_path / "runs", quick=True)
-        findings = finish(EXPERIMENTS[name].run(lab)).save(tmp_path, name)
+        outcome = finish(EXPERIMENTS[name].run(lab))
+        findings = outcome.save(tmp_path / f"{name}.json", tmp_path / f"{name}.png")
         assert (tmp_path / f"{name}.png").read_bytes().startswith(b"\x89PNG")
         return findings.tables[table].rows
 

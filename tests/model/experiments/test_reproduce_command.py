@@ -47,6 +47,21 @@ def test_a_failure_is_one_clear_line(capsys, name, message):
     assert message in line
 
 
+@pytest.mark.parametrize("file", ["votes.json", "votes.png", "page.md"])
+def test_a_file_in_the_way_is_refused_before_any_experiment_runs(tmp_path, capsys, file):
+    (tmp_path / file).write_text("mine")
+    # Were `paper` begun, it would fail for want of MNIST.
+    assert main(["reproduce", "paper", "votes", "--output", ".", "--page", "page.md"]) == 1
+    assert f"{file} exists already" in capsys.readouterr().err
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [(file, "mine")]
+
+
+def test_a_page_is_replaced_when_asked(tmp_path):
+    (tmp_path / "page.md").write_text("mine")
+    assert main(["reproduce", "--page", "page.md", "--overwrite"]) == 0
+    assert (tmp_path / "page.md").read_text("utf-8").startswith("# Results")
+
+
 def test_cells_are_written_by_their_kind():
     rows = [{"a": "x", "b": 0.0095, "c": 60_000}, {"b": (0.01, 0.02), "d": 0.0005}]
     assert Table(rows=rows, formats={"d": "g"}).as_text() == [
