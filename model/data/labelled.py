@@ -7,6 +7,7 @@ import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
@@ -16,7 +17,7 @@ from model.arrays import Box, Floats
 from model.errors import BadInput, TooLarge, UnsupportedFormat
 from model.files.archives import member_path
 from model.files.input_limits import MAX_BYTES
-from model.files.label_table import read_label_table
+from model.files.label_table import Label, bad_row, read_label_table
 from model.ink.strokes import parse_strokes
 
 MAX_UNPACKED_BYTES = 500_000_000
@@ -53,11 +54,20 @@ def without_zero_fractions(labels: Sequence[str]) -> Sequence[str]:
 
 def iter_labelled(source: Path | bytes) -> Iterator[Example]:
     count = 0
-    try:
+    with archive_errors():
         for count, example in enumerate(_examples(source), start=1):
             if count > MAX_EXAMPLES:
                 raise TooLarge(f"The set has over {MAX_EXAMPLES:,} examples. Split it.")
             yield example
+    if not count:
+        raise BadInput(f"The set has no examples. It must be {_FORMATS}.", code="empty_set")
+
+
+@contextmanager
+def archive_errors() -> Iterator[None]:
+    """Turns the ways in which unpacking fails into errors that are fit to show a user."""
+    try:
+        yield
     except (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, ValueError) as error:
         raise BadInput(f"The archive is damaged ({error}). Pack it again.") from error
     except (NotImplementedError, RuntimeError) as error:
@@ -66,23 +76,58 @@ def iter_labelled(source: Path | bytes) -> Iterator[Example]:
         ) from error
     except OSError as error:
         raise BadInput(f"The labelled set cannot be read: {error}.") from error
-    if not count:
-        raise BadInput(f"The set has no examples. It must be {_FORMATS}.", code="empty_set")
 
 
-def _examples(source: Path | bytes) -> Iterator[Example]:
+class SetFiles:
+    """The files of a set. Only those that its listing holds are opened, whatever a table names."""
+
+    def __init__(self, sizes: dict[str, int], read: Callable[[str], bytes]) -> None:
+        self._sizes, self._read, self._unpacked = sizes, read, 0
+        self.paths = {PurePosixPath(name.replace("\\", "/")): name for name in sizes}
+        self._any_case = {_folded(path): path for path in self.paths}
+        tables = (path for path in self.paths if path.name.lower() == _TABLE)
+        self.table = min(tables, key=lambda path: len(path.parts), default=None)
+
+    def find(self, path: PurePosixPath) -> PurePosixPath | None:
+        return path if path in self.paths else self._any_case.get(_folded(path))
+
+    def read(self, path: PurePosixPath) -> bytes:
+        name = self.paths[path]
+        if self._sizes[name] > MAX_BYTES:
+            raise TooLarge(f"{name} is over {MAX_BYTES // 10**6} MB. Shrink it.")
+        self._unpacked += self._sizes[name]
+        _check_unpacked(self._unpacked)
+        return self._read(name)
+
+    def named_by(self, row: Label) -> bytes:
+        """The file that a row of the table names."""
+        assert self.table
+        if path := self.find(self.table.parent / row.file.replace("\\", "/")):
+            return self.read(path)
+        raise bad_row(row.line, f"there is no file {row.file!r} in the set")
+
+
+def open_set(source: Path | bytes) -> SetFiles | bytes:
+    """The files of a folder or a zip, or else the one file's bytes."""
     if isinstance(source, Path) and source.name.lower() == _TABLE and source.is_file():
         source = source.parent
     if isinstance(source, Path) and source.is_dir():
         paths = (path for path in source.rglob("*") if path.is_file())
         sizes = {path.relative_to(source).as_posix(): path.stat().st_size for path in paths}
-        return _images(sizes, lambda name: (source / name).read_bytes())
+        return SetFiles(sizes, lambda name: (source / name).read_bytes())
     data = source if isinstance(source, bytes) else source.read_bytes()
-    if data.startswith(b"PK"):
-        archive = zipfile.ZipFile(io.BytesIO(data))
-        members = {member_path(member): member for member in archive.infolist()}
-        sizes = {path: member.file_size for path, member in members.items()}
-        return _images(sizes, lambda path: _unzip(archive, members[path]))
+    if not data.startswith(b"PK"):
+        return data
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    members = {member_path(member): member for member in archive.infolist()}
+    sizes = {path: member.file_size for path, member in members.items()}
+    return SetFiles(sizes, lambda path: _unzip(archive, members[path]))
+
+
+def _examples(source: Path | bytes) -> Iterator[Example]:
+    data = open_set(source)
+    if isinstance(data, SetFiles):
+        return _images(data)
     stream = gzip.open(io.BytesIO(data)) if data.startswith(b"\x1f\x8b") else io.BytesIO(data)  # noqa: SIM115
     return _drawings(iter(lambda: stream.readline(_MAX_LINE_BYTES), b""))
 
@@ -95,30 +140,11 @@ def _unzip(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
         return file.read(member.file_size)
 
 
-def _images(sizes: dict[str, int], read: Callable[[str], bytes]) -> Iterator[Example]:
-    """Only files that the listing holds are ever opened, whatever the table names."""
-    unpacked = 0
-
-    def bounded_read(name: str) -> bytes:
-        nonlocal unpacked
-        unpacked += sizes[name]
-        if sizes[name] > MAX_BYTES:
-            raise TooLarge(f"{name} is over {MAX_BYTES // 10**6} MB. Shrink it.")
-        _check_unpacked(unpacked)
-        return read(name)
-
-    paths = {PurePosixPath(name.replace("\\", "/")): name for name in sizes}
-    tables = [path for path in paths if path.name.lower() == _TABLE]
-    if not tables:
+def _images(files: SetFiles) -> Iterator[Example]:
+    if files.table is None:
         raise BadInput(f"There is no {_TABLE}. The set must be {_FORMATS}.", code="no_labels")
-    table = min(tables, key=lambda path: len(path.parts))
-    any_case = {_folded(path): name for path, name in paths.items()}
-    for row in read_label_table(bounded_read(paths[table])):
-        path = table.parent / row.file.replace("\\", "/")
-        name = paths.get(path) or any_case.get(_folded(path))
-        if name is None:
-            raise BadInput(f"{_TABLE}, line {row.line}: there is no file {row.file!r} in the set.")
-        yield Example(row.file, row.label, row.writer, bounded_read(name), box=row.box)
+    for row in read_label_table(files.read(files.table)):
+        yield Example(row.file, row.label, row.writer, files.named_by(row), box=row.box)
 
 
 def _folded(path: PurePosixPath) -> str:

@@ -1,6 +1,7 @@
 """labels.csv, the table of a labelled set."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from pydantic import ValidationError
@@ -19,9 +20,11 @@ class Label(NamedTuple):
     label: str
     writer: str
     box: Box | None
+    cells: dict[str, str]  # the whole row, by heading in lower case
 
 
-def read_label_table(data: bytes) -> list[Label]:
+def read_label_table(data: bytes, required: Sequence[str] = ("file", "label")) -> list[Label]:
+    """Every row has to fill in the `required` columns."""
     rows = read_rows(data, "labels.csv")
     start, columns = _find_header(rows)
     labels = []
@@ -29,13 +32,16 @@ def read_label_table(data: bytes) -> list[Label]:
         if _column_names(cells) == columns:
             continue
         if any(cells[len(columns) :]):
-            raise _bad(line, "there are more cells than columns; quote any that holds a separator")
+            raise bad_row(
+                line, "there are more cells than columns; quote any that holds a separator"
+            )
         record = dict(zip(columns, cells, strict=False))
-        for column in ("file", "label"):
+        for column in required:
             if not record.get(column):
-                raise _bad(line, f"the {column} is missing; fill it in or delete the row")
+                raise bad_row(line, f"the {column} is missing; fill it in or delete the row")
         box = _box(line, record["box"]) if record.get("box") else None
-        labels.append(Label(line, record["file"], record["label"], record.get("writer", ""), box))
+        label, writer = record.get("label", ""), record.get("writer", "")
+        labels.append(Label(line, record["file"], label, writer, box, record))
     return labels
 
 
@@ -43,7 +49,7 @@ def _box(line: int, cell: str) -> Box:
     try:
         return Region.model_validate({"box": re.split(r"[\s,;]+", cell.strip("[]() "))}).box
     except ValidationError:
-        raise _bad(line, f"the box {cell!r} is not the four numbers x y width height") from None
+        raise bad_row(line, f"the box {cell!r} is not the four numbers x y width height") from None
 
 
 def _find_header(rows: list[Row]) -> tuple[int, list[str]]:
@@ -51,7 +57,7 @@ def _find_header(rows: list[Row]) -> tuple[int, list[str]]:
         columns = _column_names(cells)
         if {"file", "label"} <= set(columns):
             if columns.count("file") + columns.count("label") > 2:
-                raise _bad(line, "file or label is named twice; keep one of each")
+                raise bad_row(line, "file or label is named twice; keep one of each")
             return index, columns
     raise BadInput(
         "labels.csv needs a header row with the columns file and label (and optionally writer).",
@@ -63,5 +69,5 @@ def _column_names(cells: list[str]) -> list[str]:
     return [cell.lower() for cell in cells]
 
 
-def _bad(line: int, problem: str) -> BadInput:
+def bad_row(line: int, problem: str) -> BadInput:
     return BadInput(f"labels.csv, line {line}: {problem}.", code="bad_labels")
