@@ -6,7 +6,7 @@ PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3
 BIN = .venv/bin
 COMPOSE ?= docker compose
 
-.PHONY: help install serve test lint lint-docker format constraints reader
+.PHONY: help install serve test accuracy lint lint-docker format constraints reader
 
 help:  ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-12s %s\n", $$1, $$2 }' Makefile
@@ -18,6 +18,10 @@ serve: .venv/installed  ## Serve on http://localhost:8000; ARGS="--port 9000" pa
 
 test: .venv/installed-test  ## Run the tests on every core; ARGS passes options to pytest
 	$(BIN)/pytest --numprocesses auto --dist loadfile --no-loadscope-reorder $(ARGS)
+
+accuracy: .venv/installed  ## Score the reader on SETS=folder; BASELINE=folder holds it to an earlier run
+	$(BIN)/inkdigit evaluate reader "$(or $(SETS),$(error Name a folder of labelled sets: make accuracy SETS=folder))" \
+		$(if $(BASELINE),--baseline "$(BASELINE)") $(ARGS)
 
 lint: .venv/installed-test .venv/installed-lint  ## Check style, types and the import rules
 	$(BIN)/ruff check

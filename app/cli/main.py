@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from app.cli import backups, experiments, processes, recognition, training
+from app.cli import backups, evaluation, experiments, processes, recognition, training
 from app.cli.keys import keys
 from app.cli.models import models
 from app.cli.template_files import sample, templates
@@ -27,7 +27,7 @@ for panel, commands in {
     ),
     "Running the service": (processes.serve, processes.worker, processes.migrate),
     "Keeping data safe": (backups.backup, backups.restore),
-    "Training": (training.recipes, training.train, experiments.evaluate, experiments.reproduce),
+    "Training": (training.recipes, training.train, evaluation.evaluate, experiments.reproduce),
 }.items():
     for command in commands:
         cli.command(rich_help_panel=panel)(command)

@@ -1,1 +1,1 @@
-"""Measuring a digit model."""
+"""Measuring a digit model or a reader on labelled sets."""

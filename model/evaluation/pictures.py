@@ -2,6 +2,7 @@
 
 import base64
 import io
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,8 +12,12 @@ from matplotlib.ticker import PercentFormatter
 from PIL import Image
 
 from model.evaluation.report import RejectionPoint, Report
+from model.evaluation.scoring import Scored
+from model.intake.original import Original
 
 _MISTAKES_PER_ROW = 10
+_MISSES_PER_ROW, _MAX_MISSES = 4, 200
+_MISS_WIDTH, _MISS_HEIGHT, _INK_WIDTH = 4.2, 0.8, 1.9  # inches
 
 
 def panels(
@@ -67,3 +72,45 @@ def mistake_sheet(report: Report) -> Figure:
     title = f"{len(report.mistakes)} of {wrong} misread digits, surest first: label → answer"
     figure.suptitle(title if wrong else "No digit was misread")
     return figure
+
+
+def miss_sheet(fields: Sequence[Scored]) -> Figure:
+    """Each wrong field's ink beside its label and reading: silent ones first, then the surest."""
+    misses = [field for field in fields if not field.right]
+    misses.sort(key=lambda field: (not field.silent, -(field.confidence or 0)))
+    shown = misses[:_MAX_MISSES]
+    width = _MISSES_PER_ROW * _MISS_WIDTH
+    height = (math.ceil(len(shown) / _MISSES_PER_ROW) + 1) * _MISS_HEIGHT
+    figure = Figure((width, height))
+    panel = figure.add_axes((0, 0, 1, 1))
+    title = f"{len(shown)} of {len(misses)} misses. Silent ones come first, in red."
+    panel.text(width / 2, 0.4, title if misses else "No field was misread", ha="center", size=13)
+    for index, miss in enumerate(shown):
+        row, column = divmod(index, _MISSES_PER_ROW)
+        left, top = column * _MISS_WIDTH + 0.1, (row + 1) * _MISS_HEIGHT
+        _draw_ink(panel, miss.ink, left, top)
+        lines = (
+            miss.place[-32:],
+            f"label {miss.label[:12]!r}, read {miss.text[:12]!r}",
+            f"{miss.verdict} {miss.reason or ''}",
+        )
+        style = {"va": "top", "size": 8, "color": "tab:red" if miss.silent else "black"}
+        panel.text(left + _INK_WIDTH + 0.1, top + 0.1, "\n".join(lines), style, parse_math=False)
+    panel.set(xlim=(0, width), ylim=(height, 0))
+    panel.set_axis_off()
+    return figure
+
+
+def _draw_ink(panel: Axes, ink: Original | None, left: float, top: float) -> None:
+    """Draws a crop or strokes as large as fits a miss's place, in their own proportions."""
+    room = np.array([_INK_WIDTH, _MISS_HEIGHT - 0.1])
+    if isinstance(ink, np.ndarray) and ink.size:
+        size = np.array(ink.shape[1::-1])
+        width, height = size * (room / size).min()
+        panel.imshow(ink, "gray", vmin=0, vmax=255, extent=(left, left + width, top + height, top))
+    elif isinstance(ink, Sequence):
+        points = np.concatenate(ink)
+        scale = (room / np.maximum(np.ptp(points, axis=0), 1e-9)).min()
+        for stroke in ink:
+            x, y = ((stroke - points.min(axis=0)) * scale + (left, top)).T
+            panel.plot(x, y, "k.-", linewidth=1, markersize=1.5)

@@ -83,6 +83,12 @@ def test_a_failure_is_one_clear_line(labelled, tmp_path, capsys, model, labelled
     assert not (tmp_path / "evaluation").exists()
 
 
+@pytest.mark.parametrize("more", ["set", "--baseline=.", "--digits-only=set", "--method=sdnn"])
+def test_a_digit_model_refuses_what_is_for_a_reader(capsys, more):
+    assert main(["evaluate", "sevens.safetensors", "set", more]) == 2
+    assert "are for a reader" in capsys.readouterr().err
+
+
 @pytest.mark.parametrize("name", ["report.json", *PICTURES])
 def test_a_file_is_replaced_only_when_asked(labelled, tmp_path, capsys, name):
     (tmp_path / name).write_text("mine")

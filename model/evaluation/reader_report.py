@@ -1,0 +1,129 @@
+"""Read labelled sets with a reader, and report its figures and every field's reading."""
+
+import time
+from functools import lru_cache
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from model.errors import BadInput
+from model.evaluation.scoring import (
+    Answer,
+    Comparison,
+    Figures,
+    Position,
+    Scored,
+    score,
+    score_block,
+)
+from model.evaluation.sets import LabelledField, LabelledForm, LabelledTable, Sample, read_set
+from model.files.documents import decode_page
+from model.layout.field import Field
+from model.layout.template import Template
+from model.nets.weights import Weights
+from model.progress import Work, Working
+from model.reading.constraints import Method, Region
+from model.reading.reader import PAGE_SIDE, Reader
+from model.reading.result import Reading
+from model.reading.sheets import read_sheet
+from model.reading.tables import read_tables
+
+
+class SetReport(BaseModel):
+    error: str | None = None  # why the set could not be read
+    seconds: float = 0
+    figures: Figures = Figures.of([])
+    kinds: dict[str, Figures] = {}
+    fields: list[Scored] = []
+
+
+class ReaderReport(BaseModel):
+    model: str
+    method: Method
+    sets: dict[str, SetReport]
+
+
+class SampleReader:
+    """Every call that the evaluation makes into the reading code."""
+
+    def __init__(self, weights: Weights, method: Method) -> None:
+        self._reader, self._method = Reader(weights), method
+        # A page stands in a set once for each of its labelled blocks.
+        self.tables = lru_cache(maxsize=1)(self._tables)
+
+    def field(self, sample: LabelledField) -> Answer:
+        reader, source, known = self._reader, sample.source, sample.constraints
+        if not isinstance(source, bytes):
+            return _answer(reader.read(Field(source), known, self._method))
+        if isinstance(known, Region):
+            return _answer(reader.read_regions(source, {"box": known}, self._method)["box"])
+        return _answer(reader.read_image(source, known, self._method))
+
+    def form(self, image: bytes, template: Template) -> dict[str, Answer]:
+        picture = decode_page(image, longest=PAGE_SIDE)
+        sheet = read_sheet(self._reader, template, picture, method=self._method)
+        return {name: _answer(reading) for name, reading in sheet.readings.items()}
+
+    def _tables(self, image: bytes) -> list[dict[Position, Answer]]:
+        """Rows and columns count from 1."""
+        page = read_tables(self._reader, decode_page(image, longest=PAGE_SIDE), method=self._method)
+        return [
+            {
+                (row, column): _answer(cell.reading)
+                for row, cells in enumerate(table.rows, start=1)
+                for column, cell in enumerate(cells, start=1)
+            }
+            for table in page.tables
+        ]
+
+
+def _answer(read: Reading) -> Answer:
+    return Answer(
+        read.text, read.verdict, read.reason, read.confidence, read.printed, read.original
+    )
+
+
+def measure(reader: SampleReader, path: Path, compare: Comparison | None = None) -> Work[SetReport]:
+    """A set that cannot be read gives a report with an `error`."""
+    started = time.perf_counter()
+    try:
+        samples = read_set(path, compare)
+    except BadInput as error:
+        return SetReport(error=str(error))
+    fields: list[Scored] = []
+    for done, sample in enumerate(samples):
+        yield Working(path.name, done, len(samples))
+        try:
+            fields += _scored(reader, sample)
+        except BadInput as error:
+            fields += _failed(sample, error)
+    kinds = sorted({each.kind for each in fields} - {""})
+    return SetReport(
+        seconds=round(time.perf_counter() - started, 1),
+        figures=Figures.of(fields),
+        kinds={kind: Figures.of([each for each in fields if each.kind == kind]) for kind in kinds},
+        fields=fields,
+    )
+
+
+def _scored(reader: SampleReader, sample: Sample) -> list[Scored]:
+    match sample:
+        case LabelledField():
+            return [score(sample.label, reader.field(sample))]
+        case LabelledForm():
+            answers = reader.form(sample.image, sample.template)
+            return [score(label, answers[region]) for region, label in sample.labels]
+        case LabelledTable():
+            return score_block(sample.labels, reader.tables(sample.image))
+
+
+def _failed(sample: Sample, error: BadInput) -> list[Scored]:
+    """A file that cannot be opened, or a page that matches no template, is wrong in each field."""
+    match sample:
+        case LabelledField():
+            labels = [sample.label]
+        case LabelledForm():
+            labels = [label for _, label in sample.labels]
+        case LabelledTable():
+            labels = list(sample.labels.values())
+    return [score(label, Answer(verdict="failed", reason=error.code)) for label in labels]
