@@ -5,14 +5,17 @@ python -m benchmarks.reading.finetune SET MNIST_DIR TRAIN_DIR. The weights are t
 
 import csv
 import io
+import tempfile
 import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from benchmarks.reading.score import options, read, summary
+from benchmarks.reading.loading import options
 from model.data.labelled import Example, read_labelled
+from model.evaluation.reader_report import SampleReader, measure
 from model.nets.weights import Weights
-from model.reading.reader import Reader
+from model.progress import finish
+from model.reading.constraints import DEFAULT_METHOD
 from model.training.catalogue import resolve
 from model.training.events import Finished
 from model.training.run import train
@@ -42,11 +45,12 @@ def main() -> None:
     *_, finished = train(resolve("reader-finetune", {"validation_share": 0}), sources)
     assert isinstance(finished, Finished)
 
-    labels = [example.label for example in unseen]
-    for name, weights in (("before", start), ("after", finished.weights)):
-        reader = Reader(weights)
-        readings = [read(reader, example) for example in unseen]
-        print(name, summary(labels, readings, digits_only=all(map(str.isdigit, labels))))
+    compare = "digits" if all(example.label.isdigit() for example in unseen) else "text"
+    with tempfile.TemporaryDirectory() as folder:
+        (others := Path(folder, "others.zip")).write_bytes(as_zip(unseen))
+        for name, weights in (("before", start), ("after", finished.weights)):
+            report = finish(measure(SampleReader(weights, DEFAULT_METHOD), others, compare))
+            print(name, report.error or report.figures)
 
 
 if __name__ == "__main__":

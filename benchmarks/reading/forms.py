@@ -16,7 +16,7 @@ import cv2
 import numpy as np
 from rapidocr import RapidOCR
 
-from benchmarks.reading.score import load, options
+from benchmarks.reading.loading import load, options
 from model.arrays import Pixels
 from model.files.documents import decode_page
 from model.imaging import resize, to_grey

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.reading.score import load, options
+from benchmarks.reading.loading import load, options
 from model.data import mnist
 from model.progress import finish
 from model.reading.reader import Reader

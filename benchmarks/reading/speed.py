@@ -12,7 +12,7 @@ from pathlib import Path
 
 from rapidocr import RapidOCR
 
-from benchmarks.reading.score import load, options
+from benchmarks.reading.loading import load, options
 from model.data.labelled import read_labelled
 
 

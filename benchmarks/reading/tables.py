@@ -8,7 +8,7 @@ import statistics
 import sys
 from collections.abc import Callable
 
-from benchmarks.reading.score import load, options
+from benchmarks.reading.loading import load, options
 from model.files.images import decode
 from model.layout.grids.detection import find_grids
 from model.reading.reader import Reader

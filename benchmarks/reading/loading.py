@@ -1,0 +1,20 @@
+"""The reader that a benchmark measures: the shipped one, or the file that --weights names."""
+
+import argparse
+from pathlib import Path
+
+from model.nets.weights import Weights
+from model.pretrained import shipped
+from model.reading.reader import Reader
+
+
+def options(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--weights", type=Path, default=shipped().get("reader"))
+    return parser
+
+
+def load(path: Path) -> Reader:
+    reader = Reader(Weights.from_bytes(path.read_bytes()))
+    reader.warm()
+    return reader
