@@ -2,7 +2,7 @@
 
     python -m venv /tmp/peers && /tmp/peers/bin/pip install torch scikit-learn
     python benchmarks/training/compare.py --peer-python /tmp/peers/bin/python
-    inkdigit reproduce --output docs/results --page docs/results.md
+    inkdigit reproduce --output benchmarks/results --page benchmarks/results/README.md --overwrite
 
 Every measure is a process of its own, so that its peak memory is its own too.
 """
@@ -30,7 +30,7 @@ Json = dict[str, Any]
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--peer-python", required=True, help="one with torch and scikit-learn")
-    parser.add_argument("--output", type=Path, default=Path("docs/results"))
+    parser.add_argument("--output", type=Path, default=Path("benchmarks/results"))
     parser.add_argument("--smoke", action="store_true", help="only check that it all runs")
     arguments = parser.parse_args()
     images = 512 if arguments.smoke else 20_480

@@ -1,4 +1,4 @@
-"""docs/results.md: a template, filled in from the experiments and the recipes."""
+"""benchmarks/results/README.md: a template, filled in from the experiments and the recipes."""
 
 import os
 from pathlib import Path

@@ -24,7 +24,7 @@ _ELASTIC_MAP: dict[str, Any] = {
 # At the paper's opening η this network saturates for good, so its schedule is followed only from
 # pass 6, where it reaches the limit. The first pass needs less still: its curvature is measured at
 # the small starting weights, and soon falls far short.
-# Which loss gave its figures is not stated; docs/results.md shows both.
+# Which loss gave its figures is not stated; benchmarks/results/README.md shows both.
 _AS_PUBLISHED: dict[str, Any] = {
     "data": _MNIST,
     "duration": "4 minutes",

@@ -13,6 +13,8 @@ from model.pretrained import shipped
 from model.training.recipe import Recipe
 
 DOCS = Path(__file__).parents[3] / "docs"
+RESULTS = Path(__file__).parents[3] / "benchmarks/results"
+RENEW = "--output benchmarks/results --page benchmarks/results/README.md --overwrite"
 
 
 @pytest.fixture(autouse=True)
@@ -72,16 +74,13 @@ def test_cells_are_written_by_their_kind():
 
 
 def test_the_results_page_is_what_the_outputs_generate():
-    remedy = "Run `inkdigit reproduce --output docs/results --page docs/results.md`."
-    page = (DOCS / "results.md").read_text("utf-8")
-    assert page == render_page(DOCS / "results", DOCS), remedy
+    page = (RESULTS / "README.md").read_text("utf-8")
+    assert page == render_page(RESULTS, RESULTS), f"Run `inkdigit reproduce {RENEW}`."
 
 
 def test_the_results_page_measured_the_files_that_ship():
-    remedy = (
-        "Run `inkdigit reproduce shipped rejection --output docs/results --page docs/results.md`."
-    )
-    [table] = json.loads((DOCS / "results/shipped.json").read_bytes())["tables"]
+    remedy = f"Run `inkdigit reproduce shipped rejection {RENEW}`."
+    [table] = json.loads((RESULTS / "shipped.json").read_bytes())["tables"]
     for row in table["rows"]:
         assert digest(shipped()[row["Model"]].read_bytes()).startswith(row["SHA-256 begins"]), (
             remedy
