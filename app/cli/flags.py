@@ -127,6 +127,8 @@ def _remedy(place: Sequence[str | int], fault: Any) -> str:
             return "give [x, y, width, height] in pixels, with a width and height above 0"
         case ("length", *_):
             return f"give a number of digits up to {MAX_CHARACTERS}, or a range such as 4-6"
+        case ("years", *_):
+            return "give a year in full, or a range such as 1930-1975"
         case ("choices", _) if fault["type"].startswith("string"):
             return f'{fault["input"]!r} must be text made of digits and . , - / : + % as in "007"'
         case ("model",):

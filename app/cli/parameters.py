@@ -25,6 +25,7 @@ Length = Annotated[str | None, _option(KNOWN, "How many digits: 5, or 4-6.")]
 Min = Annotated[float | None, _option(KNOWN, "The lowest possible value.")]
 Max = Annotated[float | None, _option(KNOWN, "The highest possible value.")]
 Decimals = Annotated[int | None, _option(KNOWN, "At most so many digits after the point.")]
+Years = Annotated[str | None, _option(KNOWN, "The years that a date may have: 1930-1975.")]
 Choice = Annotated[list[str] | None, _option(KNOWN, "A possible answer. Repeatable.")]
 IdColumn = Annotated[
     str | None, _option(KNOWN, "The roster's column of ids: its heading or number.")

@@ -60,6 +60,7 @@ def read(
     min: p.Min = None,
     max: p.Max = None,
     decimals: p.Decimals = None,
+    years: p.Years = None,
     boxes: Annotated[
         int | None, typer.Option(help="It is a comb of so many cells.", rich_help_panel=p.KNOWN)
     ] = None,
@@ -101,6 +102,7 @@ def read(
         "min": min,
         "max": max,
         "decimals": decimals,
+        "years": years,
         "boxes": boxes,
         "choices": [*(choice or ()), *(read_choices(choices, id_column) if choices else ())]
         or None,
@@ -135,6 +137,7 @@ def tables(
     min: p.Min = None,
     max: p.Max = None,
     decimals: p.Decimals = None,
+    years: p.Years = None,
     column: Annotated[
         list[str] | None,
         typer.Option(
@@ -174,6 +177,7 @@ def tables(
         min=min,
         max=max,
         decimals=decimals,
+        years=years,
         columns=parse_changes(column or (), "--column"),
         page=page,
         model=model,

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from datetime import date, datetime, time
-from typing import Literal
+from datetime import date, time
 
 from pydantic import Field
 
@@ -13,12 +12,10 @@ from app.store.forms import Form
 from app.store.record import Record
 from model.arrays import Corners
 from model.reading.checks import fault_in
-from model.reading.constraints import Constraints, Format
+from model.reading.constraints import UNCONSTRAINED, Constraints
 from model.reading.sums import SumCheck, check_sums
-from model.reading.value import value_of
+from model.reading.value import DateOrder, date_of, value_of
 from model.verdict import Verdict
-
-DateOrder = Literal["dmy", "mdy", "ymd"]
 
 _ID_DIGITS = 4  # a field of `digits` that always has so many is taken for an id
 _ALTERNATIVES = 3
@@ -45,13 +42,13 @@ class Cell(Record):
     printed: bool = False
     corners: Corners | None = None
     span: tuple[int, int] | None = None
-    format: Format | None = Field(None, exclude=True)
+    constraints: Constraints = Field(UNCONSTRAINED, exclude=True)
 
     def typed(self, order: DateOrder | None) -> int | float | date | time | str:
         """The text, unless it can mean only one number, date or time."""
-        if self.format == "date":
-            return _date(self.text, order) or self.text
-        if self.format == "time" and re.fullmatch(r"\d\d?([:.]\d\d){1,2}", self.text):
+        if self.constraints.format == "date":
+            return date_of(self.text, order, self.constraints.year_range) or self.text
+        if self.constraints.format == "time" and re.fullmatch(r"\d\d?([:.]\d\d){1,2}", self.text):
             with suppress(ValueError):
                 return time.fromisoformat(re.sub(r"^(\d)\b", r"0\1", self.text).replace(".", ":"))
         return self.text if self.value is None else self.value
@@ -81,7 +78,7 @@ def cell_of(entry: Entry, form: Form | None) -> Cell:
         printed=entry.printed,
         corners=entry.corners,
         span=entry.span,
-        format=rules.format,
+        constraints=rules,
     )
 
 
@@ -136,17 +133,3 @@ def _is_id(text: str, rules: Constraints) -> bool:
     fixed = rules.format == "digits" and max(rules.digit_counts[0], rules.boxes or 0) >= _ID_DIGITS
     padded = any(map(_LEADING_ZERO.match, (text, *(rules.choices or ()))))
     return fixed or padded or rules.checksum is not None
-
-
-def _date(text: str, order: DateOrder | None) -> date | None:
-    """With no order given, 3/4/25 could be either of two days, and stays text."""
-    parts = re.split(r"[./-]", text.rstrip("."))
-    if len(parts) != 3:
-        return None
-    found = set()
-    for each in ["ymd"] if len(parts[0]) == 4 else [order] if order else ["dmy", "mdy"]:
-        year = "%Y" if len(parts[each.index("y")]) == 4 else "%y"
-        pattern = " ".join({"d": "%d", "m": "%m", "y": year}[letter] for letter in each)
-        with suppress(ValueError):
-            found.add(datetime.strptime(" ".join(parts), pattern).date())
-    return found.pop() if len(found) == 1 else None

@@ -8,7 +8,7 @@ import numpy as np
 import orjson
 from pydantic import BaseModel, Field
 
-from app.exports.cells import Cell, DateOrder
+from app.exports.cells import Cell
 from app.exports.csv_text import BOM, csv_lines
 from app.exports.sheets import BatchSheets, Sheet
 from app.exports.summary import BatchSummary
@@ -17,6 +17,7 @@ from app.store import Store
 from app.store.entries import Filters
 from app.store.ids import ID_PATTERN
 from app.store.record import Reach
+from model.reading.value import DateOrder
 
 PAGE = 500  # entries
 SHEETS_PER_PIECE = 50

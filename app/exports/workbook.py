@@ -1,20 +1,24 @@
 """Sheets as an Excel file: real numbers and dates, ids as text, and doubts in colour."""
 
 import io
+import re
 from collections.abc import Iterable, Sequence
 from datetime import date, time
 from functools import cache
 from typing import Any
 
+import numpy as np
 import xlsxwriter
 
-from app.exports.cells import Cell, DateOrder
+from app.exports.cells import Cell
 from app.exports.sheets import Sheet, Table
 from app.exports.summary import BatchSummary
 from model.errors import TooLarge
+from model.reading.value import DateOrder
 
 MAX_CELLS = 1_000_000  # the workbook is built in memory
 MAX_COLUMNS = 16_384  # Excel's own
+GENERAL_WIDTH = 11  # characters: the format General rounds a longer number
 DOUBT_COLOUR = "#FFE699"
 EXCEL_EPOCH = date(1900, 3, 1)
 WIDEST_COLUMN = 420  # pixels
@@ -101,7 +105,7 @@ class Workbook:
                 row, column, value, self._style(num_format="yyyy-mm-dd", **look)
             )
         elif isinstance(value, int | float):
-            style = self._style(num_format=_number_format(cell.text), **look)
+            style = self._style(num_format=_number_format(cell.text, value), **look)
             worksheet.write_number(row, column, value, style)
         elif cell.text:
             worksheet.write_string(row, column, cell.text, self._style(num_format="@", **look))
@@ -120,12 +124,17 @@ class Workbook:
                 worksheet.write_string(row, column, value, self._style(**look))
 
 
-def _number_format(text: str) -> str:
-    """19/20 and 45% look as they were written, and hold 0.95 and 45."""
-    _, slash, below = text.partition("/")
-    if slash and below.isdecimal() and len(below) < 5:
-        return f"0/{int(below)}"
-    return 'General"%"' if text.endswith("%") else "General"
+def _number_format(text: str, value: float) -> str:
+    """19/20 and 45% look as written, and hold 0.95 and 45. No format may round what was written.
+
+    Excel's fractions have whole numerators, so 7.5/10 shows as 0.75.
+    """
+    if fraction := re.fullmatch(r"[0-9]+/([0-9]{1,4})", text):
+        return f"0/{int(fraction[1])}"
+    digits, number = np.format_float_positional(abs(value), trim="-"), "General"
+    if len(digits) > GENERAL_WIDTH and "/" not in text:
+        number = re.sub("[0-9]", "0", re.sub("^[0-9]+", "0", digits))
+    return f'{number}"%"' if text.endswith("%") else number
 
 
 def _words(reason: str) -> str:

@@ -7,7 +7,7 @@ from model.layout.field import Field
 from model.reading.constraints import Constraints
 from model.reading.grammars import grammar_for, spells
 from model.reading.result import Alternative, Line, Reading
-from model.reading.value import value_of, values_of, without_guards
+from model.reading.value import is_within_years, value_of, values_of, without_guards
 from model.verdict import BROKEN_RULE, NEAR_CALL
 
 
@@ -22,7 +22,7 @@ def fault_in(text: str, constraints: Constraints) -> str | None:
 def within_range(
     candidates: Sequence[tuple[str, float]], constraints: Constraints
 ) -> list[tuple[str, float]]:
-    """A line's likeliest texts and their probabilities, weighed again knowing `min` and `max`."""
+    """A line's likeliest texts and their probabilities, weighed again knowing the field's range."""
     outside = {text for text, _ in candidates if _out_of_range(text, constraints)}
     inside = [share for text, share in candidates if text not in outside]
     if not outside or max(inside, default=0) < NEAR_CALL:
@@ -55,6 +55,8 @@ def concluded(reading: Reading, field: Field) -> Reading:
 
 def _out_of_range(text: str, constraints: Constraints) -> bool:
     """What is no number at all is in no range."""
+    if years := constraints.year_range:
+        return not is_within_years(without_guards(text, constraints), years)
     if constraints.min is None and constraints.max is None:
         return False
     return not any(map(constraints.in_range, values_of(text, constraints)))

@@ -12,6 +12,7 @@ DEFAULT_METHOD: Method = "sdnn"
 Format = Literal["digits", "integer", "decimal", "date", "time", "fraction"]
 Bound = Annotated[float, Field(allow_inf_nan=False)]
 Length = Annotated[int, Field(ge=1, le=MAX_CHARACTERS)]
+Year = Annotated[int, Field(ge=1000, le=2999)]
 Choice = Annotated[str, Field(pattern=r"^[0-9.,/:+%-]+$", max_length=MAX_CHOICE_LENGTH)]
 Position = Annotated[float, Field(ge=0, le=1e9, allow_inf_nan=False)]
 Extent = Annotated[float, Field(gt=0, le=1e9, allow_inf_nan=False)]
@@ -48,6 +49,11 @@ class Constraints(BaseModel):
     boxes: Length | None = Field(
         None, description="The field is a comb of so many cells, where an X or a dash is padding."
     )
+    years: Year | tuple[Year, Year] | None = Field(
+        None,
+        description='Of a `date`: a year, or a range as [1930, 1975] or "1930-1975". '
+        "It gives a two-digit year its century, and any other year is `out_of_range`.",
+    )
 
     @property
     def digit_counts(self) -> tuple[int, int]:
@@ -55,13 +61,19 @@ class Constraints(BaseModel):
         length = self.length or (0, MAX_CHARACTERS)
         return length if isinstance(length, tuple) else (length, length)
 
+    @property
+    def year_range(self) -> range | None:
+        if isinstance(self.years, tuple):
+            return range(self.years[0], self.years[1] + 1)
+        return range(self.years, self.years + 1) if self.years else None
+
     def in_range(self, value: float) -> bool:
         return (self.min is None or value >= self.min) and (self.max is None or value <= self.max)
 
-    @field_validator("length", mode="before")
+    @field_validator("length", "years", mode="before")
     @classmethod
-    def _split_range(cls, length: Any) -> Any:
-        return length.split("-") if isinstance(length, str) and "-" in length else length
+    def _split_range(cls, given: Any) -> Any:
+        return given.split("-") if isinstance(given, str) and "-" in given else given
 
     @model_validator(mode="after")
     def _refuse_contradictions(self) -> Self:
@@ -71,6 +83,10 @@ class Constraints(BaseModel):
             raise ValueError("min is above max; swap them")
         if self.format in ("date", "time") and {self.min, self.max, self.decimals} != {None}:
             raise ValueError(f"min, max and decimals are for numbers, not for a {self.format}")
+        if self.years and not self.year_range:
+            raise ValueError("the range of years runs backwards; give the earliest first")
+        if self.years and self.format != "date":
+            raise ValueError("years are for dates; add the format `date`")
         if self.boxes and self.digit_counts[0] > self.boxes:
             raise ValueError("the length does not fit in the boxes; give more boxes")
         return self

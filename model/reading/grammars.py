@@ -180,7 +180,7 @@ def guarded(grammar: Grammar, *, padded: bool) -> Grammar:
 
 
 def grammar_for(constraints: Constraints) -> Grammar | None:
-    """The acceptor of the strings that meet the constraints, but for `min` and `max`."""
+    """The acceptor of the strings that meet the constraints, but for `min`, `max` and `years`."""
     parts = []
     if constraints.format:
         parts.append(number_format(constraints.format))

@@ -2,10 +2,16 @@
 
 import re
 from calendar import monthrange
+from datetime import date
+from typing import Literal
 
 from model.reading.constraints import Constraints
 
+DateOrder = Literal["dmy", "mdy", "ymd"]
+
+_YEARS_BACK = 20  # how old a two-digit year is taken to be at most, where `years` is not given
 _EXACT_DIGITS = 15  # what a double holds, and so a spreadsheet or JSON; longer is an id
+_LEAP_YEAR = "2000"
 _GUARDED = re.compile(r"(?P<opening>-*)(?P<core>.*?)[.,]?(?P<closing>-*)")
 _DECIMAL = re.compile(r"(?P<whole>[0-9]*)(?:[.,](?P<fraction>[0-9]+))?")
 _GROUPED = re.compile(
@@ -30,12 +36,10 @@ def values_of(text: str, constraints: Constraints) -> list[float]:
         return []
     text = without_guards(text, constraints).removesuffix("%")
     if constraints.format == "fraction" and text.count("/") == 1:
-        above, below = (_numbers(part, grouped=False) for part in text.split("/"))
-        return [a / b for a, _ in above for b, _ in below if b]
-    found = _numbers(text, grouped=constraints.format != "decimal")
-    most = 0 if constraints.format in ("digits", "integer") else constraints.decimals
-    fitting = [value for value, decimals in found if most is None or decimals <= most]
-    return fitting or [value for value, _ in found]
+        above, below = text.split("/")
+        divisors = [value for value, _ in _numbers(below, grouped=False) if value]
+        return [a / b for a in _fitting_numbers(above, constraints) for b in divisors]
+    return _fitting_numbers(text, constraints)
 
 
 def has_at_most_decimals(text: str, most: int) -> bool:
@@ -58,21 +62,50 @@ def without_guards(text: str, constraints: Constraints) -> str:
 
 def is_date(text: str) -> bool:
     """A day and a month in either order, with or without a year; or a month and a full year."""
-    if not (date := _DATE.fullmatch(text)):
-        return False
-    first, _, second, third = date.groups()
-    if third is None and 4 in (len(first), len(second)):
-        month, year = sorted((first, second), key=len)
-        return _is_day("1", month, year)
-    year = third or "2000"  # a leap year
-    orders = [(first, second, year), (second, first, year)]
-    if third:
-        orders.append((third, second, first))
-    return any(_is_day(*order) for order in orders)
+    return bool(_written_years(text))
+
+
+def is_within_years(text: str, years: range) -> bool:
+    """A date that has no year is within any."""
+    return any(not year or _full_years(year, years) for year in _written_years(text))
+
+
+def date_of(text: str, order: DateOrder | None, years: range | None) -> date | None:
+    """None unless only one day can be meant: 3/4/25 needs an order, and 25/3/65 a century."""
+    parts = re.split(r"[./-]", text.rstrip("."))
+    if len(parts) != 3 or not all(map(str.isdecimal, parts)):
+        return None
+    this_year = date.today().year
+    years = years or range(this_year - _YEARS_BACK, this_year + 2)
+    found = set()
+    for each in ["ymd"] if len(parts[0]) == 4 else [order] if order else ["dmy", "mdy"]:
+        day, month, year = (parts[each.index(letter)] for letter in "dmy")
+        for full in _full_years(year, years) if len(year) == 2 else [year]:
+            if len(full) == 4 and _is_day(day, month, full):
+                found.add(date(int(full), int(month), int(day)))
+    return found.pop() if len(found) == 1 else None
 
 
 def is_time(text: str) -> bool:
     return bool(_TIME.fullmatch(text))
+
+
+def _written_years(text: str) -> list[str]:
+    """The year, or "" if there is none, under each order that makes the text a date."""
+    if not (parts := _DATE.fullmatch(text)):
+        return []
+    first, _, second, third = parts.groups("")
+    orders = [(first, second, third), (second, first, third)]
+    if third:
+        orders.append((third, second, first))
+    elif 4 in (len(first), len(second)):
+        month, year = sorted((first, second), key=len)
+        orders = [("1", month, year)]
+    return [year for day, month, year in orders if _is_day(day, month, year or _LEAP_YEAR)]
+
+
+def _full_years(written: str, years: range) -> list[str]:
+    return [year for year in map(str, years) if year.endswith(written)]
 
 
 def _is_day(day: str, month: str, year: str) -> bool:
@@ -81,8 +114,17 @@ def _is_day(day: str, month: str, year: str) -> bool:
     return 1 <= int(month) <= 12 and 1 <= int(day) <= monthrange(int(year), int(month))[1]
 
 
+def _fitting_numbers(text: str, constraints: Constraints) -> list[float]:
+    """In a decimal or a fraction, a mark stands for thousands only if it cannot be the point."""
+    found = _numbers(text, grouped=True)
+    most = 0 if constraints.format in ("digits", "integer") else constraints.decimals
+    fitting = [value for value, decimals in found if most is None or decimals <= most]
+    values = fitting or [value for value, _ in found]
+    return values[:1] if constraints.format in ("decimal", "fraction") else values
+
+
 def _numbers(text: str, *, grouped: bool) -> list[tuple[float, int]]:
-    """Each with its count of decimals. 1,250 has two readings, if `grouped` allows thousands."""
+    """Each value with its count of decimals. 1,250 is 1.25, and then 1250 too if `grouped`."""
     sign, unsigned = (text[0], text[1:]) if text.startswith(("-", "+")) else ("", text)
     found: list[tuple[float, int]] = []
     for pattern in (_DECIMAL, _GROUPED) if grouped else (_DECIMAL,):

@@ -7,7 +7,6 @@ import openpyxl
 import pytest
 
 from app.errors import NotFound
-from app.exports.cells import Cell
 from app.exports.downloads import Style, sheets_file
 from app.store.forms import Form, Part
 from app.store.pages import Grid
@@ -18,6 +17,7 @@ from tests.support.forms import GOOD, MARKS, log_page
 from tests.support.samples import always, new_entry
 
 ROSTER = read_roster(b"id,Name,q1\n0412,=Ada,x\n0413,Bo,y\n0414,Cy,z\n")
+NOW = date.today().year
 LISTED = Form(parts=MARKS.parts, sums=MARKS.sums, rosters={"pupil": ROSTER})
 
 
@@ -152,25 +152,44 @@ def test_a_workbook_keeps_any_text_as_it_is(store, text):
 
 
 def test_a_workbook_has_real_dates_times_and_fractions(store):
-    texts = {"date": "25/2/23", "time": "9.35", "fraction": "19/20"}
+    texts = {"date": "25/2/2023", "time": "9.35", "fraction": "19/20"}
     log_page(store, texts, Form.of_regions({name: Constraints(format=name) for name in texts}))
     assert [*workbook(store)["Sheets"].values][1][1:4] == (datetime(2023, 2, 25), time(9, 35), 0.95)
 
 
+def test_no_number_format_rounds_what_was_written(store):
+    shown = {
+        "19/20": (0.95, "0/20"),
+        "7.5/10": (0.75, "General"),
+        "7,5/10": (0.75, "General"),
+        "12.5%": (12.5, 'General"%"'),
+        "123456789012": (123456789012, "0"),
+        "-1234567.89012": (-1234567.89012, "0.00000"),
+    }
+    fields = {text: Constraints(format="fraction" if "/" in text else None) for text in shown}
+    log_page(store, {text: text for text in shown}, Form.of_regions(fields))
+    cells = workbook(store)["Sheets"][2][1:-1]
+    assert [(cell.value, cell.number_format) for cell in cells] == [*shown.values()]
+
+
 @pytest.mark.parametrize(
-    ("text", "order", "typed"),
+    ("order", "years", "shown"),
     [
-        ("3/4/25", None, "3/4/25"),
-        ("3/4/25", "dmy", date(2025, 4, 3)),
-        ("3/4/25", "mdy", date(2025, 3, 4)),
-        ("4.4.2025", None, date(2025, 4, 4)),
-        ("2025-04-03", "dmy", date(2025, 4, 3)),
-        ("25.2", "dmy", "25.2"),
-        ("31/2/25", None, "31/2/25"),
+        (None, None, {"3/4/2025": "3/4/2025", "4.4.2025": "2025-04-04", "31/2/2025": "31/2/2025"}),
+        ("dmy", None, {"3/4/2025": "2025-04-03", "2025-04-03": "2025-04-03", "25.2": "25.2"}),
+        ("mdy", None, {"3/4/2025": "2025-03-04"}),
+        ("dmy", None, {f"3.4.{year % 100:02}": f"{year}-04-03" for year in (NOW - 20, NOW + 1)}),
+        ("dmy", None, {text: text for text in (f"3.4.{(NOW + n) % 100:02}" for n in (-21, 2))}),
+        ("dmy", "1930-1975", {"12.03.65": "1965-03-12", "12.03.25": "12.03.25"}),
+        ("ymd", 1965, {"65-03-12": "1965-03-12"}),
+        ("dmy", "1850-1975", {"12.03.65": "12.03.65", "12.03.80": "1880-03-12"}),
     ],
 )
-def test_a_date_that_could_be_another_day_stays_text(text, order, typed):
-    assert Cell(text=text, format="date").typed(order) == typed
+def test_a_date_that_could_be_another_day_stays_text(store, order, years, shown):
+    form = Form.of_regions(dict.fromkeys(shown, Constraints(format="date", years=years)))
+    log_page(store, {text: text for text in shown}, form)
+    [row] = rows(store, values=True, date_order=order)
+    assert {text: row[text] for text in shown} == shown
 
 
 def test_each_table_is_a_worksheet_and_each_of_its_rows_a_row_of_csv(store):

@@ -6,6 +6,7 @@ from model.reading.constraints import Constraints
 from model.reading.result import Alternative, Character, Line, Reading
 
 MARK = Constraints(min=0, max=20)
+BORN = Constraints(format="date", years="1930-1975")
 BOX = (0, 0, 1, 1)
 
 
@@ -22,6 +23,8 @@ def accepted(text, *others):
         ("20,5", MARK, "out_of_range"),
         ("-1", MARK, "out_of_range"),
         ("7\n21", MARK, "out_of_range"),
+        *[(text, BORN, None) for text in ("12.03.65", "12.03.65.", "1975-12-31", "3/1930", "25.2")],
+        *[(text, BORN, "out_of_range") for text in ("12.03.85", "12.03.2065", "3/1929")],
         ("abs", Constraints(length=8), "poor_fit"),
         ("1,2,3", Constraints(format="digits"), "poor_fit"),
         ("", Constraints(format="digits", min=1), None),

@@ -1,6 +1,6 @@
 // The element's attributes as the API's constraints, and the same rules for what is typed.
 
-export const RULES = ["format", "length", "min", "max", "decimals", "choices", "checksum"];
+export const RULES = "format length min max decimals years choices checksum".split(" ");
 
 const FORMATS = {
   digits: [/^\d+$/, "Use digits only."],
@@ -22,7 +22,7 @@ export function constraintsOf(element) {
 
 /** Why the text does not suit the element, or null. */
 export function faultIn(text, element) {
-  const { format, length, min, max, decimals, choices, checksum } = constraintsOf(element);
+  const { format, length, min, max, decimals, years, choices, checksum } = constraintsOf(element);
   const [pattern, advice] =
     element.getAttribute("mode") === "digit"
       ? [/^\d$/, "Use one digit."]
@@ -35,10 +35,21 @@ export function faultIn(text, element) {
     [min && !(value >= min), `The least is ${min}.`],
     [max && !(value <= max), `The most is ${max}.`],
     [text.split(/[.,]/)[1]?.length > decimals, `Use at most ${decimals} decimal places.`],
+    [years && !isWithinYears(text, years), `Use a date in ${years?.replace("-", " to ")}.`],
     [choices && !choices.includes(text), "That is not one of the possible answers."],
     [checksum && !passesLuhn(digits), "The check digit does not match."],
   ];
   return faults.find(([isBroken]) => isBroken)?.[1] ?? null;
+}
+
+/** The year comes first or last, in full or as two digits. A date that has none is within any. */
+function isWithinYears(text, years) {
+  const [first, last = first] = years.split("-").map(Number);
+  const parts = text.match(/\d+/g) ?? [];
+  const full = parts.find((part) => part.length === 4);
+  if (full) return full >= first && full <= last;
+  const fits = (year) => first + ((year - (first % 100) + 100) % 100) <= last;
+  return parts.length < 3 || fits(parts[2]) || (parts[2] <= 31 && fits(parts[0]));
 }
 
 function passesLuhn(digits) {

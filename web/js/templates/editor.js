@@ -41,11 +41,12 @@ export function templateEditor({ onSaved }) {
       change((chosen = null));
     },
     reorder: (field, by) => change(draft.reorder(field, by)),
-    copyToAll({ kind, rules: { min, max, decimals, length } }) {
+    copyToAll({ kind, rules: { min, max, decimals, length, years } }) {
       for (const field of draft.fields.filter(
         (each) => kind !== "roster" && each.kind !== "roster",
       )) {
-        Object.assign(field, { kind, rules: { ...field.rules, min, max, decimals, length } });
+        field.kind = kind;
+        field.rules = { ...field.rules, min, max, decimals, length, years };
       }
       change();
     },

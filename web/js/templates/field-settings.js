@@ -14,6 +14,7 @@ const RULES = {
   max: { label: "At most", step: "any" },
   decimals: { label: "Decimal places", min: 0, max: MOST_DIGITS },
   length: { label: "Digits", min: 1, max: MOST_DIGITS },
+  years: { label: "Years", type: "text", pattern: "\\d{4}(-\\d{4})?", placeholder: "1930-1975" },
   boxes: { label: "Comb boxes", min: 1, max: MOST_DIGITS },
 };
 
@@ -34,13 +35,13 @@ export function fieldSettings(field, on) {
     const { label, ...bounds } = RULES[name];
     const given = field.rules[name];
     const shown = Array.isArray(given)
-      ? { placeholder: given.join("-") }
+      ? { [bounds.type === "text" ? "value" : "placeholder"]: given.join("-") }
       : { value: given, placeholder: name === "boxes" ? "none" : "any" };
-    const oninput = ({ target }) =>
-      on.change(
-        (field.rules[name] = target.value && target.validity.valid ? target.valueAsNumber : null),
-      );
-    return labelled(label, h("input", { type: "number", oninput, ...bounds, ...shown }));
+    function oninput({ target: { type, value, validity } }) {
+      const typed = type === "number" ? Number(value) : value;
+      on.change((field.rules[name] = value && validity.valid ? typed : null));
+    }
+    return labelled(label, h("input", { type: "number", oninput, ...shown, ...bounds }));
   }
 
   const showRules = () =>

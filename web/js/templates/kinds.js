@@ -8,7 +8,7 @@ export const KINDS = {
   decimal: { label: "Decimal", format: "decimal", takes: [...RANGE, "decimals"] },
   digits: { label: "Digits, such as an id", format: "digits", takes: [...RANGE, "length"] },
   roster: { label: "Id from a roster", takes: [] },
-  date: { label: "Date", format: "date", takes: [] },
+  date: { label: "Date", format: "date", takes: ["years"] },
   time: { label: "Time", format: "time", takes: [] },
   fraction: { label: "Fraction", format: "fraction", takes: [] },
   any: { label: "Any number", takes: RANGE },
