@@ -1,6 +1,7 @@
 """A request's options, from flags and the files that they name, checked as the API checks them."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -17,7 +18,6 @@ from model.reading.limits import MAX_CHARACTERS
 AnyOptions = TypeVar("AnyOptions", bound=BaseModel)
 
 FORM_EXAMPLE = '{"score": {"box": [x, y, width, height], "format": "digits"}}'
-OWN_COLUMNS = ("file", "needs_review", "error")
 
 
 def checked(kind: type[AnyOptions], **given: Any) -> AnyOptions:
@@ -59,8 +59,6 @@ def read_form_with_sums(path: Path) -> tuple[dict[str, Any], Any]:
             form, sums = regions, form.get("sums")
     if not (form and isinstance(form, dict) and all(isinstance(r, dict) for r in form.values())):
         raise BadInput(f"{path} must name each region, as in {FORM_EXAMPLE}.")
-    if taken := form.keys() & OWN_COLUMNS:
-        raise BadInput(f"{path}: the results have a column {min(taken)!r} already. Rename it.")
     return form, sums
 
 
@@ -75,7 +73,7 @@ def parse_changes(changes: Iterable[str], flag: str = "--set") -> dict[str, Any]
         key, equals, text = change.partition("=")
         if not (key and equals):
             raise typer.BadParameter(f"write OPTION=VALUE, not {change!r}.", param_hint=flag)
-        *parents, name = key.strip().replace("-", "_").split(".")
+        *parents, name = re.sub(r"-(?![0-9])", "_", key.strip()).split(".")
         group = overrides
         for parent in parents:
             group = group.setdefault(parent, {})
@@ -112,7 +110,7 @@ def _describe(fault: Any) -> str:
         case ("sums", *_):
             return 'Give the sums as [{"parts": ["q1", "q2"], "total": "total"}].'
         case ("columns", column, *inner):
-            return f"--column {column}: {_remedy(inner, fault)}. Write it as in 3.max=20."
+            return f"--column {column}: {_remedy(inner, fault)}. Write it as in 2-11.max=30."
         case (flag, *_):
             return f"--{flag.replace('_', '-')}: {_remedy(fault['loc'], fault)}."
     return f"The options conflict: {_remedy((), fault)}."

@@ -17,6 +17,7 @@ from app.cli.overlays import drawer
 from app.cli.remote import RemoteService
 from app.cli.scratch_service import ScratchService
 from app.exports.downloads import Style
+from app.exports.headings import field_headings
 from app.exports.summary import BatchSummary
 from app.serving.requests import DocumentOptions, Submission
 from app.settings import load_settings
@@ -27,6 +28,7 @@ Download = Callable[[Style], Iterator[bytes]]
 Json = dict[str, Any]
 
 PROBLEMS_SHOWN = 10
+IDS_SHOWN = 25
 
 
 def read_pile(
@@ -99,8 +101,15 @@ def _deliver(download: Download, style: Style, to: Destination) -> BatchSummary:
         _tell(f"{each.sheet}: {each.problem}")
     if (more := len(summary.problems) - PROBLEMS_SHOWN) > 0:
         _tell(f"…and {more} more problems.")
-    _tell(" ".join(f"{fact}: {str(count)[:200]}." for fact, count in summary.facts()))
+    _tell(" ".join(f"{fact}: {_briefly(value)}." for fact, value in summary.facts()))
     return summary
+
+
+def _briefly(value: int | list[str]) -> str:
+    if isinstance(value, int):
+        return str(value)
+    more = f" and {len(value) - IDS_SHOWN:,} more" if len(value) > IDS_SHOWN else ""
+    return ", ".join(value[:IDS_SHOWN]) + more
 
 
 def _json(download: Download) -> Json:
@@ -123,7 +132,9 @@ def _print_sheets(batch: Json) -> None:
         return [sheet["reference"], *map(texts.get, batch["columns"])]
 
     if batch["columns"]:
-        print_table(["file", *batch["columns"]], map(row, batch["sheets"]))
+        print_table(
+            ["file", *field_headings(batch["columns"], ours=["file"])], map(row, batch["sheets"])
+        )
     for sheet in batch["sheets"]:
         for number, table in enumerate(sheet["tables"], start=1):
             print(printable(f"{sheet['reference']}, table {number}"), flush=True)

@@ -142,7 +142,7 @@ def tables(
         list[str] | None,
         typer.Option(
             metavar="N.OPTION=VALUE",
-            help="For one column, from 1, as in 3.max=20. Repeatable.",
+            help="For a column, from 1, or a range: 3.max=20, 2-11.max=30. Repeatable.",
             rich_help_panel=p.KNOWN,
         ),
     ] = None,

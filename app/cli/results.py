@@ -13,6 +13,7 @@ from app.cli.destination import Destination
 from app.cli.inputs import load_image, name_of
 from app.cli.output import Row, percent, progress_bars, show
 from app.cli.overlays import drawer
+from app.exports.headings import field_headings
 from app.serving.requests import PredictOptions, ReadOptions
 from app.settings import load_settings
 from app.store.entries import DOUBTFUL
@@ -45,7 +46,8 @@ class Layout:
             doubts = [region for region in regions if fields[region]["verdict"] in DOUBTFUL]
             return *(fields[region]["text"] for region in regions), "; ".join(doubts)
 
-        return cls((*regions, "needs_review"), cells)
+        headings = field_headings(regions, ours=("file", "needs_review", "error"))
+        return cls((*headings, "needs_review"), cells)
 
 
 def answer_each(

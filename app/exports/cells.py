@@ -60,10 +60,10 @@ DELETED = Cell(doubt="deleted")
 def cell_of(entry: Entry, form: Form | None) -> Cell:
     rules = _rules_for(entry, form)
     text, doubt = entry.final_text, entry.reason if entry.needs_review else None
-    if entry.label and not entry.insisted and not _is_heading(entry, form):
-        doubt = fault_in(entry.label, rules)
+    if entry.label and not entry.insisted:
+        doubt = _label_fault(entry, entry.label, form)
     is_id = bool(form and entry.region in form.rosters) or _is_id(text, rules)
-    if form and any(entry.region in each.names for each in form.sums):
+    if form and entry.region in form.summed:
         is_id = False
     return Cell(
         id=entry.id,
@@ -89,11 +89,13 @@ def sums_of(entries: Mapping[str, Entry], form: Form) -> tuple[SumCheck, ...]:
 def objection(entry: Entry, label: str, page: Mapping[str, Entry], form: Form | None) -> str | None:
     """Why a label looks like a slip. A sum objects only once its other fields are sure."""
     region, rules = entry.region or "", _rules_for(entry, form)
-    if label and not _is_heading(entry, form) and (fault := fault_in(label, rules)):
+    if fault := _label_fault(entry, label, form):
+        field = f"the field {region!r}" if region else "the field"
+        if not fault_in(label, rules):
+            return f"{label!r} is not one number, which {field} has to hold."
         given = rules.model_dump(exclude_none=True)
         said = (name if name == "choices" else f"{name} {rule}" for name, rule in given.items())
         wrong = "is out of range for" if fault == "out_of_range" else "does not fit"
-        field = f"the field {region!r}" if region else "the field"
         return f"{label!r} {wrong} {field} ({', '.join(said)})."
     labelled = {**page, region: entry.model_copy(update={"label": label})}
     for each in sums_of(labelled, form) if form else ():
@@ -102,6 +104,17 @@ def objection(entry: Entry, label: str, page: Mapping[str, Entry], form: Form | 
         if fails and not any(labelled[name].needs_review for name in names):
             return f"With {label!r}, {' + '.join(each.parts)} does not come to {each.total}."
     return None
+
+
+def _label_fault(entry: Entry, label: str, form: Form | None) -> str | None:
+    """A box that has constraints holds one line, and a field of a sum holds a number or a dash."""
+    if not label or _is_heading(entry, form):
+        return None
+    rules = _rules_for(entry, form)
+    in_lines = entry.region and "\n" in label and rules.model_dump(exclude_none=True)
+    is_summed = form and entry.region in form.summed and label.strip("-")
+    is_unfit = in_lines or (is_summed and value_of(label, rules) is None)
+    return fault_in(label, rules) or ("poor_fit" if is_unfit else None)
 
 
 def _rules_for(entry: Entry, form: Form | None) -> Constraints:

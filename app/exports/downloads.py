@@ -1,4 +1,4 @@
-"""Files to download, made a piece at a time: no long transaction, and no more memory for more."""
+"""Files to download, made a piece at a time, so that no transaction is long."""
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 
 from app.exports.cells import Cell
 from app.exports.csv_text import BOM, csv_lines
+from app.exports.headings import field_headings
 from app.exports.sheets import BatchSheets, Sheet
 from app.exports.summary import BatchSummary
 from app.exports.workbook import Workbook
@@ -111,7 +112,8 @@ def _csv(batch: BatchSheets, pieces: Iterable[list[Sheet]], style: Style) -> Ite
                 place = [sheet.reference, *[None] * len(columns), table_number, number]
                 yield [*place, *cells, "; ".join(doubts + sheet.problems)]
 
-    yield (BOM + csv_lines([["reference", *columns, *places, "needs_review"]], delimiter)).encode()
+    headings = field_headings(columns, ours={"reference", *places, "needs_review"})
+    yield (BOM + csv_lines([["reference", *headings, *places, "needs_review"]], delimiter)).encode()
     for piece in pieces:
         yield csv_lines((row for sheet in piece for row in rows(sheet)), delimiter).encode()
 

@@ -1,22 +1,27 @@
 """A batch as sheets: every input once and in order, corrections applied and doubts marked."""
 
 import heapq
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import groupby, pairwise
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
+from itertools import groupby
 
 from app.errors import NotFound
 from app.exports.cells import DELETED, Cell, cell_of, sums_of
-from app.exports.collation import Faults, collate
+from app.exports.grouping import group_pages, page_places
+from app.exports.repeats import NO_EVIDENCE, Written, find_repeats
+from app.exports.rosters import Rosters
 from app.store import Store
-from app.store.entries import Entry
+from app.store.entries import DOUBTFUL, Entry
 from app.store.forms import Form, cell_name
-from app.store.pages import UNREAD, Grid, StoredPage
+from app.store.pages import Grid, StoredPage
 from app.store.record import Reach, Record
 from model.reading.sums import SumCheck
 
 WHOLE_IMAGE = "text"  # the column of entries that are not fields of a form
 AT_ONCE = 500  # entries
+PAGES_AT_ONCE = 50
 
 Table = list[list[Cell | None]]
 
@@ -36,13 +41,8 @@ class Sheet(Record):
     """What is wrong with it as a whole, in words."""
 
 
-class RollCall(Record):
-    twice: list[str]
-    never: list[str]
-
-
 class BatchSheets:
-    """Only the list of pages is held in memory. Entries are fetched a sheet at a time."""
+    """The pages and their fields' texts are held in memory. Entries come a sheet at a time."""
 
     def __init__(self, store: Store, name: str, reach: Reach, only: str | None = None) -> None:
         """`only` is a page's id, and leaves out every sheet but that page's."""
@@ -53,20 +53,30 @@ class BatchSheets:
             raise NotFound("The log has no such batch. GET /api/v1/batches lists them.")
         self._first_use = {page.form: page.id for page in reversed(self.pages)}
         self._forms = {digest: store.pages.form(digest) for digest in self._first_use}
-        self._names = _file_names(self.pages)
+        self._places = page_places(self.pages)
+        self._copies = Counter((page.digest, page.number or 1) for page in self.pages)
+        self._groups = group_pages(self.pages, self._forms, self._places)
+        self._lacking = _lacking_fields(self._forms.values())
         self.fields = self._field_names()
-        self.details: dict[str, dict[str, str]] = defaultdict(dict)  # field: heading: its column
-        self.roll_calls: dict[str, RollCall] = {}
-        for form in self._forms.values():
-            self._join_rosters(form)
+        self._rosters = Rosters([form.rosters for form in self._forms.values()], self.fields)
+        written, ids = self._texts()
+        self._repeats = find_repeats(written)
+        self.roll_calls = {field: self._rosters.roll_call(field, ids[field]) for field in ids}
+        self._twice = {(field, id) for field, call in self.roll_calls.items() for id in call.twice}
 
     @property
     def columns(self) -> list[str]:
         """The fields, each followed by its roster's columns."""
-        return [n for field in self.fields for n in (field, *self.details.get(field, {}).values())]
+        added = self._rosters.columns
+        return [name for field in self.fields for name in (field, *added.get(field, {}).values())]
 
     def __iter__(self) -> Iterator[Sheet]:
-        return heapq.merge(self._stored(), self._loose_sheets(), key=lambda sheet: sheet.id)
+        stored = (
+            self._sheet(*each)
+            for each in self._groups
+            if self._only in (None, *(page.id for page in each.pages))
+        )
+        return heapq.merge(stored, self._loose_sheets(), key=lambda sheet: sheet.id)
 
     def _field_names(self) -> list[str]:
         groups = {id: [region or WHOLE_IMAGE] for id, region in self._loose.items()}
@@ -74,31 +84,25 @@ class BatchSheets:
             groups[self._first_use[digest]] = list(form.fields)
         return list(dict.fromkeys(name for id in sorted(groups) for name in groups[id]))
 
-    def _join_rosters(self, form: Form) -> None:
-        for field, roster in form.rosters.items():
-            texts = self._store.predictions.final_texts(self.name, field)
-            twice, never = roster.roll_call(texts.get(page.id, "") for page in self.pages)
-            self.roll_calls[field] = RollCall(twice=twice, never=never)
-            taken = {"reference", "needs_review", *self.fields}
-            taken.update(name for names in self.details.values() for name in names.values())
-            for heading in roster.details(""):
-                column = f"{field} {heading}" if heading in taken else heading
-                self.details[field].setdefault(heading, column)
+    def _texts(self) -> tuple[dict[str, dict[str, Written]], dict[str, list[str]]]:
+        """What is written on each sheet, and the ids in each field that has a roster."""
+        written: dict[str, dict[str, Written]] = {}
+        ids: dict[str, list[str]] = {field: [] for field in self._rosters.columns}
+        sheet_of = {}
+        for pages, form, _ in self._groups:
+            written[pages[0].id], totals = {}, {each.total for each in form.sums}
+            sheet_of |= {page.id: (written[pages[0].id], totals) for page in pages}
+        shared = cache(Written)  # most texts come many times
+        for start in range(0, len(self.pages), PAGES_AT_ONCE):
+            some = [page.id for page in self.pages[start : start + PAGES_AT_ONCE]]
+            for page, name, text, label, verdict, printed in self._store.predictions.texts(some):
+                (fields, totals), field = sheet_of[page], shared(text, label, verdict in DOUBTFUL)
+                fields[sys.intern(name)] = NO_EVIDENCE if printed or name in totals else field
+                if name in ids:
+                    ids[name].append(field.final)
+        return written, ids
 
-    def _stored(self) -> Iterator[Sheet]:
-        piles: dict[str, list[StoredPage]] = defaultdict(list)
-        for page in self.pages:
-            piles[page.form].append(page)
-        sheets = []
-        for digest, pile in piles.items():
-            form = self._forms[digest]
-            cuts = collate([page.part for page in pile], len(form.parts), form.pages, _joints(pile))
-            sheets += [(pile[cut], form, faults) for cut, faults in cuts]
-        for pages, form, faults in sorted(sheets, key=lambda sheet: sheet[0][0].id):
-            if self._only in (None, *(page.id for page in pages)):
-                yield self._sheet(pages, form, faults)
-
-    def _sheet(self, pages: list[StoredPage], form: Form, faults: Faults) -> Sheet:
+    def _sheet(self, pages: list[StoredPage], form: Form, problems: list[str]) -> Sheet:
         logged = self._store.predictions.of_pages([page.id for page in pages])
         entries = {entry.region or "": entry for entry in logged}
         cells = {name: cell_of(entry, form) for name, entry in entries.items()}
@@ -110,49 +114,34 @@ class BatchSheets:
 
         parts = (form.parts[page.part] for page in pages if page.part is not None)
         fields = {name: cells.get(name, DELETED) for part in parts for name in part.fields}
-        problems, details = list(self._problems(pages, form, faults)), dict[str, str]()
-        if fields and all(c.verdict == "blank" and not c.reviewed for c in fields.values()):
-            problems.append("every field is blank")
-        for field in (field for field in form.rosters if field in fields):
-            id, columns = fields[field].text, self.details[field]
-            details |= {columns[h]: text for h, text in form.rosters[field].details(id).items()}
-            if id in self.roll_calls[field].twice:
-                problems.append(f"{field} {id} is on another sheet too")
-            elif not id and not fields[field].doubt:
-                problems.append(f"{field} is empty")
+        ids = {name: cell.text for name, cell in fields.items() if name in self._rosters.columns}
         return Sheet(
             id=pages[0].id,
-            reference=self._place(pages[0]),
+            reference=self._places[pages[0].id],
             pages=pages,
             fields=fields,
-            details=details,
+            details=self._rosters.details(ids, form.rosters),
             tables=[_table(n, grid, cells) for n, grid in enumerate(pages[0].grids, start=1)],
             sums=sums,
-            problems=problems,
+            problems=[*problems, *self._field_problems(fields, form), *self._doubling(pages)],
         )
 
-    def _problems(self, pages: list[StoredPage], form: Form, faults: Faults) -> Iterator[str]:
-        if form.pages == 1:
-            yield from filter(None, [_trouble(pages[0])])
-            return
-        if not any(page.state in UNREAD for page in pages):
-            yield from (f"the page {form.parts[p].template!r} is missing" for p in faults.missing)
-            if len(pages) != form.pages:
-                yield f"it has {len(pages)} of {form.pages} pages"
-            if faults.swapped:
-                yield "its pages are out of order"
-            if faults.across_files:
-                yield "its pages come from different files"
-            if faults.hemmed_in:
-                yield "it lies between two sheets that lack pages, and may be made of theirs"
-        for page in pages:
-            is_expected = page.state in ("blank", "unmatched") and not faults.surplus
-            if (trouble := _trouble(page)) and not is_expected:
-                yield f"{self._place(page)}: {trouble}"
+    def _field_problems(self, fields: Mapping[str, Cell], form: Form) -> Iterator[str]:
+        if fields and all(c.verdict == "blank" and not c.reviewed for c in fields.values()):
+            yield "every field is blank"
+        if fields and (lacking := self._lacking[tuple(form.fields)]):
+            yield f"it was read without {', '.join(lacking)}, which other sheets have"
+        for name, cell in fields.items():
+            if (name, cell.text) in self._twice:
+                yield f"{name} {cell.text} is on another sheet too"
+            elif name in self._rosters.columns and not cell.text and not cell.doubt:
+                yield f"{name} is empty"
 
-    def _place(self, page: StoredPage) -> str | None:
-        name = self._names[page.reference, page.digest]
-        return f"{name or ''}, page {page.number}".removeprefix(", ") if page.number else name
+    def _doubling(self, pages: list[StoredPage]) -> Iterator[str]:
+        if any(self._copies[page.digest, page.number or 1] > 1 for page in pages):
+            yield "its file is in the batch more than once"
+        elif other := self._repeats.get(pages[0].id):
+            yield f"it has the same writing as {self._places[other] or 'another sheet'}"
 
     def _loose_sheets(self) -> Iterator[Sheet]:
         for id, group in groupby(self._loose_entries(), lambda entry: entry.sheet or entry.id):
@@ -174,27 +163,14 @@ def _is_insisted_on(check: SumCheck, entries: Mapping[str, Entry]) -> bool:
     return bool(labels) and max(labels)[1]
 
 
-def _joints(pile: Sequence[StoredPage]) -> set[int]:
-    return {
-        place
-        for place, (before, after) in enumerate(pairwise(pile), start=1)
-        if before.digest != after.digest and (before.number or after.number)
-    }
-
-
-def _file_names(pages: Sequence[StoredPage]) -> dict[tuple[str | None, str], str | None]:
-    """Different files of one name are told apart: scan.jpg, then scan.jpg (2)."""
-    names, uses = {}, Counter[str | None]()
-    for name, digest in dict.fromkeys((page.reference, page.digest) for page in pages):
-        uses[name] += 1
-        names[name, digest] = f"{name} ({uses[name]})" if name and uses[name] > 1 else name
-    return names
-
-
-def _trouble(page: StoredPage) -> str | None:
-    if page.state in UNREAD:
-        return "not read yet"
-    return page.error or {"blank": "the page is blank", "failed": "not read"}.get(page.state)
+def _lacking_fields(forms: Iterable[Form]) -> dict[tuple[str, ...], list[str]]:
+    """By a form's fields: those that only other versions have. Versions share some field."""
+    versions = {tuple(form.fields): set(form.fields) for form in forms}
+    lacking = {}
+    for names, own in versions.items():
+        related = (name for other in versions if not own.isdisjoint(other) for name in other)
+        lacking[names] = [name for name in dict.fromkeys(related) if name not in own]
+    return lacking
 
 
 def _table(number: int, grid: Grid, cells: dict[str, Cell]) -> Table:

@@ -6,7 +6,8 @@ from typing import Self
 
 from pydantic import BaseModel
 
-from app.exports.sheets import BatchSheets, RollCall, Sheet
+from app.exports.rosters import RollCall
+from app.exports.sheets import BatchSheets, Sheet
 from app.store.pages import UNREAD, PageState
 
 
@@ -27,6 +28,8 @@ class BatchSummary(BaseModel, use_attribute_docstrings=True):
     """Fields that a person has still to look at."""
     sums_holding: int = 0
     sums_failing: int = 0
+    sums_unchecked: int = 0
+    """Those with a field that holds no single number or was not read, or with nothing written."""
     problems: list[SheetProblem] = []
 
     @classmethod
@@ -45,11 +48,12 @@ class BatchSummary(BaseModel, use_attribute_docstrings=True):
         self.doubts += sum(cell.doubt is not None for cell in cells)
         self.sums_holding += sum(each.holds is True for each in sheet.sums)
         self.sums_failing += len(failing)
+        self.sums_unchecked += sum(each.holds is None for each in sheet.sums)
         wrong_sums = (f"{' + '.join(each.parts)} is not {each.total}" for each in failing)
         for problem in (*sheet.problems, *wrong_sums):
             self.problems.append(SheetProblem(sheet=sheet.reference, problem=problem))
 
-    def facts(self) -> Iterator[tuple[str, int | str]]:
+    def facts(self) -> Iterator[tuple[str, int | list[str]]]:
         """For people to read. A count of nought is left out, unless it is news."""
         yield "Sheets", self.sheets
         counts = {
@@ -60,6 +64,7 @@ class BatchSummary(BaseModel, use_attribute_docstrings=True):
             "Blank pages": self.pages.get("blank", 0),
             "Sums that hold": self.sums_holding,
             "Sums that fail": self.sums_failing,
+            "Sums that could not be checked": self.sums_unchecked,
             "Fields": self.fields,
             "Fields that a person reviewed": self.reviewed,
         }
@@ -68,4 +73,4 @@ class BatchSummary(BaseModel, use_attribute_docstrings=True):
         for field, call in self.roll_calls.items():
             for where, ids in (("several sheets", call.twice), ("no sheet", call.never)):
                 if ids:
-                    yield f"{field} on {where}", ", ".join(ids)
+                    yield f"{field} on {where}", ids

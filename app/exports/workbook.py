@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, time
 from functools import cache
 from typing import Any
@@ -11,6 +11,7 @@ import numpy as np
 import xlsxwriter
 
 from app.exports.cells import Cell
+from app.exports.headings import field_headings
 from app.exports.sheets import Sheet, Table
 from app.exports.summary import BatchSummary
 from model.errors import TooLarge
@@ -19,6 +20,8 @@ from model.reading.value import DateOrder
 MAX_CELLS = 1_000_000  # the workbook is built in memory
 MAX_COLUMNS = 16_384  # Excel's own
 GENERAL_WIDTH = 11  # characters: the format General rounds a longer number
+MAX_TEXT = 32_767  # characters in a cell, also Excel's own
+IDS_PER_ROW = 400  # fewer than fill a cell, however long they are
 DOUBT_COLOUR = "#FFE699"
 EXCEL_EPOCH = date(1900, 3, 1)
 WIDEST_COLUMN = 420  # pixels
@@ -36,7 +39,8 @@ class Workbook:
         self._style = cache(lambda **properties: self._book.add_format(properties))
         self._list = self._book.add_worksheet("Sheets")
         self._summary = self._book.add_worksheet("Summary")
-        self._write_row(self._list, 0, ["reference", *columns, "needs_review"], bold=True)
+        headings = field_headings(columns, ours=("reference", "needs_review"))
+        self._write_row(self._list, 0, ["reference", *headings, "needs_review"], bold=True)
         self._rows = self._tables = self._cells = 0
 
     def add(self, sheets: Iterable[Sheet]) -> None:
@@ -53,12 +57,12 @@ class Workbook:
                 left += self._add_table(table, sheet.reference)
             if left := left + sheet.problems:
                 place = self._rows, len(self._columns) + 1
-                self._list.write_string(*place, "; ".join(left), self._style(bg_color=DOUBT_COLOUR))
+                self._write_text(self._list, *place, "; ".join(left), bg_color=DOUBT_COLOUR)
 
     def finish(self, summary: BatchSummary) -> bytes:
         self._list.freeze_panes(1, 1)
         self._list.autofilter(0, 0, self._rows, len(self._columns) + 1)
-        facts = [("Batch", summary.batch), *summary.facts()]
+        facts = [("Batch", summary.batch), *_fact_rows(summary)]
         for row, fact in enumerate(facts):
             self._write_row(self._summary, row, fact, align="left")
         if summary.problems:
@@ -86,9 +90,7 @@ class Workbook:
                     worksheet.merge_range(row, column, row + down - 1, column + across - 1, "")
                 self._write_cell(worksheet, row, column, cell)
                 doubts += cell.doubt is not None
-        worksheet.write_string(
-            len(table) + 1, len(table[0]), source or "", self._style(italic=True)
-        )
+        self._write_text(worksheet, len(table) + 1, len(table[0]), source or "", italic=True)
         return [f"{name} ({doubts} to review)"] if doubts else []
 
     def _write_cell(self, worksheet: Any, row: int, column: int, cell: Cell) -> None:
@@ -108,7 +110,7 @@ class Workbook:
             style = self._style(num_format=_number_format(cell.text, value), **look)
             worksheet.write_number(row, column, value, style)
         elif cell.text:
-            worksheet.write_string(row, column, cell.text, self._style(num_format="@", **look))
+            self._write_text(worksheet, row, column, cell.text, num_format="@", **look)
         else:
             worksheet.write_blank(row, column, None, self._style(**look))
         if cell.doubt:
@@ -121,7 +123,24 @@ class Workbook:
             if isinstance(value, int):
                 worksheet.write_number(row, column, value, self._style(**look))
             elif value:
-                worksheet.write_string(row, column, value, self._style(**look))
+                self._write_text(worksheet, row, column, value, **look)
+
+    def _write_text(self, worksheet: Any, row: int, column: int, text: str, **look: object) -> None:
+        if len(text) > MAX_TEXT:
+            note = f"… (cut short: CSV and JSON hold all {len(text):,} characters)"
+            text = text[: MAX_TEXT - len(note)] + note
+        worksheet.write_string(row, column, text, self._style(**look))
+
+
+def _fact_rows(summary: BatchSummary) -> Iterator[tuple[str, int | str]]:
+    """A long list of ids runs on over several rows."""
+    for fact, value in summary.facts():
+        if isinstance(value, int):
+            yield fact, value
+            continue
+        for start in range(0, len(value), IDS_PER_ROW):
+            ids = ", ".join(value[start : start + IDS_PER_ROW])
+            yield f"{fact}, continued" if start else fact, ids
 
 
 def _number_format(text: str, value: float) -> str:

@@ -72,7 +72,7 @@ def _plan(
         pages_per_sheet=options.pages_per_sheet,
     )
     if options.tables:
-        return Form(cells=options.constraints, columns=options.columns), instructions
+        return Form(cells=options.constraints, columns=options.by_column), instructions
     return templates.form(versions, options.pages_per_sheet), instructions
 
 

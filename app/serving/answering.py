@@ -73,9 +73,7 @@ async def read(
     commit = Commit(service, [submission], options, visit)
     if regions := options.regions:
         form = Form.of_regions(regions)
-        return await _read_page(
-            commit, options, form, lambda page: page.regions(regions), once=False
-        )
+        return await _read_page(commit, options, form, lambda page: page.regions(regions))
     if options.template:
         version = await service.database.run(
             service.store.templates.find, options.template, visit.reach
@@ -93,7 +91,7 @@ async def read_tables(
     service: Service, submission: Submission, options: TableOptions, visit: Visit
 ) -> TablesReading:
     commit = Commit(service, [submission], options, visit)
-    form = Form(cells=options.constraints, columns=options.columns)
+    form = Form(cells=options.constraints, columns=options.by_column)
     return await _read_page(commit, options, form, lambda page: page.tables(form))
 
 
@@ -102,8 +100,6 @@ async def _read_page(
     options: ReaderOptions,
     form: Form,
     read: Callable[[PageReader], PageReading[R]],
-    *,
-    once: bool = True,
 ) -> R:
     """In a batch, even a file that cannot be read is logged, so that it has a row to say why."""
     service, [sent] = commit.service, commit.sent
@@ -113,7 +109,7 @@ async def _read_page(
     executor = service.executor_for(sent, page=True)
     digest = await executor.run(file_digest, sent.reference, sent.content)
     owner = commit.visit.reach.owner
-    page = NewPage(new_id(), options.batch, owner, sent.reference, options.page, digest, form, once)
+    page = NewPage(new_id(), options.batch, owner, sent.reference, options.page, digest, form)
     try:
         reading = await executor.run(lambda: read(PageReader.of_file(engine, sent, options)))
     except BadInput as error:

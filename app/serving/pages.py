@@ -90,10 +90,12 @@ class PageReader:
                         answers.append(answer)
             replies.append(Table(corners=table.corners, rows=rows))
             grids.append(Grid(rows=len(rows), columns=len(rows[0]), covered=tuple(covered)))
-        outcome = replace(self.kept, grids=grids, error=found.missing)
+        unused = form.columns_beyond(max(grid.columns for grid in grids)) if grids else None
+        missing = "; ".join(filter(None, [found.missing, unused])) or None
+        outcome = replace(self.kept, grids=grids, error=missing)
         if not grids:
             outcome = replace(outcome, state="unmatched", error="no ruled table was found")
-        return PageReading(TablesReading(tables=replies, missing=found.missing), answers, outcome)
+        return PageReading(TablesReading(tables=replies, missing=missing), answers, outcome)
 
     @cached_property
     def kept(self) -> Outcome:

@@ -1,9 +1,18 @@
 """What a request to read something consists of, once it is off the wire."""
 
+import re
 from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
 
 from app.store import templates
 from app.store.entries import Name
@@ -17,7 +26,7 @@ from model.files.roster import Roster
 from model.intake.original import InputKind
 from model.layout.template import Sum, Template
 from model.reading.constraints import DEFAULT_METHOD, Constraints, Method, Region
-from model.reading.limits import MAX_CELLS, MAX_REGIONS
+from model.reading.limits import MAX_CELLS, MAX_CHOICES, MAX_REGIONS
 from model.reading.reader import PAGE_SIDE
 
 MAX_BATCH_ITEMS = 1000
@@ -31,6 +40,19 @@ Size = Literal["tiny", "small", "large"]
 PageNumber = Annotated[int, Field(ge=1, le=MAX_PAGES)]
 TemplateReference = Annotated[str, Field(pattern=templates.REFERENCE_PATTERN)]
 OneOrMore = BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
+
+
+def _columns_in(key: str) -> range:
+    if ends := re.fullmatch(r"([0-9]{1,9})(?:-([0-9]{1,9}))?", key):
+        first, last = int(ends[1]), int(ends[2] or ends[1])
+        if 1 <= first <= last <= MAX_CELLS:
+            return range(first, last + 1)
+    raise ValueError(f"name a column from 1 to {MAX_CELLS:,}, or a range such as 2-11")
+
+
+ColumnRange = Annotated[
+    str, Field(coerce_numbers_to_str=True), AfterValidator(lambda key: _columns_in(key) and key)
+]
 
 
 @dataclass(slots=True)
@@ -115,10 +137,35 @@ class ReadOptions(ReaderOptions):
 
 
 class TableOptions(ReaderOptions):
-    columns: dict[Annotated[int, Field(ge=1, le=MAX_CELLS)], Constraints] = Field(
-        {}, max_length=MAX_REGIONS
-    )
-    """Constraints by column, from 1. They replace those for all cells."""
+    columns: dict[ColumnRange, Constraints] = Field({}, max_length=MAX_REGIONS)
+    """Constraints by column, from 1, or by range, as "2-11". They replace those for all cells."""
+
+    @property
+    def by_column(self) -> dict[int, Constraints]:
+        """Where ranges overlap, a column has the constraints of all, and the narrower one wins."""
+        merged: dict[int, dict[str, Any]] = {}
+        for key in sorted(self.columns, key=lambda key: -len(_columns_in(key))):
+            given = self.columns[key].model_dump(exclude_none=True)
+            for number in _columns_in(key):
+                merged[number] = merged.get(number, {}) | given
+        return {number: Constraints(**given) for number, given in merged.items()}
+
+    @model_validator(mode="after")
+    def _check_columns(self) -> Self:
+        ranges = [(_columns_in(key), each) for key, each in self.columns.items()]
+        if len({number for numbers, _ in ranges for number in numbers}) > MAX_REGIONS:
+            raise ValueError(f"up to {MAX_REGIONS} columns may have constraints of their own")
+        if (
+            sum(len(numbers[1:]) * len(each.choices or ()) for numbers, each in ranges)
+            > MAX_CHOICES
+        ):
+            raise ValueError(f"ranges of columns may repeat up to {MAX_CHOICES:,} choices")
+        try:
+            _ = self.by_column
+        except ValidationError as error:
+            fault = error.errors()[0]["msg"].removeprefix("Value error, ")
+            raise ValueError(f"where ranges of columns overlap, {fault}") from None
+        return self
 
 
 class DocumentOptions(TableOptions):

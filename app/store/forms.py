@@ -10,7 +10,7 @@ from app.store.ids import digest_of
 from app.store.record import Record
 from model.files.roster import Roster
 from model.layout.template import Sum, Template
-from model.reading.constraints import UNCONSTRAINED, Constraints
+from model.reading.constraints import UNCONSTRAINED, Constraints, Region
 
 
 class Part(Record):
@@ -18,7 +18,7 @@ class Part(Record):
 
     fields: dict[str, Constraints]
     template: str | None = None  # its name
-    digest: str | None = None
+    digest: str | None = None  # of its template, or of its boxes
 
 
 class Form(Record):
@@ -32,8 +32,10 @@ class Form(Record):
     columns: dict[int, Constraints] = {}
 
     @classmethod
-    def of_regions(cls, regions: Mapping[str, Constraints]) -> Self:
-        return cls(parts=(Part(fields=dict(regions)),))
+    def of_regions(cls, regions: Mapping[str, Region]) -> Self:
+        """The boxes count in its digest: other boxes on the same file are another reading."""
+        boxes = digest_of([region.box for region in regions.values()])
+        return cls(parts=(Part(fields=dict(regions), digest=boxes),))
 
     @classmethod
     def of_templates(cls, templates: Sequence[tuple[str, str, Template]], pages: int = 1) -> Self:
@@ -63,6 +65,20 @@ class Form(Record):
     @cached_property
     def fields(self) -> dict[str, Constraints]:
         return {name: each for part in self.parts for name, each in part.fields.items()}
+
+    @cached_property
+    def summed(self) -> set[str]:
+        """The fields that are in a sum."""
+        return {name for each in self.sums for name in each.names}
+
+    def columns_beyond(self, widest: int) -> str | None:
+        """A complaint, if constraints were given for columns that a page's tables lack."""
+        if not (beyond := sorted(number for number in self.columns if number > widest)):
+            return None
+        which = f"column {beyond[0]}"
+        if len(beyond) > 1:
+            which = f"columns as far as {beyond[-1]}"
+        return f"there are constraints for {which}, but no table has more than {widest} columns"
 
     def constraints_of(self, region: str) -> Constraints:
         if self.parts:

@@ -48,6 +48,7 @@ class StoredPage(Record):
     size: tuple[int, int] | None
     """The width and height that its fields' `corners` are measured in."""
     grids: list[Grid] = Field(exclude=True)
+    owner: str | None = Field(exclude=True)
     digest: str = Field(exclude=True)
     form: str = Field(exclude=True)
     document: str | None = Field(exclude=True)
@@ -85,15 +86,14 @@ class NewPage:
     number: int | None
     digest: str  # of its file
     form: Form
-    once: bool = True  # False lets a batch have it twice, as bare `regions` always have
     document: str | None = None
     file: str | None = None
 
     @cached_property
     def identity(self) -> str | None:
-        return self.batch and digest_of(
-            self.batch, self.owner, self.digest, self.number or 1, self.once
-        )
+        """Each key has its own, so that none learns what another has sent."""
+        parts = self.batch, self.owner, self.digest, self.number or 1
+        return self.batch and digest_of(*parts, True)  # stored identities end in True
 
     def row(self) -> dict[str, Any]:
         own = {name: value for name, value in vars(self).items() if name in pages.c}
@@ -147,8 +147,6 @@ class Pages:
             replaced += [old.id] if old else []
             placed.append(Placed(id, True))
             rows.append(page.row() | outcome.row() | {"id": id})
-            if outcome.state == "read" and not page.once:
-                rows[-1]["identity"] = None
         if not rows:
             return placed
 
@@ -223,7 +221,8 @@ def _stands(old: sa.Row[*tuple[Any, ...]], page: NewPage, outcome: Outcome) -> b
     if old.state in ("read", *UNREAD):
         raise Conflict(
             f"The batch {page.batch!r} has {page.reference or 'this file'} already, read with "
-            "another template or other constraints. Name a new batch, or delete the earlier one.",
+            "another template, other regions or other constraints. "
+            "Name a new batch, or delete the earlier one.",
             code="already_read",
         )
     return False

@@ -128,12 +128,12 @@ class Predictions:
         with self._database.read() as connection:
             return dict(connection.execute(query.group_by(log.region)).all())
 
-    def final_texts(self, batch: str, region: str) -> dict[str, str]:
-        """What each page has in that field, with corrections applied."""
-        query = sa.select(log.sheet, sa.func.coalesce(log.label, log.text))
+    def texts(self, pages: Sequence[str]) -> Sequence[sa.Row[*tuple[Any, ...]]]:
+        """What the pages' fields hold, far more quickly than their whole entries would say."""
+        printed = log.details.contains('"printed":true').label("printed")
+        query = sa.select(*log["sheet", "region", "text", "label", "verdict"], printed)
         with self._database.read() as connection:
-            rows = connection.execute(query.where(log.batch == batch, log.region == region))
-            return dict(rows.all())
+            return connection.execute(query.where(log.sheet.in_(pages))).all()
 
     def frame(self, id: str) -> bytes:
         """What the net saw, as a PNG."""

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 import sqlalchemy as sa
-from pydantic import Field
+from pydantic import Field, computed_field
 
 from app.errors import Conflict, NotFound
 from app.store.database import Database
@@ -44,6 +44,12 @@ class TemplateVersion(Summary):
     """The SHA-256 of its file."""
     created_at: datetime
     owner: str | None = Field(exclude=True)
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def fields(self) -> list[str]:
+        """The regions' names in order, which JavaScript loses where a name is a number."""
+        return list(self.regions)
 
 
 _VERSIONS = sa.select(*(column for column in templates.c if column.name != "data"))

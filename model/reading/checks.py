@@ -14,7 +14,7 @@ from model.verdict import BROKEN_RULE, NEAR_CALL
 def fault_in(text: str, constraints: Constraints) -> str | None:
     """The reason why some line of a text, read or typed, does not suit the field."""
     grammar, lines = grammar_for(constraints), text.splitlines()
-    if grammar and not all(spells(grammar, line) for line in lines):
+    if grammar and not all(spells(grammar, line) and line.split() == [line] for line in lines):
         return "poor_fit"
     return "out_of_range" if any(_out_of_range(line, constraints) for line in lines) else None
 

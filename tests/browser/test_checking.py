@@ -139,3 +139,9 @@ def test_labels_outlast_an_outage_a_lost_reply_and_a_reload(pile, entry):
     page.unroute("**/label")
     eventually(page, lambda: all(entry(each["pupil"])["label"] == "1111" for each in ids))
     assert warnings == ["beforeunload"]
+
+
+def test_a_download_says_how_many_sums_could_not_be_checked(pile):
+    page, _ = pile({"q1": "?"})
+    page.get_by_role("button", name="Download").click()
+    expect(page.get_by_role("dialog")).to_contain_text("1 sum could not be checked")

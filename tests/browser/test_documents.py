@@ -233,3 +233,17 @@ def test_a_file_that_a_proxy_refuses_is_not_sent_for_ever(visit, service):
     assert len(tries) == 1
     page.get_by_role("button", name="Try again").click()
     eventually(page, lambda: len(tries) == 2)
+
+
+def test_editing_a_template_keeps_the_order_of_its_fields_and_their_years(visit, service):
+    boxes = (FORM.fields[name].box for name in ("q1", "q2", "total"))
+    regions = {name: {"box": box} for name, box in zip(("id", "2", "1"), boxes, strict=True)}
+    regions["2"] |= {"format": "date", "years": "1930-1975"}
+    body = {"name": samples.unique("order"), "regions": regions, **forms.as_json(FORM)}
+    first = service.http.post("/api/v1/templates", json=body).json()
+    page = visit(f"{service.url}/#documents/template?id={first['id']}")
+    page.get_by_label("Box of 2").click()
+    expect(page.get_by_label("Years")).to_have_value("1930-1975")
+    page.get_by_label("Years").fill("1940-1980")
+    second = saved_template(page, body["name"])
+    assert (second["fields"], second["regions"]["2"]["years"]) == (["id", "2", "1"], [1940, 1980])

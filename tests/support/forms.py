@@ -1,10 +1,10 @@
 """A generated form to send, and pages to put straight into the store."""
 
 import base64
-import json
 from functools import cache
 
 import numpy as np
+import orjson
 
 from app.store.forms import Form, Part
 from app.store.ids import new_id, new_ids
@@ -63,8 +63,10 @@ def finished_document(http, id):
     return until(done, "every page to be read")
 
 
-def log_page(store, texts, form=MARKS, *, name="a.png", number=None, batch="b", **outcome):
-    """A text that ends in ? is unsure. Returns the entries' ids by field."""
+def log_page(
+    store, texts, form=MARKS, *, name="a.png", number=None, batch="b", owner=None, **outcome
+):
+    """A text that ends in ? is unsure, and in # is print. Returns the entries' ids by field."""
     entries = [
         new_entry(
             store.models.find("reader").id,
@@ -72,14 +74,17 @@ def log_page(store, texts, form=MARKS, *, name="a.png", number=None, batch="b", 
             batch=batch,
             reference=name,
             region=region,
-            text=text.rstrip("?"),
+            owner=owner,
+            text=text.rstrip("?#"),
             verdict="unsure" if text.endswith("?") else "accepted" if text else "blank",
             reason="low_confidence" if text.endswith("?") else None,
-            details=json.dumps({"span": (1, 2)} if region == "t1r1c1" else {}),
+            details=orjson.dumps(
+                {"span": (1, 2) if region == "t1r1c1" else None, "printed": "#" in text}
+            ).decode(),
         )
         for id, (region, text) in zip(new_ids(len(texts)), texts.items(), strict=True)
     ]
-    page = NewPage(new_id(), batch, None, name, number, name if number else new_id(), form)
+    page = NewPage(new_id(), batch, owner, name, number, name if number else new_id(), form)
     read = {"state": "read", "part": 0 if form.parts else None, "picture": np.eye(9, dtype="u1")}
     store.receipts.add_once(entries, None, (page, Outcome(**(read if texts else {}) | outcome)))
     return {entry.region: entry.id for entry in entries}

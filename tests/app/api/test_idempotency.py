@@ -37,8 +37,9 @@ def test_a_request_that_is_sent_again_even_at_once_is_logged_once(http, path):
         first, *others = pool.map(send, [batch] * 3)
     assert others == [first] * 2
     once = logged(http, batch)
-    assert send(unique("another")) != first
-    assert logged(http, batch) == 2 * once > 0
+    is_page = "regions" in path  # a batch has a page once, whatever the key
+    assert (send(unique("another")) == first) == is_page
+    assert logged(http, batch) == (1 if is_page else 2) * once > 0
 
 
 def test_a_repeat_gets_the_answer_that_was_logged_and_another_request_is_refused(http):

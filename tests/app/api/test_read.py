@@ -15,9 +15,9 @@ REGIONS = {
 }
 
 
-def read_form(http, name, **options):
+def read_form(http, name, file=FORM, **options):
     data = {"options": json.dumps({"regions": REGIONS, **options})}
-    return ok(http.post(READ, files={"file": (name, FORM)}, data=data))["regions"]
+    return ok(http.post(READ, files={"file": (name, file)}, data=data))["regions"]
 
 
 @pytest.mark.parametrize("method", ["combined", "sdnn", "segmentation"])
@@ -66,16 +66,27 @@ def test_each_region_is_an_entry_of_its_own(http):
 
 def test_a_batch_exports_as_sheets_with_corrections_applied_and_doubts_marked(http):
     batch = unique("Prüfung/7")
-    first, second = (read_form(http, "same.png", batch=batch, min_confidence=0) for _ in range(2))
+    files = FORM, picture(SEVENTY_ONE + shifted(SEVEN, 200, 0), size=(1001, 280))
+    first, second = (read_form(http, "same.png", f, batch=batch, min_confidence=0) for f in files)
     ok(http.put(f"/api/v1/predictions/{first['table']['id']}/label", json={"label": "-1250"}))
 
     response = http.get("/api/v1/sheets", params={"batch": batch})
     shared = {"reference": "same.png", "score": "71", "spare": ""}
     assert csv_rows(response) == [
         shared | {"table": "-1250", "needs_review": ""},
-        shared | {"table": second["table"]["text"], "needs_review": "table"},
+        shared
+        | {"reference": "same.png (2)", "table": second["table"]["text"], "needs_review": "table"},
     ]
     assert "Pr%C3%BCfung%2F7" in response.headers["content-disposition"]
+
+
+def test_a_file_sent_again_adds_nothing_and_is_refused_with_other_boxes(http):
+    batch = unique("again")
+    assert read_form(http, "a.png", batch=batch) == read_form(http, "b.png", batch=batch)
+    assert len(csv_rows(http.get("/api/v1/sheets", params={"batch": batch}))) == 1
+    moved = REGIONS | {"spare": {"box": [0, 0, 300, 280]}}
+    data = {"options": json.dumps({"regions": moved, "batch": batch})}
+    assert refused(http.post(READ, files={"file": FORM}, data=data), 409)["code"] == "already_read"
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 from model.synthesis.pages import cell_name, table_page
 from tests.support.forms import as_json, table
@@ -43,6 +44,36 @@ def test_a_columns_constraints_replace_those_of_all_cells(local):
         return local.http.put(label, json={"label": "12", "check": True}).is_success
 
     assert (fits(2), fits(3)) == (False, True)
+
+
+def test_ranges_of_columns_combine_and_a_column_that_the_page_lacks_is_reported(local):
+    columns = {"4": {"max": 50}, "2-4": {"min": 5, "max": 20}, "99": {"max": 30}}
+    options = {"columns": columns, "batch": unique("ranges")}
+    reply = ok(local.http.post(TABLES, json=as_json(table()) | options))
+
+    def fitting(text):
+        labels = (f"/api/v1/predictions/{c['id']}/label" for c in reply["tables"][0]["rows"][2])
+        return [local.http.put(to, json={"label": text, "check": True}).is_success for to in labels]
+
+    assert fitting("30") == [True, False, False, True]
+    assert fitting("1") == [True, False, False, False]
+    assert "column 99, but no table has more than 4" in reply["missing"]
+    rows = csv_rows(local.http.get("/api/v1/sheets", params={"batch": options["batch"]}))
+    assert reply["missing"] in rows[0]["needs_review"]
+
+
+@pytest.mark.parametrize(
+    ("columns", "cause"),
+    [
+        *[({key: {}}, "a range such as 2-11") for key in ("0", "11-2", "2_11", "2-", "1-9999")],
+        ({"1-201": {}}, "up to 200 columns"),
+        ({"1-200": {"choices": ["1"] * 100}}, "10,000 choices"),
+        ({"1-3": {"max": 5}, "2": {"min": 6}}, "overlap, min is above max"),
+    ],
+)
+def test_senseless_columns_are_refused(local, columns, cause):
+    response = local.http.post(TABLES, json=as_json(table()) | {"columns": columns})
+    assert cause in refused(response, 422)["detail"]
 
 
 def test_a_page_with_no_table_has_none_and_strokes_are_refused(local):

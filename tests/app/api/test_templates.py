@@ -42,6 +42,13 @@ def test_a_template_has_versions_and_can_be_exported_imported_and_deleted(http):
     assert refused(http.get(f"{TEMPLATES}/{name}"), 404)["code"] == "unknown_template"
 
 
+def test_fields_that_are_named_by_numbers_keep_their_order(http):
+    regions = dict(zip(("id", "2", "1"), REGIONS.values(), strict=True))
+    body = {"name": unique("order"), "regions": regions, **as_json(sheet(1))}
+    stored = ok(http.get(f"{TEMPLATES}/{ok(http.post(TEMPLATES, json=body), 201)['id']}"))
+    assert stored["fields"] == [*stored["regions"]] == ["id", "2", "1"]
+
+
 def test_a_turned_sheet_in_a_pdf_is_found_logged_and_shown_in_its_place(local, form):
     page = turned(sheet(2), 1)
     options = {"template": form, "page": 2}

@@ -37,7 +37,7 @@ def test_a_region_may_be_called_regions(file):
         ("[]", "must name each region"),
         ('{"a": [0, 0, 9, 9]}', "must name each region"),
         ('{"a": {"box": [0, 0, 9, 9]}, "a": {"box": [9, 0, 9, 9]}}', "names 'a' twice"),
-        ('{"file": {"box": [0, 0, 9, 9]}}', "column 'file' already"),
+        ('{"a": {"box": [0, 0, 9, 9], "years": "30-75"}}', "years: give a year in full"),
         ('{"a": {"box": [0, 0, 9]}}', r"region 'a', box: give \[x, y, width, height\]"),
         ('{"a": {"box": [0, 0, 9, 9], "lenght": 4}}', "lenght: there is no such option"),
         ('{"a": {"box": [0, 0, 9, 9], "length": "6-4"}}', "region 'a'.* runs backwards"),

@@ -49,7 +49,9 @@ def test_a_page_with_nothing_to_read_belongs_to_its_sheet_and_is_missed(inkdigit
 
 
 def test_tables_prints_the_grid_and_draws_it(inkdigit):
-    outcome = inkdigit("tables table.jpg --column 4.max=20 --overlay seen.png")
+    outcome = inkdigit("tables table.jpg --column 2-4.max=-1 --column 9.max=1 --overlay seen.png")
+    assert "column 9, but no table has more than 4" in outcome.err
+    assert [text[-1] for text in outcome.out.strip().split()[-2:]] == ["?", "?"]
     title, numbers, *_ = outcome.out.splitlines()
     assert (title, numbers.split()) == ("table.jpg, table 1", ["1", "2", "3", "4"])
     assert Image.open("seen.png").width >= table().pixels.shape[1]
@@ -106,3 +108,10 @@ def test_through_a_service_a_second_run_adds_nothing_and_corrections_are_fetched
 def test_a_mistake_is_caught_before_anything_is_read_or_written(inkdigit, line, words):
     assert words in inkdigit(line).failure
     assert not [*Path().glob("*marks*"), *Path().glob("*.png*")]
+
+
+def test_a_region_named_like_a_column_of_the_results_has_its_own_heading(inkdigit):
+    regions = {name: {"box": [0, 0, 20, 20]} for name in ("file", "2", "1")}
+    Path("form.json").write_text(json.dumps(regions))
+    heading, _ = inkdigit("read --regions form.json table.jpg --csv").rows
+    assert heading == ["file", "file (field)", "2", "1", "needs_review", "error"]

@@ -66,6 +66,7 @@ function statement(pile) {
   ].filter(([n]) => n);
   const checked = number(({ reviewed }) => reviewed);
   const unseen = number(({ reviewed, doubt }) => !reviewed && !doubt);
+  const unchecked = pile.sheets.flatMap(({ sums }) => sums).filter(({ holds }) => holds === null);
   return [
     h(
       "p.statement",
@@ -82,6 +83,7 @@ function statement(pile) {
       `Of ${plural(fields.length, "field")} on ${plural(pile.sheets.length, "sheet")}, a person checked ${count(checked)}, `,
       `and ${count(unseen)} stand as the reader accepted them.`,
     ),
+    unchecked.length > 0 && h("p", `${plural(unchecked.length, "sum")} could not be checked.`),
     open.length > 0 &&
       h(
         "p.note",

@@ -32,7 +32,8 @@ export class Draft {
     ]);
     const draft = await Draft.ofFile(new File([png], "sheet.png"));
     const scale = draft.size[0] / stored.size[0];
-    draft.fields = Object.entries(stored.regions).map(([name, { box, ...rules }]) => {
+    draft.fields = stored.fields.map((name) => {
+      const { box, ...rules } = stored.regions[name];
       const roster = Object.hasOwn(rosters, name) ? rosters[name] : null;
       if (roster) delete rules.choices;
       return {
@@ -139,8 +140,6 @@ export class Draft {
     if (swapped) throw unfit(`The least value of “${swapped.name}” is above its most. Swap them.`);
     if (lacking) throw unfit(`Choose the roster for “${lacking.name}”.`);
     if (bare) throw unfit(`Tick the fields that add up to “${bare.total}”.`);
-    const byName = (fields, value) =>
-      Object.fromEntries(fields.map((field) => [field.name, value(field)]));
     return {
       page: this.page,
       regions: byName(this.fields, regionOf),
@@ -148,6 +147,13 @@ export class Draft {
       rosters: byName(rostered, ({ roster }) => roster),
     };
   }
+}
+
+/** An object whose keys keep the fields' order. A plain one puts "1" and "2" first. */
+function byName(fields, value) {
+  const names = fields.map(({ name }) => name);
+  const object = Object.fromEntries(fields.map((field) => [field.name, value(field)]));
+  return new Proxy(object, { ownKeys: () => names });
 }
 
 /** Whether the first box holds the middle of the second. */

@@ -51,7 +51,7 @@ export function tryDraft(draft, file) {
         table(
           "What was read",
           ["Field", "Read", "Verdict"],
-          Object.entries(found.regions).map(row),
+          Object.keys(options.regions).map((name) => row(name, found.regions[name])),
         ),
       ],
     );
@@ -60,7 +60,7 @@ export function tryDraft(draft, file) {
   return read();
 }
 
-const row = ([name, { text, verdict, reason }]) =>
+const row = (name, { text, verdict, reason }) =>
   h(
     "tr",
     h("th", { scope: "row" }, h("bdi", name)),
