@@ -1,7 +1,6 @@
 """`evaluate` for a reader: one table of figures, a report, and a sheet of misses for each set."""
 
 import sys
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -21,7 +20,7 @@ from model.evaluation.sets import find_sets
 from model.nets.weights import Weights
 
 _REPORT = "report.json"
-_COLUMNS = ("set", "fields", "numbers", "right", "accepted", "silent", "empty blank", "seconds")
+_COLUMNS = ("set", "fields", "numbers", "right", "accepted", "silent", "empty blank", "CPU seconds")
 
 
 def evaluate_reader(
@@ -48,9 +47,8 @@ def evaluate_reader(
             report.sets[name] = result
             if result.error:
                 _tell(f"{name} cannot be read: {result.error}")
-            failed = Counter(each.reason for each in result.fields if each.verdict == "failed")
-            for reason, count in failed.items():
-                _tell(f"{name}: {count} of its fields count as wrong for {reason}.")
+            for warning in result.warnings:
+                _tell(f"{name}: {warning}")
             miss_sheet(result.fields).savefig(sheet, format="png")
         if all(result.error for result in report.sets.values()):
             raise BadInput("No set could be read.")

@@ -1,6 +1,6 @@
 """Read labelled sets with a reader, and report its figures and every field's reading."""
 
-import time
+import os
 from functools import lru_cache
 from pathlib import Path
 
@@ -31,7 +31,8 @@ from model.reading.tables import read_tables
 
 class SetReport(BaseModel):
     error: str | None = None  # why the set could not be read
-    seconds: float = 0
+    warnings: list[str] = []  # why a file or its print could not be read
+    seconds: float = 0  # of processor time, which other work on the computer hardly changes
     figures: Figures = Figures.of([])
     kinds: dict[str, Figures] = {}
     fields: list[Scored] = []
@@ -64,10 +65,10 @@ class SampleReader:
         sheet = read_sheet(self._reader, template, picture, method=self._method)
         return {name: _answer(reading) for name, reading in sheet.readings.items()}
 
-    def _tables(self, image: bytes) -> list[dict[Position, Answer]]:
-        """Rows and columns count from 1."""
+    def _tables(self, image: bytes) -> tuple[list[dict[Position, Answer]], str | None]:
+        """Each table's cells by row and column from 1, and what could not be read."""
         page = read_tables(self._reader, decode_page(image, longest=PAGE_SIDE), method=self._method)
-        return [
+        tables = [
             {
                 (row, column): _answer(cell.reading)
                 for row, cells in enumerate(table.rows, start=1)
@@ -75,6 +76,7 @@ class SampleReader:
             }
             for table in page.tables
         ]
+        return tables, page.missing
 
 
 def _answer(read: Reading) -> Answer:
@@ -85,36 +87,43 @@ def _answer(read: Reading) -> Answer:
 
 def measure(reader: SampleReader, path: Path, compare: Comparison | None = None) -> Work[SetReport]:
     """A set that cannot be read gives a report with an `error`."""
-    started = time.perf_counter()
+    started = _processor_seconds()
     try:
         samples = read_set(path, compare)
     except BadInput as error:
         return SetReport(error=str(error))
     fields: list[Scored] = []
+    warnings: list[str] = []
     for done, sample in enumerate(samples):
         yield Working(path.name, done, len(samples))
         try:
-            fields += _scored(reader, sample)
+            scored, warning = _scored(reader, sample)
         except BadInput as error:
-            fields += _failed(sample, error)
+            scored, warning = _failed(sample, error), str(error)
+        fields += scored
+        if warning:
+            warnings.append(f"{sample.file}: {warning}")
     kinds = sorted({each.kind for each in fields} - {""})
     return SetReport(
-        seconds=round(time.perf_counter() - started, 1),
+        warnings=warnings,
+        seconds=round(_processor_seconds() - started, 1),
         figures=Figures.of(fields),
         kinds={kind: Figures.of([each for each in fields if each.kind == kind]) for kind in kinds},
         fields=fields,
     )
 
 
-def _scored(reader: SampleReader, sample: Sample) -> list[Scored]:
+def _scored(reader: SampleReader, sample: Sample) -> tuple[list[Scored], str | None]:
+    """The sample's fields, and a warning if part of it could not be read."""
     match sample:
         case LabelledField():
-            return [score(sample.label, reader.field(sample))]
+            return [score(sample.label, reader.field(sample))], None
         case LabelledForm():
             answers = reader.form(sample.image, sample.template)
-            return [score(label, answers[region]) for region, label in sample.labels]
+            return [score(label, answers[region]) for region, label in sample.labels], None
         case LabelledTable():
-            return score_block(sample.labels, reader.tables(sample.image))
+            tables, missing = reader.tables(sample.image)
+            return score_block(sample.labels, tables), missing
 
 
 def _failed(sample: Sample, error: BadInput) -> list[Scored]:
@@ -127,3 +136,8 @@ def _failed(sample: Sample, error: BadInput) -> list[Scored]:
         case LabelledTable():
             labels = list(sample.labels.values())
     return [score(label, Answer(verdict="failed", reason=error.code)) for label in labels]
+
+
+def _processor_seconds() -> float:
+    """With those of finished child processes, such as Tesseract."""
+    return sum(os.times()[:4])

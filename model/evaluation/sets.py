@@ -35,6 +35,7 @@ _SET_ENDINGS = (".zip", ".jsonl", ".jsonl.gz")
 
 @dataclass(frozen=True)
 class LabelledField:
+    file: str
     source: bytes | list[Floats]  # an image file, or strokes
     constraints: Constraints  # a Region, where the image shows the field's surroundings too
     label: Label
@@ -42,6 +43,7 @@ class LabelledField:
 
 @dataclass(frozen=True)
 class LabelledForm:
+    file: str
     image: bytes
     template: Template
     labels: list[tuple[str, Label]]  # each with its region's name
@@ -49,6 +51,7 @@ class LabelledForm:
 
 @dataclass(frozen=True)
 class LabelledTable:
+    file: str
     image: bytes
     labels: dict[Position, Label]
 
@@ -93,6 +96,7 @@ def read_set(path: Path, compare: Comparison | None = None) -> list[Sample]:
         if isinstance(files, bytes):
             samples = [
                 LabelledField(
+                    each.name,
                     each.strokes or [],
                     UNCONSTRAINED,
                     Label(each.name, each.label, compare=compare or "text"),
@@ -146,7 +150,7 @@ def _fields(
                 raise label_table.bad_row(row.line, "a box is for an image, not for strokes")
             source = _strokes(data, row.file)
         place = row.file if uses[row.file] == 1 else f"{row.file}, line {row.line}"
-        yield LabelledField(source, constraints, _label(place, row, compare))
+        yield LabelledField(row.file, source, constraints, _label(place, row, compare))
 
 
 def _strokes(data: bytes, name: str) -> list[Floats]:
@@ -180,7 +184,7 @@ def _forms(
             (row.cells["region"], _label(f"{file} {row.cells['region']}", row, compare))
             for row in page
         ]
-        yield LabelledForm(files.named_by(page[0]), template, labels)
+        yield LabelledForm(file, files.named_by(page[0]), template, labels)
 
 
 def _tables(files: SetFiles) -> Iterator[LabelledTable]:
@@ -193,7 +197,7 @@ def _tables(files: SetFiles) -> Iterator[LabelledTable]:
                 for column, text in enumerate(cells, start=1)
                 if text.strip() != UNSCORED
             }
-            yield LabelledTable(files.read(page), labels)
+            yield LabelledTable(str(page), files.read(page), labels)
 
 
 def _grid(data: bytes, name: str) -> list[list[str]]:

@@ -75,11 +75,12 @@ def test_fields_are_scored_by_kind_with_every_reading_and_the_misses(capsys):
         ["drawn", "3", "3", "66.67%", "33.33%", "33.33%"],
         ["photo", "3", "2", "50.00%", "50.00%", "0.00%", "100.00%"],
     ]
-    assert "1 of its fields count as wrong for unsupported_format" in err
+    [warning] = result["warnings"]
+    assert warning.startswith("broken.png: ") and err == f"mine.zip: {warning}\n"
     assert Image.open("evaluation/misses-mine.zip.png").convert("L").getextrema() == (0, 255)
 
 
-def test_a_folder_of_forms_and_tables_is_scored_past_a_set_that_cannot_be_read(capsys):
+def test_a_folder_of_forms_and_tables_is_scored_past_a_set_that_cannot_be_read(capsys, monkeypatch):
     sheet, table = forms.sheet(1), forms.table()
     rows = [f"1.jpg,{name},{field.text}" for name, field in sheet.fields.items()]
     labels = "\n".join(["file,region,label", *rows, "other.png,room,1"])
@@ -88,6 +89,7 @@ def test_a_folder_of_forms_and_tables_is_scored_past_a_set_that_cannot_be_read(c
     cells = [[table.fields[cell_name(r, c)].text for c in (1, 2, 3)] for r in (1, 2, 3)]
     write("sets/more/tables", {"1.png": table.encoded(), "1.csv": "\n".join(map(",".join, cells))})
     write("sets/a-riddle", TICKS)
+    monkeypatch.setenv("PATH", "")  # where there is no Tesseract
     evaluate("sets", status=1)
 
     sets = reported()
@@ -99,6 +101,7 @@ def test_a_folder_of_forms_and_tables_is_scored_past_a_set_that_cannot_be_read(c
     assert (unmatched["verdict"], unmatched["reason"]) == ("failed", "page_does_not_match")
     assert len(read) == len(rows) and sum(each["right"] for each in read) >= len(rows) - 1
     assert sets["tables"]["figures"]["fields"] == 9 and sets["tables"]["figures"]["right"] > 0.8
+    assert "Tesseract is not installed" in sets["tables"]["warnings"][0]
 
 
 def test_a_run_is_held_to_an_earlier_one(capsys):
