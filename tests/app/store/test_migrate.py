@@ -43,7 +43,7 @@ def test_sqlite_writes_ahead_and_syncs(tmp_path):
         upgrade(store.database)
         with store.database.read() as connection:
             assert connection.scalar(sa.text("PRAGMA journal_mode")) == "wal"
-            assert connection.scalar(sa.text("PRAGMA synchronous")) >= 1
+            assert connection.scalar(sa.text("PRAGMA synchronous")) == 2  # at each commit
 
 
 def test_processes_that_start_together_migrate_once(database_url, tmp_path):
