@@ -1,5 +1,6 @@
 """The log's filters as SQL that reads the right index."""
 
+import unicodedata
 from collections.abc import Iterator
 
 import sqlalchemy as sa
@@ -12,6 +13,8 @@ from app.store.tables import models, predictions, versions
 
 ROUTE_OF_TASK = {"digit": "predict", "reader": "read"}
 VERSIONS = sa.select(*versions.c["id", "name", "version", "digest"], models.c.task).join(models)
+# Both have the same capital, whose `lower` gives only the first.
+SIGMAS = ("\N{GREEK SMALL LETTER SIGMA}", "\N{GREEK SMALL LETTER FINAL SIGMA}")
 
 log = predictions.c
 
@@ -30,6 +33,24 @@ def conditions(database: Database, filters: Filters) -> list[sa.ColumnElement[bo
         # Lacking statistics, it may pick a broad index. The wrapper hides those from it.
         broad = [sa.func.coalesce(condition, False) for condition in broad]
     return [*narrow, *broad, *_other_conditions(filters)]
+
+
+def contains(column: sa.Column[str], text: str) -> sa.ColumnElement[bool]:
+    """Whether the column has the text in it, in any case, with its accents composed or not.
+
+    The pattern spells out each letter's forms, since SQLite knows the case of ASCII letters alone,
+    and PostgreSQL only those of its locale.
+    """
+    pattern = "".join(map(_any_spelling, unicodedata.normalize("NFC", text)))
+    return column.is_not(None) & column.regexp_match(pattern)
+
+
+def _any_spelling(letter: str) -> str:
+    lower = letter.lower()
+    cases = {letter, lower, letter.upper(), lower.casefold(), *(SIGMAS if lower in SIGMAS else ())}
+    forms = {unicodedata.normalize(form, case) for case in cases for form in ("NFC", "NFD")}
+    escaped = ("".join(f"\\U{ord(character):08x}" for character in form) for form in sorted(forms))
+    return f"(?:{'|'.join(escaped)})"
 
 
 def _version_conditions(database: Database, filters: Filters) -> Iterator[sa.ColumnElement[bool]]:
@@ -60,7 +81,7 @@ def _other_conditions(filters: Filters) -> Iterator[sa.ColumnElement[bool]]:
     if filters.key:
         yield log.owner == filters.key
     if filters.search:
-        yield log.reference.icontains(filters.search, autoescape=True)
+        yield contains(log.reference, filters.search)
     if filters.since:
         yield log.id >= first_id_at(filters.since)
     if filters.until:

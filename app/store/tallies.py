@@ -6,6 +6,7 @@ import sqlalchemy as sa
 from pydantic import computed_field
 
 from app.store.database import Database
+from app.store.filtering import contains
 from app.store.pages import STATE, UNREAD, WITH_JOBS
 from app.store.record import Record
 from app.store.tables import COUNTERS, batches, pages, version_tallies, versions
@@ -73,7 +74,7 @@ class Tallies:
         progress = own.label("pages"), own.where(STATE.in_(UNREAD)).label("pages_unread")
         query = sa.select(batches, *progress).order_by(batches.c.first_id.desc()).limit(limit)
         if search:
-            query = query.where(batches.c.name.icontains(search, autoescape=True))
+            query = query.where(contains(batches.c.name, search))
         if cursor:
             query = query.where(batches.c.first_id < cursor)
         with self._database.read() as connection:
