@@ -35,12 +35,16 @@ def encode_page(grey: Pixels) -> bytes:
     return _jpeg(resize(grey, min(1, PAGE_SIDE / max(grey.shape))), quality=70)
 
 
+def decode(stored: Encoded) -> Pixels:
+    """A stored crop or page, in grey."""
+    file = lz4.frame.decompress(stored.data) if stored.media_type == PACKED else stored.data
+    return np.asarray(cv2.imdecode(np.frombuffer(file, np.uint8), cv2.IMREAD_GRAYSCALE), np.uint8)
+
+
 def viewable(stored: Encoded) -> Encoded:
     if stored.media_type != PACKED:
         return stored
-    file = np.frombuffer(lz4.frame.decompress(stored.data), np.uint8)
-    grey = np.asarray(cv2.imdecode(file, cv2.IMREAD_GRAYSCALE), np.uint8)
-    return Encoded("image/png", encode_png(grey))
+    return Encoded("image/png", encode_png(decode(stored)))
 
 
 def _jpeg(grey: Pixels, quality: int) -> bytes:

@@ -16,6 +16,7 @@ from app.store.encodings import Encoded, encode, viewable
 from app.store.entries import FIRST_SURE_RANK, Entry, Filters, Labeller, NewEntry, review_rank
 from app.store.filtering import ROUTE_OF_TASK, VERSIONS, conditions
 from app.store.ids import first_id_at
+from app.store.redaction import redact
 from app.store.tables import (
     deletions,
     inks,
@@ -35,8 +36,9 @@ ANYONE = Labeller()
 
 log = predictions.c
 _LOOSE = ~sa.exists().where(pages.c.id == log.sheet)
-# With no batch to have a row in, and no entry left, it would only keep its reference.
-_FORSAKEN = pages.c.batch.is_(None) & ~sa.exists().where(log.sheet == pages.c.id)
+_ORPHAN_PICTURES = ~sa.exists().where(log.sheet == pictures.c.id)
+# A page with no entry left, and no batch to have a row in, would only keep its reference.
+_ORPHAN_PAGES = pages.c.batch.is_(None) & ~sa.exists().where(log.sheet == pages.c.id)
 
 
 class Predictions:
@@ -181,6 +183,12 @@ class Predictions:
         return self.get(id).model_copy(update=change | review)
 
     def delete(self, id: str) -> None:
+        """The page's picture and the other fields' crops stay, with this field painted out."""
+        query = sa.select(log.sheet, log.details).where(log.id == id, log.sheet.is_not(None))
+        with self._database.write() as connection:
+            if field := connection.execute(query).first():
+                self._database.lock(connection, f"page {field.sheet}")
+                redact(connection, field.sheet, id, field.details)
         if not self.delete_some(log.id == id, 1):
             raise no_entry(id)
         self._database.scrub()
@@ -190,7 +198,7 @@ class Predictions:
         return self.delete_some(log.id < first_id_at(before), limit)
 
     def delete_some(self, which: sa.ColumnElement[bool], limit: int) -> int:
-        """Their pages' pictures go too, since those show the same handwriting."""
+        """For deleting whole pages or requests. A page's picture goes with its last entry."""
         first = sa.select(log.id).where(which).order_by(log.id).limit(limit).with_for_update()
         with self._database.write() as connection:
             delete = predictions.delete().where(log.id.in_(first))
@@ -202,8 +210,8 @@ class Predictions:
                 [{"id": row["id"], "owner": row["owner"]} for row in gone],
             )
             sheets = {row["sheet"] for row in gone}
-            connection.execute(pictures.delete().where(pictures.c.id.in_(sheets)))
-            connection.execute(pages.delete().where(pages.c.id.in_(sheets), _FORSAKEN))
+            connection.execute(pictures.delete().where(pictures.c.id.in_(sheets), _ORPHAN_PICTURES))
+            connection.execute(pages.delete().where(pages.c.id.in_(sheets), _ORPHAN_PAGES))
             self._counting.count(connection, removed=gone)
         return len(gone)
 

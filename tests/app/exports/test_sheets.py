@@ -220,7 +220,7 @@ def test_each_table_is_a_worksheet_and_each_of_its_rows_a_row_of_csv(store):
     assert [*map(str, book["Table 1"].merged_cells)] == ["A1:B1"]
 
 
-def test_deleting_a_field_takes_its_pages_picture_and_retention_takes_the_page(store):
+def test_a_field_with_no_corners_takes_its_pages_picture_and_retention_takes_the_page(store):
     ids = log_page(store, GOOD)
     [page] = store.pages.of_batch("b", Reach(None))
     assert store.pages.picture(page.id).startswith(b"\xff\xd8")
