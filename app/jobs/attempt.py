@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from threading import Event
 from typing import ParamSpec, TypeVar
 
@@ -29,17 +29,21 @@ class Attempt:
     settings: Settings
     lease: Lease
     stop: Event
+    heartbeat: Heartbeat = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.heartbeat = Heartbeat(self.store.jobs, self.lease)
 
     def run(self, task: Task) -> None:
         logger.info("Job %s: attempt %d begins.", self.lease.job_id, self.lease.attempt)
         try:
-            with Heartbeat(self.store.jobs, self.lease) as heartbeat:
-                if failure := self._try(task, heartbeat):
-                    self.patiently(self.store.jobs.fail, self.lease, failure)
+            with self.heartbeat:
+                if failure := self._try(task):
+                    self.retry_during_outage(self.store.jobs.fail, self.lease, failure)
         except LeaseLost as error:
             logger.info("%s", error)
 
-    def patiently(self, call: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+    def retry_during_outage(self, call: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         """Wait out an outage of the database, rather than lose the work done."""
         while True:
             try:
@@ -49,12 +53,12 @@ class Attempt:
                 if self.stop.wait(2):
                     raise
 
-    def _try(self, task: Task, heartbeat: Heartbeat) -> str | None:
+    def _try(self, task: Task) -> str | None:
         """Returns why the job has failed, if it has."""
         try:
             for progress in task(self):
-                heartbeat.progress = progress
-                heartbeat.check()
+                self.heartbeat.progress = progress
+                self.heartbeat.check()
                 if self.stop.is_set():
                     self.store.jobs.release(self.lease)
                     logger.info("Job %s is handed back.", self.lease.job_id)

@@ -1,5 +1,7 @@
 """Keeping a lease while the job's own thread is busy."""
 
+import math
+import time
 from threading import Event, Thread
 from typing import Self
 
@@ -15,6 +17,7 @@ class Heartbeat:
 
     def __init__(self, jobs: Jobs, lease: Lease) -> None:
         self.progress: Working | None = None
+        self.deadline = math.inf  # on `time.monotonic`; after it the lease is left to lapse
         self._jobs, self._lease = jobs, lease
         self._lost: LeaseLost | None = None
         self._over = Event()
@@ -32,6 +35,8 @@ class Heartbeat:
 
     def _beat(self) -> None:
         while not self._over.wait(min(self._lease.seconds / 4, LONGEST_BEAT)):
+            if time.monotonic() > self.deadline:
+                return
             try:
                 self._jobs.renew(self._lease, self.progress)
             except Unavailable:

@@ -4,9 +4,11 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from app.jobs.attempt import Attempt
+from app.jobs.deadlines import run_within
+from app.jobs.open_files import OpenFiles
 from app.serving.engines import ReaderEngine, for_numbers, make_engine
 from app.serving.pages import PageReader, PageReading
 from app.serving.recording import Visit, new_entries
@@ -18,48 +20,64 @@ from app.store.documents import Instructions
 from app.store.models import parse_reference
 from app.store.pages import NO_MATCH, Outcome, StoredPage
 from app.store.record import EVERYONES, Reach
-from model.errors import PageDoesNotMatch
-from model.files.documents import Document
+from model.errors import PageDoesNotMatch, TooLarge
 from model.layout.alignment import is_blank_page, which_template
 from model.progress import Working
 from model.reading.reader import PAGE_SIDE
 
+PAGE_SECONDS = 600  # by the clock: far more than the largest table takes on a busy host
+MODELS_HELD = 4  # batches take turns, and each may name another reader
+
 
 class PageTask(ExitStack):
-    """For one thread. It keeps the model, the templates and the open file from page to page."""
+    """For one thread. It keeps the models, the templates and the open files from page to page."""
 
     def __init__(self, store: Store) -> None:
         super().__init__()
         self._store, self._templates = store, TemplateCache(store.templates)
-        self._engine = lru_cache(maxsize=1)(self._load_engine)
-        self._open: dict[str, Document] = {}
+        self._engine = lru_cache(MODELS_HELD)(self._load_engine)
+        self._files = OpenFiles(store.documents)
+        self.callback(lambda: self._files.close())
 
     def __call__(self, attempt: Attempt) -> Iterator[Working]:
+        # Whatever hangs outside the reading itself, the lease lapses and another worker tries.
+        attempt.heartbeat.deadline = time.monotonic() + 2 * PAGE_SECONDS
         yield Working("reading", 0, 1)
-        store, patiently, started = self._store, attempt.patiently, time.perf_counter()
-        page = patiently(store.pages.get, attempt.lease.job_id, EVERYONES)
+        store, started = self._store, time.perf_counter()
+        retry_during_outage = attempt.retry_during_outage
+        page = retry_during_outage(store.pages.get, attempt.lease.job_id, EVERYONES)
         assert page.document and page.file
-        batch, owner, how = patiently(store.documents.instructions, page.document)
+        batch, owner, how = retry_during_outage(store.documents.instructions, page.document)
         try:
-            reading = patiently(self._read, page, how)
+            reading = retry_during_outage(self._read_in_time, page, how)
             visit = Visit(page.document, started, Reach(owner))
             entries = new_entries(reading.answers, batch, visit, attempt.settings)
-            patiently(
-                store.documents.finish,
-                attempt.lease,
-                reading.outcome_under(attempt.settings),
-                entries,
-            )
+            outcome = reading.outcome_under(attempt.settings)
+            retry_during_outage(store.documents.finish, attempt.lease, outcome, entries)
         finally:
-            if not patiently(store.documents.has_queued_pages, page.file):
-                self.close()
-        patiently(store.documents.release_files, [page.file])
+            retry_during_outage(self.forget_unused)
+        retry_during_outage(store.documents.release_files, [page.file])
 
-    def _read(
+    def forget_unused(self) -> None:
+        self._files.close_finished()
+
+    def _read_in_time(
         self, page: StoredPage, how: Instructions
     ) -> PageReading[FormReading | TablesReading]:
+        files = self._files
+        try:
+            return run_within(PAGE_SECONDS, partial(self._read, files, page, how), files.close)
+        except TimeoutError:
+            self._files = OpenFiles(self._store.documents)  # the stuck thread keeps the old ones
+            raise TooLarge(
+                f"The page was not read within {PAGE_SECONDS} seconds. Send it again."
+            ) from None
+
+    def _read(
+        self, files: OpenFiles, page: StoredPage, how: Instructions
+    ) -> PageReading[FormReading | TablesReading]:
         assert page.file
-        picture = self._document(page.file).page(page.number, PAGE_SIDE)
+        picture = files.get(page.file).page(page.number, PAGE_SIDE)
         options = ReaderOptions(method=how.method, min_confidence=how.min_confidence)
         sent = Submission("image", None, page.reference)
         reader = PageReader(self._engine(how.model), picture, sent, options)
@@ -74,13 +92,6 @@ class PageTask(ExitStack):
             with suppress(PageDoesNotMatch):
                 return reader.sheet(templates[part], form, part)
         return _nothing(replace(reader.kept, state="unmatched", error=NO_MATCH))
-
-    def _document(self, file: str) -> Document:
-        if file not in self._open:
-            self.close()
-            self._open[file] = self.enter_context(Document(self._store.documents.file(file)))
-            self.callback(self._open.clear)
-        return self._open[file]
 
     def _load_engine(self, reference: str) -> ReaderEngine:
         version = self._store.models.find(*parse_reference(reference))

@@ -23,23 +23,26 @@ Watcher = Callable[[Working | PassDone], None]
 def train_model(
     attempt: Attempt, dataset: Path | None = None, watch: Watcher = lambda _: None
 ) -> Iterator[Working]:
-    trainings, lease, patiently = attempt.store.trainings, attempt.lease, attempt.patiently
-    job = patiently(trainings.get, lease.job_id)
+    trainings, lease = attempt.store.trainings, attempt.lease
+    retry_during_outage = attempt.retry_during_outage
+    job = retry_during_outage(trainings.get, lease.job_id)
     recipe = Recipe.model_validate(job.options)
-    sources = patiently(_sources, attempt, job, recipe, dataset)
+    sources = retry_during_outage(_sources, attempt, job, recipe, dataset)
     if advice := missing(recipe, sources):
         raise MissingData(advice)
 
-    if checkpoint := patiently(trainings.checkpoint, lease):
+    if checkpoint := retry_during_outage(trainings.checkpoint, lease):
         logger.info("Job %s resumes after pass %d.", job.id, len(job.passes))
     for event in train(recipe, sources, checkpoint):
         if isinstance(event, Finished):
             try_weights(event.weights)  # a name's first version goes live by itself
-            version = patiently(trainings.finish, lease, recipe.model, event.weights.to_bytes())
+            version = retry_during_outage(
+                trainings.finish, lease, recipe.model, event.weights.to_bytes()
+            )
             logger.info("Job %s made %s.", job.id, version)
             return
         if isinstance(event, PassDone):
-            patiently(trainings.record_pass, lease, event)
+            retry_during_outage(trainings.record_pass, lease, event)
         watch(event)
         if isinstance(event, Working):
             yield event

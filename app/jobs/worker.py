@@ -3,7 +3,7 @@
 import logging
 import os
 import socket
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
@@ -22,7 +22,7 @@ from app.logs import configure_logging
 from app.settings import Settings
 from app.signals import stop_on_signals
 from app.store import Store
-from app.store.jobs import LIVES, Kind
+from app.store.jobs import RETRIES, Kind
 from app.store.trainings import Job
 from model.errors import TrainingFailed
 
@@ -48,9 +48,13 @@ def work(settings: Settings, stop: Event) -> None:
         PageTask(store) as read_page,
         ThreadPoolExecutor() as threads,
     ):
-        tasks: dict[Kind, Task] = {"training": train_model, "page": read_page}
         logger.info("Worker %s is waiting for jobs.", _worker_name())
-        list(threads.map(partial(_take_jobs, store, settings, stop), tasks, tasks.values()))
+        take = partial(_take_jobs, store, settings, stop)
+        for loop in (
+            threads.submit(take, "training", train_model),
+            threads.submit(take, "page", read_page, read_page.forget_unused),
+        ):
+            loop.result()
 
 
 def train_here(
@@ -67,9 +71,9 @@ def train_here(
     """
     with closing(open_store(settings)) as store:
         plan = plan_job(store, recipe, overrides or {}, local_dataset=dataset is not None)
-        lives = 1 if dataset else LIVES  # no other worker could find the file
+        retries = 0 if dataset else RETRIES  # no other worker could find the file
         lease = store.trainings.add_and_claim(
-            plan, _worker_name(), settings.job_lease_seconds, lives
+            plan, _worker_name(), settings.job_lease_seconds, retries
         )
         task = partial(train_model, dataset=dataset, watch=watch)
         try:
@@ -84,13 +88,21 @@ def train_here(
     return job
 
 
-def _take_jobs(store: Store, settings: Settings, stop: Event, kind: Kind, task: Task) -> None:
+def _take_jobs(
+    store: Store,
+    settings: Settings,
+    stop: Event,
+    kind: Kind,
+    task: Task,
+    when_idle: Callable[[], None] = lambda: None,
+) -> None:
     try:
         while not stop.is_set():
             try:
                 if lease := store.jobs.claim(kind, _worker_name(), settings.job_lease_seconds):
                     Attempt(store, settings, lease, stop).run(task)
                 else:
+                    when_idle()
                     stop.wait(IDLE_SECONDS)
             except Unavailable as error:
                 logger.warning("%s", error)

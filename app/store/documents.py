@@ -80,7 +80,7 @@ class Documents:
             if waiting := [
                 p.id for p, (_, outcome) in placed if p.is_new and outcome.state == "waiting"
             ]:
-                queue_jobs(connection, "page", waiting)
+                queue_jobs(connection, "page", waiting, owner=first.owner, batch=first.batch)
             # A page that came through `read` or `tables` has no document, and joins this one.
             had = pages.c.id.in_([p.id for p, _ in placed if not p.is_new])
             connection.execute(

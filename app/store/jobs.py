@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Literal
+from typing import Any, Literal, NamedTuple
 
 import sqlalchemy as sa
 
@@ -21,12 +21,13 @@ from model.progress import Working
 Kind = Literal["training", "page"]
 State = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 
-LIVES = 3
+RETRIES = 2  # how often a job is taken up again after its worker has died or frozen
 UNFINISHED = jobs.c.state.in_(("queued", "running"))
 ABANDONED = (
     "Every worker that took up this job stopped without finishing it, perhaps for lack of "
     "memory. See the workers' logs, then post it again or ask for less."
 )
+_HAS_RETRIES = jobs.c.lives > 1
 _IDLE = dict.fromkeys(("lease_expires", "stage", "done", "total"))
 
 
@@ -41,25 +42,44 @@ class Lease:
     seconds: float
 
 
+class Backlog(NamedTuple):
+    jobs: int
+    oldest_seconds: float
+
+
 class Jobs:
     def __init__(self, database: Database) -> None:
         self._database = database
+        # Whose jobs this process took last: the owner for each kind, and each owner's batch.
+        self._last_owner: dict[Kind, str] = {}
+        self._last_batch: dict[tuple[Kind, str], str] = {}
 
     def claim(self, kind: Kind, worker: str, seconds: float) -> Lease | None:
-        """Take the oldest job whose worker has let its lease lapse, or else that is waiting."""
+        """Take a job whose worker has let its lease lapse, or else the one whose turn it is."""
         of_kind = jobs.c.kind == kind
         waiting, running = (of_kind & (jobs.c.state == state) for state in ("queued", "running"))
         lapsed = running & (jobs.c.lease_expires < self._database.clock)
         with self._database.read() as connection:  # an idle worker takes no write lock
-            if not connection.scalar(sa.select(sa.exists().where(waiting | lapsed))):
+            if not any(connection.scalar(_in_order(each)) for each in (waiting, lapsed)):
                 return None
         with self._database.write() as connection:
-            end_jobs(connection, lapsed & (jobs.c.lives <= 1), "failed", ABANDONED)
-            for free in (lapsed & (jobs.c.lives > 1), waiting):
-                oldest = sa.select(jobs.c.id).where(free).order_by(jobs.c.id).limit(1)
-                if id := connection.scalar(oldest.with_for_update(skip_locked=True)):
-                    return self.take(connection, id, worker, seconds)
+            end_jobs(connection, lapsed & ~_HAS_RETRIES, "failed", ABANDONED)
+            if job := _first(connection, lapsed & _HAS_RETRIES) or self._next_in_turn(
+                connection, kind
+            ):
+                return self.take(connection, job.id, worker, seconds)
         return None
+
+    def _next_in_turn(self, connection: sa.Connection, kind: Kind) -> sa.Row[Any] | None:
+        """Round robin over the owners, and over each one's batches. A step is one index seek."""
+        waiting = (jobs.c.kind == kind) & (jobs.c.state == "queued")
+        next_owner = jobs.c.owner > self._last_owner.get(kind, "")
+        if not (job := _first(connection, waiting & next_owner) or _first(connection, waiting)):
+            return None
+        next_batch = jobs.c.batch > self._last_batch.get((kind, job.owner), "")
+        job = _first(connection, waiting & (jobs.c.owner == job.owner) & next_batch) or job
+        self._last_owner[kind], self._last_batch[kind, job.owner] = job.owner, job.batch
+        return job
 
     def take(self, connection: sa.Connection, id: str, worker: str, seconds: float) -> Lease:
         claim = _update(id).values(
@@ -112,12 +132,32 @@ class Jobs:
         with self._database.read() as connection:
             return dict(connection.execute(query.group_by(jobs.c.state)).all())
 
+    def backlog(self, kind: Kind) -> Backlog:
+        """The jobs that no worker has taken yet."""
+        query = sa.select(sa.func.count(), sa.func.min(jobs.c.created_at))
+        query = query.where(jobs.c.kind == kind, jobs.c.state == "queued")
+        with self._database.read() as connection:
+            count, oldest = connection.execute(query).one()
+        return Backlog(count, (datetime.now(UTC) - oldest).total_seconds() if count else 0.0)
+
 
 def queue_jobs(
-    connection: sa.Connection, kind: Kind, ids: Iterable[str], lives: int = LIVES
+    connection: sa.Connection,
+    kind: Kind,
+    ids: Iterable[str],
+    *,
+    retries: int = RETRIES,
+    owner: str | None = None,
+    batch: str | None = None,
 ) -> None:
     new = jobs.insert().values(
-        kind=kind, state="queued", attempt=0, lives=lives, created_at=datetime.now(UTC)
+        kind=kind,
+        state="queued",
+        attempt=0,
+        lives=retries + 1,
+        owner=owner or "",
+        batch=batch or "",
+        created_at=datetime.now(UTC),
     )
     connection.execute(new, [{"id": id} for id in ids])
 
@@ -129,6 +169,17 @@ def end_jobs(
     ending = ending.values(state=state, error=error, finished_at=datetime.now(UTC), **_IDLE)
     if ended := connection.scalars(ending).all():
         connection.execute(checkpoints.delete().where(checkpoints.c.job_id.in_(ended)))
+
+
+def _in_order(which: sa.ColumnElement[bool]) -> sa.Select[Any]:
+    """The first of these jobs in the queue's index."""
+    query = sa.select(*jobs.c["id", "owner", "batch"]).where(which)
+    return query.order_by(*jobs.c["owner", "batch", "id"]).limit(1)
+
+
+def _first(connection: sa.Connection, which: sa.ColumnElement[bool]) -> sa.Row[Any] | None:
+    """Locks it, and passes over any that another worker has locked."""
+    return connection.execute(_in_order(which).with_for_update(skip_locked=True)).first()
 
 
 def _update(id: str) -> sa.Update:

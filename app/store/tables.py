@@ -224,7 +224,7 @@ jobs = Table(
     Column("kind", sa.Text, nullable=False),
     Column("state", sa.Text, nullable=False),
     Column("attempt", sa.Integer, nullable=False),
-    Column("lives", sa.Integer, nullable=False),  # how many more workers may die on it
+    Column("lives", sa.Integer, nullable=False),  # one more than the retries that it has left
     Column("worker", sa.Text),
     Column("lease_expires", sa.Double),
     Column("stage", sa.Text),
@@ -234,7 +234,9 @@ jobs = Table(
     Column("created_at", Moment, nullable=False),
     Column("started_at", Moment),
     Column("finished_at", Moment),
-    Index("ix_jobs_queue", "kind", "state", "id"),
+    Column("owner", sa.Text, nullable=False, server_default=""),
+    Column("batch", sa.Text, nullable=False, server_default=""),
+    Index("ix_jobs_queue", "kind", "state", "owner", "batch", "id"),
 )
 
 trainings = Table(

@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from app.errors import Conflict, NotFound
 from app.store.database import Database
 from app.store.ids import new_id
-from app.store.jobs import LIVES, UNFINISHED, Jobs, Lease, State, end_jobs, queue_jobs
+from app.store.jobs import RETRIES, UNFINISHED, Jobs, Lease, State, end_jobs, queue_jobs
 from app.store.models import ModelId, Version, add_version
 from app.store.record import Record
 from app.store.tables import checkpoints, jobs, passes, trainings, versions
@@ -81,13 +81,15 @@ class Trainings:
                     f"{MAX_QUEUED} jobs are waiting already. Cancel some, or start a worker.",
                     code="queue_full",
                 )
-            id = _insert(connection, plan, LIVES)
+            id = _insert(connection, plan, RETRIES)
         return self.get(id)
 
-    def add_and_claim(self, plan: Plan, worker: str, seconds: float, lives: int = LIVES) -> Lease:
+    def add_and_claim(
+        self, plan: Plan, worker: str, seconds: float, retries: int = RETRIES
+    ) -> Lease:
         """A job that is this worker's from the start."""
         with self._database.write() as connection:
-            return self._queue.take(connection, _insert(connection, plan, lives), worker, seconds)
+            return self._queue.take(connection, _insert(connection, plan, retries), worker, seconds)
 
     def get(self, id: str) -> Job:
         for job in self._jobs(_JOBS.where(jobs.c.id == id)):
@@ -163,8 +165,8 @@ class Trainings:
         ]
 
 
-def _insert(connection: sa.Connection, plan: Plan, lives: int) -> str:
-    queue_jobs(connection, "training", [id := new_id()], lives)
+def _insert(connection: sa.Connection, plan: Plan, retries: int) -> str:
+    queue_jobs(connection, "training", [id := new_id()], retries=retries)
     connection.execute(trainings.insert().values(job_id=id, **vars(plan)))
     return id
 

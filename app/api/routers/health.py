@@ -1,3 +1,4 @@
+from contextlib import suppress
 from importlib.metadata import version
 from typing import Literal
 
@@ -8,6 +9,7 @@ from app.api.access import LOCAL_USER, Role
 from app.api.guards import TheCaller, TheService, allow, guarded_router
 from app.api.openapi import also
 from app.errors import Unavailable
+from app.serving.metrics import Gauges
 from app.serving.requests import MAX_BATCH_ITEMS
 from app.store.record import Record
 from model.files.input_limits import MAX_BYTES, MAX_PIXELS, MAX_POINTS, MAX_STROKES
@@ -68,11 +70,9 @@ async def about(service: TheService, caller: TheCaller) -> About:
 @router.get("/metrics", response_class=Response, responses=also("text/plain"))
 @allow(Role.ADMIN)
 async def metrics(service: TheService) -> Response:
-    try:
-        jobs = await service.database.run(service.store.jobs.count_by_state, "training")
-    except Unavailable:
-        jobs = None
-    text = service.metrics.render(
-        jobs, service.models.live, database_up=jobs is not None and not service.health.outage
-    )
-    return Response(text, media_type=CONTENT_TYPE_LATEST)
+    gauges, jobs = Gauges(service.models.live), service.store.jobs
+    with suppress(Unavailable):
+        gauges.trainings = await service.database.run(jobs.count_by_state, "training")
+        gauges.pages = await service.database.run(jobs.backlog, "page")
+        gauges.database_up = not service.health.outage
+    return Response(service.metrics.render(gauges), media_type=CONTENT_TYPE_LATEST)

@@ -4,7 +4,7 @@ import pytest
 
 from app.errors import Conflict
 from app.store import trainings
-from app.store.jobs import LIVES, LeaseLost, queue_jobs
+from app.store.jobs import RETRIES, LeaseLost, queue_jobs
 from app.store.trainings import Plan
 from model.errors import BadWeights
 from model.progress import Working
@@ -25,6 +25,25 @@ def test_jobs_are_claimed_oldest_first_and_once_each(store):
     with ThreadPoolExecutor(4) as pool:
         leases = list(pool.map(lambda n: store.jobs.claim("training", f"w{n}", LONG), range(12)))
     assert sorted(lease.job_id for lease in leases if lease) == ids[1:]
+
+
+def test_keys_take_turns_and_so_do_each_keys_batches(store):
+    def queue(owner, batch, *ids):
+        with store.database.write() as connection:
+            queue_jobs(connection, "page", ids, owner=owner, batch=batch)
+
+    def claim(count):
+        return [store.jobs.claim("page", "w", LONG).job_id for _ in range(count)]
+
+    queue("ann", "big", *(f"big{n}" for n in range(9)))
+    assert claim(2) == ["big0", "big1"]
+    queue("bob", "one", "bob")
+    assert claim(2) == ["bob", "big2"]
+    queue("ann", "another", "ann")
+    assert claim(2) == ["ann", "big3"]
+    for n in range(9):
+        queue(None, f"batch {n}", f"many{n}")
+    assert claim(6) == ["many0", "big4", "many1", "big5", "many2", "big6"]
 
 
 def test_a_job_is_claimed_only_as_its_own_kind(store):
@@ -63,16 +82,16 @@ def test_a_lapsed_job_is_taken_over_and_its_old_worker_fenced_off(store):
 
 def test_a_job_that_keeps_killing_workers_fails(store):
     id = store.trainings.add(JOB).id
-    claims = [store.jobs.claim("training", "doomed", LAPSED) for _ in range(LIVES + 1)]
-    assert [bool(claim) for claim in claims] == [True] * LIVES + [False]
+    claims = [store.jobs.claim("training", "doomed", LAPSED) for _ in range(RETRIES + 2)]
+    assert [bool(claim) for claim in claims] == [True] * (RETRIES + 1) + [False]
     job = store.trainings.get(id)
     assert job.state == "failed"
     assert "stopped without finishing" in job.error
 
 
-def test_handing_a_job_back_costs_it_no_life(store):
+def test_handing_a_job_back_costs_it_no_retry(store):
     store.trainings.add(JOB)
-    for _ in range(LIVES + 2):
+    for _ in range(RETRIES + 3):
         store.jobs.release(store.jobs.claim("training", "restarted", LONG))
     assert store.jobs.claim("training", "w", LAPSED)
     assert store.jobs.claim("training", "w", LONG)

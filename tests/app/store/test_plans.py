@@ -8,6 +8,7 @@ import sqlalchemy as sa
 
 from app.store import Store
 from app.store.entries import Filters
+from app.store.jobs import queue_jobs
 from app.store.migrate import upgrade
 from tests.support.samples import always
 
@@ -21,7 +22,7 @@ def plan_of(tmp_path_factory):
 
         @sa.event.listens_for(store.database.engine, "before_cursor_execute")
         def explain(connection, cursor, statement, parameters, context, many):
-            if "FROM predictions" in statement:
+            if "FROM predictions" in statement or "FROM jobs" in statement:
                 steps = cursor.execute(f"EXPLAIN QUERY PLAN {statement}", parameters)
                 plans.append("; ".join(step[-1] for step in steps))
 
@@ -36,11 +37,18 @@ def history(**filters):
     return lambda store: store.predictions.history(Filters(**filters), 50, cursor="f" * 32)
 
 
+def claim(store):
+    with store.database.write() as connection:
+        queue_jobs(connection, "page", ["1"])
+    store.jobs.claim("page", "worker", 60)
+
+
 @pytest.mark.parametrize(
     ("search", "index"),
     [
         (history(since="2020-01-01T00:00"), "sqlite_autoindex_predictions_1"),
         (history(model="m"), "ix_predictions_version"),
+        (claim, "ix_jobs_queue"),
         (history(verdict="blank"), "ix_predictions_verdict"),
         (history(batch="b", verdict="unsure", digit=7, model="m"), "ix_predictions_batch"),
         (history(reference="r", input="image"), "ix_predictions_reference"),
