@@ -1,5 +1,7 @@
 """Uploads that workers read: each page is a job, and its outcome is stored as that job ends."""
 
+import io
+import time
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
@@ -11,7 +13,7 @@ from pydantic import computed_field
 from app.errors import NotFound
 from app.store.database import Database
 from app.store.entries import NewEntry
-from app.store.ids import first_id_at, new_id
+from app.store.ids import first_id_at, ids_beside, new_id, new_ids
 from app.store.jobs import UNFINISHED, Jobs, Lease, queue_jobs
 from app.store.pages import STATE, UNREAD, WITH_JOBS, NewPage, Outcome, Pages, StoredPage
 from app.store.record import Reach, Record
@@ -19,6 +21,8 @@ from app.store.tables import documents, files, jobs, pages
 from model.reading.constraints import Method
 
 LONGEST_UPLOAD = timedelta(hours=1)
+CHUNK_BYTES = 4 * 2**20
+PAUSE_SECONDS = 0.02  # between chunks: SQLite's waiting writers poll for the lock
 
 
 class Instructions(Record):
@@ -48,7 +52,8 @@ class Document(Record):
 
 
 _DOCUMENTS = documents.select().where(sa.exists().where(pages.c.document == documents.c.id))
-_IS_NEEDED = sa.exists().where(pages.c.file == files.c.id, jobs.c.id == pages.c.id, UNFINISHED)
+_FILE = sa.func.substr(files.c.id, 1, 28).concat("0000")  # the id of a chunk's file
+_IS_NEEDED = sa.exists().where(pages.c.file == _FILE, jobs.c.id == pages.c.id, UNFINISHED)
 
 
 class Documents:
@@ -56,10 +61,19 @@ class Documents:
         self._database, self._queue, self._pages = database, queue, pages
 
     def add_file(self, data: bytes) -> str:
-        """Each in a transaction of its own, since SQLite has one writer and answers come first."""
-        with self._database.write() as connection:
-            connection.execute(files.insert(), {"id": (id := new_id()), "data": data})
-        return id
+        """Stored in chunks, which share the stem of its id.
+
+        A driver copies a value several times over, and SQLite has one writer at a time.
+        """
+        starts = range(0, len(data), CHUNK_BYTES)
+        ids = new_ids(len(starts))
+        for id, start in zip(ids, starts, strict=True):
+            with self._database.write() as connection:
+                chunk = data[start : start + CHUNK_BYTES]
+                connection.execute(files.insert(), {"id": id, "data": chunk})
+            if id != ids[-1]:
+                time.sleep(PAUSE_SECONDS)
+        return ids[0]
 
     def add(
         self, sent: Sequence[tuple[NewPage, Outcome]], options: Instructions
@@ -120,11 +134,13 @@ class Documents:
         return row.batch, row.owner, Instructions.model_validate(row.options)
 
     def file(self, id: str) -> bytes:
+        chunks = sa.select(files.c.data).where(files.c.id.between(*ids_beside(id)))
+        chunks = chunks.order_by(files.c.id).execution_options(yield_per=1)
         with self._database.read() as connection:
-            data: bytes | None = connection.scalar(sa.select(files.c.data).where(files.c.id == id))
-        if data is None:
+            (whole := io.BytesIO()).writelines(connection.scalars(chunks))
+        if not whole.tell():
             raise NotFound("The uploaded file is gone. Send it again.")
-        return data
+        return whole.getvalue()
 
     def finish(self, lease: Lease, outcome: Outcome, entries: Sequence[NewEntry]) -> None:
         with self._queue.finishing(lease) as connection:
@@ -139,12 +155,12 @@ class Documents:
 
     def release_files(self, ids: Sequence[str]) -> None:
         """Delete those that no page is waiting for."""
-        self._release(files.c.id.in_(ids))
+        self._release(_FILE.in_(ids))
 
     def sweep_files(self) -> None:
         """For those whose last page lost its workers, or whose upload broke off."""
         stale = files.c.id < first_id_at(datetime.now(UTC) - LONGEST_UPLOAD)
-        self._release(stale | sa.exists().where(pages.c.file == files.c.id))
+        self._release(stale | sa.exists().where(pages.c.file == _FILE))
 
     def _release(self, which: sa.ColumnElement[bool]) -> None:
         with self._database.read() as connection:
@@ -152,6 +168,8 @@ class Documents:
         for id in ids:
             with self._database.write() as connection:
                 connection.execute(files.delete().where(files.c.id == id))
+            if id != ids[-1]:
+                time.sleep(PAUSE_SECONDS)
 
     def _documents(self, query: sa.Select[Any]) -> list[Document]:
         counts = sa.select(

@@ -2,6 +2,7 @@
 
 import io
 import re
+import shutil
 import unicodedata
 import zipfile
 import zlib
@@ -21,12 +22,17 @@ def is_zip(data: bytes) -> bool:
     return data.startswith((b"PK\3\4", b"PK\5\6"))
 
 
+def unpacked_size(data: bytes) -> int:
+    """The most bytes that `unpacked` can give. A file that is no sound zip has its own size."""
+    if is_zip(data):
+        with suppress(BadInput):
+            return sum(member.file_size for member in _open(data).infolist())
+    return len(data)
+
+
 def unpacked(data: bytes) -> Iterator[tuple[str, bytes | BadInput]]:
     """Each file by its path, in natural order. One that cannot be unpacked comes as its error."""
-    try:
-        archive = zipfile.ZipFile(io.BytesIO(data))
-    except _DAMAGE as error:
-        raise BadInput("The zip is truncated or damaged. Make it again.", code="bad_zip") from error
+    archive = _open(data)
     named = [
         (member_path(each), each) for each in archive.infolist() if not each.filename.endswith("/")
     ]
@@ -34,9 +40,7 @@ def unpacked(data: bytes) -> Iterator[tuple[str, bytes | BadInput]]:
     if not members:
         raise BadInput("The zip holds no files.", code="bad_zip")
     if len(members) > MAX_PAGES or sum(m.file_size for _, m in members) > MAX_UNPACKED_BYTES:
-        raise TooLarge(
-            f"A zip may hold {MAX_PAGES:,} files and {MAX_UNPACKED_BYTES // 10**6:,} MB. Split it."
-        )
+        raise _too_large()
     for path, member in sorted(members, key=lambda pair: natural_order(pair[0])):
         yield path, _contents(archive, member)
 
@@ -61,6 +65,22 @@ def member_path(member: zipfile.ZipInfo) -> str:
     return unicodedata.normalize("NFC", name).replace("\\", "/")
 
 
+def _open(data: bytes) -> zipfile.ZipFile:
+    # Opening makes an object of each entry in the directory. Folders and litter have entries too.
+    if data.count(b"PK\1\2") > 10 * MAX_PAGES:
+        raise _too_large()
+    try:
+        return zipfile.ZipFile(io.BytesIO(data))
+    except _DAMAGE as error:
+        raise BadInput("The zip is truncated or damaged. Make it again.", code="bad_zip") from error
+
+
+def _too_large() -> TooLarge:
+    return TooLarge(
+        f"A zip may hold {MAX_PAGES:,} files and {MAX_UNPACKED_BYTES // 10**6:,} MB. Split it."
+    )
+
+
 def _contents(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes | BadInput:
     if member.file_size > MAX_DOCUMENT_BYTES:
         return TooLarge(f"The file is over {MAX_DOCUMENT_BYTES // 10**6} MB. Split it.")
@@ -70,6 +90,7 @@ def _contents(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes | BadI
         return BadInput("It is encrypted or oddly packed. Make a plain zip.", code="bad_zip")
     try:
         with archive.open(member) as file:
-            return file.read(member.file_size)
+            shutil.copyfileobj(file, contents := io.BytesIO())  # one `read` would hold it twice
+        return contents.getvalue()
     except _DAMAGE:
         return BadInput("It is damaged inside its zip. Make the zip again.", code="bad_zip")

@@ -6,15 +6,19 @@ from app.api.access import Role
 from app.api.guards import MIB, TheCaller, TheService, allow, guarded_router
 from app.api.openapi import files, takes_files
 from app.api.paging import Id, Page, Paging, page_of
+from app.api.request_context import context_of
 from app.api.schemas import DocumentRequest
 from app.api.submissions import MAX_OPTION_PARTS, files_only, some_submissions
 from app.jobs.documents import submit
-from app.serving.requests import MAX_BATCH_ITEMS, DocumentOptions
+from app.serving.requests import MAX_BATCH_ITEMS, DocumentOptions, Submission
+from app.serving.service import Service
 from app.store.documents import Document
 from app.store.entries import Name
 from app.store.ids import digest_of
 from app.store.pages import StoredPage
 from app.store.piles import Pile
+from model.errors import TooLarge
+from model.files.archives import unpacked_size
 
 router = guarded_router("/api/v1", "documents")
 
@@ -39,10 +43,22 @@ async def post_document(service: TheService, caller: TheCaller, request: Request
     sent, options = await some_submissions(
         request, DocumentOptions, MAX_BATCH_ITEMS + MAX_OPTION_PARTS
     )
+    await _count_as_unpacked(service, request, files_only(sent))
     batch = options.batch or f"document {(await service.uploads.run(digest_of, sent))[:8]}"
     return await service.uploads.run(
-        submit, service.store, service.templates, files_only(sent), options, batch, caller.reach
+        submit, service.store, service.templates, sent, options, batch, caller.reach
     )
+
+
+async def _count_as_unpacked(service: Service, request: Request, sent: list[Submission]) -> None:
+    """A zip counts as the files in it, against the route's limit and the process's budget."""
+    size = await service.uploads.run(lambda: sum(unpacked_size(file.content) for file in sent))
+    if size > MAX_UPLOAD_BYTES:
+        raise TooLarge(
+            f"The upload unpacks to over {MAX_UPLOAD_BYTES // MIB} MiB. Send less at a time."
+        )
+    context = context_of(request)
+    context.hold(max(size - context.held, 0))
 
 
 @router.get("/documents")
