@@ -8,23 +8,23 @@ from app.errors import Unavailable
 from app.serving.executors import DatabaseExecutor
 from app.serving.group_commit import GroupCommit
 from app.settings import Settings
+from app.store import Store
 from model.errors import InkdigitError
 
 logger = logging.getLogger(__name__)
 
 PROOF_SECONDS = 1.0  # a commit this recent shows that the database takes writes
-DOUBT_SECONDS = 5.0  # and a failed one that it does not, as when its disk is full
+DOUBT_SECONDS = 5.0  # and a failed one that it does not
 
 
 class Health:
-    def __init__(self, settings: Settings, log: GroupCommit, probe: Callable[[], None]) -> None:
-        """`probe` raises `Unavailable` unless the log could be written to."""
+    def __init__(self, settings: Settings, log: GroupCommit, store: Store) -> None:
         self.cold: str | None = "The models are warming up. Try again in a few seconds."
         self.outage: str | None = None
         self.suspicious = False  # a request has failed by the service's own fault
         self._broken: str | None = None
         self._needs_database = settings.on_log_failure == "refuse"
-        self._log, self._probe = log, probe
+        self._log, self._store = log, store
         # Its own thread, since a probe that waits for a lock must hold up no read.
         self._prober = DatabaseExecutor(threads=1, timeout=settings.database_timeout)
 
@@ -68,8 +68,9 @@ class Health:
         self._prober.close()
 
     async def _require_writes(self) -> None:
+        await self._prober.run(self._store.database.check_room)
         now = time.monotonic()
         if self._log.failed_at > max(self._log.stored_at, now - DOUBT_SECONDS):
             raise Unavailable("The database takes no writes. Check that it has free space.")
         if now - self._log.stored_at > PROOF_SECONDS:
-            await self._prober.run(self._probe)
+            await self._prober.run(self._store.predictions.check_writable)

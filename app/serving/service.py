@@ -78,7 +78,7 @@ class Service:
         )
         self.templates = TemplateCache(self.store.templates)
         self.keyring = Keyring(self.store.keys, self.database)
-        self.health = Health(settings, self.log, self.store.predictions.check_writable)
+        self.health = Health(settings, self.log, self.store)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:

@@ -40,4 +40,4 @@ class Store:
         self.erasure = Erasure(self.database, self.predictions, self.documents)
 
     def close(self) -> None:
-        self.database.engine.dispose()
+        self.database.close()

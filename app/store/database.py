@@ -1,6 +1,7 @@
 """Connections and transactions, and what differs between SQLite and PostgreSQL."""
 
 import math
+import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,10 +13,13 @@ from sqlalchemy.dialects import postgresql, sqlite
 
 from app.errors import Unavailable
 from app.store.connecting import BUSY_MS, engine_for
+from app.store.disk import LOW_BYTES, RESERVE_BYTES, Disk
 
 SCRUB_MS = 250  # writers wait while a scrub does
+FULL_SECONDS = 30  # after a write has failed for lack of room, the disk counts as full
 # PostgreSQL's states for: read-only, as a standby is; no rights; and idle for too long.
 REFUSING_STATES = ("25006", "42501", "25P03")
+DISK_FULL_STATE = "53100"
 # A process that freezes in mid-transaction must not keep its locks from the others.
 RELEASE_IF_FROZEN = "SET LOCAL idle_in_transaction_session_timeout = '30s'"
 
@@ -29,6 +33,8 @@ class Database:
         self.engine = engine_for(url)
         self.url = self.engine.url
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
+        self.disk = Disk(self.file.resolve().parent) if self.file else None
+        self._full_at = -math.inf  # on `time.monotonic`
 
     @property
     def file(self) -> Path | None:
@@ -40,6 +46,9 @@ class Database:
             with self.engine.connect() as connection:
                 yield connection
         except sa.exc.SQLAlchemyError as error:
+            if _is_disk_full(error):
+                self._full_at = time.monotonic()
+                raise _disk_full() from error
             if _is_outage(error):
                 raise Unavailable(
                     "The database is not available. Try again shortly, and check that it is "
@@ -56,6 +65,40 @@ class Database:
             yield connection
             if time.monotonic() > deadline.get():
                 raise Unavailable("The database answered too late. Try again shortly.")
+
+    def require_room(self, connection: sa.Connection) -> None:
+        """Call it before storing anything large, so that room is left for deleting."""
+        if self._is_low(connection):
+            self._full_at = time.monotonic()
+            raise _disk_full()
+
+    def check_room(self) -> None:
+        """Raises if it is full. PostgreSQL's disk cannot be seen, so there only a failed write tells."""
+        with self.read() as connection:
+            if time.monotonic() < self._full_at + FULL_SECONDS or self._is_low(connection):
+                raise _disk_full()
+        if self.disk:
+            self.disk.keep_reserve()
+
+    def make_room(self) -> None:
+        """Call it before deleting."""
+        self._full_at = -math.inf
+        if self.disk and self.disk.free < RESERVE_BYTES:
+            self.disk.release_reserve()
+
+    def _is_low(self, connection: sa.Connection) -> bool:
+        if not self.disk or (free := self.disk.free) >= LOW_BYTES:
+            return False
+        # A file that could not be compacted yet keeps its deleted pages, and uses them again.
+        unused: int = connection.exec_driver_sql(
+            "SELECT freelist_count * page_size FROM pragma_freelist_count, pragma_page_size"
+        ).scalar_one()
+        return free + unused < LOW_BYTES
+
+    def close(self) -> None:
+        self.engine.dispose()
+        if self.disk:
+            self.disk.release_reserve()
 
     def scrub(self) -> None:
         """Empty SQLite's write-ahead log, which still holds what has been deleted.
@@ -86,6 +129,18 @@ class Database:
         if self.is_sqlite:
             return sa.literal_column("((julianday('now') - 2440587.5) * 86400)", sa.Double)
         return sa.literal_column("extract(epoch from clock_timestamp())::float8", sa.Double)
+
+
+def _disk_full() -> Unavailable:
+    return Unavailable("The database's disk is full. Delete some batches, or give it more room.")
+
+
+def _is_disk_full(error: sa.exc.SQLAlchemyError) -> bool:
+    cause = getattr(error, "orig", None)
+    return (
+        getattr(cause, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL
+        or getattr(cause, "sqlstate", None) == DISK_FULL_STATE
+    )
 
 
 def _is_outage(error: sa.exc.SQLAlchemyError) -> bool:

@@ -38,6 +38,7 @@ class Datasets:
             id=new_id(), name=name, created_at=datetime.now(UTC), size=len(data), **vars(census)
         )
         with self._database.write() as connection:
+            self._database.require_room(connection)
             connection.execute(datasets.insert().values(**dataset.model_dump(), data=data))
         return dataset
 
@@ -63,6 +64,7 @@ class Datasets:
         return data
 
     def delete(self, id: str) -> None:
+        self._database.make_room()
         waiting = (trainings.c.dataset == id) & UNFINISHED
         with self._database.write() as connection:
             if job := connection.scalar(sa.select(jobs.c.id).join(trainings).where(waiting)):

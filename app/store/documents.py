@@ -10,7 +10,7 @@ from typing import Any, Literal
 import sqlalchemy as sa
 from pydantic import computed_field
 
-from app.errors import NotFound
+from app.errors import NotFound, Unavailable
 from app.store.database import Database
 from app.store.entries import NewEntry
 from app.store.ids import first_id_at, ids_beside, new_id, new_ids
@@ -67,12 +67,17 @@ class Documents:
         """
         starts = range(0, len(data), CHUNK_BYTES)
         ids = new_ids(len(starts))
-        for id, start in zip(ids, starts, strict=True):
-            with self._database.write() as connection:
-                chunk = data[start : start + CHUNK_BYTES]
-                connection.execute(files.insert(), {"id": id, "data": chunk})
-            if id != ids[-1]:
-                time.sleep(PAUSE_SECONDS)
+        try:
+            for id, start in zip(ids, starts, strict=True):
+                if start:
+                    time.sleep(PAUSE_SECONDS)
+                with self._database.write() as connection:
+                    self._database.require_room(connection)
+                    chunk = data[start : start + CHUNK_BYTES]
+                    connection.execute(files.insert(), {"id": id, "data": chunk})
+        except Unavailable:
+            self.release_files(ids[:1])
+            raise
         return ids[0]
 
     def add(

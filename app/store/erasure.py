@@ -15,6 +15,7 @@ from app.store.record import EVERYONES, Reach, Record
 from app.store.tables import batches, documents, forms, jobs, pages, predictions
 
 PER_COMMIT = 200  # SQLite has one writer, and answers come first
+PAGES_PER_COMMIT = 50  # overwriting their pictures must fit in the disk's reserve
 
 
 class Erased(Record):
@@ -67,10 +68,11 @@ class Erasure:
 
     def _erase(self, which: sa.ColumnElement[bool]) -> Erased:
         with self._database.read() as connection:
-            query = sa.select(pages.c.id, pages.c.file).where(which).limit(PER_COMMIT)
+            query = sa.select(pages.c.id, pages.c.file).where(which).limit(PAGES_PER_COMMIT)
             files = dict(connection.execute(query).all())
         if not (ids := list(files)):
             return Erased(entries=0, pages=0)
+        self._database.make_room()
         with self._database.write() as connection:  # first, to fence off their workers
             connection.execute(jobs.delete().where(jobs.c.id.in_(ids)))
         entries = self._erase_entries(log.sheet.in_(ids))

@@ -1,5 +1,6 @@
 """Bring a database to this release's schema, once, however many processes try together."""
 
+import logging
 import re
 import sqlite3
 import time
@@ -7,9 +8,11 @@ from importlib.resources import files
 
 import sqlalchemy as sa
 
-from app.errors import BadSettings, Conflict
+from app.errors import BadSettings, Conflict, Unavailable
 from app.store import sqlite_files
 from app.store.database import Database
+
+logger = logging.getLogger(__name__)
 
 ADVISORY_LOCK = int.from_bytes(b"inkdigit")
 
@@ -27,6 +30,7 @@ def upgrade(database: Database) -> bool:
         ) from None
     if database.is_sqlite:
         _use_write_ahead_log(database)
+        _shrink_on_deletion(database)
     return behind
 
 
@@ -77,3 +81,22 @@ def _use_write_ahead_log(database: Database) -> None:
                 if not busy or time.monotonic() > deadline:
                     raise
                 time.sleep(0.05)
+
+
+def _shrink_on_deletion(database: Database) -> None:
+    """Turn on `auto_vacuum`, which rewrites the file once. That may fail for lack of room."""
+    try:
+        with database.read() as connection:
+            if connection.exec_driver_sql("PRAGMA auto_vacuum").scalar():
+                return
+            connection.exec_driver_sql("PRAGMA auto_vacuum = FULL")
+            try:
+                connection.exec_driver_sql("VACUUM")
+            finally:
+                database.scrub()
+    except Unavailable as error:
+        logger.warning(
+            "The database could not be compacted (%s), so deleting will not shrink it. The next "
+            "start tries again, and needs free space of twice the size of its contents.",
+            getattr(error.__cause__, "orig", error),
+        )

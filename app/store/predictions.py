@@ -63,6 +63,7 @@ class Predictions:
 
     def insert(self, connection: sa.Connection, entries: Sequence[NewEntry]) -> None:
         """Within the caller's transaction. Every entry gets into the log through here."""
+        self._database.require_room(connection)
         rows = [entry.row() for entry in entries]
         connection.execute(predictions.insert(), rows)
         if kept := [{"id": e.id, **encode(e.ink)._asdict()} for e in entries if e.ink is not None]:
@@ -184,6 +185,7 @@ class Predictions:
 
     def delete(self, id: str) -> None:
         """The page's picture and the other fields' crops stay, with this field painted out."""
+        self._database.make_room()
         query = sa.select(log.sheet, log.details).where(log.id == id, log.sheet.is_not(None))
         with self._database.write() as connection:
             if field := connection.execute(query).first():
@@ -200,6 +202,7 @@ class Predictions:
     def delete_some(self, which: sa.ColumnElement[bool], limit: int) -> int:
         """For deleting whole pages or requests. A page's picture goes with its last entry."""
         first = sa.select(log.id).where(which).order_by(log.id).limit(limit).with_for_update()
+        self._database.make_room()
         with self._database.write() as connection:
             delete = predictions.delete().where(log.id.in_(first))
             statement = delete.returning(*COUNTED, log.sheet, log.owner)

@@ -65,6 +65,7 @@ class Templates:
         summary = Summary.model_validate(template).model_dump(mode="json", exclude_none=True)
         last = sa.select(sa.func.max(templates.c.version)).where(_named(name, owner))
         with self._database.write() as connection:
+            self._database.require_room(connection)
             self._database.lock(connection, f"template {name}")
             row = {
                 "id": new_id(),
@@ -108,6 +109,7 @@ class Templates:
     def delete(self, reference: str, reach: Reach) -> None:
         """A bare name stands for all its versions."""
         found = self.find(reference, reach)
+        self._database.make_room()
         whole = reference == found.name
         which = _named(found.name, found.owner) if whole else templates.c.id == found.id
         with self._database.write() as connection:

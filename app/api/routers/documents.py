@@ -40,6 +40,7 @@ class DocumentSearch(Paging):
 @allow(Role.CLIENT, max_bytes=MAX_UPLOAD_BYTES)
 async def post_document(service: TheService, caller: TheCaller, request: Request) -> Document:
     """Queue the pages of images, PDFs, TIFFs and zips. What the batch has already adds nothing."""
+    await service.database.run(service.store.database.check_room)  # a form is spooled to disk
     sent, options = await some_submissions(
         request, DocumentOptions, MAX_BATCH_ITEMS + MAX_OPTION_PARTS
     )
