@@ -1,6 +1,5 @@
 """Printed headings, names and ids, read by Tesseract. It never sees handwriting."""
 
-import csv
 import io
 import os
 import subprocess
@@ -17,7 +16,8 @@ from model.reading.constraints import UNCONSTRAINED
 from model.reading.result import Reading
 from model.reading.value import value_of
 
-_COMMAND = ("tesseract", "stdin", "stdout", "--psm", "6", "--dpi", "300", "tsv")
+# The usual argument `tsv` names a config file, which not every installation has.
+_COMMAND = "tesseract stdin stdout --psm 6 --dpi 300 -c tessedit_create_tsv=1"
 _SECONDS, _SECONDS_A_CELL = 20, 0.5
 _SURE = 0.9
 _SHORTEST_SIDE = 64  # a smaller cell is enlarged to this
@@ -86,26 +86,34 @@ def _recognise(cells: list[Pixels]) -> list[list[tuple[str, float]]]:
     first.save(tiff, "TIFF", save_all=True, append_images=rest)
     try:
         output = subprocess.run(
-            _COMMAND,
+            _COMMAND.split(),
             input=tiff.getvalue(),
             capture_output=True,
             check=True,
             timeout=_SECONDS + _SECONDS_A_CELL * len(cells),
             env={**os.environ, "OMP_THREAD_LIMIT": "1"},  # its threads only slow small images
         ).stdout
+        return _words_by_page(output.decode(), len(cells))
     except FileNotFoundError:
         raise PrintUnread(
             "Printed words were not read, because Tesseract is not installed. "
             "On Debian its package is tesseract-ocr."
         ) from None
-    except (OSError, subprocess.SubprocessError) as error:
+    except (OSError, subprocess.SubprocessError, ValueError, KeyError) as error:
         raise PrintUnread(
             "Printed words were not read, because Tesseract failed or took too long. "
             "Check that `tesseract --list-langs` shows eng."
         ) from error
-    words: list[list[tuple[str, float]]] = [[] for _ in cells]
-    table = io.StringIO(output.decode())
-    for row in csv.DictReader(table, delimiter="\t", quoting=csv.QUOTE_NONE):
+
+
+def _words_by_page(tsv: str, count: int) -> list[list[tuple[str, float]]]:
+    """Raises ValueError or KeyError unless `tsv` is Tesseract's table of `count` pages."""
+    heading, *lines = (line.split("\t") for line in tsv.splitlines())
+    pages: dict[int, list[tuple[str, float]]] = {}
+    for row in (dict(zip(heading, line, strict=True)) for line in lines):
+        words = pages.setdefault(int(row["page_num"]), [])
         if word := row["text"].strip():
-            words[int(row["page_num"]) - 1].append((word, float(row["conf"]) / 100))
-    return words
+            if not 0 <= (confidence := float(row["conf"]) / 100) <= 1:
+                raise ValueError(f"The confidence {row['conf']} is no percentage.")
+            words.append((word, confidence))
+    return [pages[number] for number in range(1, count + 1)]

@@ -1,5 +1,6 @@
 import io
 import shutil
+import subprocess
 from dataclasses import replace
 
 import cv2
@@ -116,6 +117,41 @@ def test_without_tesseract_the_cause_is_named(page, monkeypatch):
     monkeypatch.setenv("PATH", "")
     with pytest.raises(PrintUnread, match="Tesseract is not installed"):
         read_print(picture_of(page), [replace(WORDS, corners=corners_of((0, 0, 50, 50)))])
+
+
+def test_tesseract_needs_no_config_file(tesseract, tmp_path, monkeypatch):
+    listed = subprocess.run(["tesseract", "--list-langs"], capture_output=True, text=True)
+    (tmp_path / "eng.traineddata").symlink_to(listed.stdout.split('"')[1] + "/eng.traineddata")
+    monkeypatch.setenv("TESSDATA_PREFIX", str(tmp_path))
+    picture, [box] = ruled_column([0])
+    [read] = read_print(picture, [replace(WORDS, corners=corners_of(box))])
+    assert read.text == "Total score"
+
+
+TSV = b"page_num\tconf\ttext\n"
+
+
+@pytest.mark.parametrize(
+    ("output", "status"),
+    [
+        (b"", 0),
+        (b"Total score\nName\n", 0),
+        (TSV, 0),
+        (TSV + b"1\t95", 0),
+        (TSV + b"7\t95\tName\n", 0),
+        (TSV + b"1\tnan\tName\n", 0),
+        (TSV + b"1\t95\t\xff\n", 0),
+        (TSV + b"1\t95\tName\n", 1),
+    ],
+)
+def test_any_failure_of_tesseract_costs_only_the_print(output, status, tmp_path, monkeypatch):
+    (tmp_path / "output").write_bytes(output)
+    (tmp_path / "tesseract").write_text(f"#!/bin/sh\n/bin/cat {tmp_path}/output; exit {status}")
+    (tmp_path / "tesseract").chmod(0o700)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    picture, [box] = ruled_column([0])
+    with pytest.raises(PrintUnread, match="Tesseract failed"):
+        read_print(picture, [replace(WORDS, corners=corners_of(box))])
 
 
 @pytest.mark.parametrize("quarters", [0, 1])
