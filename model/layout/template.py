@@ -16,6 +16,7 @@ from model.files.input_limits import MAX_BYTES
 from model.files.png import encode_png
 from model.files.roster import Roster
 from model.imaging import resize
+from model.layout.matching.blanking import blank_fields
 from model.layout.matching.sheet_print import LARGEST_SIDE, SheetPrint
 from model.layout.regions import check_regions
 from model.reading.constraints import Region
@@ -44,6 +45,7 @@ class _Description(BaseModel):
     regions: dict[Annotated[str, Field(min_length=1, max_length=255)], Region]
     sums: tuple[Sum, ...] = ()
     rosters: dict[str, Roster] = {}
+    blanked: bool = False  # the picture's fields hold no handwriting
 
 
 @dataclass(frozen=True)
@@ -54,8 +56,15 @@ class Template:
     rosters: Mapping[str, Roster] = field(default_factory=dict)  # by region
 
     @classmethod
-    def of(cls, picture: Picture, regions: Mapping[str, Region], sums: Sequence[Sum] = ()) -> Self:
-        """The sheet may be blank or filled. Only its print is ever used."""
+    def of(
+        cls,
+        picture: Picture,
+        regions: Mapping[str, Region],
+        sums: Sequence[Sum] = (),
+        *,
+        blanked: bool = False,
+    ) -> Self:
+        """The sheet may be filled in: its fields are erased, unless they are `blanked` already."""
         if not regions:
             raise _bad("A template needs at least one region.")
         check_regions(regions, picture.size)
@@ -64,6 +73,8 @@ class Template:
             raise _bad("The picture is too narrow to be found again. Show more of the sheet.")
         grey = resize(picture.grey, min(1, LARGEST_SIDE / max(picture.grey.shape)))
         kept = Picture(grey, max(picture.size) / max(grey.shape))
+        if not blanked:
+            kept = blank_fields(kept, {name: each.box for name, each in regions.items()})
         template = cls(kept, dict(regions), tuple(sums))
         if not template.print.is_recognisable:
             raise _bad(
@@ -100,6 +111,7 @@ class Template:
             regions=dict(self.regions),
             sums=self.sums,
             rosters=dict(self.rosters),
+            blanked=True,
         )
         text = description.model_dump_json(indent=1, exclude_none=True)
         file = io.BytesIO()
@@ -124,7 +136,7 @@ class Template:
             raise _bad("This is no template file, or a damaged one. Export it again.") from error
         described, grey = _described(text), decode(png, LARGEST_SIDE).grey
         picture = Picture(grey, described.longer_side / max(grey.shape))
-        template = cls.of(picture, described.regions, described.sums)
+        template = cls.of(picture, described.regions, described.sums, blanked=described.blanked)
         for region, roster in described.rosters.items():
             template = template.with_roster(region, roster)
         return template

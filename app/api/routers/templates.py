@@ -105,14 +105,15 @@ async def delete_template(service: TheService, caller: TheCaller, name: Referenc
 async def export_template(service: TheService, caller: TheCaller, name: Reference) -> Response:
     """The one file that `inkdigit read --template` takes, and that can be posted elsewhere."""
     version = await get_template(service, caller, name)
-    file = await service.bulk_database.run(service.store.templates.file, version.id)
+    # Not the stored bytes: a file from an earlier release has handwriting in its fields.
+    file = await service.long_work.run((await _loaded(service, version)).to_bytes)
     return Response(file, headers=attachment(f"{version.name}.ink"), media_type="application/zip")
 
 
 @router.get("/{name}/picture", response_class=Response, responses=files("image/png"))
 @allow(Role.CLIENT)
 async def get_template_picture(service: TheService, caller: TheCaller, name: Reference) -> Response:
-    """In grey. It may be smaller than the template's `size`."""
+    """In grey, with its fields blanked. It may be smaller than the template's `size`."""
     template = await _loaded(service, await get_template(service, caller, name))
     png = await service.long_work.run(encode_png, template.picture.grey)
     return Response(png, media_type="image/png")

@@ -44,18 +44,18 @@ class SheetPrint:
             columns, rows = (
                 found.places.clip(0, np.subtract(self.grey.shape[::-1], 1)).astype(int).T
             )
-            printed = ~self._written_on[rows, columns]
+            printed = ~self.written_on[rows, columns]
             self._keypoints[side] = Keypoints(*(part[printed] for part in found))
         return self._keypoints[side]
 
     @cached_property
     def fine(self) -> Floats:
         """What is in its fields is left out: it may be this one sheet's handwriting."""
-        return np.asarray(print_of(self._padded) * ~self._written_on)
+        return np.asarray(print_of(self._padded) * ~self.written_on)
 
     @cached_property
     def coarse(self) -> Floats:
-        return np.asarray(print_of(halve(self._padded)) * ~self._written_on[::2, ::2])
+        return np.asarray(print_of(halve(self._padded)) * ~self.written_on[::2, ::2])
 
     @cached_property
     def coarse_patches(self) -> Patches:
@@ -77,7 +77,7 @@ class SheetPrint:
     def lettering(self) -> Mask:
         """Where there may be print that is no ruling."""
         ruled = np.logical_or(*self.rules).view(np.uint8)
-        return np.asarray((cv2.dilate(ruled, np.ones((5, 5), np.uint8)) == 0) & ~self._written_on)
+        return np.asarray((cv2.dilate(ruled, np.ones((5, 5), np.uint8)) == 0) & ~self.written_on)
 
     @cached_property
     def _padded(self) -> Pixels:
@@ -85,7 +85,8 @@ class SheetPrint:
         return np.pad(self.grey, [(0, -side % PITCH) for side in self.grey.shape], "edge")
 
     @cached_property
-    def _written_on(self) -> Mask:
+    def written_on(self) -> Mask:
+        """The insides of the fields, without their frames."""
         inside = np.zeros(self._padded.shape, bool)
         for x, y, width, height in self.boxes.values():
             rim = min(0.2 * min(width, height), 5)

@@ -2,6 +2,7 @@ import io
 import json
 import zipfile
 
+import cv2
 import numpy as np
 import pytest
 
@@ -48,6 +49,18 @@ def test_the_file_holds_everything(template):
     assert again.regions["Größe"].choices == ("000412", "000413")
     assert again.rosters["Größe"].details("000412") == {"name": "Zoë"}
     assert again.to_bytes() == template.to_bytes()
+
+
+def test_handwriting_is_erased_from_a_field_and_beyond_its_frame_and_print_is_kept():
+    blank = form_page(filled=False)
+    x, y, width, height = map(round, blank.fields["q2"].box)
+    clean = Picture(blank.pixels, 1.0).grey
+    written = clean.copy()
+    cv2.putText(written, "47", (x + 20, y + height - 12), cv2.FONT_HERSHEY_SIMPLEX, 1.5, 40, 3)
+    cv2.line(written, (x + width - 50, y + 15), (x + width - 80, y + height + 25), 40, 3)
+    kept = Template.of(Picture(written, 1.0), {"q2": Region(box=blank.fields["q2"].box)}).picture
+    assert np.count_nonzero(np.abs(written.astype(int) - clean) > 60) > 500
+    assert np.count_nonzero(np.abs(kept.grey.astype(int) - clean) > 60) < 20
 
 
 def test_a_large_sheet_is_kept_small_and_its_boxes_stay_in_its_own_pixels(sheet):
