@@ -62,9 +62,11 @@ class PageReader:
             method=self.options.method,
             min_confidence=self.options.min_confidence,
         )
-        outcome = replace(self.kept, part=part)
+        outcome = replace(self.kept, part=part, error=sheet.missing)
         page = self._form(form.parts[part].fields, sheet.readings.values(), outcome)
         page.reply.sums = list(sheet.sums)
+        if sheet.missing:
+            page.reply.missing = sheet.missing
         return page
 
     def tables(self, form: Form) -> PageReading[TablesReading]:

@@ -67,6 +67,8 @@ class FormReading(BaseModel, use_attribute_docstrings=True):
     regions: dict[str, Reading]
     sums: list[SumCheck] = []
     """With a template. `holds` is null where a field is no number, or all are empty."""
+    missing: str | None = None
+    """What could not be read, and why: a second sheet in the picture."""
 
 
 class Table(BaseModel, use_attribute_docstrings=True):

@@ -5,31 +5,34 @@ from dataclasses import dataclass
 from functools import cache, partial
 from typing import Self
 
+import cv2
 import numpy as np
 
 from model.arrays import Floats
 from model.errors import PageDoesNotMatch
 from model.files.images import Picture
 from model.imaging import resize
-from model.layout.field import Field
+from model.layout.field import Field, corners_of
 from model.layout.matching.evidence import confirmed_fields, lettering_found
 from model.layout.matching.keypoints import Keypoints, find_keypoints, guesses
 from model.layout.matching.registration import Registration
 from model.layout.matching.sheet_print import LOOKS, SheetPrint, print_of
 from model.layout.template import Template
 
-POORLY_ALIGNED = "poorly_aligned"
+POORLY_ALIGNED, SEVERAL_SHEETS = "poorly_aligned", "several_sheets"
 
 _SOME_LETTERING = 0.12  # versions of a quiz may share no more than their heading
 _MOST_LETTERING = 0.45  # the template's own handwriting and its desk are never found
 _DUST = 40  # pixels, where the page has 1,000 along its side
 _MOST_ROUNDS = 4
+_ROOM_FOR_ANOTHER = 0.25  # of a sheet's area: with less beside it, no other sheet is sought
 _CUT_OFF = 0.15  # of a field's shorter side: so much of it may lie beyond the picture
 
 
 @dataclass(frozen=True)
 class _Fit:
     corners: dict[str, Floats]  # in the picture's own pixels
+    outline: Floats  # the corners of the template's whole picture
     visible: set[str]
     confirmed: set[str]
     lettering: float
@@ -38,7 +41,9 @@ class _Fit:
     def of(cls, placed: Registration, shape: tuple[int, ...]) -> Self:
         corners = {name: placed.corners(box) for name, box in placed.sheet.boxes.items()}
         visible = {name for name, each in corners.items() if _is_within(each, shape)}
-        return cls(corners, visible, confirmed_fields(placed, visible), lettering_found(placed))
+        outline = placed.corners(np.array([0, 0, *placed.sheet.grey.shape[::-1]]))
+        confirmed = confirmed_fields(placed, visible)
+        return cls(corners, outline, visible, confirmed, lettering_found(placed))
 
     @property
     def share(self) -> float:
@@ -57,19 +62,24 @@ class _Fit:
 
 
 def locate(template: Template, picture: Picture) -> list[Field]:
-    """The template's fields, in its order. Those cut off, covered or in doubt say so."""
-    fit = _best_fit(template.print, picture, cache(partial(find_keypoints, picture.grey)))
+    """The template's fields, in its order. Those cut off, covered or in doubt say so.
+
+    If the picture shows several sheets, these are the fields of one, and all are in doubt.
+    """
+    keypoints = cache(partial(find_keypoints, picture.grey))
+    fit = _best_fit(template.print, picture, keypoints)
     if fit is None:
         raise PageDoesNotMatch(
             "The template's sheet was not found in the picture. It may be another form, or too "
             "little of it shows. Check the template, and photograph the whole sheet."
         )
+    several = _shows_another_sheet(template.print, picture, keypoints, fit)
     fields = []
     for name, region in template.regions.items():
         a, b, c, d = (
             (round(x, 2), round(y, 2)) for x, y in (fit.corners[name] * picture.scale).tolist()
         )
-        doubt = None if name in fit.confirmed else POORLY_ALIGNED
+        doubt = SEVERAL_SHEETS if several else None if name in fit.confirmed else POORLY_ALIGNED
         fields.append(Field(picture, (a, b, c, d), region, doubt, name))
     return fields
 
@@ -100,6 +110,31 @@ def _best_fit(
             if fit.share >= 0.95:
                 break
     return best
+
+
+def _shows_another_sheet(
+    sheet: SheetPrint, picture: Picture, keypoints: Callable[[int], Keypoints], first: _Fit
+) -> bool:
+    """Search beside the first sheet. A neighbour with under half its fields in view is ignored."""
+    outline = first.outline.astype(np.float32)
+    frame = np.array(corners_of((0, 0, *picture.grey.shape[::-1])), np.float32)
+    covered, _ = cv2.intersectConvexConvex(outline, frame)
+    if picture.grey.size - covered < _ROOM_FOR_ANOTHER * covered:
+        return False
+
+    def is_beside(point: Floats) -> bool:
+        return cv2.pointPolygonTest(outline, point.tolist(), measureDist=False) < 0
+
+    def keypoints_beside(side: int) -> Keypoints:
+        beside = np.array([is_beside(place) for place in keypoints(side).places], bool)
+        return Keypoints(*(part[beside] for part in keypoints(side)))
+
+    return any(
+        fit.is_this_form
+        and 2 * len(fit.visible) >= len(fit.corners)
+        and any(is_beside(fit.corners[name].mean(axis=0)) for name in fit.confirmed)
+        for fit in _fits(sheet, picture, keypoints_beside)
+    )
 
 
 def _fits(

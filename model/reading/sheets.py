@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from model.files.images import Picture
-from model.layout.alignment import POORLY_ALIGNED, locate
+from model.layout.alignment import POORLY_ALIGNED, SEVERAL_SHEETS, locate
 from model.layout.field import Field
 from model.layout.template import Template
 from model.reading.constraints import DEFAULT_METHOD, Method
@@ -14,12 +14,17 @@ from model.reading.sums import Chances, SumCheck, check_sums, weighed_by_sums
 from model.verdict import NEAR_CALL
 
 _ONLY_INK_DOUBTED = (None, "low_confidence")
+_ONLY_ONE_READ = (
+    "The picture shows more than one sheet, and only one was read. "
+    "Send each sheet as a picture of its own."
+)
 
 
 @dataclass(frozen=True)
 class Sheet:
     readings: dict[str, Reading]  # in the template's order
     sums: tuple[SumCheck, ...]
+    missing: str | None = None  # what could not be read, and why
 
 
 def read_sheet(
@@ -44,7 +49,8 @@ def read_sheet(
         readings[name] = _instead_of(readings[name], reading)
     for name, best in settled.items():
         readings[name] = _with_confidence(readings[name], best.confidence, threshold)
-    return checked(template, readings)
+    several = any(field.doubt == SEVERAL_SHEETS for field in fields.values())
+    return replace(checked(template, readings), missing=_ONLY_ONE_READ if several else None)
 
 
 def settle(template: Template, readings: Mapping[str, Reading]) -> dict[str, Alternative]:

@@ -1,11 +1,15 @@
+import io
 import json
+import zipfile
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from model.synthesis.page_photos import turned
 from model.synthesis.sample_files import as_pdf
 from tests.support.forms import add_template, as_json, sheet, table, template_file
+from tests.support.handwriting import saved
 from tests.support.in_process import LocalService
 from tests.support.replies import csv_rows, ok, refused
 from tests.support.samples import unique
@@ -47,6 +51,35 @@ def test_fields_that_are_named_by_numbers_keep_their_order(http):
     body = {"name": unique("order"), "regions": regions, **as_json(sheet(1))}
     stored = ok(http.get(f"{TEMPLATES}/{ok(http.post(TEMPLATES, json=body), 201)['id']}"))
     assert stored["fields"] == [*stored["regions"]] == ["id", "2", "1"]
+
+
+def test_a_file_with_handwriting_in_its_fields_is_read_by_but_handed_out_blank(local):
+    """The first release wrote such files."""
+    http, name, file = local.http, unique("old"), io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr("sheet.png", sheet(1).encoded(".png"))
+        archive.writestr("template.json", json.dumps({"longer_side": 1754, "regions": REGIONS}))
+    ok(http.post(TEMPLATES, params={"name": name}, content=file.getvalue()), 201)
+    exported = zipfile.ZipFile(io.BytesIO(http.get(f"{TEMPLATES}/{name}/file").content))
+    assert exported.read("sheet.png") == http.get(f"{TEMPLATES}/{name}/picture").content
+    picture = np.asarray(Image.open(exported.open("sheet.png")))
+    for region in REGIONS.values():
+        x, y, width, height = map(round, region["box"])
+        inside = np.s_[y + 8 : y + height - 8, x + 8 : x + width - 8]
+        assert sheet(1).pixels[inside].min() < 150 < 200 < picture[inside].min()
+    read = ok(http.post(READ, json=as_json(sheet(2)) | {"template": name}))["regions"]
+    assert [each["text"] for each in read.values()] == [sheet(2).fields[n].text for n in REGIONS]
+
+
+def test_a_second_sheet_in_the_picture_is_reported_in_the_reply_and_on_its_row(local, form):
+    both = saved(Image.fromarray(np.hstack([sheet(1).pixels, sheet(2).pixels])), "JPEG")
+    options = {"template": form, "batch": unique("spread")}
+    reply = ok(local.http.post(READ, params=options, content=both))
+    assert "more than one sheet" in reply["missing"]
+    doubts = {(each["verdict"], each["reason"]) for each in reply["regions"].values()}
+    assert doubts == {("unsure", "several_sheets")}
+    [row] = csv_rows(local.http.get("/api/v1/sheets", params={"batch": options["batch"]}))
+    assert reply["missing"] in row["needs_review"]
 
 
 def test_a_turned_sheet_in_a_pdf_is_found_logged_and_shown_in_its_place(local, form):

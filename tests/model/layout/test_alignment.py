@@ -101,6 +101,19 @@ def test_a_table_that_lost_a_row_is_not_read_one_row_out():
         assert fields[name].doubt or fields[name].corners[0][1] == pytest.approx(level, abs=20)
 
 
+@pytest.mark.parametrize(("axis", "quarters"), [(1, 0), (0, 2)], ids=["beside", "head to foot"])
+def test_with_two_sheets_in_the_picture_every_field_is_doubted(axis, quarters):
+    both = np.concatenate([form_page(1).pixels, turned(form_page(2), quarters).pixels], axis)
+    assert {field.doubt for field in locate(form(), Picture(both, 1.0))} == {"several_sheets"}
+
+
+def test_a_neighbours_heading_or_another_form_is_no_second_sheet():
+    page = form_page(1).pixels
+    for other in (form_page(2).pixels[:600], table_page(1).pixels[:, : page.shape[1]]):
+        fields = locate(form(), Picture(np.concatenate([page, other]), 1.0))
+        assert {field.doubt for field in fields} == {None}
+
+
 OTHERS = {
     "another form": lambda: table_page(1).pixels,
     "mirrored": lambda: form_page(1).pixels[:, ::-1].copy(),

@@ -29,6 +29,7 @@ const REASONS = {
   out_of_range: "It is outside this field's range.",
   sum_fails: "It is part of a sum that does not add up.",
   poorly_aligned: "The field is cut off, covered, or may have been found in the wrong place.",
+  several_sheets: "The picture shows more than one sheet, and only this one was read.",
 };
 
 export const reasonFor = (code) => REASONS[code] ?? "It could not be read with confidence.";
