@@ -3,6 +3,7 @@
 import io
 import re
 import shutil
+import struct
 import unicodedata
 import zipfile
 import zlib
@@ -16,6 +17,7 @@ MAX_UNPACKED_BYTES = 2 * MAX_DOCUMENT_BYTES
 _LITTER = {"thumbs.db", "desktop.ini", "__macosx"}
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, OSError, NotImplementedError)
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
+_UNICODE_PATH = 0x7075
 
 
 def is_zip(data: bytes) -> bool:
@@ -61,7 +63,8 @@ def member_path(member: zipfile.ZipInfo) -> str:
     name = member.filename
     if not member.flag_bits & _UTF8_NAME:
         with suppress(UnicodeError):
-            name = name.encode("cp437").decode()
+            stored = member.orig_filename.encode("cp437")
+            name = (_unicode_path(member.extra, stored) or stored).decode().partition("\0")[0]
     return unicodedata.normalize("NFC", name).replace("\\", "/")
 
 
@@ -79,6 +82,18 @@ def _too_large() -> TooLarge:
     return TooLarge(
         f"A zip may hold {MAX_PAGES:,} files and {MAX_UNPACKED_BYTES // 10**6:,} MB. Split it."
     )
+
+
+def _unicode_path(extra: bytes, stored_name: bytes) -> bytes | None:
+    """The UTF-8 name in Info-ZIP's extra field, which zipfile reads only from Python 3.12 on."""
+    # Its version, and a checksum that tells if the member has been renamed since.
+    current = struct.pack("<BI", 1, zlib.crc32(stored_name))
+    while len(extra) >= 4:
+        kind, size = struct.unpack_from("<HH", extra)
+        field, extra = extra[4 : 4 + size], extra[4 + size :]
+        if kind == _UNICODE_PATH and field.startswith(current):
+            return field.removeprefix(current)
+    return None
 
 
 def _contents(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes | BadInput:

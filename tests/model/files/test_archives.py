@@ -1,5 +1,7 @@
 import io
+import struct
 import zipfile
+import zlib
 
 import pytest
 
@@ -26,6 +28,17 @@ def test_files_come_in_natural_order_without_litter():
 def test_a_name_is_read_as_its_system_wrote_it(stored):
     [(name, _)] = unpacked(zipped("XXXX").replace(b"XXXX", stored))
     assert name.startswith("Zoë")
+
+
+@pytest.mark.parametrize(
+    ("named_when", "expected"), [("Иван", "Иван"), ("Пётр", "Иван".encode("cp866").decode("cp437"))]
+)
+def test_the_unicode_path_field_is_used_unless_the_member_was_renamed(named_when, expected):
+    field = struct.pack("<BI", 1, zlib.crc32(named_when.encode("cp866"))) + named_when.encode()
+    member = zipfile.ZipInfo("XXXX")
+    member.extra = struct.pack("<HHBHH", 0x5455, 1, 0, 0x7075, len(field)) + field
+    data = zipped(member).replace(b"XXXX", "Иван".encode("cp866"))
+    assert list(unpacked(data)) == [(expected, b"contents")]
 
 
 def test_a_member_that_is_damaged_or_oddly_packed_fails_alone():
