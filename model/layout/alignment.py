@@ -25,6 +25,7 @@ _SOME_LETTERING = 0.12  # versions of a quiz may share no more than their headin
 _MOST_LETTERING = 0.45  # the template's own handwriting and its desk are never found
 _DUST = 40  # pixels, where the page has 1,000 along its side
 _MOST_ROUNDS = 4
+_ALL_FIELDS = 0.95  # with this share of the fields confirmed, no better fit is sought
 _ROOM_FOR_ANOTHER = 0.25  # of a sheet's area: with less beside it, no other sheet is sought
 _CUT_OFF = 0.15  # of a field's shorter side: so much of it may lie beyond the picture
 
@@ -67,7 +68,10 @@ def locate(template: Template, picture: Picture) -> list[Field]:
     If the picture shows several sheets, these are the fields of one, and all are in doubt.
     """
     keypoints = cache(partial(find_keypoints, picture.grey))
-    fit = _best_fit(template.print, picture, keypoints)
+    # Two copies of a sheet make every match ambiguous. In half the picture there is only one.
+    fit = _best_fit(template.print, picture, keypoints) or _best_fit(
+        template.print, picture, lambda side: _first_half(keypoints(side), picture)
+    )
     if fit is None:
         raise PageDoesNotMatch(
             "The template's sheet was not found in the picture. It may be another form, or too "
@@ -107,9 +111,15 @@ def _best_fit(
     for fit in _fits(sheet, picture, keypoints):
         if fit.is_this_form and (best is None or fit.merit > best.merit):
             best = fit
-            if fit.share >= 0.95:
+            if fit.share >= _ALL_FIELDS:
                 break
     return best
+
+
+def _first_half(keypoints: Keypoints, picture: Picture) -> Keypoints:
+    """The left half of a wide picture, or the top half of a tall one."""
+    size = picture.grey.shape[::-1]
+    return keypoints.where(keypoints.places[:, np.argmax(size)] < max(size) / 2)
 
 
 def _shows_another_sheet(
@@ -127,7 +137,7 @@ def _shows_another_sheet(
 
     def keypoints_beside(side: int) -> Keypoints:
         beside = np.array([is_beside(place) for place in keypoints(side).places], bool)
-        return Keypoints(*(part[beside] for part in keypoints(side)))
+        return keypoints(side).where(beside)
 
     return any(
         fit.is_this_form
@@ -144,13 +154,20 @@ def _fits(
     size, shape = np.array(sheet.grey.shape[::-1], float), picture.grey.shape
     for side in LOOKS:
         for guess in guesses(sheet.keypoints(side), keypoints(side), size, max(shape)):
-            placed, merit = Registration(sheet, picture.grey, guess), 0.0
-            for _ in range(_MOST_ROUNDS):
-                yield (fit := _Fit.of(placed, shape))
-                if fit.lettering < _SOME_LETTERING or fit.merit < merit + 0.03:
-                    break
-                merit = fit.merit
-                placed.follow_print()
+            yield _refined(Registration(sheet, picture.grey, guess), shape)
+
+
+def _refined(placed: Registration, shape: tuple[int, ...]) -> _Fit:
+    """Follow the page's print for as long as that improves the fit."""
+    fit = _Fit.of(placed, shape)
+    for _ in range(_MOST_ROUNDS - 1):
+        if fit.lettering < _SOME_LETTERING or (fit.share >= _ALL_FIELDS and not placed.was_far_off):
+            break
+        placed.follow_print()
+        last, fit = fit, _Fit.of(placed, shape)
+        if fit.merit < last.merit + 0.03:
+            return max(last, fit, key=lambda each: (each.is_this_form, each.merit))
+    return fit
 
 
 def _is_within(corners: Floats, shape: tuple[int, ...]) -> bool:

@@ -23,6 +23,9 @@ class Keypoints(NamedTuple):
     angles: Floats  # radians
     descriptors: Floats  # [n, 128], of length 1
 
+    def where(self, kept: Mask) -> "Keypoints":
+        return Keypoints(*(part[kept] for part in self))
+
 
 class Guess(NamedTuple):
     homography: Floats  # from the sheet to the page

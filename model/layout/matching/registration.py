@@ -10,6 +10,7 @@ from model.layout.matching.keypoints import Guess
 from model.layout.matching.sheet_print import PITCH, SheetPrint, print_of
 
 _RELUCTANCE = 0.7  # it takes several matches to raise a bump
+_FAR = 0.02  # of the sheet's side: such a shift is at the limit of what one round can reach
 _BUMPS = 7  # along each side; their sum is the bend
 
 
@@ -28,12 +29,15 @@ class Registration:
         self._zoom = np.divide(self._page.shape, page.shape)[::-1]
         self._homography = homography
         self._flow = _bend_through(guess, height // PITCH, width // PITCH)
+        self.was_far_off = False  # if so, some of the print may not have been reached yet
         self.follow_print()
 
     def follow_print(self) -> None:
         """Each call reaches a little further along a curl."""
         sheet = self.sheet
-        self._flow += 2 * sheet.coarse_patches.flow_to(print_of(halve(self._straightened())), 0.04)
+        shifts = 2 * sheet.coarse_patches.flow_to(print_of(halve(self._straightened())), 0.04)
+        self.was_far_off |= bool(np.abs(shifts).max() > _FAR * max(sheet.fine.shape))
+        self._flow += shifts
         self._flow += sheet.fine_patches.flow_to(print_of(self._straightened()), 0.03)
         self.print = print_of(self._straightened())
 

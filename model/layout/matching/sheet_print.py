@@ -44,8 +44,7 @@ class SheetPrint:
             columns, rows = (
                 found.places.clip(0, np.subtract(self.grey.shape[::-1], 1)).astype(int).T
             )
-            printed = ~self.written_on[rows, columns]
-            self._keypoints[side] = Keypoints(*(part[printed] for part in found))
+            self._keypoints[side] = found.where(~self.written_on[rows, columns])
         return self._keypoints[side]
 
     @cached_property

@@ -1,5 +1,6 @@
 from functools import cache
 
+import cv2
 import numpy as np
 import pytest
 from PIL import Image
@@ -109,7 +110,7 @@ def test_with_two_sheets_in_the_picture_every_field_is_doubted(axis, quarters):
 
 def test_a_neighbours_heading_or_another_form_is_no_second_sheet():
     page = form_page(1).pixels
-    for other in (form_page(2).pixels[:600], table_page(1).pixels[:, : page.shape[1]]):
+    for other in (form_page(2).pixels[:600], cv2.resize(table_page(1).pixels, (1240, 900))):
         fields = locate(form(), Picture(np.concatenate([page, other]), 1.0))
         assert {field.doubt for field in fields} == {None}
 
