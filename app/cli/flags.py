@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -10,8 +11,9 @@ from typing import Any, TypeVar
 import typer
 from pydantic import BaseModel, ValidationError
 
+from app.cli.output import printable
 from model.errors import BadInput
-from model.files.roster import read_roster
+from model.files.roster import Roster, read_roster
 from model.reading.constraints import Region
 from model.reading.limits import MAX_CHARACTERS
 
@@ -63,7 +65,15 @@ def read_form_with_sums(path: Path) -> tuple[dict[str, Any], Any]:
 
 
 def read_choices(path: Path, column: str | None = None) -> list[str]:
-    return read_roster(path.read_bytes(), column, name=str(path)).ids
+    return load_roster(path, column).numbers
+
+
+def load_roster(path: Path, column: str | None) -> Roster:
+    """Says which column it took for the ids, so that a wrong choice is seen."""
+    roster = read_roster(path.read_bytes(), column, name=str(path))
+    chosen = f"{path}: the ids are in the column {roster.id_column!r}, from {roster.ids[0]} on."
+    print(printable(chosen), file=sys.stderr)
+    return roster
 
 
 def parse_changes(changes: Iterable[str], flag: str = "--set") -> dict[str, Any]:

@@ -59,11 +59,10 @@ def make(
     overwrite: Overwrite = False,
 ) -> None:
     """Write a template: the picture, its fields, their sums and their rosters, in one file."""
-    from app.cli.flags import checked, read_form_with_sums
+    from app.cli.flags import checked, load_roster, read_form_with_sums
     from app.cli.inputs import load_image
     from app.serving.requests import TemplateOptions
     from model.files.documents import decode_page
-    from model.files.roster import read_roster
     from model.layout.template import Template
     from model.reading.reader import PAGE_SIDE
 
@@ -76,11 +75,10 @@ def make(
         for field, equals, file in (each.partition("=") for each in roster or ()):
             if not equals:
                 raise typer.BadParameter("write FIELD=FILE.", param_hint="--roster")
-            template = template.with_roster(
-                field, read_roster(Path(file).read_bytes(), id_column, file)
-            )
+            template = template.with_roster(field, load_roster(Path(file), id_column))
         draft.write_bytes(template.to_bytes())
     print(f"Wrote {output}, with {len(template.regions)} fields.")
+    print("Its fields are blanked, but it holds any rosters, and any writing outside the fields.")
 
 
 def sample(

@@ -62,7 +62,10 @@ def cell_of(entry: Entry, form: Form | None) -> Cell:
     text, doubt = entry.final_text, entry.reason if entry.needs_review else None
     if entry.label and not entry.insisted:
         doubt = _label_fault(entry, entry.label, form)
-    is_id = bool(form and entry.region in form.rosters) or _is_id(text, rules)
+    others = [other for other in _readings(entry) if other != text][:_ALTERNATIVES]
+    if roster := form.rosters.get(entry.region or "") if form else None:
+        text, *others = map(roster.whole_id, (text, *others))
+    is_id = bool(roster) or _is_id(text, rules)
     if form and entry.region in form.summed:
         is_id = False
     return Cell(
@@ -70,7 +73,7 @@ def cell_of(entry: Entry, form: Form | None) -> Cell:
         page=entry.sheet,
         revision=entry.revision,
         text=text,
-        alternatives=[other for other in _readings(entry) if other != text][:_ALTERNATIVES],
+        alternatives=others,
         value=None if is_id else value_of(text, rules),
         doubt=doubt or (entry.verdict if entry.needs_review else None),
         verdict=entry.verdict,

@@ -32,7 +32,7 @@ class Summary(Record):
     regions: dict[str, Region]
     sums: tuple[Sum, ...]
     rosters: dict[str, RosterSummary]
-    """By region. A roster's ids are its region's `choices`."""
+    """By region. A roster's ids, without any prefix, are its region's `choices`."""
 
 
 class TemplateVersion(Summary):
@@ -41,7 +41,7 @@ class TemplateVersion(Summary):
     name: str
     version: int
     digest: str
-    """The SHA-256 of its file."""
+    """The SHA-256 of the file that was stored."""
     created_at: datetime
     owner: str | None = Field(exclude=True)
 

@@ -10,8 +10,13 @@ from statistics import median_low
 from model.errors import BadInput
 from model.files.user_tables import MAX_COLUMNS, Row, read_rows
 
-_ID = re.compile(r"[-+]?[.,]?[0-9][0-9.,/:+%-]*")
-_DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?([./-])\d\d?\1(19|20)\d\d")
+_NUMBER = re.compile(r"[-+]?[.,]?[0-9][0-9.,/:+%-]*")
+_PREFIX = re.compile(r"[A-Z]{1,3} |(?:[^\W\d]|#)(?:[^\W\d]|[#./-])*")  # S, STU-, "ID "
+_CODE = re.compile(r"(?:[A-Z]{1,3} )?[^\s\d@]*\d[^\s@]*")  # it may be an id, if not a readable one
+_DATE = re.compile(r"\d{4}-\d\d-\d\d(T.*)?|\d\d?([./-])\d\d?\2(19|20)\d\d|\d\d?-[^\W\d]{3}-\d+")
+_ID_HEADING = re.compile(r"(?i:(?<![a-z])ids?\b)|[a-z](ID|Id)\b")
+_PLACE_HEADING = re.compile(r"\b((class|home)?room|class|seat|desk|grade|group|section)\b", re.I)
+_WHAT_AN_ID_IS = "An id is made of digits and . , - / : + %, after any prefix of letters."
 _FOOT = re.compile(
     r"\b(tota+le?|sum|summe|suma|count|gesamt|anzahl|average|mean|students|pupils)\b(?![@.]\w)",
     re.I,
@@ -19,9 +24,13 @@ _FOOT = re.compile(
 _ALSO_NAMES = ("sum", "suma", "summe", "count", "mean")
 _HEADING_WITHIN = 20  # rows
 
+_Patterns = dict[int, re.Pattern[str]]  # by column
+
 
 @dataclass(frozen=True)
 class Roster:
+    """An id may have a prefix, as S511821 has. Only its number is read from the paper."""
+
     columns: tuple[str, ...]  # the headings, each different; "column 2" where there is none
     id_column: str
     rows: tuple[tuple[str, ...], ...]  # a row whose id is empty is someone who has none yet
@@ -30,15 +39,34 @@ class Roster:
         """It may come from a template's file, which anyone can edit."""
         if self.id_column not in self.columns or {*map(len, self.rows)} - {len(self.columns)}:
             raise ValueError("each row needs a cell for each column, and `id_column` is a column")
+        for id in self.ids:
+            if (other := self.whole_id(_without_prefix(id))) != id:
+                raise ValueError(
+                    f"the ids {id!r} and {other!r} differ only in their prefix, which is not read"
+                )
 
     @cached_property
     def ids(self) -> list[str]:
         """Each once, in the roster's order."""
         return list(self._by_id)
 
+    @cached_property
+    def numbers(self) -> list[str]:
+        """The ids without their prefixes: the choices that the reader has."""
+        return list(self._by_number)
+
+    def whole_id(self, text: str) -> str:
+        """The id that a reading or a label stands for. Any other text is returned as it is."""
+        return self._by_number.get(text, text)
+
+    def number_of(self, label: str) -> str:
+        """The number of a typed id, in either case. Any other text is returned as it is."""
+        number = _without_prefix(label.upper())
+        return number if self.whole_id(number).casefold() == label.casefold() else label
+
     def details(self, id: str) -> dict[str, str]:
         """The other columns of the id's row; of all its rows, if the roster repeats it."""
-        rows = self._by_id.get(id, [])
+        rows = self._by_id.get(self.whole_id(id), [])
         return {
             column: " / ".join(dict.fromkeys(row[index] for row in rows if row[index]))
             for index, column in enumerate(self.columns)
@@ -47,8 +75,12 @@ class Roster:
 
     def roll_call(self, found: Iterable[str]) -> tuple[list[str], list[str]]:
         """The roster's ids that were found more than once, and those that never were."""
-        counts = Counter(found)
+        counts = Counter(map(self.whole_id, found))
         return [i for i in self.ids if counts[i] > 1], [i for i in self.ids if not counts[i]]
+
+    @cached_property
+    def _by_number(self) -> dict[str, str]:
+        return {_without_prefix(id): id for id in self.ids}
 
     @cached_property
     def _by_id(self) -> dict[str, list[tuple[str, ...]]]:
@@ -65,7 +97,7 @@ def read_roster(data: bytes, column: str | None = None, name: str = "The roster"
     rows = _tidied(read_rows(data, name))
     numeric = _numeric_columns(rows)
     if not numeric:
-        raise _bad(f"{name} has no column of numbers. An id is made of digits and . , - / : + %.")
+        raise _bad(f"{name} has no column of numbers. {_WHAT_AN_ID_IS}")
     heading, body = _heading_and_body(rows, numeric)
     columns = _named(heading)
     if column is None:
@@ -73,16 +105,25 @@ def read_roster(data: bytes, column: str | None = None, name: str = "The roster"
     else:
         index = _chosen_column(column, columns, name)
     for line, cells in body:
-        if cells[index] and not _ID.fullmatch(cells[index]):
+        id = cells[index]
+        is_mistyped = numeric.get(index) is _NUMBER and re.match(r"[OoIl]\d", id)  # for 0 or 1
+        if id and (is_mistyped or not _NUMBER.fullmatch(_without_prefix(id))):
             raise _bad(
-                f"{name}, line {line}: {cells[index][:40]!r} is no id. An id is made of digits "
-                "and . , - / : + %. Mend the cell, or empty it."
+                f"{name}, line {line}: {id[:40]!r} is no id. {_WHAT_AN_ID_IS} "
+                f"Mend or empty the cell, or choose another column than {columns[index]!r}."
             )
     used = [i for i in range(len(columns)) if any(cells[i] for _, cells in body)]
     if index not in used:
         raise _bad(f"{name} has no ids in {columns[index]!r}. Choose another column.")
     kept = tuple(tuple(cells[i] for i in used) for _, cells in body)
-    return Roster(tuple(columns[i] for i in used), columns[index], kept)
+    try:
+        return Roster(tuple(columns[i] for i in used), columns[index], kept)
+    except ValueError as error:
+        raise _bad(f"{name}: {error}. Give each prefix a roster and a batch of its own.") from error
+
+
+def _without_prefix(id: str) -> str:
+    return id[prefix.end() :] if (prefix := _PREFIX.match(id)) else id
 
 
 def _tidied(rows: list[Row]) -> list[Row]:
@@ -97,23 +138,31 @@ def _tidied(rows: list[Row]) -> list[Row]:
     ]
 
 
-def _numeric_columns(rows: list[Row]) -> list[int]:
-    counts = Counter(i for row in rows for i, cell in enumerate(row.cells) if _ID.fullmatch(cell))
-    return sorted(i for i, count in counts.items() if 2 * count >= max(counts.values()))
+def _numeric_columns(rows: list[Row]) -> _Patterns:
+    """Each column that is mostly numbers, or codes with digits, and which of the two it is."""
+    numbers, codes = (
+        Counter(i for row in rows for i, cell in enumerate(row.cells) if pattern.fullmatch(cell))
+        for pattern in (_NUMBER, _CODE)
+    )
+    return {
+        i: _NUMBER if 2 * numbers[i] >= codes[i] else _CODE
+        for i in sorted(codes)
+        if 2 * codes[i] >= max(codes.values())
+    }
 
 
-def _heading_and_body(rows: list[Row], numeric: list[int]) -> tuple[list[str], list[Row]]:
+def _heading_and_body(rows: list[Row], numeric: _Patterns) -> tuple[list[str], list[Row]]:
     """The heading has words above the numbers; only titles, which are narrower, come before it."""
     usual = median_low(_width(row) for row in rows)
     heading, start = [""] * len(rows[0].cells), 0
     for index, row in enumerate(rows[:_HEADING_WITHIN]):
-        numbers = sum(bool(_ID.fullmatch(row.cells[i])) for i in numeric)
-        words = sum(_is_words(row.cells[i]) for i in numeric)
+        numbers = sum(bool(pattern.fullmatch(row.cells[i])) for i, pattern in numeric.items())
+        words = sum(_is_words(row.cells[i], pattern) for i, pattern in numeric.items())
         if words > numbers and (_width(row) > 1 or usual == 1):
             heading, start = row.cells, index + 1
             if _width(row) >= usual > 1:
                 break
-        elif _width(row) < usual and not any(map(_ID.fullmatch, row.cells)):
+        elif _width(row) < usual and not numbers and not any(map(_NUMBER.fullmatch, row.cells)):
             start = index + 1
         elif _width(row) >= usual:
             break
@@ -123,7 +172,7 @@ def _heading_and_body(rows: list[Row], numeric: list[int]) -> tuple[list[str], l
     return heading, body
 
 
-def _is_foot(row: Row, first: Row, numeric: list[int]) -> bool:
+def _is_foot(row: Row, first: Row, numeric: _Patterns) -> bool:
     """Someone called Sum has a full row, with a long id like the first one's."""
     [word, *_] = [found[1] for found in map(_FOOT.search, row.cells) if found] or [""]
     if not word or any(map(_FOOT.search, first.cells)):
@@ -136,9 +185,9 @@ def _width(row: Row) -> int:
     return sum(map(bool, row.cells))
 
 
-def _is_words(cell: str) -> bool:
+def _is_words(cell: str, ids: re.Pattern[str]) -> bool:
     """1O01 is a mistyped id, and Class 7 or #, a heading."""
-    return bool(cell) and not _ID.fullmatch(cell) and not re.fullmatch(r"\w?\d+\w?\d*", cell)
+    return bool(cell) and not ids.fullmatch(cell) and not re.fullmatch(r"\w?\d+\w?\d*", cell)
 
 
 def _named(heading: list[str]) -> list[str]:
@@ -148,15 +197,24 @@ def _named(heading: list[str]) -> list[str]:
     return names
 
 
-def _id_column(body: list[Row], numeric: list[int], columns: list[str], name: str) -> int:
+def _id_column(body: list[Row], numeric: _Patterns, columns: list[str], name: str) -> int:
     cells = {i: [row.cells[i] for row in body if row.cells[i]] for i in numeric}
-    likely = [i for i in numeric if _may_be_ids(cells[i])] or numeric
-    if len(likely) == 1:
+    headed = [i for i, heading in enumerate(columns) if _ID_HEADING.search(heading)]
+    places = [i for i in numeric if _PLACE_HEADING.search(columns[i]) and i not in headed]
+    others = [i for i in numeric if i not in places]
+    likely = [i for i in others if _may_be_ids(cells[i])] or list(numeric)
+    if headed:
+        # A column that is headed as the ids outranks codes, and is never passed over unasked.
+        filled = [i for i in headed if any(row.cells[i] for row in body)]
+        plain = [i for i in likely if numeric[i] is _NUMBER or i in headed]
+        likely = plain if {*plain} & {*headed} else sorted({*plain, *filled}) or likely
+    if len(likely) == 1 and likely != places:
         return likely[0]
-    offered = ", ".join(f"{columns[i]!r} ({''.join(cells[i][:1])}, …)" for i in likely)
+    first = {i: next((row.cells[i] for row in body if row.cells[i]), "") for i in likely}
+    offered = ", ".join(f"{columns[i]!r} ({cell[:40]}, …)" for i, cell in first.items())
     raise BadInput(
-        f"{name} has several columns that could be the ids: {offered}. "
-        "Say which, or keep one column of numbers.",
+        f"{name} does not make plain which column has the ids: {offered}. "
+        "Say which, or keep one column of numbers and head it ID.",
         code="ambiguous_roster",
     )
 

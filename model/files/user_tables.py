@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any, NamedTuple
 
-import charset_normalizer
+import chardet
 
 from model.errors import BadInput, TooLarge, UnsupportedFormat
 
@@ -43,20 +43,26 @@ def _csv_rows(data: bytes, name: str) -> Iterator[Row]:
         raise _too_long(name)
     if max(map(data.count, _SEPARATORS.encode())) > MAX_CELLS:
         raise _too_many_cells(name)
-    # Left to choose among all encodings, the guesser misreads short lists of names; and a column
-    # of numbers is no prose, so nothing is too messy for it.
-    text = charset_normalizer.from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100
-    ).best()
-    if text is None or "\0" in str(text):
+    # A list of names is little evidence: among all encodings, Zoë is taken for Baltic or DOS text.
+    encoding = chardet.detect(
+        data,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        exclude_encodings=["cp1257"],
+        max_bytes=len(data) + 1,
+        prefer_superset=True,
+    )["encoding"]
+    if encoding is None or "\0" in (text := data.decode(encoding, errors="replace")):
         raise UnsupportedFormat(f"{name} is not text in a known encoding. Save it as CSV UTF-8.")
-    lines = list(io.StringIO(str(text), newline=""))
+    lines, line = list(io.StringIO(text, newline="")), 0
     try:
-        reader = csv.reader(lines, delimiter=_separator(lines[:_SAMPLE]), skipinitialspace=True)
+        separator = _separator(lines[:_SAMPLE])
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
         for cells in reader:
-            yield Row(reader.line_num, cells)
+            yield Row(line := reader.line_num, cells)
     except csv.Error as error:
-        raise BadInput(f"{name} is not valid CSV: {error}.") from error
+        raise BadInput(
+            f"{name}, line {line + 1}, is not valid CSV: {error}. Check its quotation marks."
+        ) from error
 
 
 def _separator(lines: list[str]) -> str:
@@ -79,18 +85,30 @@ def _workbook_rows(data: bytes, name: str) -> Iterator[Row]:
     """The worksheet that was open when it was saved."""
     import openpyxl  # it takes a fifth of a second, and few runs need it
 
+    def worksheet(*, data_only: bool) -> Any:
+        book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=data_only)
+        sheet: Any = book.active
+        sheet.reset_dimensions()  # some programs understate them
+        return sheet.iter_rows()
+
     try:
         members = zipfile.ZipFile(io.BytesIO(data)).infolist()
         if sum(member.file_size for member in members) > _MAX_WORKBOOK_BYTES:
             raise TooLarge(f"{name} unpacks to over {_MAX_WORKBOOK_BYTES // 10**6} MB. Trim it.")
-        sheet: Any = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).active
-        sheet.reset_dimensions()  # some programs understate them
         room = MAX_CELLS
-        for line, cells in enumerate(sheet.iter_rows(), start=1):
+        rows = zip(worksheet(data_only=True), worksheet(data_only=False), strict=True)
+        for line, (cells, typed) in enumerate(rows, start=1):
             if line > MAX_LINES:
                 raise _too_long(name)
             if (room := room - len(cells)) < 0:
                 raise _too_many_cells(name)
+            for cell, source in zip(cells, typed, strict=True):
+                # A formula whose result is empty text has the type "str".
+                if source.data_type == "f" and cell.value is None and cell.data_type != "str":
+                    raise BadInput(
+                        f"{name}, cell {cell.coordinate}: the formula has no stored value. "
+                        "Open the workbook in a spreadsheet program, and save it again."
+                    )
             yield Row(line, [_as_shown(cell) for cell in cells[:MAX_COLUMNS]])
     except (
         *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError),
@@ -106,10 +124,28 @@ def _as_shown(cell: Any) -> str:
         case datetime() as moment:
             return moment.isoformat(" ").removesuffix(" 00:00:00")
         case int() | float() as number if number % 1 == 0:
-            # A format such as 0000 is how a workbook keeps an id's leading zeros.
-            zeros = re.fullmatch("0+", cell.number_format or "")
-            return str(int(number)).zfill(len(zeros[0]) if zeros else 0)
+            return _formatted(int(number), cell.number_format or "")
+        case str() as text:
+            # Excel writes a control character as _x000D_, and an underscore before such as _x005F_.
+            return re.sub("_x(00[0-9A-Fa-f]{2})_", lambda code: chr(int(code[1], 16)), text)
     return str(cell.value)
+
+
+def _formatted(number: int, number_format: str) -> str:
+    """A format such as 000000, 00-000 or "S"0000 is how a workbook keeps an id's zeros."""
+    pieces: list[str | None] = []  # what is shown, with None for each digit
+    for token in re.findall(r'"[^"]*"|\[[^]]*]|[\\_*].|.', number_format):
+        if token in ".;":  # decimals follow, or the formats of negative numbers and text
+            break
+        if token == "0":
+            pieces.append(None)
+        elif token[0] not in "[_*#?,":  # colours, locales, padding and optional digits
+            pieces.append(token.strip('"\\'))
+    if (width := pieces.count(None)) < 2 or number < 0:
+        return str(number)
+    digits = str(number).zfill(width)
+    places = iter([digits[: 1 - width], *digits[1 - width :]])
+    return "".join(next(places) if piece is None else piece for piece in pieces)
 
 
 def _unguarded(cell: str) -> str:

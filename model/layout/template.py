@@ -92,11 +92,11 @@ class Template:
         return SheetPrint(self.picture, {name: each.box for name, each in self.regions.items()})
 
     def with_roster(self, region: str, roster: Roster) -> Self:
-        """The roster's ids become the region's choices."""
+        """The roster's ids, without their prefixes, become the region's choices."""
         if region not in self.regions:
             raise _bad(f"The template has no region {region!r} to give the roster to.")
         try:
-            listed = Region(**self.regions[region].model_dump() | {"choices": roster.ids})
+            listed = Region(**self.regions[region].model_dump() | {"choices": roster.numbers})
         except ValidationError as error:
             raise _bad(
                 f"A roster may have {MAX_CHOICES:,} ids of {MAX_CHOICE_LENGTH} characters."

@@ -111,6 +111,8 @@ async def set_label(
 ) -> Entry:
     """Say what was really written. Giving the answer itself confirms it."""
     entry, label = await _own_entry(service, caller, id), body.label.strip()
+    if entry.sheet and not label[:1].isdigit():
+        label = await service.database.run(_without_id_prefix, service.store, entry, label)
     if body.check and not body.insist:
         await service.database.run(_check, service.store, entry, label)
     by = Labeller(caller.owner, body.reviewer, _revision(last_seen))
@@ -182,6 +184,13 @@ def _tagged(entry: Entry, response: Response) -> Entry:
 
 def _revision(tag: str | None) -> int | None:
     return None if tag in (None, "*") else int(str(tag).strip('W/"'))
+
+
+def _without_id_prefix(store: Store, entry: Entry, label: str) -> str:
+    """A roster's id is stored as it is read, so that checks, statistics and training agree."""
+    form = store.pages.form_of(entry.sheet)
+    roster = form.rosters.get(entry.region or "") if form else None
+    return roster.number_of(label) if roster else label
 
 
 def _check(store: Store, entry: Entry, label: str) -> None:

@@ -82,6 +82,28 @@ def test_a_second_sheet_in_the_picture_is_reported_in_the_reply_and_on_its_row(l
     assert reply["missing"] in row["needs_review"]
 
 
+def test_an_id_with_a_prefix_is_read_by_its_digits_and_exported_whole(local):
+    http, name, batch = local.http, add_template(local.http), unique("lettered")
+    number = sheet(2).fields["candidate"].text
+    roster = f"Student ID,Name,Room\nS{number},Ana,12\nS000001,Ben,14\n"
+    added = http.post(f"{TEMPLATES}/{name}/rosters?region=candidate", content=roster)
+    assert ok(added, 201)["rosters"]["candidate"]["id_column"] == "Student ID"
+    reply = ok(http.post(READ, json=as_json(sheet(2)) | {"template": name, "batch": batch}))
+    assert reply["regions"]["candidate"]["text"] == number
+
+    def exported():
+        [row] = csv_rows(http.get("/api/v1/sheets", params={"batch": batch}))
+        summary = ok(http.get("/api/v1/sheets", params={"batch": batch, "format": "summary"}))
+        return row["candidate"], row["Name"], summary["roll_calls"]["candidate"]["never"]
+
+    assert exported() == (f"S{number}", "Ana", ["S000001"])
+    url = f"/api/v1/predictions/{reply['regions']['candidate']['id']}/label"
+    for label in ("S000001", "s000001", "000001"):
+        assert ok(http.put(url, json={"label": label, "check": True}))["label"] == "000001"
+        assert exported() == ("S000001", "Ben", [f"S{number}"])
+    refused(http.put(url, json={"label": "T000001", "check": True}), 422)
+
+
 def test_a_turned_sheet_in_a_pdf_is_found_logged_and_shown_in_its_place(local, form):
     page = turned(sheet(2), 1)
     options = {"template": form, "page": 2}

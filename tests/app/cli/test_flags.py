@@ -78,3 +78,8 @@ def test_choices_are_read_as_spreadsheets_save_them(text, encoding, file):
 def test_no_choice_is_dropped_unsaid(text, words, file):
     with pytest.raises(BadInput, match=words):
         read_choices(file(text))
+
+
+def test_the_column_that_was_taken_for_the_ids_is_named(file, capsys):
+    assert read_choices(file("Student ID,Room\nS511,12\nS261,14")) == ["511", "261"]
+    assert "the ids are in the column 'Student ID', from S511 on" in capsys.readouterr().err

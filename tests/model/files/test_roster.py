@@ -3,6 +3,7 @@ from datetime import datetime
 
 import openpyxl
 import pytest
+import xlsxwriter
 
 from model.errors import BadInput, TooLarge
 from model.files.roster import read_roster
@@ -75,6 +76,88 @@ def test_a_workbook_keeps_the_zeros_that_it_shows():
     assert roster.details("0412") == {"name": "Ng", "born": "2013-02-01"}
 
 
+@pytest.mark.parametrize(
+    ("number_format", "shown"),
+    [
+        ("000000_ ", "085649"),
+        ("000000_);[Red]\\(000000\\)", "085649"),
+        ("[$-409]000000;@", "085649"),
+        ("#000000", "085649"),
+        ("000\\-000", "085-649"),
+        ("00-00", "856-49"),
+        ('"S"0000000', "S0085649"),
+        ("#,##0.00", "85649"),
+        ("General", "85649"),
+    ],
+)
+def test_an_id_is_what_its_number_format_shows(number_format, shown):
+    assert read_roster(workbook([["name", "id"], ["Ng", 85649]], number_format)).ids == [shown]
+
+
+def test_a_workbooks_escaped_line_break_is_no_part_of_a_name():
+    roster = read_roster(workbook([["name", "id"], ["Ada_x000D_\nKing", 412]]))
+    assert roster.details("0412") == {"name": "Ada King"}
+
+
+def test_a_formula_counts_by_its_stored_value_and_is_refused_without_one():
+    with xlsxwriter.Workbook(file := io.BytesIO()) as book:
+        sheet = book.add_worksheet()
+        sheet.write_column("A1", ["id", 412])
+        sheet.write_formula("A3", "=A2+1", None, 413)
+    assert read_roster(file.getvalue()).ids == ["412", "413"]
+    with pytest.raises(BadInput, match="cell B3: the formula has no stored value"):
+        read_roster(workbook([["name", "id"], ["Ng", 412], ["Lee", "=B2+1"]]))
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("utf-8", ["Jones Иванов", "José Patel", "Lee Evans"]),
+        ("cp1250", ["Jiří Dvořák", "Šárka Černá", "Tomáš Růžička"]),
+        ("cp1250", ["Łukasz Wiśniewski", "Małgorzata Dąbrowska", "Paweł Woźniak"]),
+        ("cp1251", ["Иванов Пётр", "Смирнова Анна", "Кузнецов Олег"]),
+        ("cp1252", ["Jürgen Groß", "Zoë Müller", "Björn Schäfer"]),
+    ],
+)
+def test_names_keep_their_letters(encoding, names):
+    text = "id,name\n" + "".join(f"{id},{name}\n" for id, name in zip(IDS, names, strict=True))
+    assert [name for _, name in read_roster(text.encode(encoding)).rows] == names
+
+
+@pytest.mark.parametrize("prefix", ["S", "stu-", "AB/", "ID ", "#", "Б"])
+@pytest.mark.parametrize("heading", ["", "Class 7B\nStudent ID,Name,Room\n"])
+def test_an_id_may_have_a_prefix(prefix, heading):
+    ids = [prefix + id for id in IDS]
+    rows = "".join(f"{id},Ng,{12 + n if heading else ''}\n" for n, id in enumerate(ids))
+    roster = read_roster((heading + rows).encode())
+    assert (roster.ids, roster.numbers) == (ids, IDS)
+    assert [roster.whole_id(text) for text in ("0412", ids[0], "5")] == [ids[0], ids[0], "5"]
+    typed = ("0412", ids[0].swapcase(), "T0412", "")
+    assert [roster.number_of(label) for label in typed] == ["0412", "0412", "T0412", ""]
+    assert roster.roll_call(["0412", ids[0], "0413"]) == ([ids[0]], [ids[2]])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Name,Room\nAna,12\nBen,14",
+        "No,Name,Room\n1,Ana,12\n2,Ben,14",
+        "ID,Name,Zimmer\n1,Ana,12\n2,Ben,14",
+        "StudentID,Zimmer\nabc,12\nabd,14",
+        "Matrikel,Zimmer\n21BCE1234,12\n21BCE1235,14",
+        "Student ID,Room\n511821X,12\n261612Y,14",
+        "S511821,12\nS261612,14",
+    ],
+)
+def test_another_column_is_never_taken_for_the_ids_unasked(text):
+    with pytest.raises(BadInput, match=r"which column has the ids|is no id"):
+        read_roster(text.encode())
+
+
+def test_a_column_headed_id_is_preferred_to_other_codes():
+    assert read_roster(b"login,id\nng1,0412\nlee2,0413\nking7,0977").ids == IDS
+
+
 def test_two_likely_columns_are_asked_about():
     data = b"id,phone\n0412,555-0101\n0413,555-0102\n0977,555-0103"
     with pytest.raises(BadInput, match=r"'id' \(0412, …\), 'phone'") as refusal:
@@ -101,6 +184,9 @@ def test_an_id_on_two_rows_shows_both():
         (b"", "no column of numbers"),
         (b"id,name\n0412,Ng\nabsent,Lee\n0977,King", "line 3: 'absent' is no id"),
         (b"id,name\n4.12E+11,Ng\n0413,Lee", r"line 2: '4.12E\+11' is no id"),
+        (b"id\n0412\nO413\n0977", "line 3: 'O413' is no id"),
+        (b"id\nA0412\nB0412", "'A0412' and 'B0412' differ only in their prefix"),
+        (b'id,name\n0412,Ng\n0413,"Lee\n0977,King', "line 3, is not valid CSV"),
         (workbook([["id"], [1]])[:-40], "not a sound xlsx"),
         (b"\xd0\xcf\x11\xe0", "old or encrypted"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not text"),

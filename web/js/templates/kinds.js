@@ -32,3 +32,6 @@ export function regionOf({ box, kind, rules }) {
 export function idsOf({ columns, id_column, rows }) {
   return [...new Set(rows.map((row) => row[columns.indexOf(id_column)]).filter(Boolean))];
 }
+
+/** The roster's ids without their prefixes, such as the S of S511821, which are not read. */
+export const numbersOf = (roster) => idsOf(roster).map((id) => id.replace(/^[\p{L}#_]\D*/u, ""));

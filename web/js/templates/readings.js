@@ -2,7 +2,7 @@
 
 import { formWith, post } from "../api/client.js";
 import { newestOnly } from "../api/newest.js";
-import { idsOf, regionOf } from "./kinds.js";
+import { numbersOf, regionOf } from "./kinds.js";
 
 const REST_MS = 400;
 
@@ -12,7 +12,7 @@ export function liveReadings({ onRead, onFail }) {
 
   const regionFor = (field) => ({
     ...regionOf(field),
-    ...(field.kind === "roster" && field.roster && { choices: idsOf(field.roster) }),
+    ...(field.kind === "roster" && field.roster && { choices: numbersOf(field.roster) }),
   });
   const of = (field) =>
     known.get(field)?.asked === JSON.stringify(regionFor(field)) && known.get(field).reply;
