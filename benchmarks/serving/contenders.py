@@ -14,14 +14,7 @@ from harness import Server, free_port, inkdigit, running
 
 HERE = Path(__file__).resolve().parent
 PEER_RELEASES = {"litserve": "0.2.19", "mlserver": "1.7.1"}
-SHARED_PACKAGES = (
-    "onnxruntime",
-    "jax",
-    "jaxtyping",
-    "opencv-python-headless",
-    "pillow",
-    "pyspng",
-)
+SHARED_PACKAGES = ("onnxruntime", "jax", "jaxtyping", "opencv-python-headless", "pillow")
 FASTER_EXTRAS = ("httptools", "orjson", "safetensors", "scipy")
 
 # Under a later uvloop, MLServer's parallel workers die as they start.

@@ -1,7 +1,6 @@
 """Image files, as people have them, to upright pixels."""
 
 import base64
-import binascii
 import io
 import math
 import re
@@ -11,22 +10,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
 import numpy as np
-from PIL import ExifTags, Image, UnidentifiedImageError
-from PIL.TiffImagePlugin import (
-    PHOTOMETRIC_INTERPRETATION,
-    X_RESOLUTION,
-    Y_RESOLUTION,
-    TiffImageFile,
-)
+from PIL import ExifTags, Image, TiffImagePlugin, UnidentifiedImageError
+from PIL.TiffImagePlugin import TiffImageFile
 
 from model.arrays import Pixels
 from model.errors import BadInput, TooLarge, UnsupportedFormat
 from model.files.input_limits import MAX_BYTES, MAX_PAGES, MAX_PIXELS
-from model.files.metadata import split_metadata
-from model.files.png import decode_plain_png, png_size
 from model.files.transparency import opaque
 from model.imaging import to_grey
 
@@ -37,7 +29,7 @@ _DAMAGE = (
     *(OSError, ValueError, SyntaxError, EOFError),
     *(RuntimeError, TypeError, LookupError, struct.error),
 )
-_TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+_TAGS = ExifTags.Base
 _STRIP_SHAPE = 8  # of length to width
 _LONGEST_STRIP = 16_000  # up to twice this is left, and OpenCV samples no more than 32,767
 _THUMBNAIL_OR_MASK = 0b101
@@ -56,7 +48,7 @@ _TURNS = {  # by EXIF orientation
 @dataclass(frozen=True)
 class Picture:
     pixels: Pixels  # [height, width] or [height, width, 3]
-    scale: float  # the caller's pixels to one of these
+    scale: float  # the caller's pixels to one of these; under 1 for an enlarged PDF page
 
     @cached_property
     def grey(self) -> Pixels:
@@ -82,7 +74,7 @@ def decode_base64(text: str) -> bytes:
     digits = "".join(text.split()).rstrip("=").replace("-", "+").replace("_", "/")
     try:
         return base64.b64decode(digits + "=" * (-len(digits) % 4), validate=True)
-    except (binascii.Error, ValueError) as error:
+    except ValueError as error:
         raise BadInput(
             "`image` is not valid base64. Send the file's bytes in base64, or a data URL.",
             code="bad_base64",
@@ -90,14 +82,12 @@ def decode_base64(text: str) -> bytes:
 
 
 def pixel_count(data: bytes) -> int:
-    """Read from the header alone."""
-    return math.prod(png_size(data) or _open(data)[0].size)
+    """Width times height, read from the header alone."""
+    return math.prod(_open(data).size)
 
 
 def decode(data: bytes, longest: int = 1024) -> Picture:
     """A larger image is reduced, to no fewer than about `longest` pixels on its longer side."""
-    if len(data) <= MAX_BYTES and (canvas := decode_plain_png(data)) is not None:
-        return Picture(opaque(canvas), 1.0)
     if len(pages := ImagePages(data)) > 1:
         raise _several_pages()
     return pages.decode(0, longest)
@@ -110,11 +100,11 @@ class _Frame(NamedTuple):
 
 
 class ImagePages:
-    """Only a TIFF has more than one."""
+    """The pages of an image file. Only a TIFF has more than one."""
 
     def __init__(self, data: bytes) -> None:
-        self._image, self._exif = _open(data)
-        with _refusing_damage():
+        self._image = _open(data)
+        with _refusing_damage("list of pages"):
             self._frames = _page_frames(self._image)
 
     def __len__(self) -> int:
@@ -124,20 +114,19 @@ class ImagePages:
         image, (number, (width, height), (across, down)) = self._image, self._frames[index]
         if width * height > MAX_PIXELS:
             raise _too_many_pixels()
-        with _refusing_damage():
+        with _refusing_damage("pixels"):
             if image.format == "TIFF":
                 image.seek(number)
             wanted = min(0.95 / excess((width, height), longest), 1)
             image.draft("RGB", (math.ceil(width * wanted), math.ceil(height * wanted)))
-            with _budget().taking(image.width * image.height):
+            with _BUDGET.taking(image.width * image.height):
                 image.load()  # which also turns a TIFF upright
-                plain = _in_eight_bits(image)
-                if (factor := int(excess(plain.size, longest))) > 1:
-                    plain = plain.reduce(factor)
+                plain = _in_eight_bits(image).reduce(max(int(excess(image.size, longest)), 1))
                 if across != down:
                     plain = plain.resize((round(plain.width * across), round(plain.height * down)))
-                if (turn := _upright_turn(image, self._exif)) is not None:
-                    plain = plain.transpose(turn)
+                plain.info = {"exif": image.info.get("exif")}  # Browsers ignore a turn in XMP.
+                with suppress(*_DAMAGE):  # no turn, or unreadable EXIF
+                    plain = plain.transpose(_TURNS[plain.getexif()[_TAGS.Orientation]])
                 scale = round(max(width * across, height * down)) / max(plain.size)
                 return Picture(opaque(np.asarray(plain)), scale)
 
@@ -150,37 +139,36 @@ def excess(size: tuple[int, int], longest: int) -> float:
     return max(min(max(size), _STRIP_SHAPE * min(size)) / longest, max(size) / _LONGEST_STRIP)
 
 
-def _open(data: bytes) -> tuple[Image.Image, bytes | None]:
-    """With its EXIF block, where that had to be taken out."""
+def _open(data: bytes) -> Image.Image:
     if not data:
         raise BadInput(f"The file is empty. {_REMEDY}", code="empty_file")
-    if len(data) > MAX_BYTES and not data.startswith(_TIFF_STARTS):
+    if len(data) > MAX_BYTES and not data.startswith(tuple(TiffImagePlugin.PREFIXES)):
         raise _too_many_bytes()
-    bare, exif = split_metadata(data)
-    with _refusing_damage():
+    with _refusing_damage("header or metadata"):
         try:
-            image = Image.open(io.BytesIO(bare), formats=_formats())
+            return Image.open(io.BytesIO(data), formats=_formats())
         except UnidentifiedImageError:
-            raise _unidentified(data) from None
-    return image, exif
+            _refuse_unidentified(data)
 
 
 def _page_frames(image: Image.Image) -> list[_Frame]:
-    """Counted no further than just past the limit."""
+    """The frames that are pages, counted no further than just past the limit."""
     if not isinstance(image, TiffImageFile):
         # The further frames of a photo are previews and depth maps.
-        if image.format != "HEIF" and getattr(image, "is_animated", False):
+        if image.format not in ("MPO", "HEIF") and getattr(image, "is_animated", False):
             raise _several_pages()
         return [_Frame(0, image.size, _stretch(image))]
-    pages, previews = [], []
+    pages: list[_Frame] = []
+    previews: list[_Frame] = []
     for number in range(3 * MAX_PAGES + 1):  # a page may have a thumbnail and a mask
-        # If a directory is cut short, Pillow takes it for the last, and this raises EOFError.
         image.seek(number)
-        is_preview = image.tag_v2.get(ExifTags.Base.NewSubfileType, 0) & _THUMBNAIL_OR_MASK
+        if image.tag_v2.next == image.tag_v2.offset:  # Pillow did not reach its link to the next.
+            raise EOFError("a page's directory is incomplete")
+        is_preview = image.tag_v2.get(_TAGS.NewSubfileType, 0) & _THUMBNAIL_OR_MASK
         (previews if is_preview else pages).append(_Frame(number, image.size, _stretch(image)))
         if not image.tag_v2.next or len(pages) > MAX_PAGES:
             return pages or previews[:1]
-    raise _damaged()
+    raise ValueError("too many previews")
 
 
 def _stretch(image: Image.Image) -> tuple[float, float]:
@@ -188,24 +176,14 @@ def _stretch(image: Image.Image) -> tuple[float, float]:
     info = image.info
     x, y = info.get("jfif_density") or info.get("dpi") or info.get("aspect") or (1, 1)
     if isinstance(image, TiffImageFile):
-        x, y = (image.tag_v2.get(tag, 0) for tag in (X_RESOLUTION, Y_RESOLUTION))
-        if image.tag_v2.get(ExifTags.Base.Orientation) in (5, 6, 7, 8):
+        x, y = (image.tag_v2.get(tag, 0) for tag in (_TAGS.XResolution, _TAGS.YResolution))
+        if image.tag_v2.get(_TAGS.Orientation) in (5, 6, 7, 8):
             x, y = y, x
     with suppress(TypeError, ValueError, ZeroDivisionError):
         x, y = float(x), float(y)
         if _STRETCHES[0] < max(x, y) / min(x, y) < _STRETCHES[1]:
             return max(y / x, 1), max(x / y, 1)
     return 1, 1
-
-
-def _upright_turn(image: Image.Image, block: bytes | None) -> Image.Transpose | None:
-    try:
-        exif = image.getexif()
-        if block:
-            exif.load(block)
-        return _TURNS.get(exif.get(ExifTags.Base.Orientation, 1))
-    except _DAMAGE:
-        return None
 
 
 @cache
@@ -226,7 +204,10 @@ def _in_eight_bits(image: Image.Image) -> Image.Image:
         peak = float(values.max())
         # Deep files often use only part of their range: 0–1, or 8, 10 or 12 bits.
         values *= 255 / (2 ** math.ceil(math.log2(peak)) if peak > 0 else 1)
-        if isinstance(image, TiffImageFile) and image.tag_v2.get(PHOTOMETRIC_INTERPRETATION) == 0:
+        if (
+            isinstance(image, TiffImageFile)
+            and image.tag_v2.get(_TAGS.PhotometricInterpretation) == 0
+        ):
             np.subtract(255, values, out=values)  # Pillow applies WhiteIsZero only up to 8 bits.
         return Image.fromarray(values.clip(0, 255, out=values).astype(np.uint8))
     mode = "RGBA" if image.has_transparency_data else "L" if image.mode in ("1", "L") else "RGB"
@@ -234,36 +215,33 @@ def _in_eight_bits(image: Image.Image) -> Image.Image:
 
 
 @contextmanager
-def _refusing_damage() -> Iterator[None]:
+def _refusing_damage(part: str) -> Iterator[None]:
     try:
         yield
     except Image.DecompressionBombError:
         raise _too_many_pixels() from None
     except _DAMAGE as error:
-        raise _damaged() from error
+        raise BadInput(
+            f"The image is truncated or damaged, or of an unusual kind: its {part} could not be "
+            f"read ({error}). Save or send it again.",
+            code="damaged_image",
+        ) from error
 
 
-def _unidentified(data: bytes) -> BadInput:
+def _refuse_unidentified(data: bytes) -> NoReturn:
     head = data[:1024]
     if head.startswith(b"%PDF"):
-        return UnsupportedFormat("This is a PDF. Send it to `read`, or export it as a PNG or JPEG.")
+        raise UnsupportedFormat("This is a PDF. Send it to `read`, or export it as a PNG or JPEG.")
     if re.search(rb"<svg[\s>]", head):
-        return UnsupportedFormat("This is an SVG drawing. Export it as a PNG, or send its strokes.")
+        raise UnsupportedFormat("This is an SVG drawing. Export it as a PNG, or send its strokes.")
     if head[4:8] == b"ftyp" and head[8:12] in _HEIF_BRANDS and "HEIF" not in _formats():
-        return UnsupportedFormat(
+        raise UnsupportedFormat(
             "This is a HEIC photo. Send it as a JPEG, or install inkdigit with its `heic` extra."
         )
-    if head.startswith((b"\x89PNG", b"\xff\xd8", b"GIF8", *_TIFF_STARTS)) or (
-        head[8:12] in (b"WEBP", b"avif", *_HEIF_BRANDS)
-    ):
-        return _damaged()
-    return UnsupportedFormat(f"These bytes are not an image of a known format. {_REMEDY}")
-
-
-def _damaged() -> BadInput:
-    return BadInput(
-        "The image is truncated or damaged. Save or send it again.", code="damaged_image"
-    )
+    for plugin, accepts in (Image.OPEN[name] for name in _formats()):
+        if accepts and accepts(head):
+            plugin(io.BytesIO(data), "")  # raises the cause, which `Image.open` swallows
+    raise UnsupportedFormat(f"These bytes are not an image of a known format. {_REMEDY}")
 
 
 def _several_pages() -> BadInput:
@@ -306,6 +284,4 @@ class PixelBudget:
                 self._changed.notify_all()
 
 
-@cache
-def _budget() -> PixelBudget:
-    return PixelBudget(MAX_PIXELS)
+_BUDGET = PixelBudget(MAX_PIXELS)

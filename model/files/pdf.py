@@ -59,14 +59,12 @@ class PdfPages:
         what = f"Page {index + 1} of the PDF"
         with self._deadline() as renderer:
             size = _ask(renderer, f"{index}\n", what)["size"]
-            header = _ask(renderer, f"{excess(size, longest)}\n", what)
-            height, width, channels = header["height"], header["width"], header["channels"]
+            height, width = _ask(renderer, f"{excess(size, longest)}\n", what)["shape"]
             assert renderer.stdout
-            rows = np.frombuffer(renderer.stdout.read(height * header["stride"]), np.uint8)
-            if rows.size < height * header["stride"]:
+            rgb = np.frombuffer(renderer.stdout.read(height * width * 3), np.uint8)
+            if rgb.size < height * width * 3:
                 raise _refusal("died", what)
-        pixels = rows.reshape(height, -1)[:, : width * channels].reshape(height, width, channels)
-        return Picture(pixels[..., :3].copy(), max(size) / max(width, height))
+        return Picture(rgb.reshape(height, width, 3), max(size) / max(width, height))
 
     def close(self) -> None:
         self._stop()

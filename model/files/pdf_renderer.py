@@ -69,8 +69,7 @@ def _render(page: Any, most_pixels: int) -> None:
     enlarge = excess < _FINE_ENOUGH and not (scan_density and _is_only_detail(images[0], page))
     reduction = excess if enlarge else max(int(excess), 1)
     bitmap = page.render(density / reduction * (1 - _INSET), rev_byteorder=True)
-    shape = {"width": bitmap.width, "height": bitmap.height, "stride": bitmap.stride}
-    return _answer({**shape, "channels": bitmap.n_channels}, bitmap.buffer)
+    return _answer({"shape": [bitmap.height, bitmap.width]}, bitmap.buffer)  # packed RGB
 
 
 def _scan_density(page: Any, images: list[Any]) -> float | None:

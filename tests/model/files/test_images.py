@@ -98,6 +98,12 @@ def test_exif_rotation_is_applied_and_the_box_is_in_upright_coordinates(orientat
     assert sample.box == pytest.approx((left, top, right - left, bottom - top), abs=50)
 
 
+@pytest.mark.parametrize("shape", [(7, 9), (7, 9, 3)])
+def test_a_png_gives_its_own_pixels(shape):
+    pixels = np.random.default_rng(0).integers(0, 256, shape, np.uint8)
+    assert np.array_equal(decode(saved(Image.fromarray(pixels))).pixels, pixels)
+
+
 def png_claiming(width, height):
     chunk = b"IHDR" + struct.pack(">IIBBBBB", width, height, 8, 0, 0, 0, 0)
     png = saved(page(mode="L"))

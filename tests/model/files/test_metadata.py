@@ -1,4 +1,4 @@
-"""Metadata never costs the picture."""
+"""Flawed metadata is passed over, or named as the cause where Pillow will not open the file."""
 
 import struct
 import zlib
@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFilter
 
+from model.errors import BadInput
 from model.files.images import decode
 from tests.support.handwriting import answer, page, photographed, saved, write
 
@@ -67,21 +68,26 @@ FILES = {
         f"{format}, unparsable exif": lambda f=format: saved(THREE, f, exif=b"Exif\0\0nonsense")
         for format in ("JPEG", "PNG", "WEBP")
     },
+    "jpeg, orientation as text": lambda: saved(
+        THREE, "JPEG", exif=exif((ORIENTATION, ASCII, 2, b"1"))
+    ),
+    "jpeg, bad index of pictures": lambda: with_segment(0xE2, b"MPF\0nonsense"),
+    "tiff, resolution as text": lambda: tiff_with_resolution_as_text(2),
+    "tiff, turned": lambda: saved(THREE.transpose(Image.ROTATE_90), "TIFF", tiffinfo={274: 6}),
+    "tiff, thumbnail after": lambda: tiff_with_thumbnail(first=False),
+    "tiff, thumbnail before": lambda: tiff_with_thumbnail(first=True),
+    "jpeg, turn only in xmp": lambda: saved(
+        THREE, "JPEG", exif=exif(), xmp=b'tiff:Orientation="6"'
+    ),
+}
+REFUSED = {
     "jpeg, resolution as text": lambda: turned("JPEG", *TEXT_RESOLUTION),
     "jpeg, empty resolution": lambda: turned(
         "JPEG", (X_RESOLUTION, ASCII, 1, b""), TEXT_RESOLUTION[1]
     ),
-    "jpeg, orientation as text": lambda: saved(
-        THREE, "JPEG", exif=exif((ORIENTATION, ASCII, 2, b"1"))
-    ),
     "jpeg, short profile": lambda: with_segment(0xE2, b"ICC_PROFILE\0"),
     "jpeg, short photoshop block": lambda: with_segment(0xED, b"Photoshop 3.0\x008BIM\x03\xed"),
-    "jpeg, bad index of pictures": lambda: with_segment(0xE2, b"MPF\0nonsense"),
-    "tiff, resolution as text": lambda: tiff_with_resolution_as_text(2),
     "tiff, metric resolution as text": lambda: tiff_with_resolution_as_text(3),
-    "tiff, turned": lambda: saved(THREE.transpose(Image.ROTATE_90), "TIFF", tiffinfo={274: 6}),
-    "tiff, thumbnail after": lambda: tiff_with_thumbnail(first=False),
-    "tiff, thumbnail before": lambda: tiff_with_thumbnail(first=True),
     "png, large profile": lambda: saved(THREE, icc_profile=bytes(3_000_000)),
     "png, large note": lambda: with_chunk(b"zTXt", b"a\0\0" + zlib.compress(bytes(3_000_000))),
     "png, damaged note": lambda: with_chunk(b"tEXt", b"a\0b", crc=0),
@@ -95,6 +101,15 @@ def test_the_picture_comes_out_upright(kind):
     grey = decode(FILES[kind]()).grey
     assert grey.shape == THREE.size[::-1]
     assert np.abs(grey - np.asarray(THREE.convert("L"), float)).mean() < 1
+
+
+@pytest.mark.parametrize("kind", REFUSED)
+def test_a_file_that_pillow_will_not_open_is_refused_with_the_cause(kind):
+    with pytest.raises(
+        BadInput, match=r"its header or metadata could not be read \(.+\)"
+    ) as refusal:
+        decode(REFUSED[kind]())
+    assert refusal.value.code == "damaged_image"
 
 
 def rotated(photo):
