@@ -5,21 +5,25 @@ from collections.abc import Mapping, Sequence
 from pydantic import BaseModel
 
 from app.exports.headings import unused
+from app.store.forms import Form
 from model.files.roster import Roster
 
 
-class RollCall(BaseModel):
+class RollCall(BaseModel, use_attribute_docstrings=True):
     twice: list[str]
     never: list[str]
+    roster_deleted: bool = False
+    """A roster went with its template, so `never` lacks those of its ids."""
 
 
 class Rosters:
-    def __init__(self, of_forms: Sequence[Mapping[str, Roster]], fields: Sequence[str]) -> None:
-        """`of_forms` has each form's rosters by field, the newest form first."""
+    def __init__(self, forms: Sequence[Form], fields: Sequence[str]) -> None:
+        """The newest form comes first."""
+        self._forms = forms
         self._of_field: dict[str, list[Roster]] = {}
         self.columns: dict[str, dict[str, str]] = {}  # field: a roster's heading: its column
         taken = {"reference", "needs_review", *fields}
-        for field, roster in (each for rosters in of_forms for each in rosters.items()):
+        for field, roster in (each for form in forms for each in form.rosters.items()):
             self._of_field.setdefault(field, []).append(roster)
             columns = self.columns.setdefault(field, {})
             for heading in [heading for heading in roster.details("") if heading not in columns]:
@@ -29,11 +33,22 @@ class Rosters:
 
     def roll_call(self, field: str, found: Sequence[str]) -> RollCall:
         """Of the ids that any of the field's rosters has."""
-        calls = [roster.roll_call(found) for roster in self._of_field[field]]
+        twice, never, roster_deleted = [], [], False
+        for form in (form for form in self._forms if field in form.rosters):
+            doubled, absent = form.rosters[field].roll_call(found)
+            twice += doubled
+            if field in form.trimmed_rosters:  # what is left of it may be other batches' sheets
+                roster_deleted = True
+            else:
+                never += absent
         return RollCall(
-            twice=list(dict.fromkeys(id for twice, _ in calls for id in twice)),
-            never=list(dict.fromkeys(id for _, never in calls for id in never)),
+            twice=list(dict.fromkeys(twice)),
+            never=list(dict.fromkeys(never)),
+            roster_deleted=roster_deleted,
         )
+
+    def has(self, field: str, id: str) -> bool:
+        return any(id in roster.ids for roster in self._of_field[field])
 
     def details(self, ids: Mapping[str, str], own: Mapping[str, Roster]) -> dict[str, str]:
         """A sheet's further columns: from its own roster, or else the newest that has its id."""

@@ -58,7 +58,7 @@ class BatchSheets:
         self._groups = group_pages(self.pages, self._forms, self._places)
         self._lacking = _lacking_fields(self._forms.values())
         self.fields = self._field_names()
-        self._rosters = Rosters([form.rosters for form in self._forms.values()], self.fields)
+        self._rosters = Rosters(list(self._forms.values()), self.fields)
         written, ids = self._texts()
         self._repeats = find_repeats(written)
         self.roll_calls = {field: self._rosters.roll_call(field, ids[field]) for field in ids}
@@ -136,6 +136,12 @@ class BatchSheets:
                 yield f"{name} {cell.text} is on another sheet too"
             elif name in self._rosters.columns and not cell.text and not cell.doubt:
                 yield f"{name} is empty"
+            elif (
+                name in form.trimmed_rosters
+                and cell.text
+                and not self._rosters.has(name, cell.text)
+            ):
+                yield f"{name} {cell.text} cannot be looked up: its roster was deleted"
 
     def _doubling(self, pages: list[StoredPage]) -> Iterator[str]:
         if any(self._copies[page.digest, page.number or 1] > 1 for page in pages):

@@ -74,3 +74,8 @@ class BatchSummary(BaseModel, use_attribute_docstrings=True):
             for where, ids in (("several sheets", call.twice), ("no sheet", call.never)):
                 if ids:
                     yield f"{field} on {where}", ids
+            if call.roster_deleted:
+                yield (
+                    f"{field} absentees",
+                    ["not known, since a roster was deleted with its template"],
+                )

@@ -60,6 +60,8 @@ class PageTask(ExitStack):
 
     def forget_unused(self) -> None:
         self._files.close_finished()
+        self._templates.forget_deleted()
+        self._store.pages.form.cache_clear()
 
     def _read_in_time(
         self, page: StoredPage, how: Instructions

@@ -32,6 +32,7 @@ from app.serving.template_cache import TemplateCache
 from app.settings import Settings
 from app.store import Store
 from app.store.models import Version
+from app.store.rosters import trim_rosters
 from model.errors import InkdigitError
 from model.intake import sample
 from model.nets.weights import Weights
@@ -41,6 +42,7 @@ logger = logging.getLogger(__name__)
 LARGEST_BATCH = 64
 POLL_SECONDS = 0.5
 PURGE_SECONDS = 60.0
+TRIM_SECONDS = 3600.0
 
 
 class Service:
@@ -87,6 +89,7 @@ class Service:
             self._look_after_models(),
             _every(POLL_SECONDS, partial(self.health.examine_database, self._poll)),
             _every(PURGE_SECONDS, self._purge),
+            _every(TRIM_SECONDS, self._trim_rosters),
         ]
         tasks = [asyncio.create_task(chore) for chore in chores]
         try:
@@ -173,6 +176,8 @@ class Service:
 
     async def _purge(self) -> None:
         with suppress(Unavailable):
+            self.store.pages.form.cache_clear()  # it may hold a roster that has been deleted
+            await self.bulk_database.run(self.templates.forget_deleted)
             await self.bulk_database.run(self.store.documents.sweep_files)
             await self.bulk_database.run(self.store.feed.forget_old_deletions)
             if days := self.settings.retention_days:
@@ -180,6 +185,11 @@ class Service:
                 while await self.bulk_database.run(self.store.erasure.older_than, before):
                     await asyncio.sleep(0.05)  # SQLite has one writer, and answers come first
             await self.bulk_database.run(self.store.database.scrub)
+
+    async def _trim_rosters(self) -> None:
+        """For templates that an earlier release deleted, or that were in use as they went."""
+        with suppress(Unavailable):
+            await self.bulk_database.run(trim_rosters, self.store.database)
 
 
 async def _every(seconds: float, chore: Callable[[], Awaitable[None]]) -> None:

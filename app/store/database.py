@@ -73,7 +73,7 @@ class Database:
             raise _disk_full()
 
     def check_room(self) -> None:
-        """Raises if it is full. PostgreSQL's disk cannot be seen, so there only a failed write tells."""
+        """Raises if the disk is full. Of PostgreSQL's, only a failed write can tell."""
         with self.read() as connection:
             if time.monotonic() < self._full_at + FULL_SECONDS or self._is_low(connection):
                 raise _disk_full()

@@ -12,6 +12,7 @@ from app.store.documents import Documents
 from app.store.ids import first_id_at
 from app.store.predictions import Predictions, log
 from app.store.record import EVERYONES, Reach, Record
+from app.store.rosters import trim_rosters
 from app.store.tables import batches, documents, forms, jobs, pages, predictions
 
 PER_COMMIT = 200  # SQLite has one writer, and answers come first
@@ -68,15 +69,15 @@ class Erasure:
 
     def _erase(self, which: sa.ColumnElement[bool]) -> Erased:
         with self._database.read() as connection:
-            query = sa.select(pages.c.id, pages.c.file).where(which).limit(PAGES_PER_COMMIT)
-            files = dict(connection.execute(query).all())
-        if not (ids := list(files)):
+            query = sa.select(*pages.c["id", "file", "form"]).where(which).limit(PAGES_PER_COMMIT)
+            rows = connection.execute(query).all()
+        if not (ids := [row.id for row in rows]):
             return Erased(entries=0, pages=0)
         self._database.make_room()
         with self._database.write() as connection:  # first, to fence off their workers
             connection.execute(jobs.delete().where(jobs.c.id.in_(ids)))
         entries = self._erase_entries(log.sheet.in_(ids))
-        self._uploads.release_files(list(filter(None, files.values())))
+        self._uploads.release_files([row.file for row in rows if row.file])
         with self._database.write() as connection:
             self._database.lock(connection, "forms")  # which those who add pages share
             connection.execute(pages.delete().where(pages.c.id.in_(ids)))
@@ -84,6 +85,7 @@ class Erasure:
                 [key] = table.primary_key
                 connection.execute(table.delete().where(~sa.exists().where(pages.c[link] == key)))
             connection.execute(DROP_EMPTY_BATCHES)
+        trim_rosters(self._database, forms.c.digest.in_({row.form for row in rows}))
         return Erased(entries=entries, pages=len(ids))
 
 

@@ -28,6 +28,7 @@ class Form(Record):
     pages: int = 1  # to a sheet: the parts, and any that have nothing to read
     sums: tuple[Sum, ...] = ()
     rosters: dict[str, Roster] = {}
+    trimmed_rosters: tuple[str, ...] = ()  # those that have lost the rows that no sheet used
     cells: Constraints = UNCONSTRAINED
     columns: dict[int, Constraints] = {}
 

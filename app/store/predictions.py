@@ -17,8 +17,10 @@ from app.store.entries import FIRST_SURE_RANK, Entry, Filters, Labeller, NewEntr
 from app.store.filtering import ROUTE_OF_TASK, VERSIONS, conditions
 from app.store.ids import first_id_at
 from app.store.redaction import redact
+from app.store.rosters import trim_rosters
 from app.store.tables import (
     deletions,
+    forms,
     inks,
     keys,
     label_changes,
@@ -193,6 +195,9 @@ class Predictions:
                 redact(connection, field.sheet, id, field.details)
         if not self.delete_some(log.id == id, 1):
             raise no_entry(id)
+        if field:
+            its_form = sa.select(pages.c.form).where(pages.c.id == field.sheet)
+            trim_rosters(self._database, forms.c.digest.in_(its_form))
         self._database.scrub()
 
     def purge(self, before: datetime, limit: int) -> int:

@@ -1,6 +1,7 @@
 """Templates, as the files that they export to. Each key has names of its own."""
 
 import re
+from collections.abc import Collection
 from datetime import UTC, datetime
 from typing import Any
 
@@ -12,7 +13,8 @@ from app.store.database import Database
 from app.store.entries import printable_name
 from app.store.ids import digest_of, new_id
 from app.store.record import Reach, Record
-from app.store.tables import templates
+from app.store.rosters import trim_rosters
+from app.store.tables import forms, templates
 from model.errors import BadInput
 from model.layout.template import Sum, Template
 from model.reading.constraints import Region
@@ -106,6 +108,10 @@ class Templates:
             raise NotFound("The template has been deleted.", code="unknown_template")
         return data
 
+    def existing(self, ids: Collection[str]) -> set[str]:
+        with self._database.read() as connection:
+            return set(connection.scalars(sa.select(templates.c.id).where(templates.c.id.in_(ids))))
+
     def delete(self, reference: str, reach: Reach) -> None:
         """A bare name stands for all its versions."""
         found = self.find(reference, reach)
@@ -113,7 +119,10 @@ class Templates:
         whole = reference == found.name
         which = _named(found.name, found.owner) if whole else templates.c.id == found.id
         with self._database.write() as connection:
-            connection.execute(templates.delete().where(which))
+            deleting = templates.delete().where(which).returning(templates.c.digest)
+            digests = set(connection.scalars(deleting))
+        for digest in digests:
+            trim_rosters(self._database, forms.c.description.contains(digest))
         self._database.scrub()
 
     def _versions(self, query: sa.Select[Any]) -> list[TemplateVersion]:

@@ -58,6 +58,11 @@ function statement(pile) {
     [troubled.length, "sheet", "with a problem"],
     [about ? about.total - about.done : 0, "page", "not read yet"],
     [transfersTo(batch, "waiting", "refused").length, "file", "not sent"],
+    [
+      Object.values(rollCalls).filter((call) => call.roster_deleted).length,
+      "roster",
+      "deleted with a template, so absentees are not known",
+    ],
     ...Object.entries(rollCalls).map(([name, { never }]) => [
       never.length,
       "id",

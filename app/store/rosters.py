@@ -1,0 +1,75 @@
+"""A roster is stored with its pages, so that sheets keep their names when its template is deleted.
+
+From then on it keeps only the rows that those sheets use.
+"""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+import sqlalchemy as sa
+
+from app.store.database import Database
+from app.store.forms import Form
+from app.store.tables import forms, pages, predictions, templates
+
+log = predictions.c
+
+
+def trim_rosters(database: Database, which: sa.ColumnElement[bool] | None = None) -> None:
+    """Delete the unused rows of deleted templates' rosters, from these forms or from all."""
+    with_rosters = sa.select(forms.c.digest).where(forms.c.description.contains('"rosters":'))
+    with database.read() as connection:
+        digests = connection.scalars(
+            with_rosters.where(sa.true() if which is None else which)
+        ).all()
+    for digest in digests:
+        with database.read() as connection:  # most need nothing, and so take no write lock
+            if not _trimmed(connection, digest):
+                continue
+        with database.write() as connection:
+            database.lock(connection, "forms")
+            if form := _trimmed(connection, digest):
+                # Under a new digest, so that no cache serves the old one.
+                row = {"digest": form.digest, "description": form.description}
+                connection.execute(database.upsert(forms).on_conflict_do_nothing(), row)
+                theirs = pages.update().where(pages.c.form == digest)
+                connection.execute(theirs.values(form=form.digest))
+                connection.execute(forms.delete().where(forms.c.digest == digest))
+
+
+def _trimmed(connection: sa.Connection, digest: str) -> Form | None:
+    """The stored form without its unused rows, or None if it is to stay as it is."""
+    text = connection.scalar(sa.select(forms.c.description).where(forms.c.digest == digest))
+    if text is None:
+        return None
+    form = stored = Form.model_validate_json(text)
+    for part in stored.parts:
+        same = (templates.c.name == part.template) & (templates.c.digest == part.digest)
+        if not connection.scalar(sa.select(sa.exists().where(same))):
+            for field in sorted(part.fields.keys() & stored.rosters.keys()):
+                form = _with_only(form, field, _texts_in(connection, digest, field))
+    return None if form.digest == stored.digest else form
+
+
+def _texts_in(connection: sa.Connection, form: str, field: str) -> set[str]:
+    """Also on other pages of the form's batches, which may take their names from its roster."""
+    batches = sa.select(pages.c.batch).where(pages.c.form == form).correlate(None)
+    sheets = sa.select(pages.c.id).where((pages.c.form == form) | pages.c.batch.in_(batches))
+    texts = sa.select(sa.func.coalesce(log.label, log.text))
+    return set(connection.scalars(texts.where(log.sheet.in_(sheets), log.region == field)))
+
+
+def _with_only(form: Form, field: str, texts: Collection[str]) -> Form:
+    whole = form.rosters[field]
+    _, absent = whole.roll_call(texts)
+    used, column = set(whole.ids).difference(absent), whole.columns.index(whole.id_column)
+    roster = replace(whole, rows=tuple(row for row in whole.rows if row[column] in used))
+    if roster == whole:
+        return form
+    description = form.model_dump()
+    description["rosters"][field] = roster
+    description["trimmed_rosters"] = sorted({*form.trimmed_rosters, field})
+    for part in description["parts"]:
+        if rules := part["fields"].get(field):
+            rules["choices"] = [id for id in rules["choices"] or () if id in texts] or None
+    return Form.model_validate(description)
