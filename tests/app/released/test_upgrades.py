@@ -4,14 +4,10 @@ import hashlib
 import json
 import shutil
 import sqlite3
-import tarfile
 from contextlib import closing
 from pathlib import Path
 
 import pytest
-import sqlalchemy as sa
-from alembic import command
-from alembic.config import Config
 
 from app.errors import Conflict
 from app.settings import Settings
@@ -21,6 +17,7 @@ from app.store.migrate import upgrade
 from model.progress import finish
 from tests.support.commands import commands
 from tests.support.in_process import LocalService
+from tests.support.released import copy_to_postgresql, restricted, unpack
 from tests.support.replies import ok
 from tests.support.samples import PIXELS, SEVENTY_ONE, unique
 
@@ -29,12 +26,7 @@ RELEASE = "df1e66d"
 
 @pytest.fixture(scope="module")
 def files(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("released")
-    with tarfile.open(Path(__file__).with_name("files.tar.xz")) as archive:
-        for member in filter(tarfile.TarInfo.isfile, archive):
-            (folder / member.name).parent.mkdir(exist_ok=True)
-            (folder / member.name).write_bytes(archive.extractfile(member).read())
-    return folder
+    return unpack(Path(__file__).with_name("files.tar.xz"), tmp_path_factory.mktemp("released"))
 
 
 @pytest.fixture(params=["1e0f8eb", RELEASE])
@@ -45,15 +37,6 @@ def written(request, files, tmp_path):
 @pytest.fixture(scope="module")
 def interface(files):
     return json.loads((files / RELEASE / "notes.json").read_text())["interface"]
-
-
-def restricted(now, then):
-    """`now`, without the keys that have been added since."""
-    if isinstance(now, dict) and isinstance(then, dict):
-        return {key: restricted(now[key], then[key]) for key in then if key in now}
-    if isinstance(now, list) and isinstance(then, list) and len(now) == len(then):
-        return list(map(restricted, now, then))
-    return now
 
 
 def assert_whole(service, written):
@@ -88,19 +71,8 @@ def test_a_backup_restores_whole(written, database_url, tmp_path):
 
 
 def test_postgresql_at_the_releases_schema_opens_whole(files, postgres, tmp_path):
-    """Its rows are the backup's, copied as they are."""
     written, url = files / RELEASE, postgres.create_database()
-    source = sa.create_engine(f"sqlite:///{written / 'inkdigit.backup'}", poolclass=sa.NullPool)
-    with closing(Store(url)) as store, store.database.write() as target, source.connect() as old:
-        config = Config(attributes={"connection": target})
-        config.set_main_option("script_location", "migrations:")
-        command.upgrade(config, "0002")
-        (schema := sa.MetaData()).reflect(old, only=lambda name, _: name != "alembic_version")
-        target.exec_driver_sql("SET TIME ZONE 'UTC'")
-        for table in schema.sorted_tables:
-            if rows := old.execute(table.select()).mappings().all():
-                target.execute(table.insert(), rows)
-        target.exec_driver_sql("SELECT setval('versions_id_seq', max(id)) FROM versions")
+    copy_to_postgresql(written / "inkdigit.backup", "0002", url)
     with LocalService(tmp_path, database_url=url) as service:
         assert_whole(service, written)
 
