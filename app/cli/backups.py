@@ -27,9 +27,20 @@ def restore(
         bool, typer.Option("--overwrite", help="Even if the database holds work of yours.")
     ] = False,
 ) -> None:
-    """Replace the database's contents with a backup. Stop the service first."""
+    """Replace the database's contents with a backup, but for its keys. Stop the service first."""
     from app.settings import load_settings
     from app.store import backup
 
-    follow(backup.restore(load_settings().database, file, overwrite=overwrite))
+    added = follow(backup.restore(load_settings().database, file, overwrite=overwrite))
     print("Restored.")
+    if working := [key.name for key in added if key.state == "active"]:
+        print(
+            f"These keys came with the backup, and work: {', '.join(map(repr, working))}. "
+            "If you have revoked one since, revoke it again before you start the service."
+        )
+    if revoked := [key.name for key in added if key.state == "revoked"]:
+        print(
+            "The old database was too damaged to say which keys had been revoked, so these are "
+            f"revoked now: {', '.join(map(repr, revoked))}. Make new ones, or restore into an "
+            "empty database to keep them."
+        )

@@ -7,14 +7,16 @@ import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from datetime import UTC, datetime
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import sqlalchemy as sa
 
 from app.errors import BadSettings, Conflict, NotFound, Unavailable
 from app.store import backup_checks, sqlite_files, tables
 from app.store.database import Database
+from app.store.keys import Key
 from app.store.migrate import upgrade
 from model.errors import BadInput
 from model.progress import Work, Working
@@ -60,8 +62,11 @@ def back_up(url: str, file: Path) -> Work[None]:
     _flush(file)
 
 
-def restore(url: str, backup: BinaryIO, *, overwrite: bool = False) -> Work[None]:
-    """Replace the database's contents, all at once or not at all, at this release's schema."""
+def restore(url: str, backup: BinaryIO, *, overwrite: bool = False) -> Work[list[Key]]:
+    """Replace the database's contents, all at once or not at all, at this release's schema.
+
+    Its own keys stay as they are. Returns the keys that only the backup could speak for.
+    """
     with _opened(url) as database:
         if not overwrite and _holds_work(database):
             raise Conflict(
@@ -74,10 +79,12 @@ def restore(url: str, backup: BinaryIO, *, overwrite: bool = False) -> Work[None
         with tempfile.TemporaryDirectory(prefix="inkdigit-restore-", dir=beside) as folder:
             yield Working("checking the backup", 0, 0)
             copy = _checked_copy(backup, Path(folder, "backup.db"))
+            added = _carry_keys_over(database, copy)
             if database.file:
                 _replace_sqlite(database.file.resolve(), copy)
             else:
                 yield from _replace_postgresql(database, copy)
+    return added
 
 
 def _back_up_postgresql(database: Database, file: Path) -> Work[None]:
@@ -119,6 +126,46 @@ def _checked_copy(backup: BinaryIO, copy: Path) -> Path:
     if not unchanged:
         raise backup_checks.damaged("it fails its checksum")
     return copy
+
+
+def _carry_keys_over(database: Database, copy: Path) -> list[Key]:
+    """Write the database's keys into the copy, so that the restore undoes no revocation."""
+    keys, own = tables.keys, _own_keys(database)
+    with _opened(copy) as backup, backup.write() as connection:
+        unrevoked = keys.update().where(keys.c.revoked_at.is_(None))
+        added = keys.select().where(
+            keys.c.revoked_at.is_(None), keys.c.id.not_in([key["id"] for key in own or ()])
+        )
+        ids = [row.id for row in connection.execute(added)]
+        if own is None:  # any of the backup's keys may have been revoked since
+            connection.execute(unrevoked.values(revoked_at=datetime.now(UTC)))
+        for key in own or ():
+            connection.execute(backup.upsert(keys).values(key).on_conflict_do_nothing())
+            connection.execute(
+                unrevoked.where(keys.c.id == key["id"]).values(revoked_at=key["revoked_at"])
+            )
+        rows = connection.execute(keys.select().where(keys.c.id.in_(ids)))
+        return [Key.model_validate(row) for row in rows]
+
+
+def _own_keys(database: Database) -> list[dict[str, Any]] | None:
+    """None if the database is too damaged to say. Its schema may be another release's."""
+    try:
+        if not _has_schema(database):
+            return []
+        with database.read() as connection:
+            schema = sa.inspect(connection)
+            if not schema.has_table("keys"):
+                return []
+            present = {column["name"] for column in schema.get_columns("keys")}
+            query = sa.select(*(column for column in tables.keys.c if column.name in present))
+            return [row._asdict() for row in connection.execute(query)]
+    except Unavailable:
+        if not database.is_sqlite:
+            raise
+        return None
+    finally:
+        database.engine.dispose()
 
 
 def _replace_sqlite(file: Path, copy: Path) -> None:
