@@ -6,4 +6,4 @@ services:
       INKDIGIT_ADMIN_KEY: ${INKDIGIT_ADMIN_KEY:?put a long random key in .env}
       INKDIGIT_ALLOW_KEYLESS_BIND: "false"
     ports: !override
-      - ${INKDIGIT_PORT:-8000}:8000
+      - ${INKDIGIT_PORT:-8000}:${INKDIGIT_PORT:-8000}

@@ -1,4 +1,5 @@
 # `docker compose up` serves on http://localhost:8000, to this computer alone.
+# `docker compose exec api inkdigit keys link` prints the link that signs you in.
 # Any INKDIGIT_* setting may go in a file .env beside this one. See docs/deployment.md.
 name: inkdigit
 
@@ -52,13 +53,14 @@ services:
     environment:
       <<: *environment
       INKDIGIT_HOST: 0.0.0.0
-      INKDIGIT_PORT: "8000"
+      INKDIGIT_PORT: ${INKDIGIT_PORT:-8000}  # as outside, for the link that signs in
       INKDIGIT_ALLOW_KEYLESS_BIND: "true"  # since the port is published on 127.0.0.1 only
       INKDIGIT_ADMIN_KEY: ${INKDIGIT_ADMIN_KEY:-}
       INKDIGIT_API_KEYS: ${INKDIGIT_API_KEYS:-}
     ports:
-      - 127.0.0.1:${INKDIGIT_PORT:-8000}:8000
+      - 127.0.0.1:${INKDIGIT_PORT:-8000}:${INKDIGIT_PORT:-8000}
     volumes:
+      - home:/data  # for admin.key
       - mnist:/data/mnist
     depends_on:
       migrate:
@@ -81,4 +83,5 @@ services:
 
 volumes:
   database:
+  home:
   mnist:

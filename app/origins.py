@@ -1,4 +1,4 @@
-"""Origins and host names, which must be written just as browsers send them or they never match."""
+"""Origins, which must be written just as browsers send them or they never match."""
 
 import re
 from typing import Annotated
@@ -17,12 +17,6 @@ def checked_origin(text: str) -> str:
     as_sent = f"{scheme}://{host}{'' if port == _DEFAULT_PORTS.get(scheme) else port}"
     if text != as_sent:
         raise ValueError(f"browsers would send {text!r} as {as_sent}, so write that")
-    return text
-
-
-def checked_host(text: str) -> str:
-    if not re.fullmatch(_HOST, text.lower()):
-        raise ValueError(f"{text!r} is no bare host name. Write it with no scheme, port or path")
     return text
 
 

@@ -15,7 +15,7 @@ from pydantic import (
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from app.errors import BadSettings
-from app.origins import checked_host, checked_origin
+from app.origins import checked_origin
 from model.data.mnist import MIRRORS
 
 T = TypeVar("T")
@@ -47,7 +47,6 @@ def _usable_in_a_header(key: SecretStr) -> SecretStr:
 Key = Annotated[SecretStr, AfterValidator(_usable_in_a_header)]
 CommaSeparated = Annotated[tuple[T, ...], NoDecode, BeforeValidator(_split_on_commas)]
 Folder = Annotated[Path, AfterValidator(_folder)]
-Host = Annotated[str, AfterValidator(lambda host: host if host == "*" else checked_host(host))]
 Origin = Annotated[
     str,
     AfterValidator(lambda origin: origin if origin in ("*", "null") else checked_origin(origin)),
@@ -69,7 +68,6 @@ class Settings(BaseSettings):
 
     api_keys: CommaSeparated[Key] = ()
     admin_key: Key | None = None
-    allowed_hosts: CommaSeparated[Host] = ("localhost", "127.0.0.1", "[::1]")
     allow_keyless_bind: bool = False
     cors_origins: CommaSeparated[Origin] = ()
     trusted_proxies: CommaSeparated[IPvAnyNetwork] = ()
@@ -106,7 +104,7 @@ class Settings(BaseSettings):
 
     @property
     def keyless(self) -> bool:
-        """As far as the environment goes. A key in the database locks the service too."""
+        """Whether the environment sets no key, so that callers with none may recognise."""
         return not self.api_keys and self.admin_key is None
 
 

@@ -11,6 +11,7 @@ import multiprocessing
 import os
 import signal
 import socket
+import sys
 import tempfile
 import threading
 import time
@@ -19,6 +20,7 @@ from contextlib import closing
 from functools import partial
 from multiprocessing.process import BaseProcess
 
+from app.admin_key import ensure_admin_key, local_url, sign_in_link
 from app.bootstrap import open_store
 from app.errors import BadSettings, NotFound
 from app.logs import configure_logging
@@ -40,8 +42,9 @@ def serve(settings: Settings, *, worker: bool = True) -> None:
     with _listen(settings) as listener, tempfile.TemporaryDirectory(prefix="inkdigit-") as metrics:
         with closing(open_store(settings)) as store:
             _check_default_model(settings, store)
-            if settings.keyless and not store.keys.edition():
+            if settings.keyless and not any(key.locks_service for key in store.keys.all()):
                 _check_keyless(settings, listener)
+        admin_key = ensure_admin_key(settings)
 
         os.environ["PROMETHEUS_MULTIPROC_DIR"] = metrics
         os.environ.setdefault("MALLOC_ARENA_MAX", "2")  # or glibc hoards freed photos per thread
@@ -51,6 +54,8 @@ def serve(settings: Settings, *, worker: bool = True) -> None:
             roles.append(partial(_run_worker, settings))
         host = f"[{settings.host}]" if ":" in settings.host else settings.host
         logger.info("Listening on http://%s:%d", host, listener.getsockname()[1])
+        if not settings.admin_key:
+            _offer_sign_in(admin_key, listener)
         _supervise(roles, listener)
 
 
@@ -79,17 +84,27 @@ def _check_default_model(settings: Settings, store: Store) -> None:
 
 
 def _check_keyless(settings: Settings, listener: socket.socket) -> None:
-    exposed = not ipaddress.ip_address(listener.getsockname()[0]).is_loopback
-    if exposed and not settings.allow_keyless_bind:
+    if not _is_loopback(listener) and not settings.allow_keyless_bind:
         raise BadSettings(
-            f"Listening on {settings.host}:{settings.port} with no key would open everything to "
-            "the network. Set INKDIGIT_ADMIN_KEY or INKDIGIT_API_KEYS, or "
-            "INKDIGIT_ALLOW_KEYLESS_BIND=true if something else guards the port."
+            f"Listening on {settings.host}:{settings.port} with no key set would let the whole "
+            "network use the service and fill its log. Set INKDIGIT_ADMIN_KEY or "
+            "INKDIGIT_API_KEYS, or INKDIGIT_ALLOW_KEYLESS_BIND=true if that is what you want."
         )
-    logger.warning(
-        "No key is set, so whoever reaches this port is its admin. Set INKDIGIT_ADMIN_KEY before "
-        "you put a proxy or a tunnel in front: the service cannot always tell that there is one."
-    )
+
+
+def _offer_sign_in(admin_key: str, listener: socket.socket) -> None:
+    # Docker logs even a terminal's output, and in a container the service is never on loopback.
+    if sys.stdout.isatty() and _is_loopback(listener):
+        link = sign_in_link(local_url(*listener.getsockname()[:2]), admin_key)
+        print(f"\nOpen this link to sign in. It holds the admin's key.\n\n    {link}\n", flush=True)
+    else:
+        logger.info(
+            "To sign in, run `inkdigit keys link` (under Compose, after `docker compose exec api`)."
+        )
+
+
+def _is_loopback(listener: socket.socket) -> bool:
+    return ipaddress.ip_address(listener.getsockname()[0]).is_loopback
 
 
 def _supervise(roles: Sequence[Callable[[], None]], listener: socket.socket) -> None:
@@ -140,7 +155,7 @@ def _run_api(settings: Settings, listener: socket.socket) -> None:
 
     configure_logging(settings)
     keep_compiled_networks(settings)
-    server = server_for(create_app(settings), DRAIN_SECONDS)
+    server = server_for(create_app(settings), DRAIN_SECONDS, settings.trusted_proxies)
     # The imports leave so many objects that each full collection would be a noticeable pause.
     gc.freeze()
     server.run([listener])

@@ -59,7 +59,7 @@ def chromium_path():
 
 @pytest.fixture(scope="session")
 def service(tmp_path_factory):
-    """`inkdigit serve`, keyless and on SQLite. It is shared: promote nothing shipped."""
+    """`inkdigit serve` with its defaults. It is shared: promote nothing shipped."""
     running = RunningService(tmp_path_factory.mktemp("service"), worker=True, **PATIENT)
     try:
         yield running.wait_until_ready()

@@ -5,12 +5,19 @@ import hmac
 from enum import IntEnum
 from typing import NamedTuple
 
-from app.api.keyless import Headers, ThisComputer
+from app.admin_key import ensure_admin_key
 from app.errors import Forbidden, Unauthorised, Unavailable
 from app.serving.keyring import Keyring
 from app.settings import Settings
-from app.store.keys import Key
+from app.store.keys import KEYLESS_OWNER, Key
 from app.store.record import Reach
+
+Headers = dict[bytes, bytes]
+
+HOW_TO_SEND_A_KEY = (
+    "Send it as `Authorization: Bearer KEY`. On the service's computer, `inkdigit keys link` "
+    "shows the admin's."
+)
 
 
 class Role(IntEnum):
@@ -25,7 +32,8 @@ class Role(IntEnum):
 
 class Caller(NamedTuple):
     role: Role
-    owner: str | None = None  # stands for the key in the log, and cannot be turned back into it
+    # Stands for the key in the log, and cannot be turned back into it. None is `admin.key`.
+    owner: str | None = KEYLESS_OWNER
     key: Key | None = None  # if it was made at run time
 
     @property
@@ -38,36 +46,50 @@ class Caller(NamedTuple):
         """Whose it may delete, and whose templates it may use."""
         return Reach(self.owner, everyones=self.role is Role.ADMIN)
 
+    @property
+    def batch_prefix(self) -> str:
+        """Anyone may be this caller, so its batches have names of their own."""
+        if self is KEYLESS:
+            return "keyless/"
+        return f"{self.key.name}/" if self.key and self.role is Role.PUBLIC else ""
 
-STRANGER = Caller(Role.ANYONE)
-UNDECIDED = Caller(Role.ANYONE)  # whether the service needs a key is not yet known
-LOCAL_USER = Caller(Role.ADMIN)
+
+STRANGER = Caller(Role.ANYONE)  # a wrong key, or none where one is needed
+KEYLESS = Caller(Role.ANYONE)  # no key, where that is enough to recognise
+UNDECIDED = Caller(Role.ANYONE)  # no key, and the database has yet to say whether one is needed
 
 
 class Access:
     def __init__(self, settings: Settings, keyring: Keyring) -> None:
-        self._keyring, self._this_computer = keyring, ThisComputer(settings)
-        roles = {key.get_secret_value().encode(): Role.CLIENT for key in settings.api_keys}
-        if settings.admin_key:
-            roles[settings.admin_key.get_secret_value().encode()] = Role.ADMIN
-        self._keys = [(_hash(key), Caller(role, _fingerprint(key))) for key, role in roles.items()]
+        self._settings, self._keyring = settings, keyring
+        clients = (key.get_secret_value().encode() for key in settings.api_keys)
+        callers = {key: Caller(Role.CLIENT, _fingerprint(key)) for key in clients}
+        admin = ensure_admin_key(settings).encode()
+        callers[admin] = Caller(Role.ADMIN, _fingerprint(admin) if settings.admin_key else None)
+        self._keys = [(_hash(key), caller) for key, caller in callers.items()]
 
-    async def identify(self, method: str, headers: Headers, *, via_proxy: bool) -> Caller:
-        """`via_proxy`: it came through one that the settings name."""
+    async def identify(self, method: str, headers: Headers) -> Caller:
+        origin = headers.get(b"origin", b"").decode("latin-1")
         scheme, _, secret = headers.get(b"authorization", b"").partition(b" ")
         if scheme.lower() == b"bearer":
             offered = _hash(secret.strip())  # of one length, so that the comparison hides that too
             for known, holder in self._keys:
                 if hmac.compare_digest(offered, known):
                     return holder
-            if key := await self._keyring.find(secret.strip()):
-                return _holder(key, headers.get(b"origin", b"").decode("latin-1"))
-        if self._keys or self._keyring.is_empty is False:
+            key = await self._keyring.find(secret.strip())
+            return _holder(key, origin) if key else STRANGER
+        if not self._settings.keyless or self._keyring.is_locked:
             return STRANGER
-        if self._keyring.is_empty is None:
+        if self._keyring.is_locked is None:
             return UNDECIDED
-        self._this_computer.require(method, headers, via_proxy=via_proxy)
-        return LOCAL_USER
+        is_foreign = origin not in self._settings.cors_origins and _is_cross_origin(origin, headers)
+        if is_foreign and method == "POST":  # or any site that the user visits could fill the log
+            raise Forbidden(
+                "A page from another origin needs a key. Give it a public one, or name that "
+                "origin in INKDIGIT_CORS_ORIGINS.",
+                code="cross_origin",
+            )
+        return KEYLESS
 
 
 def require(role: Role, caller: Caller) -> None:
@@ -79,13 +101,13 @@ def require(role: Role, caller: Caller) -> None:
         what = "has been revoked" if caller.key.revoked_at else "has expired"
         raise Unauthorised(f"This key {what}. Ask for a new one.", code=f"key_{caller.key.state}")
     if caller.role is Role.ANYONE:
-        raise Unauthorised("This needs a valid key. Send it as `Authorization: Bearer KEY`.")
+        raise Unauthorised(f"This needs a valid key. {HOW_TO_SEND_A_KEY}")
     if caller.role is Role.PUBLIC:
         raise Forbidden(
             "A public key can only use POST /api/v1/predict and /api/v1/read.", code="role_too_low"
         )
     needed = "an admin's key" if role is Role.ADMIN else "a reviewer's or an admin's key"
-    raise Forbidden(f"This needs {needed}, such as INKDIGIT_ADMIN_KEY.", code="admin_key_required")
+    raise Forbidden(f"This needs {needed}.", code="admin_key_required")
 
 
 def _holder(key: Key, origin: str) -> Caller:
@@ -98,6 +120,14 @@ def _holder(key: Key, origin: str) -> Caller:
             code="origin_not_allowed",
         )
     return Caller(Role[key.role.upper()], key.id, key)
+
+
+def _is_cross_origin(origin: str, headers: Headers) -> bool:
+    """Browsers send Sec-Fetch-Site only to localhost and over HTTPS, and Origin everywhere."""
+    if site := headers.get(b"sec-fetch-site"):
+        return site not in (b"same-origin", b"none")
+    host = headers.get(b"host", b"").decode("latin-1").lower()
+    return bool(origin) and origin.partition("://")[2] != host
 
 
 def _hash(key: bytes) -> bytes:

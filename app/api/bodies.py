@@ -7,7 +7,7 @@ import orjson
 from starlette.formparsers import MultiPartException, MultiPartParser
 from starlette.requests import Request
 
-from app.api.parameters import pass_over
+from app.api.parameters import refusal
 from app.api.request_context import context_of
 from app.store.entries import printable_name
 from model.errors import BadInput, TooLarge
@@ -77,8 +77,8 @@ async def parse_form(request: Request, max_parts: int) -> Form | None:
         raise _broken_form("It is cut short.")
     if not form.files:
         raise BadInput("The form has no field named `file`. Send the file under that name.")
-    for name in strays:
-        pass_over(request, name, f"The form has a file under {name[:60]!r}. Name each one `file`.")
+    if strays:
+        raise refusal(f"The form has a file under {strays[0][:60]!r}. Name each one `file`.")
     return form
 
 
@@ -86,10 +86,10 @@ async def uploaded_file(request: Request) -> File:
     """A file sent as the form field `file`, or as the whole body."""
     if not (form := await parse_form(request, max_parts=10)):
         return File(None, await request.body())
-    for name, _ in form.fields:
-        pass_over(request, name, f"The form takes only `file`. Give {name[:60]!r} in the query.")
+    if form.fields:
+        raise refusal(f"The form takes only `file`. Give {form.fields[0][0][:60]!r} in the query.")
     if len(form.files) > 1:
-        pass_over(request, "file", "The form has several files. Send one.")
+        raise refusal("The form has several files. Send one.")
     return form.files[0]
 
 

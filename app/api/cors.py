@@ -3,7 +3,6 @@
 from fastapi.middleware.cors import CORSMiddleware
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from app.api.parameters import IGNORED_HEADER
 from app.serving.service import Service
 
 
@@ -20,13 +19,7 @@ class Cors(CORSMiddleware):
                 "If-Match",
                 "X-Request-ID",
             ),
-            expose_headers=(
-                "Content-Disposition",
-                "ETag",
-                "Retry-After",
-                "X-Request-ID",
-                IGNORED_HEADER,
-            ),
+            expose_headers=("Content-Disposition", "ETag", "Retry-After", "X-Request-ID"),
         )
         self._keyring = service.keyring
 

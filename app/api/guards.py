@@ -10,7 +10,7 @@ from fastapi import APIRouter, Depends, Request, Response
 from fastapi.routing import APIRoute
 from starlette.types import Message, Receive
 
-from app.api.access import Caller, Role, require
+from app.api.access import KEYLESS, Caller, Role, require
 from app.api.parameters import QueryCheck
 from app.api.request_context import context_of
 from app.serving.service import Service
@@ -27,12 +27,15 @@ Endpoint = TypeVar("Endpoint", bound=Callable[..., Any])
 @dataclass(frozen=True)
 class Rule:
     role: Role
+    keyless: bool  # also for callers with no key, on a service that admits them
     max_bytes: int
 
 
-def allow(role: Role, *, max_bytes: int = MIB // 16) -> Callable[[Endpoint], Endpoint]:
+def allow(
+    role: Role, *, keyless: bool = False, max_bytes: int = MIB // 16
+) -> Callable[[Endpoint], Endpoint]:
     def mark(endpoint: Endpoint) -> Endpoint:
-        vars(endpoint)["rule"] = Rule(role, max_bytes)
+        vars(endpoint)["rule"] = Rule(role, keyless, max_bytes)
         return endpoint
 
     return mark
@@ -54,8 +57,9 @@ class GuardedRoute(APIRoute):
 
         async def guarded(request: Request) -> Response:
             context = context_of(request)
-            context.route, context.lenient = self.path, check_query.lenient
-            require(rule.role, context.caller)
+            context.route = self.path
+            if not (rule.keyless and context.caller is KEYLESS):
+                require(rule.role, context.caller)
             if rule.role is not Role.ANYONE and context.caller.key:
                 await context.service.keyring.spend(context.caller.key)
             check_query(request)

@@ -9,9 +9,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app import logs
 from app.api.access import Access
-from app.api.parameters import ignored_header
 from app.api.problems import problem_response
-from app.api.proxies import Proxies
 from app.api.request_context import Budget, RequestContext
 from app.errors import Overloaded
 from app.serving.recording import Visit
@@ -31,7 +29,6 @@ STANDING_HEADERS = (
     (b"content-security-policy", CONTENT_SECURITY_POLICY),
     (b"x-content-type-options", b"nosniff"),
     (b"referrer-policy", b"same-origin"),
-    (b"cache-control", b"no-cache"),  # so that an upgrade never meets the old page's scripts
 )
 METHODS = ("GET", "HEAD", "POST", "PUT", "DELETE", "OPTIONS")
 PROBES = ("/healthz", "/readyz", "/metrics", "/v2/health/live", "/v2/health/ready")
@@ -45,7 +42,6 @@ class Middleware:
         self._app = app
         self._service = service
         self._access = Access(service.settings, service.keyring)
-        self._proxies = Proxies(service.settings.trusted_proxies)
         self._budget = Budget(service.settings.max_buffered_mb * 2**20)
         self._in_hand = 0
 
@@ -68,10 +64,14 @@ class Middleware:
             nonlocal status
             if message["type"] == "http.response.start":
                 status = message["status"]
-                own_id = (b"x-request-id", visit.request_id.encode())
-                message["headers"] = [*message["headers"], *STANDING_HEADERS, own_id]
-                if context.ignored:
-                    message["headers"].append(ignored_header(context.ignored))
+                # Only the page's own files may be kept, and they are checked for an upgrade.
+                is_static = context.route == "other" and status < 400
+                message["headers"] = [
+                    *message["headers"],
+                    *STANDING_HEADERS,
+                    (b"cache-control", b"no-cache" if is_static else b"no-store"),
+                    (b"x-request-id", visit.request_id.encode()),
+                ]
             await send(message)
 
         logging_context = logs.request_id.set(visit.request_id)
@@ -80,10 +80,7 @@ class Middleware:
         try:
             if self._in_hand > settings.max_requests and scope["path"] not in PROBES:
                 raise Overloaded("requests in hand")
-            context.visitor = self._proxies.visitor(scope)
-            context.caller = await self._access.identify(
-                scope["method"], headers, via_proxy=context.visitor is not None
-            )
+            context.caller = await self._access.identify(method, headers)
             visit.reach = context.caller.reach
             visit.idempotency_key = headers.get(b"idempotency-key", b"").decode("latin-1")
             await self._app(routed, receive, reply)
@@ -113,8 +110,8 @@ class Middleware:
                 "status": status,
                 "ms": round(seconds * 1e3, 2),
             }
-            if context.visitor:
-                facts["visitor"] = context.visitor
+            if self._service.settings.trusted_proxies and scope.get("client"):
+                facts["visitor"] = scope["client"][0][:64]
             access_logger.info("request", extra={"facts": facts})
 
 

@@ -144,11 +144,11 @@ def _add_rules(document: Json, app: FastAPI) -> None:
                 download["content"] = BYTES | download["content"] | BYTES
             responses["4XX"] = {"description": "Refused, with cause and remedy", "content": error}
             responses["503"] = {"description": "Try again after Retry-After", "content": error}
-            role = rule_of(route.endpoint).role
-            operation["x-access"] = ENVIRONMENT_KEYS[role]
-            if role is not Role.ANYONE:
-                operation["x-roles"] = [each.name.lower() for each in Role if each >= role]
-                operation["security"] = [{"key": []}, {}]  # none is needed where none is set
+            rule = rule_of(route.endpoint)
+            operation["x-access"] = ENVIRONMENT_KEYS[rule.role]
+            if rule.role is not Role.ANYONE:
+                operation["x-roles"] = [each.name.lower() for each in Role if each >= rule.role]
+                operation["security"] = [{"key": []}, {}] if rule.keyless else [{"key": []}]
 
 
 def _plain_arrays(node: object) -> None:

@@ -31,9 +31,6 @@ class RequestContext:
     allowance: Allowance
     caller: Caller = STRANGER
     route: str = "other"  # the path's template: paths themselves would make metrics unbounded
-    visitor: str | None = None  # its address, according to a trusted proxy
-    lenient: bool = False
-    ignored: tuple[str, ...] = ()  # parameters that a lenient route passed over
     held: int = 0
     watch: asyncio.TimerHandle | asyncio.Task[None] | None = None
 

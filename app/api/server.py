@@ -1,6 +1,7 @@
 """Uvicorn's settings, and the one limit that it has none for: a connection that stalls."""
 
 import asyncio
+from collections.abc import Sequence
 
 import uvicorn
 from starlette.types import ASGIApp
@@ -12,7 +13,7 @@ LOOKS_FOR_A_HEAD = 2
 LOOKS_FOR_A_READER = 12
 
 
-def server_for(app: ASGIApp, drain_seconds: int) -> uvicorn.Server:
+def server_for(app: ASGIApp, drain_seconds: int, proxies: Sequence[object] = ()) -> uvicorn.Server:
     config = uvicorn.Config(
         app,
         http=Connection,  # on h11: httptools drops the body of a request with `Upgrade: h2c`
@@ -22,7 +23,8 @@ def server_for(app: ASGIApp, drain_seconds: int) -> uvicorn.Server:
         log_config=None,
         access_log=False,
         server_header=False,
-        proxy_headers=False,  # it would hide which proxy a request came through
+        proxy_headers=bool(proxies),
+        forwarded_allow_ips=[str(network) for network in proxies],
         timeout_keep_alive=75,  # longer than proxies keep theirs, so that they close first
         timeout_graceful_shutdown=drain_seconds,
     )

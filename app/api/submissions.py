@@ -8,10 +8,11 @@ import orjson
 from pydantic import BaseModel, TypeAdapter, ValidationError
 from starlette.requests import Request
 
-from app.api.access import Role
+from app.api.access import HOW_TO_SEND_A_KEY, KEYLESS
 from app.api.bodies import JSON_OPTIONS, UTF8_BOM, Form, parse_form, parse_json
 from app.api.problems import invalid
 from app.api.request_context import context_of
+from app.errors import Unauthorised
 from app.serving.requests import MAX_BATCH_ITEMS, Options, Submission
 from app.store.entries import Name
 from model.errors import BadInput, TooLarge
@@ -92,8 +93,10 @@ def parse_options(kind: type[AnyOptions], request: Request, given: dict[str, Any
     query = _fields(kind, request.query_params.multi_items())
     options = _merged([*query.items(), *nested.items(), *given.items()])
     caller = context_of(request).caller
-    if caller.role is Role.PUBLIC and caller.key and isinstance(options.get("batch"), str):
-        options["batch"] = f"{caller.key.name}/{options['batch']}"  # and so in nobody else's
+    if caller is KEYLESS and options.get("template"):
+        raise Unauthorised(f"A stored template needs a key. {HOW_TO_SEND_A_KEY}")
+    if options.get("batch") and isinstance(options["batch"], str):
+        options["batch"] = caller.batch_prefix + options["batch"]
     try:
         return kind.model_validate(options)
     except ValidationError as error:

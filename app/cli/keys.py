@@ -1,4 +1,4 @@
-"""`keys`: making, listing and revoking the keys of a service, through its database."""
+"""`keys`: the link that signs a browser in, and the keys in a service's database."""
 
 import sys
 from typing import TYPE_CHECKING, Annotated
@@ -11,7 +11,23 @@ from app.cli.own_store import own_store
 if TYPE_CHECKING:
     from app.store.keys import Key
 
-keys = typer.Typer(help="Make, list and revoke keys. Running services follow within a second.")
+keys = typer.Typer(
+    help="Sign in; make, list and revoke keys. Running services follow within a second."
+)
+
+
+@keys.command()
+def link(
+    url: Annotated[
+        str | None, typer.Option(help="The page's address.", show_default="http://localhost:8000")
+    ] = None,
+) -> None:
+    """Print the link that signs a browser in as the admin. It holds the admin's key."""
+    from app.admin_key import ensure_admin_key, local_url, sign_in_link
+    from app.settings import load_settings
+
+    settings = load_settings()
+    print(sign_in_link(url or local_url(settings.host, settings.port), ensure_admin_key(settings)))
 
 
 @keys.command()
@@ -27,7 +43,7 @@ def create(
     rate_limit: Annotated[int | None, typer.Option(help="Requests a minute.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Make a key, and print it this once. A service that had none is locked from then on."""
+    """Make a key, and print it this once."""
     from pydantic import ValidationError
 
     from app.store.keys import NewKey

@@ -9,9 +9,11 @@ from urllib.parse import quote
 
 import httpx
 
+from app.admin_key import find_admin_key
 from app.errors import Unavailable
 from app.exports.downloads import Style
 from app.serving.requests import DocumentOptions, PredictOptions, ReadOptions, Submission
+from app.settings import load_settings
 from app.store.ids import digest_of
 from app.store.pages import UNREAD
 from model.errors import BadInput, InkdigitError
@@ -29,6 +31,8 @@ class RemoteService(ExitStack):
     def __init__(self, url: str, key: str | None) -> None:
         super().__init__()
         base, key = _parse(url), (key or "").strip()
+        if not key and base.host in LOOPBACK:
+            key = find_admin_key(load_settings()) or ""
         if not (key.isascii() and key.isprintable()):
             raise BadInput("The key must be printable ASCII. Copy it again.")
         client = httpx.Client(

@@ -8,6 +8,7 @@ from app.serving.recording import Answers, Visit, new_entries, repeat
 from app.serving.requests import Options, Submission
 from app.serving.service import Service
 from app.store.ids import digest_of
+from app.store.keys import KEYLESS_OWNER
 from app.store.pages import NewPage, Outcome
 from app.store.receipts import Receipt
 
@@ -72,4 +73,6 @@ class Commit:
             return None
         options = self.options.model_dump_json(exclude_defaults=True)
         asked = await self.service.small_images.run(digest_of, self.sent, options)
-        return Receipt(digest_of(self.visit.reach.owner, key), asked)
+        owner = self.visit.reach.owner
+        # Callers with no key are strangers to each other, so one cannot take another's key.
+        return Receipt(digest_of(asked if owner == KEYLESS_OWNER else owner, key), asked)

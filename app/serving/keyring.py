@@ -15,6 +15,7 @@ class Keyring:
     def __init__(self, keys: Keys, database: DatabaseExecutor) -> None:
         # Those of revoked keys too, so that their pages can read why they are refused.
         self.origins = frozenset[str]()
+        self.is_locked: bool | None = None  # to callers with no key; None until the first poll
         self._keys, self._database = keys, database
         self._by_digest: dict[str, Key] = {}
         self._edition: int | None = None
@@ -22,11 +23,6 @@ class Keyring:
         self._polled = 0.0
         self._failure: Exception | None = None
         self._spent_until: dict[str, float] = {}
-
-    @property
-    def is_empty(self) -> bool | None:
-        """None until the database has said."""
-        return None if self._edition is None else not self._by_digest
 
     async def find(self, secret: bytes) -> Key | None:
         if not secret.startswith(_PREFIX):
@@ -65,4 +61,5 @@ class Keyring:
         if edition != self._edition:
             keys = await self._database.run(self._keys.all)
             self._edition, self._by_digest = edition, {key.digest: key for key in keys}
+            self.is_locked = any(key.locks_service for key in keys)
             self.origins = frozenset(origin for key in keys for origin in key.origins)

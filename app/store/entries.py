@@ -93,7 +93,10 @@ class Entry(Record):
     """The id of its page, which the fields of a form or the cells of a table share."""
     region: str | None
     key: str | None
-    """The id of the key that logged it, or the fingerprint of one from the environment."""
+    """The id of the key that logged it, or the fingerprint of one from the environment.
+
+    It is null for `admin.key`, and all zeros where there was no key.
+    """
     key_name: str | None
     request_id: str
     latency_ms: float

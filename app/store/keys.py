@@ -16,6 +16,7 @@ from app.store.record import Record
 from app.store.tables import keys
 
 PREFIX = "ink_"
+KEYLESS_OWNER = "0" * 24  # stands for every caller with no key, as a fingerprint does for a key
 WINDOW_SECONDS = 60
 PUBLIC_RATE_LIMIT = 600
 
@@ -58,6 +59,7 @@ class Key(Record):
     expires_at: datetime | None
     revoked_at: datetime | None
     digest: str = Field(exclude=True)
+    locks_service: bool = Field(exclude=True)
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -80,7 +82,7 @@ class Use(NamedTuple):
 
 
 class Keys:
-    """A key is never deleted: the log names it, and a service that has had one stays locked."""
+    """A key is never deleted: the log names it, and no backup may bring it back unrevoked."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -92,6 +94,7 @@ class Keys:
             "digest": digest_of(secret.encode()),
             "created_at": datetime.now(UTC),
             "revoked_at": None,
+            "locks_service": False,
         }
         with self._database.write() as connection:
             self._database.lock(connection, "keys")

@@ -44,7 +44,9 @@ class Office:
 
     def __init__(self, server: Server, stack: ExitStack, environment: dict[str, str]) -> None:
         self._stack, self._environment = stack, environment
-        self._http = stack.enter_context(httpx.Client(base_url=f"{server.url}/api/v1", timeout=60))
+        self._http = stack.enter_context(
+            httpx.Client(base_url=f"{server.url}/api/v1", headers=server.admin, timeout=60)
+        )
         self._workers: list[psutil.Process] = []
         self._slips = [slip(form_page(seed)) for seed in range(HANDS)]
         self._run = f"benchmark-{time.time():.0f}"

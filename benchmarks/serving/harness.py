@@ -12,7 +12,7 @@ import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +30,7 @@ class Server:
     url: str
     process: psutil.Process
     seconds_to_ready: float
+    admin: dict[str, str] = field(default_factory=dict)  # the header with inkdigit's admin key
 
 
 def payloads() -> dict[str, list[dict[str, Any]]]:
@@ -86,7 +87,8 @@ def inkdigit(*arguments: str, **settings: object) -> Iterator[Server]:
         env = {f"INKDIGIT_{name.upper()}": str(value) for name, value in settings.items()}
         command = [sys.executable, "-m", "app.cli", "serve", *arguments]
         with running(command, env | {"TMPDIR": folder}, Path(folder), port, "/readyz") as server:
-            yield server
+            key = Path(env["INKDIGIT_HOME"], "admin.key").read_text().strip()
+            yield replace(server, admin={"Authorization": f"Bearer {key}"})
 
 
 @contextmanager

@@ -98,7 +98,7 @@ def time_queries(server: Server, first_ids: list[str]) -> dict[str, str]:
         "Batches": "batches",
         "Statistics": "statistics",
     }
-    with httpx.Client(base_url=f"{server.url}/api/v1", timeout=60) as http:
+    with httpx.Client(base_url=f"{server.url}/api/v1", headers=server.admin, timeout=60) as http:
 
         def median_ms(query: str) -> float:
             replies = [http.get(query).raise_for_status() for _ in range(REPEATS)]
@@ -110,7 +110,9 @@ def time_queries(server: Server, first_ids: list[str]) -> dict[str, str]:
 def time_export(server: Server, expected: int) -> dict[str, str]:
     before = peak = largest_process_mb(server)
     started, lines = time.monotonic(), 0
-    with httpx.stream("GET", f"{server.url}/api/v1/predictions?format=csv", timeout=60) as reply:
+    with httpx.stream(
+        "GET", f"{server.url}/api/v1/predictions?format=csv", headers=server.admin, timeout=60
+    ) as reply:
         first_rows = time.monotonic() - started
         for chunk in reply.iter_bytes(2**20):
             lines += chunk.count(b"\n")

@@ -12,10 +12,12 @@ from model.synthesis.sample_files import as_pdf, sample_template
 
 
 class Paperwork:
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, headers: dict[str, str]) -> None:
         self.pages = self.fields = 0
         self.errors: list[str] = []
-        self._http = httpx.Client(base_url=f"{url}/api/v1", timeout=300, trust_env=False)
+        self._http = httpx.Client(
+            base_url=f"{url}/api/v1", headers=headers, timeout=300, trust_env=False
+        )
         self._form, self._table = form_page(1).encoded(".jpg"), table_page().encoded(".jpg")
         self._scans = as_pdf([form_page(2), form_page(3)])
         self._post("templates", sample_template().to_bytes(), name="soak")

@@ -95,6 +95,7 @@ def main() -> None:
     for name, route, parts in requests():
         # A server each, since memory that an earlier request left would hide a later one's.
         with inkdigit() as server, ThreadPoolExecutor() as pool, httpx.Client(timeout=60) as http:
+            http.headers.update(server.admin)
             request = http.build_request("POST", f"{server.url}/api/v1/{route}", **parts)
             wait_until_idle(server)
             before = peak = largest_process_mb(server)

@@ -36,7 +36,7 @@ def main() -> None:
         )
 
     with inkdigit(workers=arguments.workers, **database) as server, ThreadPoolExecutor() as pool:
-        paperwork = Paperwork(server.url)
+        paperwork = Paperwork(server.url, server.admin)
         wait_until_idle(server)
         sending = pool.submit(paperwork.send_until, stop := Event())
         spell, runs, rows = max(arguments.seconds // SPELLS, 1), [], []
@@ -48,7 +48,7 @@ def main() -> None:
         finally:
             stop.set()
         sending.result()
-        counts = httpx.get(f"{server.url}/api/v1/statistics").json()["items"]
+        counts = httpx.get(f"{server.url}/api/v1/statistics", headers=server.admin).json()["items"]
 
     print(f"{arguments.workers} API processes, 64 connections, `pixels` and PNGs in turn,")
     print("and one more that sends forms, tables and documents:\n")

@@ -26,7 +26,7 @@ def store(database_url):
 
 @pytest.fixture(scope="session")
 def local(tmp_path_factory):
-    """A keyless service in this process, with a worker. It is shared: promote nothing shipped."""
+    """A service in this process, with a worker. It is shared: promote nothing shipped."""
     with LocalService(tmp_path_factory.mktemp("local"), worker=True) as service:
         yield service
 

@@ -59,8 +59,6 @@ def test_the_default_home_is_in_the_users_own_folder(monkeypatch, tmp_path):
         ("CORS_ORIGINS", "https://Forms.example:443", "as https://forms.example,"),
         ("CORS_ORIGINS", "forms.example", "no origin"),
         ("CORS_ORIGINS", "https://*.example", "no origin"),
-        ("ALLOWED_HOSTS", "localhost:8000", "no scheme, port or path"),
-        ("ALLOWED_HOSTS", "http://localhost", "no scheme, port or path"),
         ("TRUSTED_PROXIES", "nginx", "network"),
         ("HOME", "~nobody-at-all/ink", "nobody's home"),
     ],

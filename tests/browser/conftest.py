@@ -68,14 +68,22 @@ def locked(tmp_path_factory):
 
 
 @pytest.fixture
-def visit(browser):
-    """Opens a page. The test fails on a console error or a request to another origin."""
+def visit(browser, request):
+    """Opens a page. The test fails on a console error or a request to another origin.
+
+    The browser remembers `key`: by default, that of the fixture `service` if the test uses it.
+    """
+    shared_key = "service" in request.fixturenames and request.getfixturevalue("service").key
     visits = []
 
-    def open_page(url, *, requests_may_fail=False, **options):
+    def open_page(url, *, key=shared_key, requests_may_fail=False, **options):
         options = {"viewport": {"width": 1440, "height": 900}, **options}
         page = browser.new_context(reduced_motion="reduce", **options).new_page()
         page.context.set_default_timeout(PATIENCE_MS)
+        if key:
+            page.context.add_init_script(
+                f"if (origin != 'null') localStorage['inkdigit.key'] = '{key}'"
+            )
         visits.append((page, Watch(page, url), requests_may_fail))
         page.goto(url)
         page.locator("#version:not(:empty)").wait_for()  # the service has answered

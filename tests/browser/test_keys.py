@@ -7,6 +7,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from playwright.sync_api import expect
 
+from app.admin_key import sign_in_link
 from tests.browser.driving import (
     ONE,
     PATIENCE_MS,
@@ -44,6 +45,35 @@ def shop(tmp_path):
 
 def logged(service, **filters):
     return service.http.get("/api/v1/predictions", params=filters).json()["items"]
+
+
+def test_a_newcomer_draws_with_no_key_and_one_click_opens_the_rest(visit, service):
+    page = visit(service.url, key=None)
+    draw(page, SEVEN)
+    expect_answer(page, "7")
+    expect(page.locator(".net header b")).to_have_text(["7", "7"])
+    expect(page.get_by_text("Sign in to correct it.")).to_be_visible()
+    page.get_by_role("link", name="History").click()
+    expect(page.get_by_role("main")).to_contain_text(f"inkdigit keys link --url {service.url}")
+    assert_usable(page)
+
+    linked, asked = page.context.new_page(), []
+    linked.on("request", lambda request: asked.append(request.url.partition("#")[0]))
+    linked.goto(sign_in_link(service.url, service.key))
+    expect(linked.get_by_role("link", name="Access")).to_be_visible()
+    assert not any(service.key in url for url in [linked.url, *asked])
+    expect(page.get_by_role("region", name="The log")).to_be_visible()  # the first tab follows
+
+
+def test_a_link_works_in_an_open_tab_and_a_wrong_one_signs_nobody_out(visit, locked):
+    page = visit(locked.url)
+    page.goto(sign_in_link(locked.url, "admin-key"))
+    expect(page.get_by_role("link", name="Access")).to_be_visible()
+    expect(page.get_by_role("dialog")).to_be_hidden()
+    page.goto(sign_in_link(locked.url, "stale"))
+    expect(page.get_by_role("dialog")).to_contain_text("does not know that key")
+    page.reload()
+    expect(page.get_by_role("link", name="Access")).to_be_visible()
 
 
 def test_a_key_is_made_and_revoked(visit, locked):

@@ -70,7 +70,7 @@ def test_with_keys_over_plain_http(visit, locked):
 
 def test_a_drawing_outlasts_the_service_being_down(visit, start_service):
     service = start_service()
-    page = visit(service.url, requests_may_fail=True, **PHONE)
+    page = visit(service.url, key=service.key, requests_may_fail=True, **PHONE)
     draw_by_touch(page, ONE)
     expect_answer(page, "1")
     page.get_by_role("button", name="Clear").tap()

@@ -35,7 +35,7 @@ class Containers:
         self._image, self._network = image, dict(network)
 
     def environment(self, variables):
-        given = self._image.env | {k: self._image.moved(v) for k, v in variables.items()}
+        given = self._image.env | {k: self._image.moved(str(v)) for k, v in variables.items()}
         for inside, here in self._network.items():
             given = {name: value.replace(inside, here) for name, value in given.items()}
         inherited = environment("unused", **PATIENT)

@@ -39,7 +39,8 @@ def test_only_the_api_is_published_and_on_loopback():
     services = read_compose(INKDIGIT_PORT="9000")["services"]
     published = {name: each["ports"] for name, each in services.items() if "ports" in each}
     variables = services["api"]["environment"]
-    assert published == {"api": [f"127.0.0.1:9000:{variables['INKDIGIT_PORT']}"]}
+    assert published == {"api": ["127.0.0.1:9000:9000"]}
+    assert variables["INKDIGIT_PORT"] == 9000  # which `inkdigit keys link` goes by
     assert variables["INKDIGIT_HOST"] == "0.0.0.0"
     assert variables["INKDIGIT_ALLOW_KEYLESS_BIND"] == "true"
 
@@ -57,6 +58,8 @@ def test_data_lies_in_named_volumes_that_the_images_user_can_write_to(services):
     assert {volume for volume, _ in mounts} == read_compose()["volumes"].keys()
     cache = services["worker"]["environment"]["INKDIGIT_MNIST_DIR"]
     assert services["worker"]["volumes"] == [f"mnist:{cache}"]
+    api = services["api"]
+    assert f"home:{api['environment']['INKDIGIT_HOME']}" in api["volumes"]
 
     # A new volume takes its owner from the image's folder.
     [adding_user] = [rest.split() for _, rest in instructions() if rest.startswith("useradd")]

@@ -86,10 +86,14 @@ def test_each_service_runs_from_the_image_against_postgresql(image, postgres):
         until(lambda: server.poll() is not None or containers.is_healthy(api[1]), "health")
         for page in ("/", "/js/main.js", "/docs/swagger-ui-bundle.js"):
             assert http.get(page).status_code == 200
-        assert http.get("/api/v1/models", headers={"Host": "example.org"}).status_code == 403
+        assert http.get("/api/v1/models").status_code == 401
         assert http.post("/api/v1/predict", content=picture()).json()["digit"] == 7
         assert http.post("/api/v1/read", json={"strokes": SEVENTY_ONE}).json()["text"] == "71"
 
+        link = containers.run(["inkdigit", "keys", "link"], api[1], capture_output=True, text=True)
+        address, key = link.stdout.strip().split("/#key=")
+        assert address == f"http://localhost:{port}"
+        http.headers["Authorization"] = f"Bearer {key}"
         job = {"recipe": "quick", "overrides": {"passes": 1, **SMALL_NET}}
         path = f"/api/v1/jobs/{http.post('/api/v1/jobs', json=job).json()['id']}"
         until(lambda: http.get(path).json()["finished_at"], "the job to end")

@@ -1,13 +1,15 @@
+from app.admin_key import ensure_admin_key
+from app.settings import Settings
 from tests.support.waiting import until
-
-
-def admin_headers(settings):
-    key = settings.get("admin_key")
-    return {"Authorization": f"Bearer {key}"} if key else {}
 
 
 class Client:
     """What tests ask of a service through its `.http`, whether it runs here or in a process."""
+
+    def sign_in(self, home, settings):
+        """Sets `.key` to the admin's, and returns the headers that send it."""
+        self.key = ensure_admin_key(Settings(home=home, admin_key=settings.get("admin_key")))
+        return {"Authorization": f"Bearer {self.key}"}
 
     def finished_job(self, id):
         def ended():

@@ -12,13 +12,13 @@ from app.api.server import server_for
 from app.bootstrap import migrate
 from app.jobs.worker import work
 from app.settings import Settings
-from tests.support.client import Client, admin_headers
+from tests.support.client import Client
 from tests.support.processes import PATIENT
 from tests.support.waiting import PATIENCE
 
 
 class InProcess(ExitStack, Client):
-    """Keywords are settings. `.http` holds the admin key, if there is one."""
+    """Keywords are settings. `.http` sends the admin's key, which is `.key`."""
 
     def __init__(self, home, settings):
         super().__init__()
@@ -35,7 +35,7 @@ class InProcess(ExitStack, Client):
 class LocalService(InProcess):
     def __init__(self, home, *, worker=False, **settings):
         super().__init__(home, settings)
-        app, headers = create_app(self.settings), admin_headers(settings)
+        app, headers = create_app(self.settings), self.sign_in(home, settings)
         self.http = self.enter_context(TestClient(app, "http://localhost", headers=headers))
         if worker:
             self.start_worker()
@@ -49,14 +49,14 @@ class ListeningService(InProcess):
         listener = self.enter_context(socket.create_server(("127.0.0.1", 0)))
         self.address = listener.getsockname()
         self.url = f"http://127.0.0.1:{self.address[1]}"
-        server = server_for(create_app(self.settings), drain_seconds=1)
+        server = server_for(create_app(self.settings), 1, self.settings.trusted_proxies)
         (thread := Thread(target=server.run, args=([listener],))).start()
         self.callback(thread.join)
         self.callback(setattr, server, "should_exit", True)
         self.http = self.enter_context(
             httpx.Client(
                 base_url=self.url,
-                headers=admin_headers(settings),
+                headers=self.sign_in(home, settings),
                 timeout=PATIENCE,
                 trust_env=False,
             )

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import httpx
 
-from tests.support.client import Client, admin_headers
+from tests.support.client import Client
 from tests.support.waiting import PATIENCE, free_port, until
 
 ROOT = Path(__file__).parents[2]
@@ -82,13 +82,13 @@ class RunningWorker(Process):
 
 
 class RunningService(Process, Client):
-    """Keywords are settings. `.http` holds the admin key, if there is one."""
+    """Keywords are settings. `.http` sends the admin's key, which is `.key`."""
 
     def __init__(self, home, *, worker=False, **settings):
         settings = {"port": free_port(), **settings}
         self.home, self.settings = Path(home), settings
         self.url = f"http://127.0.0.1:{settings['port']}"
-        headers = admin_headers(settings)
+        headers = self.sign_in(home, settings)
         self.http = httpx.Client(
             base_url=self.url, headers=headers, timeout=PATIENCE, trust_env=False
         )

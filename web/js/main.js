@@ -1,12 +1,14 @@
 // The shell: which view is showing, and what to do when the service is away or wants a key.
 
 import { troubles } from "./api/client.js";
+import { onRememberedKey } from "./api/key.js";
 import { resumeLabels } from "./api/labels.js";
 import { Problem } from "./api/problem.js";
 import { documentsView } from "./documents/view.js";
 import { historyView } from "./history/view.js";
 import { insideView } from "./inside/view.js";
 import { keyDialog } from "./keys/dialog.js";
+import { signInHelp, takeLinkedKey } from "./keys/link.js";
 import { keysView } from "./keys/view.js";
 import { modelsView } from "./models/view.js";
 import { recogniseView } from "./recognise/view.js";
@@ -24,16 +26,17 @@ const KEYS = { client: "a key", reviewer: "a reviewer's or the admin key", admin
 const VIEWS = new Map([
   ["recognise", { title: "Recognise", build: recogniseView }],
   ["documents", { title: "Documents", build: documentsView, needs: "client" }],
-  ["inside", { title: "Inside", build: insideView }],
+  ["inside", { title: "Inside", build: insideView, needs: "client" }],
   ["history", { title: "History", build: historyView, needs: "reviewer" }],
   ["models", { title: "Models", build: modelsView, needs: "admin" }],
-  ["access", { title: "Access", build: () => keysView({ onFirstKey: connect }), needs: "admin" }],
+  ["access", { title: "Access", build: keysView, needs: "admin" }],
 ]);
 
 const keyButton = document.querySelector("#key");
-const askForKey = keyDialog({ onFirstKey: connect });
+const { open: askForKey, signIn } = keyDialog({ onFirstKey: connect });
 let current = null;
 let outage = null;
+let linkedKey = takeLinkedKey(); // until the service has been asked about it
 
 function route() {
   const [wanted, page] = location.hash.slice(1).split("?")[0].split("/");
@@ -56,19 +59,22 @@ function route() {
 
 function closedView({ title, needs }) {
   const why = session.service
-    ? [h("p", `This view needs ${KEYS[needs]}.`), button("Enter the key", askForKey)]
+    ? [h("p", `This view needs ${KEYS[needs]}.`), signInHelp(), button("Enter the key", askForKey)]
     : h("p", "Waiting for the service.");
   return { element: h("section.empty", h("h1", title), why) };
 }
 
 async function connect() {
+  if (linkedKey) await signIn(linkedKey);
+  linkedKey = null;
   await session.refresh();
   const { keyless, access, version } = session.service;
-  keyButton.hidden = keyless;
+  keyButton.hidden = false;
+  keyButton.textContent = access === "public" ? "Sign in" : "Key";
   document.querySelector("#access-link").hidden = !session.isAdmin;
   document.querySelector("#version").textContent = `inkdigit ${version}`;
   route();
-  if (access === "public") askForKey();
+  if (access === "public" && !keyless) askForKey();
 }
 
 async function waitForService() {
@@ -88,7 +94,8 @@ async function waitForService() {
 troubles.addEventListener("unreachable", waitForService);
 troubles.addEventListener("key_required", askForKey);
 keyButton.addEventListener("click", askForKey);
-addEventListener("hashchange", route);
+addEventListener("hashchange", () => ((linkedKey = takeLinkedKey()) ? connect() : route()));
+onRememberedKey(connect);
 // So a handler that has nothing to add to the service's explanation need not catch it.
 addEventListener("unhandledrejection", (event) => {
   if (!(event.reason instanceof Problem)) return;

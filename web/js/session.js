@@ -46,6 +46,7 @@ export const session = {
   },
 
   kindOf(name) {
+    if (this.service?.keyless) return name.match(/^(lenet5|nnet)/)?.[0];
     const model = this.models.find((model) => model.name === name);
     return model?.versions.find((version) => version.live)?.card.architecture.kind;
   },

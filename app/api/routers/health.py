@@ -5,7 +5,7 @@ from typing import Literal
 from fastapi import Response
 from prometheus_client import CONTENT_TYPE_LATEST
 
-from app.api.access import LOCAL_USER, Role
+from app.api.access import KEYLESS, Role
 from app.api.guards import TheCaller, TheService, allow, guarded_router
 from app.api.openapi import also
 from app.errors import Unavailable
@@ -36,6 +36,7 @@ class About(Record):
     key_name: str | None
     """Of a valid key that was made at run time."""
     keyless: bool
+    """This request has no key, and may recognise all the same."""
     default_model: str
     limits: Limits
 
@@ -60,8 +61,8 @@ async def about(service: TheService, caller: TheCaller) -> About:
     return About(
         version=version("inkdigit"),
         access=max(caller.role, Role.PUBLIC).name.lower(),
-        key_name=caller.key.name if caller.key and caller.owner else None,
-        keyless=caller is LOCAL_USER,
+        key_name=caller.key.name if caller.key and caller.role > Role.ANYONE else None,
+        keyless=caller is KEYLESS,
         default_model=service.default_model,
         limits=Limits(),
     )

@@ -55,7 +55,7 @@ class ModelMetadata(BaseModel):
 
 
 @router.get("")
-@allow(Role.CLIENT)
+@allow(Role.CLIENT, keyless=True)
 async def server_metadata() -> ServerMetadata:
     extensions = ["binary_tensor_data"]
     return ServerMetadata(name="inkdigit", version=release("inkdigit"), extensions=extensions)
@@ -75,26 +75,26 @@ async def server_ready(service: TheService) -> dict[str, bool]:
 
 
 @router.get("/models/{name}")
-@allow(Role.CLIENT)
+@allow(Role.CLIENT, keyless=True)
 async def model_metadata(service: TheService, name: ModelName) -> ModelMetadata:
     return await _metadata(service, name)
 
 
 @router.get("/models/{name}/versions/{version}")
-@allow(Role.CLIENT)
+@allow(Role.CLIENT, keyless=True)
 async def version_metadata(service: TheService, name: ModelName, version: Number) -> ModelMetadata:
     return await _metadata(service, f"{name}:{version}")
 
 
 @router.get("/models/{name}/ready")
-@allow(Role.CLIENT)
+@allow(Role.CLIENT, keyless=True)
 async def model_ready(service: TheService, name: ModelName) -> dict[str, str | bool]:
     await service.digit_engine(name)
     return {"name": name, "ready": True}
 
 
 @router.get("/models/{name}/versions/{version}/ready")
-@allow(Role.CLIENT)
+@allow(Role.CLIENT, keyless=True)
 async def version_ready(
     service: TheService, name: ModelName, version: Number
 ) -> dict[str, str | bool]:
@@ -103,14 +103,14 @@ async def version_ready(
 
 
 @router.post("/models/{name}/infer", **INFERENCE)
-@allow(Role.CLIENT, max_bytes=MAX_INFERENCE_BYTES)
+@allow(Role.CLIENT, keyless=True, max_bytes=MAX_INFERENCE_BYTES)
 async def infer(request: Request, name: ModelName) -> Response:
     """`digit` is -1 for a blank frame."""
     return await _infer(request, name)
 
 
 @router.post("/models/{name}/versions/{version}/infer", **INFERENCE)
-@allow(Role.CLIENT, max_bytes=MAX_INFERENCE_BYTES)
+@allow(Role.CLIENT, keyless=True, max_bytes=MAX_INFERENCE_BYTES)
 async def infer_with_version(request: Request, name: ModelName, version: Number) -> Response:
     return await _infer(request, f"{name}:{version}")
 

@@ -1,7 +1,6 @@
-from app.api.access import LOCAL_USER, Role
-from app.api.guards import TheCaller, TheService, allow, guarded_router
+from app.api.access import Role
+from app.api.guards import TheService, allow, guarded_router
 from app.api.paging import Id, Items
-from app.errors import Conflict
 from app.store.keys import IssuedKey, Key, NewKey
 
 router = guarded_router("/api/v1/keys", "keys")
@@ -9,13 +8,8 @@ router = guarded_router("/api/v1/keys", "keys")
 
 @router.post("", status_code=201)
 @allow(Role.ADMIN)
-async def add_key(service: TheService, caller: TheCaller, body: NewKey) -> IssuedKey:
-    """Make a key. From then on, a service that had none needs one from every caller."""
-    if caller is LOCAL_USER and body.role != "admin":
-        raise Conflict(
-            "The first key locks the service, and would lock you out. Make an admin's key first.",
-            code="admin_key_first",
-        )
+async def add_key(service: TheService, body: NewKey) -> IssuedKey:
+    """Make a key. Its `secret` is in this reply alone."""
     key = await service.database.run(service.store.keys.add, body)
     await service.follow_keys()
     return key

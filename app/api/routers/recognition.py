@@ -44,7 +44,7 @@ class BatchReply(BaseModel):
         },
     ),
 )
-@allow(Role.PUBLIC, max_bytes=MAX_REQUEST_BYTES)
+@allow(Role.PUBLIC, keyless=True, max_bytes=MAX_REQUEST_BYTES)
 async def predict(request: Request) -> Prediction:
     """Read one digit from an image, strokes or prepared pixels."""
     context = context_of(request)
@@ -64,7 +64,7 @@ async def predict(request: Request) -> Prediction:
         leave_out=("explain", "target"),
     ),
 )
-@allow(Role.CLIENT, max_bytes=MAX_BATCH_BYTES)
+@allow(Role.CLIENT, keyless=True, max_bytes=MAX_BATCH_BYTES)
 async def predict_batch(request: Request) -> BatchReply:
     """Read up to 1,000 digits. A bad item gets an error in its place and fails no other."""
     context = context_of(request)
@@ -88,7 +88,7 @@ async def predict_batch(request: Request) -> BatchReply:
         },
     ),
 )
-@allow(Role.PUBLIC, max_bytes=MAX_REQUEST_BYTES)
+@allow(Role.PUBLIC, keyless=True, max_bytes=MAX_REQUEST_BYTES)
 async def read(request: Request) -> Reading | FormReading:
     """Read whole numbers, or the fields of a form: by its `template`, or by bare `regions`."""
     context = context_of(request)
@@ -101,7 +101,7 @@ async def read(request: Request) -> Reading | FormReading:
     response_model_exclude_unset=True,
     openapi_extra=takes_files(TableOptions, schemas.TablesRequest),
 )
-@allow(Role.CLIENT, max_bytes=MAX_REQUEST_BYTES)
+@allow(Role.CLIENT, keyless=True, max_bytes=MAX_REQUEST_BYTES)
 async def read_tables(request: Request) -> TablesReading:
     """Find the ruled tables on a page, and read every cell."""
     context = context_of(request)

@@ -11,7 +11,7 @@ from app.logs import JsonFormatter
 from app.serving.service import Service
 from app.settings import Settings
 from tests.support.in_process import LocalService
-from tests.support.keys import issue
+from tests.support.keys import NO_KEY, issue
 from tests.support.replies import ok, refused
 from tests.support.samples import PIXELS, SEVEN
 from tests.support.waiting import until
@@ -122,49 +122,27 @@ def test_head_is_answered_as_get_is_and_under_the_same_rule(guarded, path):
         assert head.headers["content-type"] == got.headers["content-type"]
 
 
-def test_without_a_key_each_route_is_for_this_computer_alone(local):
-    for method, path in [*ROUTES, ("GET", "/"), ("GET", "/openapi.json")]:
-        rebound = local.http.request(method, filled(path), headers={"Host": "evil.example"})
-        posted = local.http.request(method, filled(path), headers={"Origin": PARTNER})
-        assert rebound.status_code == 403, path
-        assert (posted.status_code == 403) == (method != "GET"), path
-
-
-@pytest.mark.parametrize(
-    ("headers", "status"),
-    [
-        ({"Host": "LOCALHOST:1234", "Origin": "http://localhost:1234"}, 200),
-        ({"Host": "[::1]:1234"}, 200),
-        ({"Host": "[::1]"}, 200),
-        ({"Host": "localhost.evil.example"}, 403),
-        ({"Host": "localhost:1234", "Origin": "http://localhost:3000"}, 403),
-        ({"Origin": "null"}, 403),
-        ({"X-Forwarded-For": "127.0.0.1"}, 403),
-        ({"X-Forwarded-Proto": "https"}, 403),
-        ({"X-Real-IP": "192.0.2.7"}, 403),
-        ({"Forwarded": "for=192.0.2.7"}, 403),
-        ({"Via": "1.1 proxy"}, 403),
-        ({"Sec-Fetch-Site": "cross-site"}, 403),
-    ],
-)
-def test_what_counts_as_this_computer(local, headers, status):
-    response = local.http.post("/api/v1/predict", json={"pixels": PIXELS}, headers=headers)
-    assert response.status_code == status
+@pytest.mark.parametrize(("method", "path"), ROUTES)
+def test_where_the_environment_sets_no_key_a_caller_with_none_may_only_recognise(
+    local, method, path
+):
+    recognises = re.match(r"/v2|/api/v1/(predict|predict/batch|read|tables)$", path)
+    is_open = ROUTES[method, path] == "public"
+    for headers, admitted in ((NO_KEY, is_open or recognises), (key("public"), is_open)):
+        status = local.http.request(method, filled(path), headers=headers).status_code
+        assert status not in (401, 403) if admitted else status == 401
 
 
 @pytest.mark.parametrize(("method", "path"), ROUTES)
-def test_no_route_passes_over_an_unknown_parameter_in_silence(guarded, method, path):
+def test_every_route_refuses_an_unknown_parameter(guarded, method, path):
     body = {"json": {"strokes": SEVEN}} if method == "POST" else {}
     if path.endswith("/infer"):
         body = {"json": {"inputs": [EXAMPLE]}}
     if path.endswith("/batch"):
         body = {"json": {"items": [{"strokes": SEVEN}]}}
     response = guarded.http.request(method, filled(path), params={"refrence": "alice"}, **body)
-    if response.headers.get("x-ignored-parameters") == "refrence":
-        assert method != "DELETE"
-    else:
-        assert response.status_code == 422
-        assert "refrence" in response.text
+    assert response.status_code == 422
+    assert "refrence" in response.text
 
 
 def test_a_key_reaches_only_what_it_logged(guarded):
@@ -223,6 +201,14 @@ def test_every_reply_carries_a_strict_policy(local, path):
     assert "default-src 'self'" in headers["content-security-policy"]
     assert "unsafe" not in headers["content-security-policy"]
     assert headers["x-content-type-options"] == "nosniff"
+
+
+def test_only_the_pages_own_files_may_be_cached(guarded):
+    for method, path in [*ROUTES, ("GET", "/api/v1/nothing")]:
+        for holder in ("nobody", "admin"):
+            response = guarded.http.request(method, filled(path), headers=key(holder))
+            assert response.headers.get_list("cache-control") == ["no-store"], path
+    assert guarded.http.get("/js/main.js").headers["cache-control"] == "no-cache"
 
 
 @pytest.mark.parametrize(

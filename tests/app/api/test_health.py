@@ -13,6 +13,7 @@ from app.store.keys import Keys
 from app.store.predictions import Predictions
 from model.reading.reader import Reader
 from tests.support.in_process import ListeningService, LocalService
+from tests.support.keys import NO_KEY
 from tests.support.replies import metric, ok, refused
 from tests.support.samples import PIXELS, SEVEN
 from tests.support.waiting import until
@@ -92,5 +93,5 @@ def test_a_process_that_cannot_read_the_keys_is_alive_and_lets_nobody_in(tmp_pat
         with patch.object(Keys, "edition", side_effect=Unavailable("It is away.")):
             http = running.enter_context(LocalService(tmp_path)).http
             ok(http.get("/healthz"))
-            refused(http.get("/api/v1/predictions"), 503)
-        until(lambda: http.get("/api/v1/predictions").is_success, "the keys to be read")
+            assert http.get("/v2", headers=NO_KEY).status_code == 503
+        until(lambda: http.get("/v2", headers=NO_KEY).is_success, "the keys to be read")

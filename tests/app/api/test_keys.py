@@ -141,14 +141,3 @@ def test_a_name_is_free_again_once_its_key_is_revoked(http):
     refused(http.post(KEYS, json={"name": key["name"]}), 409)
     http.delete(f"{KEYS}/{key['id']}")
     issue(http, name=key["name"])
-
-
-def test_the_first_key_locks_a_keyless_service_for_good(tmp_path):
-    with LocalService(tmp_path) as service:
-        http = service.http
-        assert refused(http.post(KEYS, json={"name": "shop"}), 409)["code"] == "admin_key_first"
-        key = issue(http, role="admin")
-        refused(http.get(LOG), 401)
-        assert http.delete(f"{KEYS}/{key['id']}", headers=bearing(key)).status_code == 204
-        refused(http.get(LOG), 401)
-        assert not ok(http.get("/api/v1/service"))["keyless"]

@@ -114,11 +114,10 @@ def test_a_lone_fields_label_is_checked_against_its_constraints(http):
     assert http.get("/api/v1/sheets", params={"batch": batch}).text.rstrip().endswith(",abs,text")
 
 
-def test_regions_may_be_a_file_and_any_other_file_is_named(local):
-    files = {"file": FORM, "regions": json.dumps(REGIONS).encode(), "back": FORM}
-    reply = local.http.post(READ, files=files)
-    assert list(ok(reply)["regions"]) == list(REGIONS)
-    assert reply.headers["X-Ignored-Parameters"] == "back"
+def test_regions_may_be_a_file_and_any_other_file_is_refused(local):
+    files = {"file": FORM, "regions": json.dumps(REGIONS).encode()}
+    assert list(ok(local.http.post(READ, files=files))["regions"]) == list(REGIONS)
+    assert "'back'" in refused(local.http.post(READ, files=files | {"back": FORM}), 422)["detail"]
 
 
 def test_deleting_a_forms_last_field_leaves_no_reference_behind(api):

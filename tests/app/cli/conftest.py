@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import shutil
 from dataclasses import dataclass
 
 import pytest
@@ -32,8 +33,14 @@ class Outcome:
 
 
 @pytest.fixture
-def inkdigit(tmp_path, monkeypatch, capsys):
-    """Runs a command in this process, in an empty folder and with a new home."""
+def inkdigit(request, tmp_path, monkeypatch, capsys):
+    """Runs a command in this process, in an empty folder and with a new home.
+
+    Beside the fixture `service`, that home has the service's `admin.key`.
+    """
+    if "service" in request.fixturenames:
+        (tmp_path / ".home").mkdir()
+        shutil.copy(request.getfixturevalue("service").home / "admin.key", tmp_path / ".home")
     monkeypatch.setenv("INKDIGIT_HOME", str(tmp_path / ".home"))
     monkeypatch.setenv("INKDIGIT_OFFLINE", "true")
     monkeypatch.chdir(tmp_path)

@@ -64,3 +64,15 @@ def test_a_wrong_address_is_named(inkdigit, server):
     assert "not a service's URL" in inkdigit("predict a.png --url localhost:8000").failure
     closed = f"http://127.0.0.1:{free_port()}"
     assert "did not answer" in inkdigit("predict a.png --url", closed).failure
+
+
+def test_the_admins_key_goes_unasked_to_loopback_alone(inkdigit, server, monkeypatch):
+    key = inkdigit("keys link").out.strip().partition("#key=")[2]
+    server.replies = [SEVEN] * 3
+    inkdigit("predict a.png --url", server.url)
+    inkdigit("predict a.png --key own --url", server.url)
+    for name in ("no_proxy", "NO_PROXY", "HTTP_PROXY", "all_proxy", "ALL_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("http_proxy", server.url)  # so the stand-in answers for the other host
+    inkdigit("predict a.png --url http://localhost.invalid")
+    assert server.keys == [f"Bearer {key}", "Bearer own", None]

@@ -57,14 +57,6 @@ def test_a_database_that_knows_no_text(serve, postgres):
     assert "--encoding UTF8" in serve(database_url=url).failure
 
 
-def test_only_a_service_with_no_key_warns_of_proxies(serve, inkdigit, caplog):
-    assert serve().status == 0
-    assert caplog.text.count("proxy") == 1
-    inkdigit("keys create owner --role admin")
-    assert serve().status == 0
-    assert caplog.text.count("proxy") == 1
-
-
 def test_no_command_writes_over_the_database(inkdigit):
     inkdigit("migrate")
     Path("link").symlink_to(database := Path(".home/inkdigit.db"))

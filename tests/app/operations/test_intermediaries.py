@@ -30,23 +30,16 @@ def proxied(tmp_path):
     return start
 
 
-def test_with_no_key_a_proxys_visitors_are_refused(proxied):
-    with proxied() as http:
-        assert refused(http.get("/api/v1/predictions"), 403)["code"] == "proxy_not_trusted"
-
-
-def test_unless_the_proxy_is_named_and_then_other_sites_still_are(proxied):
-    with proxied(trusted_proxies="127.0.0.0/8") as http:
+@pytest.mark.parametrize("settings", [{}, {"trusted_proxies": "127.0.0.0/8"}])
+def test_a_proxys_visitors_may_only_recognise(proxied, settings):
+    with proxied(**settings) as http:
+        refused(http.get("/api/v1/predictions"), 401)
         own = f"https://{http.base_url.netloc.decode()}"
         for origin, status in ((own, 200), ("https://evil.example", 403)):
             reply = http.post(
                 "/api/v1/predict", json={"pixels": PIXELS}, headers={"Origin": origin}
             )
             assert reply.status_code == status
-        rebound = http.get(
-            "/healthz", headers={"Host": "evil.example", "X-Forwarded-Host": "localhost"}
-        )
-        assert refused(rebound, 403)["code"] == "host_not_allowed"
 
 
 def test_the_manuals_recipe_serves_the_api_and_working_offline_docs_under_a_sub_path(

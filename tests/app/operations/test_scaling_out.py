@@ -33,7 +33,7 @@ def test_what_one_host_logs_the_other_can_correct(hosts):
     ok(west.put(f"{entry}/label", json={"label": "7"}))
     assert ok(east.get(entry))["label"] == "7"
     assert ok(east.get("/api/v1/statistics")) == ok(west.get("/api/v1/statistics"))
-    assert not [file for host in hosts for file in host.home.iterdir()]
+    assert {file.name for host in hosts for file in host.home.iterdir()} == {"admin.key"}
 
 
 def test_a_promotion_reaches_every_process_without_a_failed_request(hosts):

@@ -21,6 +21,15 @@ export function keepForNextLoad(key, { remember = false } = {}) {
   });
 }
 
+/** A tab that has no key takes the one that another tab asks this device to remember. */
+export function onRememberedKey(then) {
+  addEventListener("storage", ({ key, newValue, storageArea }) => {
+    if (key !== NAME || storageArea !== localStorage || !newValue || storedKey()) return;
+    held = newValue;
+    then();
+  });
+}
+
 export const forgetTabsKey = () => withStorage(() => sessionStorage.removeItem(NAME));
 
 export function withStorage(use) {

@@ -5,8 +5,9 @@ import { button, checkbox, field, form } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { complaint } from "../ui/notices.js";
 import { handOver } from "./handover.js";
+import { keyIn, signInHelp } from "./link.js";
 
-/** Returns the function that opens it. `onFirstKey` has to refresh the session. */
+/** Returns `open()`, and `signIn(key)` for a link's key. `onFirstKey` has to refresh the session. */
 export function keyDialog({ onFirstKey }) {
   const key = h("input", {
     type: "password",
@@ -14,15 +15,18 @@ export function keyDialog({ onFirstKey }) {
     pattern: "[ -~]+", // all that a header can carry
     autocomplete: "current-password",
   });
-  const [heading, refusal] = [h("h2"), complaint()];
+  const [heading, refusal, help] = [h("h2"), complaint(), signInHelp()];
   const forget = button("Forget it", () => handOver(""), { class: "quiet" });
   const dialog = h(
     "dialog",
     { "aria-label": "Enter a key" },
     form(
       ".stack",
-      ({ elements }) =>
-        refusal.over(() => change(key.value.trim(), { remember: elements.remember.checked })),
+      ({ elements }) => {
+        const offered = keyIn(key.value.trim()) ?? key.value.trim();
+        const remember = elements.remember.checked;
+        return refusal.over(async () => (await change(offered, { remember })) && onFirstKey());
+      },
       heading,
       h("p", "Any key reads digits and documents. History and Models take a key that allows them."),
       field("Key", key),
@@ -34,26 +38,41 @@ export function keyDialog({ onFirstKey }) {
         button("Close", () => dialog.close(), { class: "quiet" }),
         forget,
       ),
+      help,
     ),
   );
 
+  /** Resolves to true if this page goes on under the key. */
   async function change(offered, options) {
     const { access } = await get("service", {}, { key: offered });
     key.value = "";
-    if (access === "public") return refusal.say("The service does not know that key.");
+    if (access === "public") {
+      open();
+      refusal.say("The service does not know that key.");
+      return false;
+    }
     const hasHadOwner = session.hasHadAccess || storedKey();
     if (hasHadOwner && offered !== storedKey()) return handOver(offered, options);
     storeKey(offered, options);
     dialog.close();
-    await onFirstKey();
+    return true;
   }
 
-  return function open() {
+  function open() {
     if (dialog.open) return;
-    const name = session.service?.key_name;
-    heading.textContent = name ? `You are using the key “${name}”` : "This service needs a key";
+    heading.textContent = situation();
+    help.hidden = session.isAdmin;
     forget.hidden = !storedKey();
     refusal.say("");
     document.body.appendChild(dialog).showModal();
-  };
+  }
+
+  return { open, signIn: (linked) => change(linked, { remember: true }) };
+}
+
+function situation() {
+  const name = session.service?.key_name;
+  if (name) return `You are using the key “${name}”`;
+  if (session.may("client")) return "You are signed in";
+  return session.service?.keyless ? "Sign in" : "This service needs a key";
 }

@@ -1,7 +1,6 @@
 // Making, listing and revoking keys.
 
 import { get, post, remove } from "../api/client.js";
-import { storeKey } from "../api/key.js";
 import { write } from "../api/writes.js";
 import { session } from "../session.js";
 import { button, field, figure, form, select, table } from "../ui/controls.js";
@@ -18,7 +17,7 @@ const ROLES = {
 const STATES = { active: "accepted", expired: "blank", revoked: "refused" };
 const COLUMNS = ["Name", "Role", "State", "Expires", { number: "A minute" }];
 
-export function keysView({ onFirstKey }) {
+export function keysView() {
   const name = h("input", { required: true, maxlength: 64, autocomplete: "off" });
   const role = select(
     Object.keys(ROLES).map((each) => [each, capitalised(each)]),
@@ -35,15 +34,8 @@ export function keysView({ onFirstKey }) {
     complaint(),
   ];
   const making = h("button.primary", "Make the key");
-  const warning = h(
-    "p.missing",
-    "The service has no key yet. The first is an admin key, and from then on everyone needs a key, this computer too.",
-  );
 
   function describe() {
-    role.disabled = session.service.keyless;
-    warning.hidden = !role.disabled;
-    if (role.disabled) role.value = "admin";
     about.textContent = ROLES[role.value];
     sites.hidden = origins.disabled = role.value !== "public";
   }
@@ -70,9 +62,7 @@ export function keysView({ onFirstKey }) {
       h("p.missing", "Copy it now. It cannot be shown again."),
     );
     copy.focus();
-    if (!session.service.keyless) return enter();
-    storeKey(made.secret);
-    await onFirstKey();
+    await enter();
   }
 
   function row(key) {
@@ -118,14 +108,8 @@ export function keysView({ onFirstKey }) {
     h(".title-row", h("h1", "Access. ", h("em", "A key for each person and program."))),
     h(
       ".workshop",
-      figure(
-        "A new key",
-        null,
-        warning,
-        form(".stack", make, parts, refusal.element, making),
-        secret,
-      ),
-      figure("Keys", "Keys from the service's environment also work, and are not listed.", list),
+      figure("A new key", null, form(".stack", make, parts, refusal.element, making), secret),
+      figure("Keys", "The key in admin.key, and those of the environment, are not listed.", list),
     ),
   );
   return { element, enter, leave: () => fill(secret) };

@@ -26,6 +26,7 @@ export async function ask({ mode, constraints, strokes, file, batch }, options, 
 export async function askRival(reply, signal) {
   const kind = session.kindOf(reply.model.name) === "nnet" ? "lenet5" : "nnet";
   const [rival] = session.versionsOf(kind);
-  if (!rival?.live) return null;
-  return post("predict", { pixels: reply.frame, model: rival.name, log: false }, { signal });
+  // With no key there is no list of models, but each family's shipped one bears its name.
+  const model = session.service?.keyless ? kind : rival?.live && rival.name;
+  return model ? post("predict", { pixels: reply.frame, model, log: false }, { signal }) : null;
 }

@@ -1,3 +1,4 @@
+import { session } from "../session.js";
 import { button, form } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
 import { asLabel, NUMBER_PATTERN, oneLine } from "../ui/format.js";
@@ -16,10 +17,12 @@ export function correctionPanel(onCorrect) {
     const focused = [...choices.children].indexOf(document.activeElement);
     const choice = (text) =>
       button(oneLine(text) || "None", () => onCorrect(text), { "aria-pressed": text === label });
-    element.disabled = !reply;
+    const isKeyless = Boolean(session.service?.keyless);
+    element.disabled = !reply || isKeyless;
     const saved = entry?.isSaving ? "Saving" : "Saved";
+    const invitation = isKeyless ? "Wrong? Sign in to correct it." : "Wrong? Say what it is.";
     prompt.textContent =
-      label === null ? "Wrong? Say what it is." : `${saved} as ${oneLine(label) || "nothing"}.`;
+      label === null ? invitation : `${saved} as ${oneLine(label) || "nothing"}.`;
     if (mode === "digit") fill(choices, [..."0123456789", ""].map(choice));
     else fill(choices, candidates(reply).map(choice), typedLabel(onCorrect));
     choices.children[focused]?.focus();

@@ -172,6 +172,7 @@ export function recogniseView() {
   // A view is entered again when the service comes back, or a key is given.
   function enter() {
     if (failed) open(subject);
+    else correction.show({ mode, reply: subject?.reply, entry: subject?.entry });
   }
 
   return { element, enter, leave };
