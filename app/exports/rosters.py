@@ -50,6 +50,10 @@ class Rosters:
     def has(self, field: str, id: str) -> bool:
         return any(id in roster.ids for roster in self._of_field[field])
 
+    def whole_ids(self, field: str, text: str) -> set[str]:
+        """What the text stands for in each of the field's rosters, which may add a prefix."""
+        return {roster.whole_id(text) for roster in self._of_field[field]}
+
     def details(self, ids: Mapping[str, str], own: Mapping[str, Roster]) -> dict[str, str]:
         """A sheet's further columns: from its own roster, or else the newest that has its id."""
         details: dict[str, str] = {}

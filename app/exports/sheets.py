@@ -62,7 +62,7 @@ class BatchSheets:
         written, ids = self._texts()
         self._repeats = find_repeats(written)
         self.roll_calls = {field: self._rosters.roll_call(field, ids[field]) for field in ids}
-        self._twice = {(field, id) for field, call in self.roll_calls.items() for id in call.twice}
+        self._twice = {field: set(call.twice) for field, call in self.roll_calls.items()}
 
     @property
     def columns(self) -> list[str]:
@@ -88,7 +88,7 @@ class BatchSheets:
         """What is written on each sheet, and the ids in each field that has a roster."""
         written: dict[str, dict[str, Written]] = {}
         ids: dict[str, list[str]] = {field: [] for field in self._rosters.columns}
-        sheet_of = {}
+        sheet_of: dict[str, tuple[dict[str, Written], set[str]]] = {}  # its fields and its totals
         for pages, form, _ in self._groups:
             written[pages[0].id], totals = {}, {each.total for each in form.sums}
             sheet_of |= {page.id: (written[pages[0].id], totals) for page in pages}
@@ -131,10 +131,11 @@ class BatchSheets:
             yield "every field is blank"
         if fields and (lacking := self._lacking[tuple(form.fields)]):
             yield f"it was read without {', '.join(lacking)}, which other sheets have"
-        for name, cell in fields.items():
-            if (name, cell.text) in self._twice:
+        for name in (name for name in self.roll_calls if name in fields):
+            cell = fields[name]
+            if self._rosters.whole_ids(name, cell.text) & self._twice[name]:
                 yield f"{name} {cell.text} is on another sheet too"
-            elif name in self._rosters.columns and not cell.text and not cell.doubt:
+            elif not cell.text and not cell.doubt:
                 yield f"{name} is empty"
             elif (
                 name in form.trimmed_rosters

@@ -106,7 +106,8 @@ def test_a_roster_is_joined_and_its_ids_that_come_twice_or_never_are_reported(st
     assert [*first][:5] == ["reference", "pupil", "Name", "pupil q1", "q1"]
     assert (first["Name"], first["needs_review"]) == ("'=Ada", "pupil 0412 is on another sheet too")
     assert (second["Name"], second["needs_review"]) == ("Bo", "")
-    assert summary(store)["roll_calls"] == {"pupil": {"twice": ["0412"], "never": ["0414"]}}
+    call = {"twice": ["0412"], "never": ["0414"], "roster_deleted": False}
+    assert summary(store)["roll_calls"] == {"pupil": call}
 
     store.predictions.set_label(ids[2]["pupil"], "0414")
     assert [(row["Name"], row["needs_review"]) for row in rows(store)][1:] == [
@@ -299,15 +300,16 @@ def test_sheets_that_are_alike_by_chance_are_not_flagged(store):
     assert set(to_review(store)) == {""}
 
 
-def test_a_roster_that_gains_ids_is_called_over_the_whole_batch(store):
-    longer = read_roster(b"id,Name\n0412,Ada\n0413,Bo\n0500,Di\n0501,Ed\n")
+@pytest.mark.parametrize("new", ["0500", "S0500"])
+def test_a_roster_that_gains_ids_is_called_over_the_whole_batch(store, new):
+    longer = read_roster(f"id,Name\n0412,Ada\n0413,Bo\n{new},Di\n0501,Ed\n".encode())
     log_page(store, marks("0500", 1), LISTED)
     log_page(store, marks("0412", 2), LISTED)
     log_page(store, marks("0500", 3), Form(parts=MARKS.parts, rosters={"pupil": longer}))
     twice = "pupil 0500 is on another sheet too"
     shown = [(row["Name"], row["needs_review"]) for row in rows(store)]
-    assert shown == [("Di", twice), ("'=Ada", ""), ("Di", twice)]
-    call = {"twice": ["0500"], "never": ["0413", "0501", "0414"]}
+    assert shown == [("Di", twice), ("'=Ada", ""), ("Di", twice.replace("0500", new))]
+    call = {"twice": [new], "never": ["0413", "0501", "0414"], "roster_deleted": False}
     assert summary(store)["roll_calls"] == {"pupil": call}
 
 
