@@ -78,8 +78,8 @@ def test_every_reply_is_the_releases_and_every_key_keeps_its_rights(opened, note
         assert (list(exported.size), list(exported.regions)) == (then["size"], [*then["regions"]])
 
     def batches(key):
-        entries = ok(http.get(f"{API}/predictions?limit=200", headers=bearing(notes, key)))
-        return {entry["batch"] for entry in entries["items"]}
+        changes = ok(http.get(f"{API}/changes?limit=200", headers=bearing(notes, key)))["items"]
+        return {change["entry"]["batch"] for change in changes if change["entry"]}
 
     assert batches("client") == {"tables", "regions"}
     assert batches("reviewer") == {"class 7b", "two pages", "tables", "regions", "digits"}
