@@ -13,7 +13,9 @@ from model.files.user_tables import MAX_COLUMNS, Row, read_rows
 _NUMBER = re.compile(r"[-+]?[.,]?[0-9][0-9.,/:+%-]*")
 _PREFIX = re.compile(r"[A-Z]{1,3} |(?:[^\W\d]|#)(?:[^\W\d]|[#./-])*")  # S, STU-, "ID "
 _CODE = re.compile(r"(?:[A-Z]{1,3} )?[^\s\d@]*\d[^\s@]*")  # it may be an id, if not a readable one
-_DATE = re.compile(r"\d{4}-\d\d-\d\d(T.*)?|\d\d?([./-])\d\d?\2(19|20)\d\d|\d\d?-[^\W\d]{3}-\d+")
+_DATE = re.compile(
+    r"(19|20)\d\d([./-])\d\d?\2\d\d?(T.*)?|\d\d?([./-])\d\d?\4(19|20)\d\d|\d\d?-[^\W\d]{3}-\d+"
+)
 _ID_HEADING = re.compile(r"(?i:(?<![a-z])ids?\b)|[a-z](ID|Id)\b")
 _PLACE_HEADING = re.compile(r"\b((class|home)?room|class|seat|desk|grade|group|section)\b", re.I)
 _WHAT_AN_ID_IS = "An id is made of digits and . , - / : + %, after any prefix of letters."
@@ -97,7 +99,10 @@ def read_roster(data: bytes, column: str | None = None, name: str = "The roster"
     rows = _tidied(read_rows(data, name))
     numeric = _numeric_columns(rows)
     if not numeric:
-        raise _bad(f"{name} has no column of numbers. {_WHAT_AN_ID_IS}")
+        raise _bad(
+            f"{name} has no column of numbers. {_WHAT_AN_ID_IS} "
+            "Of a workbook, only the worksheet that was open when it was saved is read."
+        )
     heading, body = _heading_and_body(rows, numeric)
     columns = _named(heading)
     if column is None:
@@ -112,6 +117,9 @@ def read_roster(data: bytes, column: str | None = None, name: str = "The roster"
                 f"{name}, line {line}: {id[:40]!r} is no id. {_WHAT_AN_ID_IS} "
                 f"Mend or empty the cell, or choose another column than {columns[index]!r}."
             )
+    if all(re.fullmatch(r"(\d{3,}\.0)?", cells[index]) for _, cells in body):
+        for _, cells in body:  # pandas writes whole numbers so, in a column with an empty cell
+            cells[index] = cells[index].removesuffix(".0")
     used = [i for i in range(len(columns)) if any(cells[i] for _, cells in body)]
     if index not in used:
         raise _bad(f"{name} has no ids in {columns[index]!r}. Choose another column.")
@@ -201,14 +209,12 @@ def _id_column(body: list[Row], numeric: _Patterns, columns: list[str], name: st
     cells = {i: [row.cells[i] for row in body if row.cells[i]] for i in numeric}
     headed = [i for i, heading in enumerate(columns) if _ID_HEADING.search(heading)]
     places = [i for i in numeric if _PLACE_HEADING.search(columns[i]) and i not in headed]
-    others = [i for i in numeric if i not in places]
-    likely = [i for i in others if _may_be_ids(cells[i])] or list(numeric)
-    if headed:
-        # A column that is headed as the ids outranks codes, and is never passed over unasked.
-        filled = [i for i in headed if any(row.cells[i] for row in body)]
-        plain = [i for i in likely if numeric[i] is _NUMBER or i in headed]
-        likely = plain if {*plain} & {*headed} else sorted({*plain, *filled}) or likely
-    if len(likely) == 1 and likely != places:
+    likely = [i for i in numeric if _may_be_ids(cells[i])] or list(numeric)
+    if {*headed} & {*likely}:  # then only other plain numbers, such as a phone's, are rivals
+        likely = [i for i in likely if i in headed or (numeric[i] is _NUMBER and i not in places)]
+    else:
+        likely = sorted({*likely, *(i for i in headed if any(row.cells[i] for row in body))})
+    if len(likely) == 1 and likely[0] not in places:
         return likely[0]
     first = {i: next((row.cells[i] for row in body if row.cells[i]), "") for i in likely}
     offered = ", ".join(f"{columns[i]!r} ({cell[:40]}, …)" for i, cell in first.items())

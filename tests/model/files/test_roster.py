@@ -57,6 +57,8 @@ def test_a_schools_own_list(encoding):
         "id\n0412\n0413\n0977\n0412\nTotal: 4",
         ",id,name\n0,0412,Ng\n1,0413,Lee\n2,0977,King",
         "id,name,2026\n0412,Ng,\n0413,Lee,\n0977,King,",
+        "id,name\n0412.0,Ng\n,New\n0413.0,Lee\n0977.0,King",
+        "No,born\n0412,2013/02/01\n0413,1-Feb-2013\n0977,2013-02-03T00:00",
         "0412\n0413,Lee\n0977,King",
     ],
 )
@@ -146,6 +148,7 @@ def test_an_id_may_have_a_prefix(prefix, heading):
         "StudentID,Zimmer\nabc,12\nabd,14",
         "Matrikel,Zimmer\n21BCE1234,12\n21BCE1235,14",
         "Student ID,Room\n511821X,12\n261612Y,14",
+        "Seat No,Marks\n5118,12\n2616,14",
         "S511821,12\nS261612,14",
     ],
 )
