@@ -12,7 +12,7 @@ from model.arrays import Floats
 from model.errors import PageDoesNotMatch
 from model.files.images import Picture
 from model.imaging import resize
-from model.layout.field import Field, corners_of
+from model.layout.field import Field
 from model.layout.matching.evidence import confirmed_fields, lettering_found
 from model.layout.matching.keypoints import Keypoints, find_keypoints, guesses
 from model.layout.matching.registration import Registration
@@ -26,7 +26,7 @@ _MOST_LETTERING = 0.45  # the template's own handwriting and its desk are never 
 _DUST = 40  # pixels, where the page has 1,000 along its side
 _MOST_ROUNDS = 4
 _ALL_FIELDS = 0.95  # with this share of the fields confirmed, no better fit is sought
-_ROOM_FOR_ANOTHER = 0.25  # of a sheet's area: with less beside it, no other sheet is sought
+_ROOM_FOR_ANOTHER = 0.3  # of a sheet's width: in a narrower margin, no other sheet is sought
 _CUT_OFF = 0.15  # of a field's shorter side: so much of it may lie beyond the picture
 
 
@@ -127,9 +127,8 @@ def _shows_another_sheet(
 ) -> bool:
     """Search beside the first sheet. A neighbour with under half its fields in view is ignored."""
     outline = first.outline.astype(np.float32)
-    frame = np.array(corners_of((0, 0, *picture.grey.shape[::-1])), np.float32)
-    covered, _ = cv2.intersectConvexConvex(outline, frame)
-    if picture.grey.size - covered < _ROOM_FOR_ANOTHER * covered:
+    margins = *outline.min(axis=0), *(picture.grey.shape[::-1] - outline.max(axis=0))
+    if max(margins) < _ROOM_FOR_ANOTHER * _shortest_side(outline):
         return False
 
     def is_beside(point: Floats) -> bool:
@@ -171,5 +170,9 @@ def _refined(placed: Registration, shape: tuple[int, ...]) -> _Fit:
 
 
 def _is_within(corners: Floats, shape: tuple[int, ...]) -> bool:
-    slack = _CUT_OFF * np.linalg.norm(corners - np.roll(corners, 1, axis=0), axis=1).min()
+    slack = _CUT_OFF * _shortest_side(corners)
     return bool(np.all((corners >= -slack) & (corners <= np.add(shape[::-1], slack))))
+
+
+def _shortest_side(corners: Floats) -> float:
+    return float(np.linalg.norm(corners - np.roll(corners, 1, axis=0), axis=1).min())
