@@ -56,6 +56,7 @@ def test_a_newcomer_draws_with_no_key_and_one_click_opens_the_rest(visit, servic
     page.get_by_role("link", name="History").click()
     expect(page.get_by_role("main")).to_contain_text(f"inkdigit keys link --url {service.url}")
     assert_usable(page)
+    page.get_by_role("button", name="Sign in").click()
 
     linked, asked = page.context.new_page(), []
     linked.on("request", lambda request: asked.append(request.url.partition("#")[0]))
@@ -63,6 +64,7 @@ def test_a_newcomer_draws_with_no_key_and_one_click_opens_the_rest(visit, servic
     expect(linked.get_by_role("link", name="Access")).to_be_visible()
     assert not any(service.key in url for url in [linked.url, *asked])
     expect(page.get_by_role("region", name="The log")).to_be_visible()  # the first tab follows
+    expect(page.get_by_role("dialog")).to_be_hidden()
 
 
 def test_a_link_works_in_an_open_tab_and_a_wrong_one_signs_nobody_out(visit, locked):

@@ -1,7 +1,6 @@
 // The shell: which view is showing, and what to do when the service is away or wants a key.
 
 import { troubles } from "./api/client.js";
-import { onRememberedKey } from "./api/key.js";
 import { resumeLabels } from "./api/labels.js";
 import { Problem } from "./api/problem.js";
 import { documentsView } from "./documents/view.js";
@@ -95,7 +94,6 @@ troubles.addEventListener("unreachable", waitForService);
 troubles.addEventListener("key_required", askForKey);
 keyButton.addEventListener("click", askForKey);
 addEventListener("hashchange", () => ((linkedKey = takeLinkedKey()) ? connect() : route()));
-onRememberedKey(connect);
 // So a handler that has nothing to add to the service's explanation need not catch it.
 addEventListener("unhandledrejection", (event) => {
   if (!(event.reason instanceof Problem)) return;

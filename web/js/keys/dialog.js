@@ -1,5 +1,5 @@
 import { get } from "../api/client.js";
-import { storedKey, storeKey } from "../api/key.js";
+import { onRememberedKey, storedKey, storeKey } from "../api/key.js";
 import { session } from "../session.js";
 import { button, checkbox, field, form } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
@@ -67,6 +67,10 @@ export function keyDialog({ onFirstKey }) {
     document.body.appendChild(dialog).showModal();
   }
 
+  onRememberedKey(() => {
+    dialog.close();
+    onFirstKey();
+  });
   return { open, signIn: (linked) => change(linked, { remember: true }) };
 }
 

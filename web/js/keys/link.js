@@ -19,10 +19,7 @@ export function signInHelp() {
   const command = `inkdigit keys link${address === USUAL_ADDRESS ? "" : ` --url ${address}`}`;
   return h(
     ".sign-in",
-    h(
-      "p",
-      "If you run this service, open the link that it showed on starting. To see the link again:",
-    ),
+    h("p", "If you run this service, one link signs you in. To get it, type this in a terminal:"),
     h(
       "dl",
       h("dt", "After make serve"),
