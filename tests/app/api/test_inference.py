@@ -56,7 +56,8 @@ def test_inference_is_logged_unless_told_otherwise(service, client):
     batch = unique("triton")
     logged = client.infer("lenet5", pixels(DIGITS.frames), parameters={"batch": batch})
     client.infer("lenet5", pixels(DIGITS.frames), parameters={"batch": batch, "log": False})
-    entries = ok(service.http.get("/api/v1/predictions", params={"batch": batch}))["items"]
+    keyless = {"batch": f"keyless/{batch}"}
+    entries = ok(service.http.get("/api/v1/predictions", params=keyless))["items"]
     ids = logged.get_response()["parameters"]["ids"].split(",")
     assert [entry["id"] for entry in reversed(entries)] == ids
 
