@@ -37,7 +37,7 @@ def blank_fields(picture: Picture, boxes: Mapping[str, Box]) -> Picture:
     crossings = ruling & _grown(marks, 4)  # they join the two parts of a stroke that crosses a rule
     count, labels = cv2.connectedComponents((marks | crossings).view(np.uint8))
     within, whole = (np.bincount(labels[each], minlength=count) for each in (marks & inside, marks))
-    handwriting = (within > _SHARE_INSIDE * whole)[labels] & marks
+    handwriting = (within > _SHARE_INSIDE * whole)[labels.astype(int)] & marks
     erased = inside | (_grown(handwriting, 3) & ~ruling)
     return Picture(
         np.where(erased, paper.round().clip(0, 255), grey).astype(np.uint8), picture.scale
