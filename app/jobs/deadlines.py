@@ -10,6 +10,8 @@ from model import allowance
 
 T = TypeVar("T")
 
+STOP_SECONDS = 5
+
 
 def run_within(seconds: float, work: Callable[[], T], clean_up: Callable[[], None]) -> T:
     """The work's result, or `TimeoutError`. After that, `clean_up` runs if the work ever ends."""
@@ -22,11 +24,15 @@ def run_within(seconds: float, work: Callable[[], T], clean_up: Callable[[], Non
         except BaseException as error:
             result.set_exception(error)
 
-    Thread(target=run, daemon=True).start()  # an executor's thread would keep the process alive
+    thread = Thread(target=run, daemon=True)  # an executor's thread would keep the process alive
+    thread.start()
     try:
         return result.result(seconds)
     except TimeoutError:
+        granted.abandoned = True  # work that is merely slow stops at its next check
         result.add_done_callback(lambda _: clean_up())
         raise
-    finally:
-        granted.abandoned = True  # work that is merely slow stops at its next check
+    except BaseException:
+        granted.abandoned = True
+        thread.join(STOP_SECONDS)  # after Ctrl-C: exiting under a running network may abort
+        raise

@@ -77,6 +77,7 @@ class Documents:
                     connection.execute(files.insert(), {"id": id, "data": chunk})
         except Unavailable:
             self.release_files(ids[:1])
+            self._database.scrub()  # which also shrinks the file
             raise
         return ids[0]
 

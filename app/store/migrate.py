@@ -4,6 +4,7 @@ import logging
 import re
 import sqlite3
 import time
+from contextlib import suppress
 from importlib.resources import files
 
 import sqlalchemy as sa
@@ -84,19 +85,23 @@ def _use_write_ahead_log(database: Database) -> None:
 
 
 def _shrink_on_deletion(database: Database) -> None:
-    """Turn on `auto_vacuum`, which rewrites the file once. That may fail for lack of room."""
-    try:
-        with database.read() as connection:
-            if connection.exec_driver_sql("PRAGMA auto_vacuum").scalar():
-                return
+    """Turn on `auto_vacuum`. That rewrites the file once, through two copies of its contents."""
+    assert database.disk
+    with database.read() as connection:
+        is_on, contents = connection.exec_driver_sql(
+            "SELECT auto_vacuum, (page_count - freelist_count) * page_size "
+            "FROM pragma_auto_vacuum, pragma_page_count, pragma_freelist_count, pragma_page_size"
+        ).one()
+    if is_on:
+        return
+    if database.disk.free > 2 * contents:
+        with suppress(Unavailable), database.read() as connection:
             connection.exec_driver_sql("PRAGMA auto_vacuum = FULL")
-            try:
-                connection.exec_driver_sql("VACUUM")
-            finally:
-                database.scrub()
-    except Unavailable as error:
-        logger.warning(
-            "The database could not be compacted (%s), so deleting will not shrink it. The next "
-            "start tries again, and needs free space of twice the size of its contents.",
-            getattr(error.__cause__, "orig", error),
-        )
+            connection.exec_driver_sql("VACUUM")
+            database.scrub()
+            return
+    logger.warning(
+        "The database was not compacted, so deleting will not shrink it. The next start tries "
+        "again, and needs %d MB free beside it and in the temporary folder.",
+        2 * contents // 10**6 + 1,
+    )

@@ -84,14 +84,21 @@ def test_the_reserve_is_given_up_only_for_deleting_on_a_full_disk(tmp_path, monk
         assert reserve.closed
 
 
-def test_a_file_that_kept_its_deleted_space_gives_it_back_at_the_next_start(tmp_path):
+def test_a_file_that_kept_its_deleted_space_uses_it_again_and_shrinks_once_it_can(
+    tmp_path, monkeypatch
+):
     with closing(sqlite3.connect(file := tmp_path / "inkdigit.db")) as old:
         old.executescript(
             f"PRAGMA journal_mode = WAL; CREATE TABLE gone AS SELECT zeroblob({8 * MIB}); "
             "DROP TABLE gone"
         )
-    assert size_of(tmp_path) > 8 * MIB
     with closing(Store(f"sqlite:///{file}")) as store:
+        with monkeypatch.context() as full:
+            full.setattr(disk.Disk, "free", 0)
+            upgrade(store.database)
+            assert size_of(tmp_path) > 8 * MIB
+            full.setattr(disk.Disk, "free", disk.LOW_BYTES - 4 * MIB)
+            store.database.check_room()
         upgrade(store.database)
         assert size_of(tmp_path) < MIB
         with store.database.read() as connection:
