@@ -91,11 +91,12 @@ def miss_sheet(fields: Sequence[Scored]) -> Figure:
         _draw_ink(panel, miss.ink, left, top)
         lines = (
             miss.place[-32:],
-            f"label {miss.label[:12]!r}, read {miss.text[:12]!r}",
+            f"label {miss.label!r:.26}",
+            f"read {miss.text!r:.26}",
             f"{miss.verdict} {miss.reason or ''}",
         )
         style = {"va": "top", "size": 8, "color": "tab:red" if miss.silent else "black"}
-        panel.text(left + _INK_WIDTH + 0.1, top + 0.1, "\n".join(lines), style, parse_math=False)
+        panel.text(left + _INK_WIDTH + 0.1, top, "\n".join(lines), style, parse_math=False)
     panel.set(xlim=(0, width), ylim=(height, 0))
     panel.set_axis_off()
     return figure

@@ -103,6 +103,6 @@ def test_the_sheet_of_misses_begins_with_the_silent_ones():
     fields = report(("1", "7", "unsure", 0.8), ("2", "2", "accepted"), ("$3$", "", "blank")).fields
     [panel] = miss_sheet(fields).axes
     assert [text.get_text().split() for text in panel.texts[1:]] == [
-        ["f2", "label", "'$3$',", "read", "''", "blank"],
-        ["f0", "label", "'1',", "read", "'7'", "unsure"],
+        ["f2", "label", "'$3$'", "read", "''", "blank"],
+        ["f0", "label", "'1'", "read", "'7'", "unsure"],
     ]
