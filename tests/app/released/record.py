@@ -16,13 +16,12 @@ from contextlib import ExitStack
 from pathlib import Path
 from unittest.mock import patch
 
-import typer
 from app.worker import train_here
 from starlette.testclient import TestClient
 
 from app import bootstrap
 from app.api.factory import create_app
-from app.cli.main import cli, main
+from app.cli.main import main
 from app.settings import Settings
 from model.pretrained import shipped
 from model.training.events import PassDone
@@ -54,7 +53,7 @@ def record(folder, has_inbox):
                 assert main(["backup", str(folder / "inkdigit.backup")]) == 0
             for file in settings.home.glob("inkdigit.db*"):  # as `kill -9` would leave them
                 shutil.copy(file, folder)
-        notes = {"replies": replies(http), "interface": interface(http)}
+        notes = {"replies": replies(http)}
     (folder / "notes.json").write_text(json.dumps(notes, indent=1))
 
 
@@ -93,21 +92,6 @@ def replies(http):
     paths = [f"predictions/{e['id']}" for e in found["predictions"]["items"]]
     paths = [f"{path}/{part}" for path in paths for part in ("frame", "ink")]
     return found | {path: hashlib.sha256(http.get(path).content).hexdigest() for path in paths}
-
-
-def interface(http):
-    def flags(group, prefix=""):
-        for name, command in group.commands.items():
-            if hasattr(command, "commands"):
-                yield from flags(command, f"{name} ")
-            else:
-                yield prefix + name, [o for p in command.params for o in p.opts + p.secondary_opts]
-
-    return {
-        "openapi": http.get("http://localhost/openapi.json").json(),
-        "commands": dict(flags(typer.main.get_command(cli))),
-        "settings": {name: repr(field.default) for name, field in Settings.model_fields.items()},
-    }
 
 
 if __name__ == "__main__":

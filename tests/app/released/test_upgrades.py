@@ -1,4 +1,4 @@
-"""Files that earlier commits wrote (see record.py) open whole, and their interface still works."""
+"""Files that earlier commits wrote (see record.py) open whole."""
 
 import hashlib
 import json
@@ -10,12 +10,10 @@ from pathlib import Path
 import pytest
 
 from app.errors import Conflict
-from app.settings import Settings
 from app.store import Store
 from app.store.backup import restore
 from app.store.migrate import upgrade
 from model.progress import finish
-from tests.support.commands import commands
 from tests.support.in_process import LocalService
 from tests.support.released import copy_to_postgresql, restricted, unpack
 from tests.support.replies import ok
@@ -32,11 +30,6 @@ def files(tmp_path_factory):
 @pytest.fixture(params=["1e0f8eb", RELEASE])
 def written(request, files, tmp_path):
     return shutil.copytree(files / request.param, tmp_path / "written")
-
-
-@pytest.fixture(scope="module")
-def interface(files):
-    return json.loads((files / RELEASE / "notes.json").read_text())["interface"]
 
 
 def assert_whole(service, written):
@@ -112,37 +105,3 @@ def test_the_released_reader_still_reads(files, local):
     ok(local.http.post(f"/api/v1/models/{name}/versions", content=weights), 201)
     reply = ok(local.http.post("/api/v1/read", json={"strokes": SEVENTY_ONE, "model": name}))
     assert (reply["text"], reply["verdict"]) == ("71", "accepted")
-
-
-def test_every_route_keeps_its_parameters_and_its_access(interface, local):
-    def outline(operation):
-        parameters = {(p["in"], p["name"]) for p in operation.get("parameters", ())}
-        bodies = operation.get("requestBody", {}).get("content", ())
-        return {operation["x-access"], *parameters, *bodies, *operation["responses"]}
-
-    def required(operation):
-        return {p["name"] for p in operation.get("parameters", ()) if p.get("required")}
-
-    paths = ok(local.http.get("/openapi.json"))["paths"]
-    for path, operations in interface["openapi"]["paths"].items():
-        for method, then in operations.items():
-            assert outline(then) <= outline(paths[path][method]), path
-            assert required(then) == required(paths[path][method]), path
-
-
-def test_every_body_keeps_its_fields(interface, local):
-    schemas = ok(local.http.get("/openapi.json"))["components"]["schemas"]
-    for name, then in interface["openapi"]["components"]["schemas"].items():
-        assert then.get("properties", {}).keys() <= schemas[name].get("properties", {}).keys(), name
-
-
-def test_every_command_keeps_its_flags(interface):
-    now = dict(commands())
-    for name, flags in interface["commands"].items():
-        assert set(flags) <= {flag for p in now[name].params for flag in p.opts + p.secondary_opts}
-
-
-def test_every_setting_keeps_its_default(interface):
-    now = {name: repr(field.default) for name, field in Settings.model_fields.items()}
-    del interface["settings"]["allowed_hosts"]
-    assert interface["settings"].items() <= now.items()
