@@ -1,13 +1,13 @@
 """JSON and multipart bodies."""
 
-import sys
+import math
 from typing import Any, NamedTuple
 
 import orjson
-from starlette.formparsers import MultiPartException, MultiPartParser
+from pydantic import BaseModel
+from python_multipart import multipart
 from starlette.requests import Request
 
-from app.api.parameters import refusal
 from app.api.request_context import context_of
 from app.store.entries import printable_name
 from model.errors import BadInput, TooLarge
@@ -15,8 +15,26 @@ from model.errors import BadInput, TooLarge
 MAX_JSON_VALUES = 2_000_000
 BYTES_PER_VALUE = 64  # roughly what a number or a list takes once parsed
 UTF8_BOM = b"\xef\xbb\xbf"
-FILE_FIELDS = ("file", "files")
-JSON_OPTIONS = ("regions", "sums", "rosters", "columns")  # where all is text, they come as JSON
+# The route's limit on bytes is the only one, and no part goes to a temporary file.
+FORM_CONFIG = dict.fromkeys(("MAX_FIELDS", "MAX_FIELD_SIZE", "MAX_MEMORY_FILE_SIZE"), math.inf)
+
+
+class Body(BaseModel):
+    """A route's body. One that need not be sent as JSON overrides these methods."""
+
+    @classmethod
+    async def as_json(cls, request: Request) -> dict[str, Any]:
+        """What FastAPI is to validate."""
+        return parse_json(await request.body(), request)
+
+    @classmethod
+    def query_names(cls) -> set[str]:
+        """The fields that may be given in the query."""
+        return set()
+
+    @classmethod
+    def openapi_extra(cls) -> dict[str, Any]:
+        return {}
 
 
 class File(NamedTuple):
@@ -25,7 +43,7 @@ class File(NamedTuple):
 
 
 class Form(NamedTuple):
-    files: list[File]
+    files: list[File]  # the parts named `file`
     fields: list[tuple[str, str]]
 
 
@@ -44,41 +62,47 @@ def parse_json(text: bytes, request: Request) -> dict[str, Any]:
             code="invalid_json",
         ) from None
     if not isinstance(parsed, dict):
-        raise BadInput('Send a JSON object, such as {"strokes": [...]}.', code="invalid_json")
+        raise BadInput("Send a JSON object. /docs describes its fields.", code="invalid_json")
     return parsed
 
 
 async def parse_form(request: Request, max_parts: int) -> Form | None:
     """None if the body is not a form. A form has at least one file."""
-    content_type = request.headers.get("content-type", "").lower()
-    if not content_type.startswith("multipart/") or "boundary" not in content_type:
+    content_type = request.headers.get("content-type", "")
+    if not content_type.lower().startswith("multipart/") or "boundary" not in content_type.lower():
         return None
-    parser = _WholeFormParser(request, max_parts)
+    form, ended = Form([], []), []
+
+    def add(part: multipart.Field | multipart.File) -> None:
+        if len(form.files) + len(form.fields) == max_parts:
+            raise TooLarge("The form has too many parts. Send fewer files at a time.")
+        if isinstance(part, multipart.File):
+            part.file_object.seek(0)
+            file = File(printable_name(_text(part.file_name)), part.file_object.read())
+        else:
+            file = File(None, part.value or b"")
+        if part.field_name == b"file":
+            form.files.append(file)
+        else:
+            form.fields.append((_text(part.field_name), _text(file.data)))
+
     try:
-        parts = await parser.parse()
-    except (MultiPartException, ValueError, TypeError) as error:
-        raise _broken_form(str(error)) from None
-    form, strays = Form([], []), []
-    try:
-        for name, part in parts.multi_items():
-            if name in FILE_FIELDS and isinstance(part, str):
-                form.files.append(File(None, _as_sent(part)))
-            elif isinstance(part, str):
-                form.fields.append((name, part))
-            elif name in FILE_FIELDS:
-                form.files.append(File(printable_name(part.filename), await part.read()))
-            elif name in ("options", *JSON_OPTIONS):
-                form.fields.append((name, (await part.read()).decode("utf-8-sig", "replace")))
-            elif part.size:
-                strays.append(name)
-    finally:
-        await parts.close()
-    if not parser.ended:
-        raise _broken_form("It is cut short.")
+        boundary = multipart.parse_options_header(content_type)[1].get(b"boundary")
+        parser = multipart.FormParser(
+            "multipart/form-data", add, add, lambda: ended.append(True), boundary, None, FORM_CONFIG
+        )
+        async for chunk in request.stream():
+            parser.write(chunk)
+        if not ended:
+            raise ValueError("It is cut short.")
+    except ValueError as error:
+        raise BadInput(
+            f"The multipart form cannot be read. {error} Let your HTTP client build it, as "
+            "`curl -F file=@digit.png` does.",
+            code="invalid_form",
+        ) from None
     if not form.files:
         raise BadInput("The form has no field named `file`. Send the file under that name.")
-    if strays:
-        raise refusal(f"The form has a file under {strays[0][:60]!r}. Name each one `file`.")
     return form
 
 
@@ -86,45 +110,13 @@ async def uploaded_file(request: Request) -> File:
     """A file sent as the form field `file`, or as the whole body."""
     if not (form := await parse_form(request, max_parts=10)):
         return File(None, await request.body())
-    if form.fields:
-        raise refusal(f"The form takes only `file`. Give {form.fields[0][0][:60]!r} in the query.")
-    if len(form.files) > 1:
-        raise refusal("The form has several files. Send one.")
+    if form.fields or len(form.files) > 1:
+        raise BadInput(
+            "The form takes one `file` and nothing else. Give any options in the query.",
+            code="invalid_request",
+        )
     return form.files[0]
 
 
-class _WholeFormParser(MultiPartParser):
-    """Starlette's own drops the last part of a form that is cut short, and says nothing."""
-
-    def __init__(self, request: Request, max_parts: int) -> None:
-        super().__init__(  # the route's limit on bytes is the only one
-            request.headers,
-            request.stream(),
-            max_files=max_parts,
-            max_fields=max_parts,
-            max_part_size=sys.maxsize,
-        )
-        self.parts_left, self.ended = max_parts, False
-
-    def on_part_begin(self) -> None:
-        if not self.parts_left:
-            raise TooLarge("The form has too many parts. Send fewer files at a time.")
-        self.parts_left -= 1
-        super().on_part_begin()
-
-    def on_end(self) -> None:
-        self.ended = True
-
-
-def _as_sent(text: str) -> bytes:
-    """Starlette takes a file with no name for text: UTF-8 if it can be, or else Latin-1."""
-    is_text = text.startswith(("{", "\ufeff")) or max(text, default="") > "\xff"
-    return text.encode("utf-8" if is_text else "latin-1")
-
-
-def _broken_form(why: str) -> BadInput:
-    return BadInput(
-        f"The multipart form cannot be read. {why} Let your HTTP client build it, as "
-        "`curl -F file=@digit.png` does.",
-        code="invalid_form",
-    )
+def _text(data: bytes | None) -> str:
+    return (data or b"").decode("utf-8-sig", "replace")

@@ -9,14 +9,13 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp
 
-from app.api import openapi
 from app.api.cors import Cors
 from app.api.middleware import Middleware
+from app.api.openapi import Application
 from app.api.problems import problem_response
 from app.api.routers import (
     changes,
     datasets,
-    default_model,
     docs,
     documents,
     drafts,
@@ -46,7 +45,6 @@ RESOURCES = (
     review,
     sheets,
     models,
-    default_model,
     jobs,
     datasets,
     keys,
@@ -64,7 +62,7 @@ def create_app(settings: Settings) -> ASGIApp:
 
 def create_routes(service: Service) -> FastAPI:
     failures = (InkdigitError, HTTPException, RequestValidationError, Exception)
-    app = FastAPI(
+    app = Application(
         title="inkdigit",
         version=version("inkdigit"),
         summary="Reads handwritten digits and numbers, and says when it is unsure.",
@@ -79,9 +77,6 @@ def create_routes(service: Service) -> FastAPI:
         app.include_router(resource.router)
     mimetypes.add_type("text/javascript", ".js")  # Windows's registry may say otherwise
     app.frontend("/", directory=WEB, fallback=None, check_dir=False)
-    openapi.complete(
-        app, bodies=(*recognition.BODIES, *templates.BODIES, *documents.BODIES, *inference.BODIES)
-    )
     return app
 
 

@@ -1,17 +1,23 @@
 """Each route's rule: who may call it and how much they may send, enforced before it runs."""
 
 import asyncio
+from collections import Counter
 from collections.abc import Callable, Coroutine
 from dataclasses import dataclass
-from typing import Annotated, Any, TypeVar
+from difflib import get_close_matches
+from typing import Annotated, Any, TypeVar, get_type_hints
 
-import orjson
-from fastapi import APIRouter, Depends, Request, Response
+from fastapi import APIRouter, Depends, Request, Response, Security
 from fastapi.routing import APIRoute
+from fastapi.security import HTTPBearer
+from pydantic import BaseModel
+from starlette.datastructures import MutableHeaders
 from starlette.types import Message, Receive
 
 from app.api.access import KEYLESS, Caller, Role, require
-from app.api.parameters import QueryCheck
+from app.api.bodies import Body
+from app.api.openapi import Json
+from app.api.problems import PROBLEM_RESPONSE
 from app.api.request_context import context_of
 from app.serving.service import Service
 from model.errors import BadInput, TooLarge
@@ -41,19 +47,23 @@ def allow(
     return mark
 
 
-def rule_of(endpoint: Callable[..., Any]) -> Rule:
-    rule = vars(endpoint).get("rule")
-    if not isinstance(rule, Rule):
-        raise TypeError(f"{endpoint.__name__} has no access rule. Decorate it with @allow.")
-    return rule
-
-
 class GuardedRoute(APIRoute):
     """A dependency would not do: FastAPI reads and parses the body before it runs those."""
 
+    def __init__(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
+        if "rule" not in vars(endpoint):
+            raise TypeError(f"{endpoint.__name__} has no access rule. Decorate it with @allow.")
+        self._rule: Rule = vars(endpoint)["rule"]
+        model = get_type_hints(endpoint).get("body", Body)
+        self._body: type[Body] = model if issubclass(model, Body) else Body
+        extra = self._body.openapi_extra() | (options.pop("openapi_extra", None) or {})
+        if self._rule.keyless or self._rule.role is Role.ANYONE:
+            extra["security"] = [{}]  # the key is optional
+        super().__init__(path, endpoint, openapi_extra=extra, **options)
+
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        rule, handler = rule_of(self.endpoint), super().get_route_handler()
-        check_query = QueryCheck(self)
+        rule, handler = self._rule, super().get_route_handler()
+        declared, options = _query_names(self), self._body.query_names()
 
         async def guarded(request: Request) -> Response:
             context = context_of(request)
@@ -62,22 +72,64 @@ class GuardedRoute(APIRoute):
                 require(rule.role, context.caller)
             if rule.role is not Role.ANYONE and context.caller.key:
                 await context.service.keyring.spend(context.caller.key)
-            check_query(request)
-            request = _StrictRequest(request.scope, _limited(request, rule.max_bytes))
-            if self.body_field:
-                await request.body()  # FastAPI would turn our refusals into a bare 400
+            _check_query(request, declared, options)
+            request = Request(request.scope, _limited(request, rule.max_bytes))
+            if self.body_field:  # parsed here, since FastAPI would turn a refusal into a bare 400
+                request = _ParsedRequest(request, await self._body.as_json(request))
             return await handler(request)
 
         return guarded
 
 
-def guarded_router(prefix: str, tag: str) -> APIRouter:
-    return APIRouter(prefix=prefix, tags=[tag], route_class=GuardedRoute)
+def guarded_router(prefix: str, tag: str, error: Json = PROBLEM_RESPONSE) -> APIRouter:
+    return APIRouter(
+        prefix=prefix,
+        tags=[tag],
+        route_class=GuardedRoute,
+        dependencies=[Security(HTTPBearer(scheme_name="key", auto_error=False))],  # for /docs
+        responses={
+            "4XX": {"description": "Refused, with cause and remedy", **error},
+            "503": {"description": "Try again after Retry-After", **error},
+        },
+    )
 
 
-class _StrictRequest(Request):
-    async def json(self) -> Any:
-        return orjson.loads(await self.body())  # unlike json, it takes no NaN or half characters
+class _ParsedRequest(Request):
+    """Shows FastAPI a JSON request, whatever way the body was sent."""
+
+    def __init__(self, request: Request, parsed: Json) -> None:
+        super().__init__({**request.scope, "headers": list(request.scope["headers"])})
+        MutableHeaders(raw=self.scope["headers"])["content-type"] = "application/json"
+        self._parsed = parsed
+
+    async def body(self) -> bytes:
+        return b"{}"  # FastAPI asks for the JSON only if there is a body
+
+    async def json(self) -> Json:
+        return self._parsed
+
+
+def _query_names(route: APIRoute) -> set[str]:
+    names: set[str] = set()
+    for parameter in route.dependant.query_params:
+        kind = parameter.field_info.annotation
+        is_model = isinstance(kind, type) and issubclass(kind, BaseModel)
+        names.update(kind.model_fields if kind and is_model else [parameter.alias])
+    return names
+
+
+def _check_query(request: Request, declared: set[str], options: set[str]) -> None:
+    """A misspelt filter must not pass for no filter. Only a body's `options` may be repeated."""
+    for name, times in Counter(name for name, _ in request.query_params.multi_items()).items():
+        if name in declared and times > 1:
+            why = f"`{name}` is given {times} times. Give it once."
+        elif name in declared or name in options:
+            continue
+        else:
+            meant = get_close_matches(name[:60], declared | options, 1)
+            advice = f"Did you mean `{meant[0]}`?" if meant else "/docs lists its parameters."
+            why = f"This route has no parameter {name[:60]!r}. {advice}"
+        raise BadInput(why, code="invalid_request")
 
 
 def _limited(request: Request, limit: int) -> Receive:

@@ -22,6 +22,7 @@ from model.errors import (
 )
 
 MEDIA_TYPE = "application/problem+json"
+PROBLEM_RESPONSE = {"content": {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}}
 
 STATUSES: dict[type, int] = {
     Unauthorised: 401,
@@ -87,11 +88,7 @@ def invalid(faults: Iterable[Mapping[str, Any]]) -> BadInput:
 
 
 def _finding(fault: Mapping[str, Any]) -> str:
-    if fault["type"] == "json_invalid":
-        return f"The body is not valid JSON ({fault['ctx']['error']})"
-    if isinstance(fault.get("input"), bytes):
-        return "Send the body as JSON, with `Content-Type: application/json`"
-    where = ".".join(str(part)[:60] for part in fault["loc"])
+    where = ".".join(str(part)[:60] for part in fault["loc"] if part != "body")
     message = fault["msg"].removeprefix("Value error, ")
     if fault["type"] == "extra_forbidden":
         message = "there is no such option"

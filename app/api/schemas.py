@@ -1,61 +1,94 @@
-"""The JSON bodies of the routes that take images, for OpenAPI alone.
+"""The bodies of the routes that read handwriting: their options, with the ink beside them."""
 
-`submissions` parses them, since the same routes also take forms and bare images.
-"""
-
+from dataclasses import replace
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import Field, SkipValidation, ValidationError
+from pydantic.json_schema import SkipJsonSchema
 
+from app.api.problems import invalid
+from app.api.submissions import Ink, InkUpload, Upload
 from app.serving.requests import (
     MAX_BATCH_ITEMS,
     DocumentOptions,
     PredictOptions,
     ReadOptions,
+    Submission,
     TableOptions,
 )
 from app.store.entries import Name
-from app.store.record import Record
+from model.errors import BadInput, TooLarge
 
 Row = Annotated[list[Annotated[int, Field(ge=0, le=255)]], Field(min_length=28, max_length=28)]
+Frame = Annotated[list[Row], Field(min_length=28, max_length=28)]
+RefusedWithAdvice = Annotated[SkipJsonSchema[object], Field(exclude=True)]  # by the reader
 
 
-class Image(Record):
-    image: str
-    """A file as base64, or as a data URL."""
-
-
-class Handwriting(Record):
-    image: str | None = None
-    """An image file as base64, or as a data URL."""
-    strokes: list[list[tuple[float, float]]] | None = None
+class Handwriting(Ink):
+    strokes: SkipValidation[list[list[tuple[float, float]]] | None] = Field(None, exclude=True)
     """Lists of [x, y] points, y downwards, at any origin and scale."""
 
 
 class DigitHandwriting(Handwriting):
-    pixels: Annotated[list[Row], Field(min_length=28, max_length=28)] | None = None
+    pixels: SkipValidation[Frame | None] = Field(None, exclude=True)
     """28 rows of 28 values, 0 for background to 255 for ink, fed to the net unchanged."""
 
 
-class PredictRequest(PredictOptions, DigitHandwriting):
+class PredictRequest(PredictOptions, DigitHandwriting, InkUpload):
     """Exactly one of `image`, `strokes` and `pixels`, with any options."""
 
 
+class ReadRequest(ReadOptions, Handwriting, InkUpload):
+    """Exactly one of `image` and `strokes`, with any options."""
+
+    pixels: RefusedWithAdvice = None
+
+
+class TablesRequest(TableOptions, InkUpload):
+    """An `image`, with any options."""
+
+    strokes: RefusedWithAdvice = None
+
+
+class DocumentRequest(DocumentOptions, InkUpload):
+    """An `image`, with how to read it. A form may have many files."""
+
+    max_files = MAX_BATCH_ITEMS
+    unlisted = ("log", "frame")
+
+
 class BatchItem(DigitHandwriting):
+    """Exactly one of `image`, `strokes` and `pixels`."""
+
     reference: Name | None = None
 
 
-class BatchRequest(PredictOptions):
-    items: list[BatchItem] = Field(min_length=1, max_length=MAX_BATCH_ITEMS)
+class BatchRequest(PredictOptions, Upload):
+    """The `items`, with any options but `explain`."""
+
+    max_files = MAX_BATCH_ITEMS
+    unlisted = ("explain", "target")
+    items: list[SkipValidation[BatchItem]] = Field([], exclude=True)
+
+    def submissions(self) -> list[Submission | BadInput]:
+        """An item that is at fault takes its place in the list as an error."""
+        if not (count := len(self.files) + len(self.items)):
+            raise BadInput('Send form fields named `file`, or JSON as {"items": [{"image": ...}]}.')
+        if count > MAX_BATCH_ITEMS:
+            raise TooLarge(
+                f"A batch holds up to {MAX_BATCH_ITEMS:,} items, and this one has {count:,}. "
+                "Send it in parts."
+            )
+        return [*self.files, *map(_submission, self.items)]
 
 
-class ReadRequest(ReadOptions, Handwriting):
-    """Exactly one of `image` and `strokes`, with any options."""
-
-
-class TablesRequest(TableOptions, Image):
-    pass
-
-
-class DocumentRequest(DocumentOptions, Image):
-    pass
+def _submission(unchecked: object) -> Submission | BadInput:
+    try:
+        item = BatchItem.model_validate(unchecked)
+        if len(inks := item.inks()) != 1:
+            return BadInput("Send exactly one of `image`, `strokes` and `pixels`.")
+    except ValidationError as error:
+        return invalid(error.errors())
+    except BadInput as error:
+        return error
+    return replace(inks[0], reference=item.reference)

@@ -5,12 +5,12 @@ from typing import Any, Literal
 import numpy as np
 import orjson
 from numpy.typing import NDArray
-from pydantic import BaseModel, Field, SkipValidation, ValidationError
+from pydantic import BaseModel, Field, SkipValidation
+from pydantic.json_schema import SkipJsonSchema
 from starlette.requests import Request
 from starlette.responses import Response
 
-from app.api.bodies import parse_json
-from app.api.problems import invalid
+from app.api.bodies import Body, parse_json
 from app.serving.requests import MAX_BATCH_ITEMS
 from model.arrays import Frames
 from model.errors import BadInput, TooLarge
@@ -34,11 +34,22 @@ class WantedOutput(BaseModel):
     parameters: Parameters = {}
 
 
-class InferenceRequest(BaseModel):
+class InferenceRequest(Body):
+    """Binary tensors may follow the JSON."""
+
     id: str | None = None
     parameters: Parameters = Field({}, description="`log`, `batch` and `reference` are used.")
     inputs: tuple[InputTensor]
     outputs: list[WantedOutput] | None = Field(None, max_length=len(DATATYPES))
+    binary: SkipJsonSchema[bytes] = b""
+
+    @classmethod
+    async def as_json(cls, request: Request) -> dict[str, Any]:
+        body = await request.body()
+        length = request.headers.get(HEADER_LENGTH, str(len(body)))
+        if not (length.isdecimal() and len(length) < 12 and int(length) <= len(body)):
+            raise BadInput(f"{HEADER_LENGTH} must give the length of the JSON that opens the body.")
+        return parse_json(body[: int(length)], request) | {"binary": body[int(length) :]}
 
 
 class Tensor(BaseModel):
@@ -58,18 +69,6 @@ class InferenceReply(BaseModel):
     id: str | None = None
     parameters: Parameters = Field({}, description="`ids`: the log's entries, joined by commas.")
     outputs: list[OutputTensor]
-
-
-async def decode_request(request: Request) -> tuple[InferenceRequest, Frames]:
-    body = await request.body()
-    length = request.headers.get(HEADER_LENGTH, str(len(body)))
-    if not (length.isdecimal() and len(length) < 12 and int(length) <= len(body)):
-        raise BadInput(f"{HEADER_LENGTH} must give the length of the JSON that opens the body.")
-    try:
-        asked = InferenceRequest.model_validate(parse_json(body[: int(length)], request))
-    except ValidationError as error:
-        raise invalid(error.errors()) from None
-    return asked, _frames(asked.inputs[0], body[int(length) :])
 
 
 def encode_reply(
@@ -97,7 +96,8 @@ def encode_reply(
     return Response(json + b"".join(blobs), 200, headers, "application/octet-stream")
 
 
-def _frames(tensor: InputTensor, binary: bytes) -> Frames:
+def decode_frames(request: InferenceRequest) -> Frames:
+    [tensor], binary = request.inputs, request.binary
     count = tensor.shape[0]
     if not 1 <= count <= MAX_BATCH_ITEMS:
         fault = TooLarge if count > 0 else BadInput

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from statistics import median_low
 
+from pydantic import ConfigDict
+
 from model.errors import BadInput
 from model.files.user_tables import MAX_COLUMNS, Row, read_rows
 
@@ -32,6 +34,9 @@ _Patterns = dict[int, re.Pattern[str]]  # by column
 @dataclass(frozen=True)
 class Roster:
     """An id may have a prefix, as S511821 has. Only its number is read from the paper."""
+
+    # The same in requests and replies, or OpenAPI would have two schemas of this name.
+    __pydantic_config__ = ConfigDict(extra="forbid")
 
     columns: tuple[str, ...]  # the headings, each different; "column 2" where there is none
     id_column: str

@@ -5,7 +5,7 @@ from fastapi import Query, Request
 from app.api.access import Role
 from app.api.bodies import uploaded_file
 from app.api.guards import MIB, TheService, allow, guarded_router
-from app.api.openapi import BINARY, request_body
+from app.api.openapi import file_body
 from app.api.paging import Id, Items
 from app.store.datasets import Dataset
 from app.store.entries import Name
@@ -16,11 +16,7 @@ router = guarded_router("/api/v1/datasets", "training")
 MAX_DATASET_BYTES = 128 * MIB
 
 
-@router.post(
-    "",
-    status_code=201,
-    openapi_extra={"requestBody": request_body(form={"file": BINARY}, raw=True)},
-)
+@router.post("", status_code=201, openapi_extra=file_body())
 @allow(Role.ADMIN, max_bytes=MAX_DATASET_BYTES)
 async def upload_dataset(
     service: TheService,

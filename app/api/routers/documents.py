@@ -4,13 +4,12 @@ from fastapi import Query, Request, Response
 
 from app.api.access import Role
 from app.api.guards import MIB, TheCaller, TheService, allow, guarded_router
-from app.api.openapi import files, takes_files
+from app.api.openapi import files
 from app.api.paging import Id, Page, Paging, page_of
 from app.api.request_context import context_of
 from app.api.schemas import DocumentRequest
-from app.api.submissions import MAX_OPTION_PARTS, files_only, some_submissions
 from app.jobs.documents import submit
-from app.serving.requests import MAX_BATCH_ITEMS, DocumentOptions, Submission
+from app.serving.requests import Submission
 from app.serving.service import Service
 from app.store.documents import Document
 from app.store.entries import Name
@@ -22,7 +21,6 @@ from model.files.archives import unpacked_size
 
 router = guarded_router("/api/v1", "documents")
 
-BODIES = (DocumentRequest,)
 MAX_UPLOAD_BYTES = 200 * MIB  # below the default budget, so that it shuts out no other request
 
 
@@ -30,24 +28,18 @@ class DocumentSearch(Paging):
     batch: Name | None = None
 
 
-@router.post(
-    "/documents",
-    status_code=202,
-    openapi_extra=takes_files(
-        DocumentOptions, DocumentRequest, several=True, leave_out=("log", "frame")
-    ),
-)
+@router.post("/documents", status_code=202)
 @allow(Role.CLIENT, max_bytes=MAX_UPLOAD_BYTES)
-async def post_document(service: TheService, caller: TheCaller, request: Request) -> Document:
+async def post_document(
+    service: TheService, caller: TheCaller, request: Request, body: DocumentRequest
+) -> Document:
     """Queue the pages of images, PDFs, TIFFs and zips. What the batch has already adds nothing."""
-    await service.database.run(service.store.database.check_room)  # a form is spooled to disk
-    sent, options = await some_submissions(
-        request, DocumentOptions, MAX_BATCH_ITEMS + MAX_OPTION_PARTS
-    )
-    await _count_as_unpacked(service, request, files_only(sent))
-    batch = options.batch or f"document {(await service.uploads.run(digest_of, sent))[:8]}"
+    await service.database.run(service.store.database.check_room)
+    sent = body.submissions()
+    await _count_as_unpacked(service, request, sent)
+    batch = body.batch or f"document {(await service.uploads.run(digest_of, sent))[:8]}"
     return await service.uploads.run(
-        submit, service.store, service.templates, sent, options, batch, caller.reach
+        submit, service.store, service.templates, sent, body, batch, caller.reach
     )
 
 

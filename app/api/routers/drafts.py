@@ -10,19 +10,14 @@ from pydantic import BaseModel
 from app.api.access import Role
 from app.api.bodies import uploaded_file
 from app.api.guards import TheService, allow, guarded_router
-from app.api.openapi import BINARY, OPTIONS_FIELD, files, request_body, takes_files
+from app.api.openapi import file_body, files
 from app.api.paging import attachment
 from app.api.routers.recognition import MAX_REQUEST_BYTES
-from app.api.routers.templates import MAX_ROSTER_BYTES, IdColumn, ProposalsRequest
-from app.api.submissions import MAX_OPTION_PARTS, files_only, one_file, some_submissions
+from app.api.routers.templates import MAX_ROSTER_BYTES, IdColumn, PageRequest
+from app.api.submissions import InkUpload
 from app.serving.pages import PageReader
 from app.serving.replies import FormReading
-from app.serving.requests import (
-    PageNumber,
-    ReaderOptions,
-    SheetOptions,
-    TemplateOptions,
-)
+from app.serving.requests import PageNumber, ReaderOptions, TemplateOptions
 from app.store.encodings import encode_page
 from app.store.forms import Form
 from model.errors import BadInput
@@ -33,7 +28,6 @@ from model.reading.reader import PAGE_SIDE
 router = guarded_router("/api/v1", "templates")
 
 SampleName = Literal["form.png", "form.json", "form.ink", "roster.csv", "scans.pdf", "table.jpg"]
-TWO_FILES = {"file": {"type": "array", "items": BINARY}, "options": OPTIONS_FIELD}
 
 
 class Preview(BaseModel, use_attribute_docstrings=True):
@@ -45,21 +39,21 @@ class Preview(BaseModel, use_attribute_docstrings=True):
     """How many the file has."""
 
 
-class TrialOptions(TemplateOptions):
+class TrialRequest(TemplateOptions, InkUpload):
+    """It needs two files, and so a form."""
+
+    max_files = 2
     other_page: PageNumber | None = None
 
 
-@router.post("/drafts/preview", openapi_extra=takes_files(SheetOptions, ProposalsRequest))
+@router.post("/drafts/preview")
 @allow(Role.CLIENT, max_bytes=MAX_REQUEST_BYTES)
-async def preview_page(service: TheService, request: Request) -> Preview:
+async def preview_page(service: TheService, body: PageRequest) -> Preview:
     """A page of any file as the service sees it: by default, the first."""
-    data, options = await one_file(request, SheetOptions)
-    return await service.large_images.run(_preview, data, options.page or 1)
+    return await service.large_images.run(_preview, body.submission().content, body.page or 1)
 
 
-@router.post(
-    "/drafts/roster", openapi_extra={"requestBody": request_body(form={"file": BINARY}, raw=True)}
-)
+@router.post("/drafts/roster", openapi_extra=file_body())
 @allow(Role.CLIENT, max_bytes=MAX_ROSTER_BYTES)
 async def parse_roster(service: TheService, request: Request, column: IdColumn = None) -> Roster:
     """A CSV or xlsx file, as a template's `rosters` take it."""
@@ -67,25 +61,20 @@ async def parse_roster(service: TheService, request: Request, column: IdColumn =
     return await service.long_work.run(read_roster, data, column)
 
 
-@router.post(
-    "/drafts/trial",
-    response_model_exclude_unset=True,
-    openapi_extra={"requestBody": request_body(form=TWO_FILES)},
-)
+@router.post("/drafts/trial", response_model_exclude_unset=True)
 @allow(Role.CLIENT, max_bytes=MAX_REQUEST_BYTES)
-async def try_template(service: TheService, request: Request) -> FormReading:
+async def try_template(service: TheService, body: TrialRequest) -> FormReading:
     """Make a template of the first `file`, and read the second by it.
 
     The options are those of `POST /templates` without a `name`, and the second's `other_page`.
     """
-    sent, options = await some_submissions(request, TrialOptions, MAX_OPTION_PARTS)
-    if len(files_only(sent)) != 2:
+    if len(sent := body.submissions()) != 2:
         raise BadInput("Send two files: the template's sheet, and then the sheet to read.")
     engine = await service.reader_engine(None)
 
     def read() -> FormReading:
-        template = options.template_of(sent[0].content)
-        page = PageReader.of_file(engine, sent[1], ReaderOptions(page=options.other_page))
+        template = body.template_of(sent[0].content)
+        page = PageReader.of_file(engine, sent[1], ReaderOptions(page=body.other_page))
         return page.sheet(template, Form.of_templates([("draft", "", template)])).reply
 
     return await service.large_images.run(read)

@@ -1,43 +1,54 @@
 """The Open Inference Protocol over REST, as KServe, Triton and MLServer speak it."""
 
 from importlib.metadata import version as release
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
-from fastapi import Request, Response
-from pydantic import BaseModel
+from fastapi import Body, Query, Request, Response
+from pydantic import BaseModel, ValidationError
 
 from app.api.access import Role
 from app.api.guards import MIB, TheService, allow, guarded_router
-from app.api.openapi import also, query_parameters, request_body
+from app.api.openapi import also
+from app.api.problems import invalid
 from app.api.request_context import context_of
 from app.api.routers.models import ModelName, Number
-from app.api.submissions import parse_options
-from app.api.tensors import InferenceReply, InferenceRequest, Tensor, decode_request, encode_reply
+from app.api.submissions import merge_options
+from app.api.tensors import InferenceReply, InferenceRequest, Tensor, decode_frames, encode_reply
 from app.serving.answering import predict_many
 from app.serving.requests import PredictOptions, Submission
 from app.serving.service import Service
+from app.store.entries import Name
 from model.errors import InkdigitError
 
-router = guarded_router("/v2", "open inference protocol")
 
-BODIES = (InferenceRequest,)
+class InferenceError(BaseModel):
+    error: str
+
+
+router = guarded_router("/v2", "open inference protocol", {"model": InferenceError})
+
 MAX_INFERENCE_BYTES = 16 * MIB
 NO_DIGIT = -1
-LOG_OPTIONS = {"log", "batch", "reference"}
 
 STROKE = [255 if 4 <= y < 24 and 13 <= x < 16 else 0 for y in range(28) for x in range(28)]
 EXAMPLE = {"name": "pixels", "datatype": "UINT8", "shape": [1, 28, 28], "data": STROKE}
 INFERENCE: dict[str, Any] = {
     "response_model": InferenceReply,
     "responses": also("application/octet-stream"),
-    "openapi_extra": {
-        "parameters": query_parameters(
-            PredictOptions, PredictOptions.model_fields.keys() - LOG_OPTIONS
-        ),
-        "requestBody": request_body(json=InferenceRequest, examples={"a 1": {"inputs": [EXAMPLE]}}),
-    },
 }
+
+
+class LogOptions(BaseModel):
+    log: bool = True
+    batch: Name | None = None
+    reference: Name | None = None
+
+
+LogQuery = Annotated[LogOptions, Query()]
+Inference = Annotated[
+    InferenceRequest, Body(openapi_examples={"a 1": {"value": {"inputs": [EXAMPLE]}}})
+]
 
 
 class ServerMetadata(BaseModel):
@@ -104,15 +115,17 @@ async def version_ready(
 
 @router.post("/models/{name}/infer", **INFERENCE)
 @allow(Role.CLIENT, keyless=True, max_bytes=MAX_INFERENCE_BYTES)
-async def infer(request: Request, name: ModelName) -> Response:
+async def infer(request: Request, name: ModelName, query: LogQuery, body: Inference) -> Response:
     """`digit` is -1 for a blank frame."""
-    return await _infer(request, name)
+    return await _infer(request, name, query, body)
 
 
 @router.post("/models/{name}/versions/{version}/infer", **INFERENCE)
 @allow(Role.CLIENT, keyless=True, max_bytes=MAX_INFERENCE_BYTES)
-async def infer_with_version(request: Request, name: ModelName, version: Number) -> Response:
-    return await _infer(request, f"{name}:{version}")
+async def infer_with_version(
+    request: Request, name: ModelName, version: Number, query: LogQuery, body: Inference
+) -> Response:
+    return await _infer(request, f"{name}:{version}", query, body)
 
 
 async def _metadata(service: Service, reference: str) -> ModelMetadata:
@@ -130,12 +143,16 @@ async def _metadata(service: Service, reference: str) -> ModelMetadata:
     )
 
 
-async def _infer(request: Request, reference: str) -> Response:
+async def _infer(
+    request: Request, reference: str, query: LogOptions, asked: InferenceRequest
+) -> Response:
     context = context_of(request)
-    asked, frames = await decode_request(request)
-    given = {k: v for k, v in asked.parameters.items() if k in LOG_OPTIONS}
-    options = parse_options(PredictOptions, request, given | {"model": reference})
-    items = [Submission("pixels", frame) for frame in frames]
+    given = [pair for pair in asked.parameters.items() if pair[0] in LogOptions.model_fields]
+    try:
+        options = PredictOptions(**merge_options([*query, *given], request), model=reference)
+    except ValidationError as error:
+        raise invalid(error.errors()) from None
+    items = [Submission("pixels", frame) for frame in decode_frames(asked)]
     engine = await context.service.digit_engine(reference)
     outcomes = await predict_many(context.service, engine, items, options, context.visit)
 

@@ -6,13 +6,13 @@ from pydantic import BaseModel, Field
 from app.api.access import Role
 from app.api.bodies import uploaded_file
 from app.api.guards import MIB, TheService, allow, guarded_router
-from app.api.openapi import BINARY, files, request_body
+from app.api.openapi import file_body, files
 from app.api.paging import Items, attachment
 from app.serving.trial import try_weights
 from app.store.models import NAME, Model, Version
 from model.nets.weights import Weights
 
-router = guarded_router("/api/v1/models", "models")
+router = guarded_router("/api/v1", "models")
 
 MAX_WEIGHTS_BYTES = 64 * MIB
 
@@ -25,35 +25,35 @@ class Promotion(BaseModel, extra="forbid"):
     force: bool = Field(False, description="Promote it even though fine-tuning made it worse.")
 
 
+class ModelChoice(BaseModel, extra="forbid"):
+    name: str = Field(pattern=f"^{NAME}$", examples=["lenet5"])
+
+
 class EvaluatedVersion(Version):
     evaluation: dict[str, Any] | None
     """The confusion matrix, the rejection curve and pictures of mistakes."""
 
 
-@router.get("")
+@router.get("/models")
 @allow(Role.CLIENT)
 async def list_models(service: TheService) -> Items[Model]:
     return Items(items=await service.database.run(service.store.models.all))
 
 
-@router.get("/{name}")
+@router.get("/models/{name}")
 @allow(Role.CLIENT)
 async def get_model(service: TheService, name: ModelName) -> Model:
     return await service.database.run(service.store.models.get, name)
 
 
-@router.post("/{name}/promote")
+@router.post("/models/{name}/promote")
 @allow(Role.ADMIN)
 async def promote(service: TheService, name: ModelName, body: Promotion) -> Version:
     """Make a version live in every API process. To roll back, promote the old one."""
     return await service.promote(name, body.version, force=body.force)
 
 
-@router.post(
-    "/{name}/versions",
-    status_code=201,
-    openapi_extra={"requestBody": request_body(form={"file": BINARY}, raw=True)},
-)
+@router.post("/models/{name}/versions", status_code=201, openapi_extra=file_body())
 @allow(Role.ADMIN, max_bytes=MAX_WEIGHTS_BYTES)
 async def upload_version(service: TheService, name: ModelName, request: Request) -> Version:
     """Try a weights file, such as one from another installation, and register it."""
@@ -62,7 +62,7 @@ async def upload_version(service: TheService, name: ModelName, request: Request)
     return await service.bulk_database.run(service.store.models.register, name, blob, "uploaded")
 
 
-@router.get("/{name}/versions/{version}")
+@router.get("/models/{name}/versions/{version}")
 @allow(Role.ADMIN)
 async def get_version(service: TheService, name: ModelName, version: Number) -> EvaluatedVersion:
     found = await service.database.run(service.store.models.find, name, version)
@@ -72,7 +72,7 @@ async def get_version(service: TheService, name: ModelName, version: Number) -> 
 
 
 @router.get(
-    "/{name}/versions/{version}/weights",
+    "/models/{name}/versions/{version}/weights",
     response_class=Response,
     responses=files("application/octet-stream"),
 )
@@ -83,3 +83,17 @@ async def download_weights(service: TheService, name: ModelName, version: Number
     blob = await service.bulk_database.run(service.store.models.file, found)
     headers = attachment(f"{name}-{version}.safetensors")
     return Response(blob, headers=headers, media_type="application/octet-stream")
+
+
+@router.put("/default-model", status_code=204)
+@allow(Role.ADMIN)
+async def choose_default_model(service: TheService, body: ModelChoice) -> None:
+    """Its live version answers each `predict` that names no model, in every API process."""
+    await service.choose_default(body.name)
+
+
+@router.delete("/default-model", status_code=204)
+@allow(Role.ADMIN)
+async def reset_default_model(service: TheService) -> None:
+    """Go back to INKDIGIT_DEFAULT_MODEL."""
+    await service.choose_default(None)

@@ -32,8 +32,8 @@ class BatchStyle(Style):
 
 
 DOWNLOAD: dict[str, Any] = {
-    "response_model": Sheets | BatchSummary,
-    "responses": files(MEDIA_TYPES["csv"], MEDIA_TYPES["xlsx"]),
+    "response_class": Response,
+    "responses": files(MEDIA_TYPES["csv"], MEDIA_TYPES["xlsx"], json=Sheets | BatchSummary),
 }
 
 

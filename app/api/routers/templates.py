@@ -6,11 +6,10 @@ from pydantic import BaseModel, Field
 from app.api.access import Role
 from app.api.bodies import uploaded_file
 from app.api.guards import MIB, TheCaller, TheService, allow, guarded_router
-from app.api.openapi import BINARY, files, request_body, takes_files
+from app.api.openapi import file_body, files
 from app.api.paging import Items, attachment
 from app.api.routers.recognition import MAX_REQUEST_BYTES
-from app.api.schemas import Image
-from app.api.submissions import one_file
+from app.api.submissions import InkUpload
 from app.serving.requests import SheetOptions, TemplateOptions
 from app.serving.service import Service
 from app.store.entries import Name
@@ -36,16 +35,14 @@ Reference = Annotated[
 IdColumn = Annotated[Name | None, Query(description="Its heading, or its number from 1.")]
 
 
-class NamedTemplateOptions(TemplateOptions):
+class TemplateRequest(TemplateOptions, InkUpload):
+    """The `image` of a sheet with its regions, or of a template's file."""
+
     name: str = Field(pattern=f"^{NAME}$", description="Up to 100 characters, with no `:` or `/`.")
 
 
-class TemplateRequest(NamedTemplateOptions, Image):
-    pass
-
-
-class ProposalsRequest(SheetOptions, Image):
-    pass
+class PageRequest(SheetOptions, InkUpload):
+    """An `image`, and which of its pages."""
 
 
 class ProposedField(BaseModel, from_attributes=True):
@@ -55,27 +52,25 @@ class ProposedField(BaseModel, from_attributes=True):
     boxes: int | None = Field(description="Of a comb.")
 
 
-BODIES = (TemplateRequest, ProposalsRequest)
-
-
-@router.post("", status_code=201, openapi_extra=takes_files(NamedTemplateOptions, TemplateRequest))
+@router.post("", status_code=201)
 @allow(Role.CLIENT, max_bytes=MAX_REQUEST_BYTES)
-async def add_template(service: TheService, caller: TheCaller, request: Request) -> TemplateVersion:
+async def add_template(
+    service: TheService, caller: TheCaller, body: TemplateRequest
+) -> TemplateVersion:
     """Store a picture of one sheet with its `regions`, or else a template's exported file."""
-    data, options = await one_file(request, NamedTemplateOptions)
-    template, file = await service.large_images.run(_made, data, options)
+    template, file = await service.large_images.run(_made, body.submission().content, body)
     add = service.store.templates.add
-    return await service.bulk_database.run(add, options.name, caller.owner, template, file)
+    return await service.bulk_database.run(add, body.name, caller.owner, template, file)
 
 
-@router.post("/proposals", openapi_extra=takes_files(SheetOptions, ProposalsRequest))
+@router.post("/proposals")
 @allow(Role.CLIENT, max_bytes=MAX_REQUEST_BYTES)
-async def propose(service: TheService, request: Request) -> Items[ProposedField]:
+async def propose(service: TheService, body: PageRequest) -> Items[ProposedField]:
     """Find the boxes, cells, combs and underlines of an upright sheet. Nothing is stored."""
-    data, options = await one_file(request, SheetOptions)
+    data = body.submission().content
     reader = (await service.reader_engine(None)).reader
     found = await service.large_images.run(
-        lambda: propose_fields(reader, decode_page(data, options.page, PAGE_SIDE))
+        lambda: propose_fields(reader, decode_page(data, body.page, PAGE_SIDE))
     )
     return Items(items=[ProposedField.model_validate(each) for each in found])
 
@@ -126,11 +121,7 @@ async def get_rosters(service: TheService, caller: TheCaller, name: Reference) -
     return dict((await _loaded(service, await get_template(service, caller, name))).rosters)
 
 
-@router.post(
-    "/{name}/rosters",
-    status_code=201,
-    openapi_extra={"requestBody": request_body(form={"file": BINARY}, raw=True)},
-)
+@router.post("/{name}/rosters", status_code=201, openapi_extra=file_body())
 @allow(Role.CLIENT, max_bytes=MAX_ROSTER_BYTES)
 async def add_roster(
     service: TheService,

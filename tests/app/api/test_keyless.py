@@ -32,7 +32,7 @@ def test_it_adds_to_no_batch_of_a_keys(http):
     own = ok(predict(http, {}, pixels=PIXELS, batch=batch))["id"]
     tensor = {"name": "pixels", "datatype": "UINT8", "shape": [1, 28, 28], "data": PIXELS}
     for path, sent in (
-        (PREDICT, {"json": {"pixels": PIXELS, "options": {"batch": batch}}}),
+        (PREDICT, {"json": {"pixels": PIXELS, "batch": batch}}),
         (f"{PREDICT}/batch", {"files": {"file": picture()}, "data": {"batch": batch}}),
         (f"{PREDICT}?batch={batch}", {"content": picture()}),
         ("/v2/models/lenet5/infer", {"json": {"inputs": [tensor], "parameters": {"batch": batch}}}),

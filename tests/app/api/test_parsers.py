@@ -1,4 +1,4 @@
-"""Whatever arrives, the parsers return what was sent or raise `BadInput`, and nothing else."""
+"""Whatever arrives, the parsers return what was sent or refuse it, and never fail."""
 
 import asyncio
 import json
@@ -6,21 +6,21 @@ from contextlib import suppress
 
 import httpx
 import numpy as np
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from pydantic import ValidationError
 from starlette.requests import Request
 
 from app.api.request_context import Budget, RequestContext
-from app.api.submissions import many_submissions, one_submission
-from app.api.tensors import decode_request
-from app.serving.requests import PredictOptions, ReadOptions
+from app.api.schemas import BatchRequest, ReadRequest
+from app.api.tensors import InferenceRequest, decode_frames
 from model.allowance import Allowance
 from model.errors import BadInput
 
 seeded = settings(derandomize=True, deadline=None, max_examples=150, database=None)
 
-KEYS = ["image", "strokes", "pixels", "items", "options", "reference", "regions", "length", "log"]
+KEYS = ["image", "strokes", "pixels", "items", "files", "reference", "regions", "length", "log"]
 scalars = st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=8)
 values = st.recursive(
     scalars,
@@ -50,18 +50,21 @@ def form(files):
     return httpx.Request("POST", "http://localhost", files=parts, headers=headers).read()
 
 
+def parsed(model, request):
+    return model.model_validate(asyncio.run(model.as_json(request)))
+
+
 def parse_every_way(body, query=b"", **headers):
-    for parse, options in ((one_submission, ReadOptions), (many_submissions, PredictOptions)):
-        with suppress(BadInput):
-            asyncio.run(parse(request(body, query, **headers), options))
+    for model in (ReadRequest, BatchRequest):
+        with suppress(BadInput, ValidationError):
+            parsed(model, request(body, query, **headers)).submissions()
 
 
 @seeded
-@given(st.lists(st.tuples(file_names, st.binary(max_size=200)), min_size=1, max_size=4))
+@example([(None, "ÿ".encode()), (None, b"\xff")])
+@given(st.lists(st.tuples(st.none() | file_names, st.binary(max_size=200)), min_size=1, max_size=4))
 def test_a_form_gives_back_its_files_and_their_names(files):
-    items, _ = asyncio.run(
-        many_submissions(request(form(files), content_type=MULTIPART), PredictOptions)
-    )
+    items = parsed(BatchRequest, request(form(files), content_type=MULTIPART)).submissions()
     assert [(item.reference, item.content) for item in items] == files
 
 
@@ -99,7 +102,7 @@ def test_a_tensor_is_the_same_flat_nested_or_binary(frames):
         request(tensor_header(data=frames.tolist())),
         request(header + frames.tobytes(), inference_header_content_length=str(len(header))),
     ):
-        np.testing.assert_array_equal(asyncio.run(decode_request(sent))[1], frames)
+        np.testing.assert_array_equal(decode_frames(parsed(InferenceRequest, sent)), frames)
 
 
 @seeded
@@ -108,5 +111,5 @@ def test_a_tensor_is_the_same_flat_nested_or_binary(frames):
 )
 def test_any_tensor_is_at_worst_bad_input(fields, length):
     for headers in ({}, {"inference_header_content_length": length}):
-        with suppress(BadInput):
-            asyncio.run(decode_request(request(tensor_header(**fields), **headers)))
+        with suppress(BadInput, ValidationError):
+            decode_frames(parsed(InferenceRequest, request(tensor_header(**fields), **headers)))

@@ -120,7 +120,6 @@ def test_explain_gives_each_layer(predict):
     [
         {"params": {"model": "nnet"}, "content": PNG},
         {"params": {"model": "lenet5"}, "json": {"image": BASE64, "model": "nnet:1"}},
-        {"json": {"image": BASE64, "options": {"model": "nnet"}}},
         {"files": {"file": PNG}, "data": {"options": '{"model": "nnet"}'}},
         {"files": {"file": PNG}, "data": {"model": "nnet"}},
     ],
@@ -144,6 +143,9 @@ FAULTS = {
     "a number as image": ({"json": {"image": 7}}, 422, "base64"),
     "27 rows": ({"json": {"pixels": PIXELS[1:]}}, 422, "28 rows"),
     "another field": ({"files": {"image": PNG}}, 422, "`file`"),
+    "a second image": ({"files": {"file": PNG}, "data": {"image": BASE64}}, 422, "exactly one"),
+    "files in JSON": ({"json": {"files": [{"kind": "image"}]}}, 422, "files"),
+    "ink in the query": ({"params": {"image": BASE64}, "json": {}}, 422, "no parameter 'image'"),
     "two files": ({"files": [("file", PNG), ("file", PNG)]}, 422, "predict/batch"),
     "half a form": (typed("multipart/form-data; boundary=b", HALF_A_FORM), 422, "cut short"),
     "another boundary": (typed("multipart/form-data; boundary=c", HALF_A_FORM), 422, "multipart"),

@@ -23,7 +23,6 @@ def log(http, **options):
         ("log=false", {"json": {"strokes": SEVEN, "log": True}}),
         ("log=true", {"json": {"strokes": SEVEN, "log": False}}),
         ("log=0&log=1", {"json": {"strokes": SEVEN}}),
-        ("", {"json": {"strokes": SEVEN, "log": True, "options": {"log": False}}}),
         ("", {"data": {"log": "no", "options": json.dumps({"log": True})}}),
         ("log=False", {"data": {"log": "true"}}),
     ],

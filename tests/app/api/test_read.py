@@ -117,7 +117,10 @@ def test_a_lone_fields_label_is_checked_against_its_constraints(http):
 def test_regions_may_be_a_file_and_any_other_file_is_refused(local):
     files = {"file": FORM, "regions": json.dumps(REGIONS).encode()}
     assert list(ok(local.http.post(READ, files=files))["regions"]) == list(REGIONS)
-    assert "'back'" in refused(local.http.post(READ, files=files | {"back": FORM}), 422)["detail"]
+    assert (
+        "back: there is no such option"
+        in refused(local.http.post(READ, files=files | {"back": FORM}), 422)["detail"]
+    )
 
 
 def test_deleting_a_forms_last_field_leaves_no_reference_behind(api):
