@@ -21,7 +21,7 @@ HOW_TO_SEND_A_KEY = (
 
 
 class Role(IntEnum):
-    """Each may do all that those before it may."""
+    """Each role may do all that the roles before it may."""
 
     ANYONE = 0
     PUBLIC = 1
@@ -37,13 +37,13 @@ class Caller(NamedTuple):
     key: Key | None = None  # if it was made at run time
 
     @property
-    def sight(self) -> Reach:
-        """Whose entries and pages it may look at and label."""
+    def read_scope(self) -> Reach:
+        """The owners whose entries and pages this caller may look at and label."""
         return Reach(self.owner, everyones=self.role >= Role.REVIEWER)
 
     @property
-    def reach(self) -> Reach:
-        """Whose it may delete, and whose templates it may use."""
+    def write_scope(self) -> Reach:
+        """The owners whose data this caller may delete, and whose templates it may use."""
         return Reach(self.owner, everyones=self.role is Role.ADMIN)
 
     @property
@@ -73,11 +73,11 @@ class Access:
         scheme, _, secret = headers.get(b"authorization", b"").partition(b" ")
         if scheme.lower() == b"bearer":
             offered = _hash(secret.strip())  # of one length, so that the comparison hides that too
-            for known, holder in self._keys:
+            for known, caller in self._keys:
                 if hmac.compare_digest(offered, known):
-                    return holder
+                    return caller
             key = await self._keyring.find(secret.strip())
-            return _holder(key, origin) if key else STRANGER
+            return _caller_with(key, origin) if key else STRANGER
         if not self._settings.keyless or self._keyring.is_locked:
             return STRANGER
         if self._keyring.is_locked is None:
@@ -110,7 +110,7 @@ def require(role: Role, caller: Caller) -> None:
     raise Forbidden(f"This needs {needed}.", code="admin_key_required")
 
 
-def _holder(key: Key, origin: str) -> Caller:
+def _caller_with(key: Key, origin: str) -> Caller:
     if key.state != "active":
         return Caller(Role.ANYONE, key=key)
     if key.role == "public" and origin not in key.origins:

@@ -71,7 +71,7 @@ class GuardedRoute(APIRoute):
             if not (rule.keyless and context.caller is KEYLESS):
                 require(rule.role, context.caller)
             if rule.role is not Role.ANYONE and context.caller.key:
-                await context.service.keyring.spend(context.caller.key)
+                await context.service.keyring.check_rate(context.caller.key)
             _check_query(request, declared, options)
             request = Request(request.scope, _limited(request, rule.max_bytes))
             if self.body_field:  # parsed here, since FastAPI would turn a refusal into a bare 400

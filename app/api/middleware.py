@@ -43,7 +43,7 @@ class Middleware:
         self._service = service
         self._access = Access(service.settings, service.keyring)
         self._budget = Budget(service.settings.max_buffered_mb * 2**20)
-        self._in_hand = 0
+        self._active_requests = 0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -76,12 +76,12 @@ class Middleware:
 
         logging_context = logs.request_id.set(visit.request_id)
         working_context = allowance.current.set(context.allowance)
-        self._in_hand += 1
+        self._active_requests += 1
         try:
-            if self._in_hand > settings.max_requests and scope["path"] not in PROBES:
+            if self._active_requests > settings.max_requests and scope["path"] not in PROBES:
                 raise Overloaded("requests in hand")
             context.caller = await self._access.identify(method, headers)
-            visit.reach = context.caller.reach
+            visit.reach = context.caller.write_scope
             visit.idempotency_key = headers.get(b"idempotency-key", b"").decode("latin-1")
             await self._app(routed, receive, reply)
         except Exception as error:
@@ -92,13 +92,13 @@ class Middleware:
             if not status:
                 await problem_response(error, scope["path"])(scope, receive, reply)
         finally:
-            self._in_hand -= 1
+            self._active_requests -= 1
             context.release()
-            self._account(scope, context, status)
+            self._record_metrics_and_log(scope, context, status)
             allowance.current.reset(working_context)
             logs.request_id.reset(logging_context)
 
-    def _account(self, scope: Scope, context: RequestContext, status: int) -> None:
+    def _record_metrics_and_log(self, scope: Scope, context: RequestContext, status: int) -> None:
         seconds = time.perf_counter() - context.visit.arrived
         method, path = scope["method"] if scope["method"] in METHODS else "other", scope["path"]
         self._service.metrics.requests.labels(method, context.route, status).inc()

@@ -1,4 +1,4 @@
-"""What is known about one request while it is in hand, and the memory that it may hold."""
+"""What is known about one request while it is being served, and the memory that it may hold."""
 
 import asyncio
 from dataclasses import dataclass

@@ -8,9 +8,9 @@ from starlette.types import ASGIApp
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
 MAX_HEAD_BYTES = 2**16
-LOOK_SECONDS = 5.0
-LOOKS_FOR_A_HEAD = 2
-LOOKS_FOR_A_READER = 12
+CHECK_SECONDS = 5.0
+MAX_STALLS_READING_HEAD = 2  # checks in a row with no progress
+MAX_STALLS_SENDING = 12
 
 
 def server_for(app: ASGIApp, drain_seconds: int, proxies: Sequence[object] = ()) -> uvicorn.Server:
@@ -32,27 +32,27 @@ def server_for(app: ASGIApp, drain_seconds: int, proxies: Sequence[object] = ())
 
 
 class Connection(H11Protocol):
-    """One timer for its whole life, so that a request pays nothing for it."""
+    """Aborts once it stalls. It has one timer, so that a request pays nothing for that."""
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
-        self._watch((None, 0), 0)
+        self._schedule_check((None, 0), 0)
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._timer.cancel()
         super().connection_lost(exc)
 
-    def _watch(self, seen: tuple[object, int], looks: int) -> None:
-        self._timer = self.loop.call_later(LOOK_SECONDS, self._look, seen, looks)
+    def _schedule_check(self, seen: tuple[object, int], stalls: int) -> None:
+        self._timer = self.loop.call_later(CHECK_SECONDS, self._check, seen, stalls)
 
-    def _look(self, seen: tuple[object, int], looks: int) -> None:
+    def _check(self, seen: tuple[object, int], stalls: int) -> None:
         unsent = self.transport.get_write_buffer_size()
-        in_hand = self.cycle is not None and not self.cycle.response_complete
+        is_busy = self.cycle is not None and not self.cycle.response_complete
         # Neither at work nor at rest: half a head, or the rest of a body that was refused.
-        waits_for_head = not in_hand and self.timeout_keep_alive_task is None
+        waits_for_head = not is_busy and self.timeout_keep_alive_task is None
         now = self.cycle, unsent
-        looks = looks + 1 if now == seen and (unsent or waits_for_head) else 0
-        if looks < (LOOKS_FOR_A_READER if unsent else LOOKS_FOR_A_HEAD):
-            self._watch(now, looks)
+        stalls = stalls + 1 if now == seen and (unsent or waits_for_head) else 0
+        if stalls < (MAX_STALLS_SENDING if unsent else MAX_STALLS_READING_HEAD):
+            self._schedule_check(now, stalls)
         else:
             self.transport.abort()

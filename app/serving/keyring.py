@@ -18,11 +18,11 @@ class Keyring:
         self.is_locked: bool | None = None  # to callers with no key; None until the first poll
         self._keys, self._database = keys, database
         self._by_digest: dict[str, Key] = {}
-        self._edition: int | None = None
+        self._change_count: int | None = None
         self._polling = asyncio.Lock()
         self._polled = 0.0
         self._failure: Exception | None = None
-        self._spent_until: dict[str, float] = {}
+        self._refused_until: dict[str, float] = {}
 
     async def find(self, secret: bytes) -> Key | None:
         if not secret.startswith(_PREFIX):
@@ -32,7 +32,7 @@ class Keyring:
         return self._by_digest.get(digest)
 
     async def poll(self) -> None:
-        """All who wait share one query, so that a flood of wrong keys cannot tie up the store."""
+        """Callers share one query, so that a flood of wrong keys cannot tie up the store."""
         asked = time.perf_counter()
         async with self._polling:
             if self._polled < asked:
@@ -44,22 +44,22 @@ class Keyring:
             if self._failure:
                 raise self._failure
 
-    async def spend(self, key: Key) -> None:
+    async def check_rate(self, key: Key) -> None:
         """Count a request against the key's rate. Once that is spent, refusals cost no query."""
         if key.rate_limit is None:
             return
-        wait = self._spent_until.get(key.id, 0) - time.monotonic()
+        wait = self._refused_until.get(key.id, 0) - time.monotonic()
         if wait <= 0:
             requests, wait = await self._database.run(self._keys.count_request, key.id)
             if requests <= key.rate_limit:
                 return
-            self._spent_until[key.id] = time.monotonic() + wait
+            self._refused_until[key.id] = time.monotonic() + wait
         raise RateLimited(key.rate_limit, wait)
 
     async def _load(self) -> None:
-        edition = await self._database.run(self._keys.edition)
-        if edition != self._edition:
+        change_count = await self._database.run(self._keys.change_count)
+        if change_count != self._change_count:
             keys = await self._database.run(self._keys.all)
-            self._edition, self._by_digest = edition, {key.digest: key for key in keys}
+            self._change_count, self._by_digest = change_count, {key.digest: key for key in keys}
             self.is_locked = any(key.locks_service for key in keys)
             self.origins = frozenset(origin for key in keys for origin in key.origins)

@@ -30,7 +30,7 @@ LARGE_ROWS = (
     tables.files,
     tables.pictures,
 )
-DEPARTURE_SECONDS = 2  # for the connections of a process that has just stopped to go
+DISCONNECT_SECONDS = 2  # for the connections of a process that has just stopped to go
 
 _REVISION = "SELECT version_num FROM alembic_version"
 # By any name, since a service's URL may set `application_name`. Autovacuum has no user.
@@ -68,7 +68,7 @@ def restore(url: str, backup: BinaryIO, *, overwrite: bool = False) -> Work[list
     Its own keys stay as they are. Returns the keys that only the backup could speak for.
     """
     with _opened(url) as database:
-        if not overwrite and _holds_work(database):
+        if not overwrite and _holds_user_data(database):
             raise Conflict(
                 "The database holds predictions, templates, jobs, data sets or models of your "
                 "own, which restoring would delete. Back it up, then pass --overwrite."
@@ -169,7 +169,7 @@ def _own_keys(database: Database) -> list[dict[str, Any]] | None:
 
 
 def _replace_sqlite(file: Path, copy: Path) -> None:
-    """The old file is not opened as a database for this, since damage is a reason to restore."""
+    """The old file is replaced whole and need not be sound, since damage is a reason to restore."""
     if file.exists() and _is_open_elsewhere(file):
         raise _in_use()
     _flush(copy)
@@ -217,7 +217,7 @@ def _has_schema(database: Database) -> bool:
         return sa.inspect(connection).has_table("alembic_version")
 
 
-def _holds_work(database: Database) -> bool:
+def _holds_user_data(database: Database) -> bool:
     """The shipped models alone do not count: `migrate` puts them in every new database."""
     try:
         if not _has_schema(database):
@@ -240,7 +240,7 @@ def _holds_work(database: Database) -> bool:
 
 
 def _is_open_elsewhere(file: Path) -> bool:
-    with closing(sqlite3.connect(file, timeout=DEPARTURE_SECONDS)) as connection:
+    with closing(sqlite3.connect(file, timeout=DISCONNECT_SECONDS)) as connection:
         try:
             connection.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE")
         except sqlite3.DatabaseError as error:
@@ -249,7 +249,7 @@ def _is_open_elsewhere(file: Path) -> bool:
 
 
 def _wait_for_others_to_leave(database: Database) -> None:
-    deadline = time.monotonic() + DEPARTURE_SECONDS
+    deadline = time.monotonic() + DISCONNECT_SECONDS
     while True:
         with database.read() as connection:
             if not (others := connection.scalars(_OTHER_CLIENTS).all()):

@@ -25,7 +25,7 @@ def seal(file: Path) -> None:
 
 
 def unseal(file: Path) -> bool:
-    """Returns whether it was as it had been sealed."""
+    """Remove the file's checksum, and return whether it matched."""
     with file.open("r+b") as opened:
         opened.seek(CHECKSUM_AT)
         found = opened.read(len(UNSEALED))
@@ -46,7 +46,7 @@ def check_structure(file: Path) -> None:
 
 
 def check_contents(database: Database) -> None:
-    """At this release's schema."""
+    """Check the tables, links and weights of a database at this release's schema."""
     with database.read() as connection:
         for table in tables.metadata.sorted_tables:
             connection.execute(table.select().limit(0))

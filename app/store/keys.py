@@ -74,8 +74,8 @@ class IssuedKey(Key):
     """Send it as `Authorization: Bearer SECRET`. It cannot be shown again."""
 
 
-class Use(NamedTuple):
-    """Of a key's current minute."""
+class Usage(NamedTuple):
+    """A key's requests in its current minute."""
 
     requests: int
     seconds_left: float
@@ -111,8 +111,8 @@ class Keys:
             rows = connection.execute(keys.select().order_by(keys.c.id.desc()))
             return [Key.model_validate(row) for row in rows]
 
-    def edition(self) -> int:
-        """It rises with each key that is made or revoked. Cheap enough to poll."""
+    def change_count(self) -> int:
+        """The number of keys made, plus the number revoked. Cheap enough to poll."""
         changes = sa.select(sa.func.count() + sa.func.count(keys.c.revoked_at))
         with self._database.read() as connection:
             return connection.execute(changes).scalar_one()
@@ -129,7 +129,7 @@ class Keys:
                     "GET /api/v1/keys and `inkdigit keys list` show them."
                 )
 
-    def count_request(self, id: str) -> Use:
+    def count_request(self, id: str) -> Usage:
         """A minute begins with the first request after the last one has ended."""
         now = self._database.clock
         running = keys.c.window_ends > now
@@ -140,7 +140,7 @@ class Keys:
         )
         with self._database.write() as connection:
             use = count.returning(keys.c.window_requests, keys.c.window_ends - now)
-            return Use(*connection.execute(use).one())
+            return Usage(*connection.execute(use).one())
 
 
 def _named(name: str) -> sa.ColumnElement[bool]:

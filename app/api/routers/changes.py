@@ -23,5 +23,5 @@ async def list_changes(
     """Entries that were logged, labelled or deleted since the cursor. A client gets its own."""
     after = service.store.feed.after
     return await service.bulk_database.run(
-        after, int(paging.cursor or 0), paging.limit, caller.sight
+        after, int(paging.cursor or 0), paging.limit, caller.read_scope
     )

@@ -39,7 +39,7 @@ async def post_document(
     await _count_as_unpacked(service, request, sent)
     batch = body.batch or f"document {(await service.uploads.run(digest_of, sent))[:8]}"
     return await service.uploads.run(
-        submit, service.store, service.templates, sent, body, batch, caller.reach
+        submit, service.store, service.templates, sent, body, batch, caller.write_scope
     )
 
 
@@ -61,7 +61,11 @@ async def list_documents(
 ) -> Page[Document]:
     """Newest first, without their pages."""
     found = await service.bulk_database.run(
-        service.store.documents.page, search.batch, search.limit + 1, search.cursor, caller.sight
+        service.store.documents.page,
+        search.batch,
+        search.limit + 1,
+        search.cursor,
+        caller.read_scope,
     )
     return page_of(found, search.limit, lambda document: document.id)
 
@@ -73,7 +77,7 @@ async def list_piles(
 ) -> Page[Pile]:
     """Each batch that has documents, as far as your key sent it, and how it is read."""
     found = await service.bulk_database.run(
-        service.store.piles.page, search.batch, search.limit + 1, search.cursor, caller.sight
+        service.store.piles.page, search.batch, search.limit + 1, search.cursor, caller.read_scope
     )
     return page_of(found, search.limit, lambda pile: pile.document)
 
@@ -87,14 +91,14 @@ async def get_document(
     pages: Annotated[bool, Query(description="False leaves out each page's state.")] = True,
 ) -> Document:
     get = service.store.documents.get
-    return await service.bulk_database.run(get, id, caller.sight, with_pages=pages)
+    return await service.bulk_database.run(get, id, caller.read_scope, with_pages=pages)
 
 
 @router.delete("/documents/{id}", status_code=204)
 @allow(Role.CLIENT)
 async def delete_document(service: TheService, caller: TheCaller, id: Id) -> None:
     """Cancel what is still unread, and delete its pages with their entries and labels."""
-    await service.bulk_database.run(service.store.documents.get, id, caller.reach)
+    await service.bulk_database.run(service.store.documents.get, id, caller.write_scope)
     await service.bulk_database.run(service.store.erasure.document, id)
 
 
@@ -102,7 +106,7 @@ async def delete_document(service: TheService, caller: TheCaller, id: Id) -> Non
 @allow(Role.CLIENT)
 async def get_page(service: TheService, caller: TheCaller, id: Id) -> StoredPage:
     """An entry's `sheet` is its page's id."""
-    return await service.database.run(service.store.pages.get, id, caller.sight)
+    return await service.database.run(service.store.pages.get, id, caller.read_scope)
 
 
 @router.get("/pages/{id}/picture", response_class=Response, responses=files("image/jpeg"))
@@ -118,5 +122,5 @@ async def get_page_picture(service: TheService, caller: TheCaller, id: Id) -> Re
 @allow(Role.CLIENT)
 async def delete_page(service: TheService, caller: TheCaller, id: Id) -> None:
     """Take it out of its batch, with its entries and labels."""
-    await service.database.run(service.store.pages.get, id, caller.reach)
+    await service.database.run(service.store.pages.get, id, caller.write_scope)
     await service.bulk_database.run(service.store.erasure.page, id)

@@ -81,7 +81,9 @@ async def erase_predictions(
             "Say what to delete with `reference` or `batch` in the query, and send no body.",
             code="invalid_request",
         )
-    return await service.bulk_database.run(service.store.erasure.matching, values, caller.reach)
+    return await service.bulk_database.run(
+        service.store.erasure.matching, values, caller.write_scope
+    )
 
 
 @router.get("/{id}")
@@ -172,7 +174,7 @@ async def get_ink(service: TheService, caller: TheCaller, id: Id) -> Response:
 
 async def _own_entry(service: Service, caller: Caller, id: str) -> Entry:
     entry = await service.database.run(service.store.predictions.get, id)
-    if not caller.sight.everyones and entry.key != caller.owner:
+    if not caller.read_scope.everyones and entry.key != caller.owner:
         raise no_entry(id)  # another key's entry is not even admitted to exist
     return entry
 

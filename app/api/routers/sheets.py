@@ -74,11 +74,11 @@ async def export_own_sheets(
     service: TheService, caller: TheCaller, id: Id, style: Annotated[Style, Query()]
 ) -> Response:
     """As `/sheets`, for this document's batch. A client's key gets only the pages that it sent."""
-    document = await service.bulk_database.run(service.store.documents.get, id, caller.sight)
+    document = await service.bulk_database.run(service.store.documents.get, id, caller.read_scope)
     return await _download(service, caller, document.batch, style)
 
 
 async def _download(service: Service, caller: Caller, batch: str, style: Style) -> Response:
     filename = f"{batch}.{style.format}" if style.format in ("csv", "xlsx") else None
-    pieces = sheets_file(service.store, batch, caller.sight, style)
+    pieces = sheets_file(service.store, batch, caller.read_scope, style)
     return await download(service, pieces, MEDIA_TYPES[style.format], filename)

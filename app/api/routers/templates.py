@@ -79,20 +79,22 @@ async def propose(service: TheService, body: PageRequest) -> Items[ProposedField
 @allow(Role.CLIENT)
 async def list_templates(service: TheService, caller: TheCaller) -> Items[TemplateVersion]:
     """Every version, by name and then newest first."""
-    return Items(items=await service.bulk_database.run(service.store.templates.all, caller.reach))
+    return Items(
+        items=await service.bulk_database.run(service.store.templates.all, caller.write_scope)
+    )
 
 
 @router.get("/{name}")
 @allow(Role.CLIENT)
 async def get_template(service: TheService, caller: TheCaller, name: Reference) -> TemplateVersion:
-    return await service.database.run(service.store.templates.find, name, caller.reach)
+    return await service.database.run(service.store.templates.find, name, caller.write_scope)
 
 
 @router.delete("/{name}", status_code=204)
 @allow(Role.CLIENT)
 async def delete_template(service: TheService, caller: TheCaller, name: Reference) -> None:
     """A bare name deletes all its versions. Sheets that have been read stay as they are."""
-    await service.bulk_database.run(service.store.templates.delete, name, caller.reach)
+    await service.bulk_database.run(service.store.templates.delete, name, caller.write_scope)
 
 
 @router.get("/{name}/file", response_class=Response, responses=files("application/zip"))

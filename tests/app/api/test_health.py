@@ -90,7 +90,7 @@ def test_so_is_one_that_cannot_be_loaded(tmp_path):
 
 def test_a_process_that_cannot_read_the_keys_is_alive_and_lets_nobody_in(tmp_path):
     with ExitStack() as running:
-        with patch.object(Keys, "edition", side_effect=Unavailable("It is away.")):
+        with patch.object(Keys, "change_count", side_effect=Unavailable("It is away.")):
             http = running.enter_context(LocalService(tmp_path)).http
             ok(http.get("/healthz"))
             assert http.get("/v2", headers=NO_KEY).status_code == 503

@@ -31,7 +31,7 @@ def listening(tmp_path_factory):
 
 @pytest.fixture
 def impatient(monkeypatch):
-    monkeypatch.setattr(server, "LOOK_SECONDS", 0.05)
+    monkeypatch.setattr(server, "CHECK_SECONDS", 0.05)
     monkeypatch.setattr(guards, "GRACE_SECONDS", 0.3)
 
 

@@ -132,7 +132,7 @@ def test_the_shipped_models_alone_are_no_reason_to_refuse(backup, target):
 
 
 def test_a_database_in_use_is_not_replaced(backup, store, database_url, monkeypatch):
-    monkeypatch.setattr(backup_module, "DEPARTURE_SECONDS", 0.2)
+    monkeypatch.setattr(backup_module, "DISCONNECT_SECONDS", 0.2)
     store.close()
     own_name = "" if store.database.is_sqlite else "?application_name=marks"
     with closing(Store(database_url + own_name)) as service:
