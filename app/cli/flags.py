@@ -14,8 +14,8 @@ from pydantic import BaseModel, ValidationError
 from app.cli.output import printable
 from model.errors import BadInput
 from model.files.roster import Roster, read_roster
-from model.reading.constraints import Region
-from model.reading.limits import MAX_CHARACTERS
+from model.limits import MAX_CHARACTERS
+from model.schema import Region
 
 AnyOptions = TypeVar("AnyOptions", bound=BaseModel)
 

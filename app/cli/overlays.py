@@ -7,7 +7,7 @@ from typing import Any
 from app.cli.inputs import load_image
 from model.errors import BadInput
 from model.files.documents import decode_page
-from model.reading.overlay import draw_overlay
+from model.pages.overlay import draw_overlay
 from model.reading.reader import PAGE_SIDE
 from model.reading.result import Reading
 

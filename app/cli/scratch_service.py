@@ -20,7 +20,7 @@ from app.store import Store
 from app.store.migrate import upgrade
 from app.store.models import parse_reference
 from app.store.record import EVERYONES
-from model.layout.template import Template
+from model.pages.templates.template import Template
 from model.progress import Work, Working
 
 

@@ -26,7 +26,7 @@ def propose(
     from app.serving.engines import DEFAULT_READER, for_numbers
     from app.settings import load_settings
     from model.files.documents import decode_page
-    from model.reading.proposals import propose_fields
+    from model.pages.templates.proposals import propose_fields
     from model.reading.reader import PAGE_SIDE
 
     with Destination.of(True, False, overwrite=overwrite, overlay=overlay).opened() as draft:
@@ -63,7 +63,7 @@ def make(
     from app.cli.inputs import load_image
     from app.serving.requests import TemplateOptions
     from model.files.documents import decode_page
-    from model.layout.template import Template
+    from model.pages.templates.template import Template
     from model.reading.reader import PAGE_SIDE
 
     fields, sums = read_form_with_sums(regions)

@@ -11,10 +11,10 @@ from app.store.entries import Entry
 from app.store.forms import Form
 from app.store.record import Record
 from model.arrays import Corners
+from model.pages.sums import SumCheck, check_sums
 from model.reading.checks import fault_in
-from model.reading.constraints import UNCONSTRAINED, Constraints
-from model.reading.sums import SumCheck, check_sums
 from model.reading.value import DateOrder, date_of, value_of
+from model.schema import UNCONSTRAINED, Constraints
 from model.verdict import Verdict
 
 _ID_DIGITS = 4  # a field of `digits` that always has so many is taken for an id

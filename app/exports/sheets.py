@@ -17,7 +17,7 @@ from app.store.entries import DOUBTFUL, Entry
 from app.store.forms import Form, cell_name
 from app.store.pages import Grid, StoredPage
 from app.store.record import Reach, Record
-from model.reading.sums import SumCheck
+from model.pages.sums import SumCheck
 
 WHOLE_IMAGE = "text"  # the column of entries that are not fields of a form
 AT_ONCE = 500  # entries

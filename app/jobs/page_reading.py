@@ -21,7 +21,7 @@ from app.store.models import parse_reference
 from app.store.pages import NO_MATCH, Outcome, StoredPage
 from app.store.record import EVERYONES, Reach
 from model.errors import PageDoesNotMatch, TooLarge
-from model.layout.alignment import is_blank_page, which_template
+from model.pages.templates.alignment import is_blank_page, which_template
 from model.progress import Working
 from model.reading.reader import PAGE_SIDE
 

@@ -13,16 +13,16 @@ from app.serving.requests import Options, PredictOptions, ReadOptions, Submissio
 from app.serving.trial import try_classifier, try_reader
 from app.store.models import Version
 from model.arrays import Floats
+from model.detection.strokes import parse_strokes
 from model.errors import BadInput
 from model.files.documents import decode_page
-from model.ink.strokes import parse_strokes
 from model.intake.sample import Sample, from_image, from_pixels, from_strokes
 from model.layout.field import Field
 from model.nets.classifier import Classifier
 from model.nets.weights import Weights
 from model.reading import result
-from model.reading.constraints import UNCONSTRAINED
 from model.reading.reader import FIELD_SIDE, Reader
+from model.schema import UNCONSTRAINED
 from model.verdict import judge
 
 DEFAULT_READER = "reader"

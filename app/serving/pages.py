@@ -14,13 +14,13 @@ from app.store.forms import Form, cell_name
 from app.store.pages import Grid, Outcome
 from model.files.documents import decode_page
 from model.files.images import Picture
-from model.layout.regions import fields_in
-from model.layout.template import Template
+from model.pages.settling import read_sheet
+from model.pages.tables.layout import Cell, read_tables
+from model.pages.templates.template import Template
 from model.reading import result
-from model.reading.constraints import Region
 from model.reading.reader import PAGE_SIDE
-from model.reading.sheets import read_sheet
-from model.reading.tables import Cell, read_tables
+from model.reading.regions import fields_in
+from model.schema import Region
 
 R = TypeVar("R", bound=FormReading | TablesReading, covariant=True)
 

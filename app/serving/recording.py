@@ -14,8 +14,8 @@ from app.store.entries import Entry, NewEntry
 from app.store.ids import new_ids, place_of
 from app.store.record import EVERYONES, Reach
 from model.arrays import Pixels
-from model.intake.original import InputKind, Original
-from model.reading.constraints import Constraints
+from model.detection.original import InputKind, Original
+from model.schema import Constraints
 
 R = TypeVar("R", bound=Prediction | Reading, covariant=True)
 

@@ -9,8 +9,8 @@ from pydantic import BaseModel, Field
 
 from app.store.models import ModelId
 from model.arrays import Box, Corners
+from model.pages.sums import SumCheck
 from model.reading.result import Line
-from model.reading.sums import SumCheck
 from model.verdict import Verdict
 
 Ten = Annotated[list[float], Field(min_length=10, max_length=10)]

@@ -17,17 +17,17 @@ from pydantic import (
 from app.store import templates
 from app.store.entries import Name
 from app.store.models import REFERENCE_PATTERN
+from model.detection.original import InputKind
 from model.errors import BadInput
 from model.files.documents import decode_page
 from model.files.images import pixel_count
 from model.files.input_limits import MAX_PAGES
 from model.files.pdf import is_pdf
 from model.files.roster import Roster
-from model.intake.original import InputKind
-from model.layout.template import Sum, Template
-from model.reading.constraints import DEFAULT_METHOD, Constraints, Method, Region
-from model.reading.limits import MAX_CELLS, MAX_CHOICES, MAX_REGIONS
+from model.limits import MAX_CELLS, MAX_CHOICES, MAX_REGIONS
+from model.pages.templates.template import Sum, Template
 from model.reading.reader import PAGE_SIDE
+from model.schema import DEFAULT_METHOD, Constraints, Method, Region
 
 MAX_BATCH_ITEMS = 1000
 CANVAS_PIXELS = 320 * 320

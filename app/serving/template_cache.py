@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from app.store.forms import Form
 from app.store.templates import Templates, TemplateVersion
-from model.layout.template import Template
+from model.pages.templates.template import Template
 
 CAPACITY = 16
 

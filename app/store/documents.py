@@ -18,7 +18,7 @@ from app.store.jobs import UNFINISHED, Jobs, Lease, queue_jobs
 from app.store.pages import STATE, UNREAD, WITH_JOBS, NewPage, Outcome, Pages, StoredPage
 from app.store.record import Reach, Record
 from app.store.tables import documents, files, jobs, pages
-from model.reading.constraints import Method
+from model.schema import Method
 
 LONGEST_UPLOAD = timedelta(hours=1)
 CHUNK_BYTES = 4 * 2**20

@@ -8,9 +8,9 @@ import numpy as np
 import orjson
 
 from model.arrays import Pixels
+from model.detection.original import Original
 from model.files.png import encode_png
 from model.imaging import resize
-from model.intake.original import Original
 
 PACKED = "image/x-portable-graymap+lz4"
 PAGE_SIDE = 1600

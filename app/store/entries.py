@@ -10,8 +10,8 @@ from app.store.ids import ID_PATTERN
 from app.store.models import REFERENCE_PATTERN, ModelId
 from app.store.record import Record
 from model.arrays import Corners, Pixels
-from model.intake.original import InputKind, Original
-from model.reading.constraints import UNCONSTRAINED, Constraints
+from model.detection.original import InputKind, Original
+from model.schema import UNCONSTRAINED, Constraints
 from model.verdict import Verdict
 
 Route = Literal["predict", "read"]

@@ -9,8 +9,8 @@ from typing import Self
 from app.store.ids import digest_of
 from app.store.record import Record
 from model.files.roster import Roster
-from model.layout.template import Sum, Template
-from model.reading.constraints import UNCONSTRAINED, Constraints, Region
+from model.pages.templates.template import Sum, Template
+from model.schema import UNCONSTRAINED, Constraints, Region
 
 
 class Part(Record):

@@ -16,8 +16,8 @@ from app.store.record import Reach, Record
 from app.store.rosters import trim_rosters
 from app.store.tables import forms, templates
 from model.errors import BadInput
-from model.layout.template import Sum, Template
-from model.reading.constraints import Region
+from model.pages.templates.template import Sum, Template
+from model.schema import Region
 
 NAME = r"[^\x00-\x1f\x7f:/]{1,100}"
 REFERENCE_PATTERN = f"^({NAME})(?::([0-9]{{1,9}}))?$"

@@ -15,7 +15,7 @@ from model.data.labelled import Example, read_labelled
 from model.evaluation.reader_report import SampleReader, measure
 from model.nets.weights import Weights
 from model.progress import finish
-from model.reading.constraints import DEFAULT_METHOD
+from model.schema import DEFAULT_METHOD
 from model.training.catalogue import resolve
 from model.training.events import Finished
 from model.training.run import train

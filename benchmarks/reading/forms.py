@@ -20,9 +20,9 @@ from benchmarks.reading.loading import load, options
 from model.arrays import Pixels
 from model.files.documents import decode_page
 from model.imaging import resize, to_grey
-from model.layout.template import Template
+from model.pages.settling import read_sheet
+from model.pages.templates.template import Template
 from model.reading.reader import PAGE_SIDE
-from model.reading.sheets import read_sheet
 from model.synthesis.page_photos import photographed
 from model.synthesis.pages import form_page
 from model.synthesis.sample_files import sample_template

@@ -10,9 +10,9 @@ from collections.abc import Callable
 
 from benchmarks.reading.loading import load, options
 from model.files.images import decode
-from model.layout.grids.detection import find_grids
+from model.pages.tables.detection import find_grids
+from model.pages.tables.layout import TABLE_PAGE_SIDE, read_tables
 from model.reading.reader import Reader
-from model.reading.tables import TABLE_PAGE_SIDE, read_tables
 from model.synthesis.page_photos import photographed
 from model.synthesis.pages import table_page
 

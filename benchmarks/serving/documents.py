@@ -22,8 +22,8 @@ import psutil
 from harness import Server, inkdigit, machine, table, wait_until_idle
 
 from model.files.images import Picture
-from model.layout.template import Template
-from model.reading.constraints import Region
+from model.pages.templates.template import Template
+from model.schema import Region
 from model.synthesis.pages import Page, form_page
 from model.synthesis.sample_files import as_pdf
 

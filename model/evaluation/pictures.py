@@ -11,9 +11,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 from PIL import Image
 
+from model.detection.original import Original
 from model.evaluation.report import RejectionPoint, Report
 from model.evaluation.scoring import Scored
-from model.intake.original import Original
 
 _MISTAKES_PER_ROW = 10
 _MISSES_PER_ROW, _MAX_MISSES = 4, 200

@@ -19,14 +19,14 @@ from model.evaluation.scoring import (
 from model.evaluation.sets import LabelledField, LabelledForm, LabelledTable, Sample, read_set
 from model.files.documents import decode_page
 from model.layout.field import Field
-from model.layout.template import Template
 from model.nets.weights import Weights
+from model.pages.settling import read_sheet
+from model.pages.tables.layout import read_tables
+from model.pages.templates.template import Template
 from model.progress import Work, Working
-from model.reading.constraints import Method, Region
 from model.reading.reader import PAGE_SIDE, Reader
 from model.reading.result import Reading
-from model.reading.sheets import read_sheet
-from model.reading.tables import read_tables
+from model.schema import Method, Region
 
 
 class SetReport(BaseModel):

@@ -18,15 +18,15 @@ from pydantic import BaseModel, Field, ValidationError
 from model.arrays import Floats
 from model.data import labelled
 from model.data.labelled import SetFiles
+from model.detection.strokes import parse_strokes
 from model.errors import BadInput
 from model.evaluation.scoring import UNSCORED, Comparison, Label, Position
 from model.files import label_table
 from model.files.archives import is_litter, natural_order
 from model.files.documents import decode_page
-from model.ink.strokes import parse_strokes
-from model.layout.template import Sum, Template
-from model.reading.constraints import UNCONSTRAINED, Constraints, Region
+from model.pages.templates.template import Sum, Template
 from model.reading.reader import PAGE_SIDE
+from model.schema import UNCONSTRAINED, Constraints, Region
 
 M = TypeVar("M", bound=BaseModel)
 

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from model.arrays import Box
 from model.errors import BadInput
 from model.files.user_tables import Row, read_rows
-from model.reading.constraints import Region
+from model.schema import Region
 
 _HEADER_WITHIN = 20  # rows: a title or a note may come first
 

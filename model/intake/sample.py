@@ -8,14 +8,14 @@ import cv2
 import numpy as np
 
 from model.arrays import FRAME_SIZE, Box, Floats, Frame
+from model.detection.ink_finder import Ink, find_ink
+from model.detection.original import InputKind, Original, of_picture
+from model.detection.pieces import choose_digit, find_pieces
+from model.detection.segmenter import warm
+from model.detection.strokes import bounds, draw, parse_strokes
 from model.errors import BadInput
 from model.files.images import Picture, decode
-from model.ink.finder import Ink, find_ink
-from model.ink.pieces import choose_digit, find_pieces
-from model.ink.segmenter import warm
-from model.ink.strokes import bounds, draw, parse_strokes
 from model.intake.frame import make_frame
-from model.intake.original import InputKind, Original, of_picture
 
 __all__ = [
     "Sample",

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from model.arrays import Box, Corners, Floats
+from model.detection.strokes import bounds
 from model.files.images import Picture
-from model.ink.strokes import bounds
-from model.reading.constraints import UNCONSTRAINED, Constraints
+from model.schema import UNCONSTRAINED, Constraints
 
 
 @dataclass(frozen=True)

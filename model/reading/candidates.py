@@ -5,11 +5,11 @@ from typing import NamedTuple
 from model.nets.alphabet import DIGITS, OTHER, PADDING, STRUCK, WORD
 from model.reading.checks import within_range
 from model.reading.combs import filling
-from model.reading.constraints import Constraints
 from model.reading.grammars import grammar_for
-from model.reading.interpretation import Candidate, Opinion, rank, rank_within, text_of
+from model.reading.interpretation import Candidate, Lattice, rank, rank_within, text_of
 from model.reading.result import Alternative
 from model.reading.value import without_guards
+from model.schema import Constraints
 from model.verdict import BROKEN_RULE, NEAR_CALL
 
 MARK_RISK = 0.12
@@ -27,7 +27,7 @@ class Choice(NamedTuple):
         return text_of(self.symbols)
 
 
-def choose(opinions: list[Opinion], constraints: Constraints, written_cells: int = 0) -> Choice:
+def choose(opinions: list[Lattice], constraints: Constraints, written_cells: int = 0) -> Choice:
     candidates, fits = _fitted(opinions, constraints)
     candidates = _in_range(filling(candidates, written_cells), constraints)
     best = candidates[0]
@@ -46,7 +46,7 @@ def share_with(symbols: str, candidates: list[Candidate]) -> float:
     return sum(share for text, share in candidates if set(text) & set(symbols))
 
 
-def _fitted(opinions: list[Opinion], constraints: Constraints) -> tuple[list[Candidate], bool]:
+def _fitted(opinions: list[Lattice], constraints: Constraints) -> tuple[list[Candidate], bool]:
     """The ink has to fit by a good deal more than a writer's chance of breaking the rules, so a
     grammar can choose between two near readings but cannot force a far one."""
     free, grammar = rank(opinions, constraints), grammar_for(constraints)

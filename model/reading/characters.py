@@ -6,14 +6,14 @@ import cv2
 import numpy as np
 
 from model.arrays import Box, Floats, Ints
-from model.layout.placement import Placement
+from model.detection.placement import Placement
 from model.nets.alphabet import BLANK, DIGITS, MARKS, RUNS, SIGNS, TEXT
 from model.nets.reader_architecture import DIGIT_HEIGHT, STRIP_HEIGHT
 from model.reading.cuts import Cuts
 from model.reading.graph import Path
 from model.reading.network import Network
 from model.reading.result import Character
-from model.reading.sdnn import Sighting
+from model.reading.sdnn import CharacterPosition
 from model.reading.strips import Strip
 
 # In digit heights, from one digit's middle to the next's.
@@ -35,7 +35,7 @@ def locate(path: Path | None, strip: Strip, placement: Placement, network: Netwo
     symbols = path.text if path else ""
     if path is None or not set(symbols) & set(TEXT):
         return Located((), whole)
-    seen, cuts = _sightings(path, network.alphabet), strip.cuts
+    seen, cuts = _positions(path, network.alphabet), strip.cuts
     columns = np.interp([each.x for each in seen], strip.x, np.arange(width) + 0.5)
     nearest = np.abs(cuts.middles[:, None] - columns).argmin(axis=1)
 
@@ -120,9 +120,9 @@ def _has_unread_point(symbols: str, columns: Floats, strip: Strip) -> bool:
     return False
 
 
-def _sightings(path: Path, alphabet: str) -> list[Sighting]:
+def _positions(path: Path, alphabet: str) -> list[CharacterPosition]:
     """Each symbol's, from the output that saw it most clearly."""
-    best: list[Sighting] = []
+    best: list[CharacterPosition] = []
     label = None
     for arc in path.arcs:
         seen = arc.evidence

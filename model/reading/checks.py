@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from model.layout.field import Field
-from model.reading.constraints import Constraints
 from model.reading.grammars import grammar_for, spells
 from model.reading.result import Alternative, Line, Reading
 from model.reading.value import is_within_years, value_of, values_of, without_guards
+from model.schema import Constraints
 from model.verdict import BROKEN_RULE, NEAR_CALL
 
 

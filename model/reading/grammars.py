@@ -7,9 +7,9 @@ from functools import cache, partial
 from typing import Any
 
 from model.nets.alphabet import BLANK, DIGITS
-from model.reading.constraints import Constraints
 from model.reading.graph import Grammar
 from model.reading.value import has_at_most_decimals, is_date, is_time
+from model.schema import Constraints
 
 # For each format: state -> kind of symbol -> state. A number may end in `whole` or `fraction`.
 _FORMATS = {

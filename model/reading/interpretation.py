@@ -9,7 +9,6 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from model.nets.alphabet import PADDING, PRINT, RUNS, STRUCK, TEXT
-from model.reading.constraints import Constraints
 from model.reading.grammars import spelling
 from model.reading.graph import (
     Arc,
@@ -23,6 +22,7 @@ from model.reading.graph import (
     viterbi,
 )
 from model.reading.value import without_guards
+from model.schema import Constraints
 
 _STRINGS = 6  # that each opinion proposes
 _BEAM = 24
@@ -46,7 +46,7 @@ _RARITIES = tuple(
 _OWN_SAY = 0.1  # of the ink and of the pen; what they agree on weighs up to 1
 
 
-class Opinion:
+class Lattice:
     """One reader's graph of one view of a line."""
 
     def __init__(self, graph: Graph, weight: float) -> None:
@@ -62,7 +62,7 @@ class Opinion:
         return {text: self.share(penalty) for text, penalty in n_best(paths, _STRINGS, log_add)}
 
 
-def with_pen(opinions: Sequence[Opinion], pen: Opinion) -> list[Opinion]:
+def with_pen(opinions: Sequence[Lattice], pen: Lattice) -> list[Lattice]:
     """Add the pen network's opinion, which rests on other evidence, and so makes other mistakes.
 
     What both allow counts most, by the geometric mean of their probabilities. Each keeps a small
@@ -79,7 +79,7 @@ def with_pen(opinions: Sequence[Opinion], pen: Opinion) -> list[Opinion]:
     for opinion in alone[:-1]:
         opinion.weight *= _OWN_SAY / total
     alone[-1].weight = _OWN_SAY
-    return [*alone, Opinion(_spelling_out(shared), sum(shared.values()))] if shared else alone
+    return [*alone, Lattice(_spelling_out(shared), sum(shared.values()))] if shared else alone
 
 
 def _spelling_out(shares: dict[str, float]) -> Graph:
@@ -101,13 +101,13 @@ class Candidate(NamedTuple):
     probability: float
 
 
-def rank(opinions: Sequence[Opinion], constraints: Constraints) -> list[Candidate]:
+def rank(opinions: Sequence[Lattice], constraints: Constraints) -> list[Candidate]:
     """The best first."""
     return _pool(opinions, [opinion.strings for opinion in opinions], constraints)
 
 
 def rank_within(
-    opinions: Sequence[Opinion], grammar: Grammar, constraints: Constraints
+    opinions: Sequence[Lattice], grammar: Grammar, constraints: Constraints
 ) -> tuple[list[Candidate], float]:
     """The strings that fit, if any do, and the probability that the ink spells one that fits."""
     graphs = [compose(o.graph, _passing_over_others(grammar), _BEAM) for o in opinions]
@@ -121,13 +121,13 @@ def text_of(symbols: str) -> str:
     return "".join(symbol for symbol in symbols if symbol in TEXT)
 
 
-def best_path(opinions: Sequence[Opinion], text: str) -> Path | None:
+def best_path(opinions: Sequence[Lattice], text: str) -> Path | None:
     keenest = sorted(opinions, key=lambda opinion: -opinion.strings.get(text, 0))
     paths = (viterbi(compose(opinion.graph, spelling(text), _BEAM)) for opinion in keenest)
     return next(filter(None, paths), None)
 
 
-def _mixed(opinions: Sequence[Opinion], proposals: list[dict[str, float]]) -> dict[str, float]:
+def _mixed(opinions: Sequence[Lattice], proposals: list[dict[str, float]]) -> dict[str, float]:
     total = sum(opinion.weight for opinion in opinions)
     pooled: defaultdict[str, float] = defaultdict(float)
     for opinion, strings in zip(opinions, proposals, strict=True):
@@ -137,7 +137,7 @@ def _mixed(opinions: Sequence[Opinion], proposals: list[dict[str, float]]) -> di
 
 
 def _pool(
-    opinions: Sequence[Opinion], proposals: list[dict[str, float]], constraints: Constraints
+    opinions: Sequence[Lattice], proposals: list[dict[str, float]], constraints: Constraints
 ) -> list[Candidate]:
     """Strings that mean the same count together, under the likeliest of them."""
     pooled = _mixed(opinions, proposals)

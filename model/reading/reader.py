@@ -6,23 +6,23 @@ from functools import partial
 from itertools import islice
 
 from model import allowance
+from model.detection import detector as survey
+from model.detection.fractions import is_fraction
+from model.detection.placement import place
+from model.detection.strokes import parse_strokes
 from model.errors import BadWeights, TooLarge
 from model.files.documents import decode_page
-from model.ink.strokes import parse_strokes
-from model.layout import survey
 from model.layout.field import Field
-from model.layout.fractions import is_fraction
-from model.layout.placement import place
-from model.layout.regions import fields_in
+from model.limits import MAX_CHARACTERS
 from model.nets.reader_architecture import ReaderNet
 from model.nets.weights import Weights
 from model.reading.checks import concluded
-from model.reading.constraints import DEFAULT_METHOD, UNCONSTRAINED, Constraints, Method, Region
-from model.reading.limits import MAX_CHARACTERS
-from model.reading.line_reader import LineReader, SeenField
 from model.reading.network import Network
+from model.reading.recogniser import LineReader, SeenField
+from model.reading.regions import fields_in
 from model.reading.result import Reading
 from model.reading.verdicts import judge_field
+from model.schema import DEFAULT_METHOD, UNCONSTRAINED, Constraints, Method, Region
 
 FIELD_SIDE = 1600  # a larger picture of one field is reduced to about this
 PAGE_SIDE = 2400  # and a larger page to this

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from model.arrays import Box, Corners, Pixels
-from model.intake.original import Original
+from model.detection.original import Original
 from model.verdict import Verdict
 
 

@@ -14,7 +14,7 @@ _NEGLIGIBLE = 5.0  # this much dearer than the best, an arc would add a share be
 _MOST_CLASSES = 4
 
 
-class Sighting(NamedTuple):
+class CharacterPosition(NamedTuple):
     """An arc's evidence: where in the window the network looked, and what it found."""
 
     x: float
@@ -42,7 +42,9 @@ def interpretations(network: Network, distances: Floats, x: Floats) -> Graph:
 
     arcs = []
     for node, output in enumerate(outputs.tolist()):
-        seen = Sighting(float(x[min(output * STRIDE + STRIDE // 2, len(x) - 1)]), distances[output])
+        seen = CharacterPosition(
+            float(x[min(output * STRIDE + STRIDE // 2, len(x) - 1)]), distances[output]
+        )
         for label in np.flatnonzero(plausible[output]).tolist():
             arcs.append(
                 Arc(node, node + 1, network.alphabet[label], float(costs[output, label]), seen)

@@ -8,7 +8,7 @@ from model.nets.reader_architecture import DIGIT_HEIGHT, STRIDE
 from model.reading.cuts import Cuts, cut_up
 from model.reading.graph import Arc, Graph
 from model.reading.network import Network
-from model.reading.sdnn import Sighting, plausible_in
+from model.reading.sdnn import CharacterPosition, plausible_in
 from model.reading.strips import Strip
 
 _MOST_PIECES = 5
@@ -41,7 +41,7 @@ def interpretations(network: Network, strip: Strip) -> Graph:
             np.interp(pieces.middles[first:end].mean() - 0.5, np.arange(len(strip.x)), strip.x)
         )
         for label in np.flatnonzero(plausible_in(costs)).tolist():
-            seen = Sighting(x, distances[span][distances[span, label].argmin()])
+            seen = CharacterPosition(x, distances[span][distances[span, label].argmin()])
             penalty = float(costs[label]) + _CUT_PENALTY * bool(severed)
             arcs.append(Arc(first, end, network.alphabet[label].strip(), penalty, seen))
     return Graph(len(pieces.boxes) + 1, arcs)

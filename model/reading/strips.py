@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 
 from model.arrays import Floats, Mask
-from model.layout.baseline import Baseline
-from model.layout.survey import Survey
-from model.layout.window import Grid, Window
+from model.detection.baseline import Baseline
+from model.detection.detector import Detection
+from model.detection.window import Grid, Window
 from model.reading.cuts import Cuts, cut_up
 
 Look = tuple[float, float, float]  # how far the writing is stretched across and down, and sheared
@@ -27,7 +27,7 @@ class Strip:
     ink: Floats  # the line finder's, which is coarser than the strip
 
     @classmethod
-    def of(cls, survey: Survey, baseline: Baseline, look: Look = (1, 1, 0)) -> Self:
+    def of(cls, survey: Detection, baseline: Baseline, look: Look = (1, 1, 0)) -> Self:
         grid = baseline.grid(*look)
         ink = survey.ink_at(grid)
         return cls(cut(survey.window, grid, ink), grid, ink)

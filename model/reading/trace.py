@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from model.arrays import Floats
-from model.layout.baseline import Baseline
+from model.detection.baseline import Baseline
 from model.nets.reader_architecture import STRIDE, TRACE_HEIGHT
 
 # Lengths are in digit heights.

@@ -5,7 +5,7 @@ from calendar import monthrange
 from datetime import date
 from typing import Literal
 
-from model.reading.constraints import Constraints
+from model.schema import Constraints
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
 

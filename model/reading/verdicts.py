@@ -7,11 +7,11 @@ import math
 from dataclasses import replace
 from itertools import product
 
+from model.detection.detector import Detection
 from model.imaging import to_pixels
-from model.layout.survey import Survey
 from model.nets.alphabet import PRINT, STRUCK, WORD
 from model.reading.characters import union
-from model.reading.line_reader import LineReading, SeenField
+from model.reading.recogniser import LineReading, SeenField
 from model.reading.result import Alternative, Line, Reading
 
 _SURELY_THERE = 0.75  # a line that the finder gives less may be dismissed by the reader
@@ -83,7 +83,7 @@ def _surely_there(numbers: list[LineReading], *, boxed: bool) -> list[LineReadin
     return list(filter(is_there, numbers))
 
 
-def _what_instead(symbols: str, survey: Survey) -> str:
+def _what_instead(symbols: str, survey: Detection) -> str:
     if set(symbols) - {PRINT} == {"-"} or (symbols != PRINT and survey.is_one_dash()):
         return "dash"
     if STRUCK in symbols:

@@ -9,10 +9,10 @@ from numpy.random import Generator
 from model.arrays import FRAME_SIZE, Frame, Pixels
 from model.data.digits import RUBBISH, Digits, digit_label
 from model.data.labelled import Example
+from model.detection.ink_finder import Ink
+from model.detection.strokes import bounds
 from model.errors import BadInput
 from model.files.images import Picture
-from model.ink.finder import Ink
-from model.ink.strokes import bounds
 from model.intake.sample import Sample, digit_in, from_image, from_paths, from_picture
 from model.progress import Work, Working
 from model.synthesis import rubbish, variants

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.random import Generator
 
 from model.arrays import Floats, Pixels
+from model.detection.strokes import bounds, draw
 from model.imaging import blur
-from model.ink.strokes import bounds, draw
 from model.synthesis import paper
 from model.synthesis.stationery import background_marks, colour, spread
 

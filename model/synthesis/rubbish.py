@@ -5,8 +5,8 @@ from numpy.random import Generator
 from scipy.interpolate import CubicSpline
 
 from model.arrays import Floats, Frame, Frames, Pixels
+from model.detection.strokes import draw
 from model.imaging import resize
-from model.ink.strokes import draw
 
 # Other letters and marks (O, l, Z, S, g, b, T, / and more) can be a digit in someone's hand.
 UNLIKE_ANY_DIGIT = frozenset("AEFHKMNPRUVWXYfhkmnpruvwx#%*+=@-~.")

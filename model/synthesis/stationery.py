@@ -8,8 +8,8 @@ import numpy as np
 from numpy.random import Generator
 
 from model.arrays import Floats
+from model.detection.strokes import bounds, draw
 from model.imaging import blur
-from model.ink.strokes import bounds, draw
 
 Shape = tuple[int, int]  # rows and columns
 

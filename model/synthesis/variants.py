@@ -6,8 +6,8 @@ import numpy as np
 from numpy.random import Generator
 
 from model.arrays import Floats, Frame, Pixels
+from model.detection.strokes import bounds, draw
 from model.imaging import resize
-from model.ink.strokes import bounds, draw
 from model.synthesis.strings.pen import swung
 
 Paths = list[Floats]

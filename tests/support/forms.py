@@ -9,8 +9,8 @@ import orjson
 from app.store.forms import Form, Part
 from app.store.ids import new_id, new_ids
 from app.store.pages import NewPage, Outcome
-from model.layout.template import Sum
-from model.reading.constraints import Constraints
+from model.pages.templates.template import Sum
+from model.schema import Constraints
 from model.synthesis.pages import form_page, table_page
 from model.synthesis.sample_files import sample_template
 from tests.support.replies import ok

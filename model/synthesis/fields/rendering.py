@@ -10,8 +10,8 @@ import numpy as np
 from numpy.random import Generator
 
 from model.arrays import Floats, Pixels
+from model.detection.window import Window
 from model.imaging import blur, halve, to_pixels
-from model.layout.window import Window
 from model.synthesis import paper
 from model.synthesis.fields import clutter
 from model.synthesis.fields.canvas import ZOOM, Canvas

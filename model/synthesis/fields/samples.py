@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from model.arrays import Floats
-from model.layout.baseline import Baseline
-from model.layout.overview import Overview
-from model.layout.window import Grid, sample
+from model.detection.baseline import Baseline
+from model.detection.overview import Overview
+from model.detection.window import Grid, sample
 from model.nets.alphabet import DIGITS
 from model.nets.ink_net import BLOCK, USUAL_HEIGHT
 from model.reading import strips

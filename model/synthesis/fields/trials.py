@@ -6,10 +6,10 @@ from typing import NamedTuple, Self
 
 from model.files.images import Picture
 from model.layout.field import Field, corners_of
-from model.reading.constraints import UNCONSTRAINED
 from model.reading.interpretation import text_of
 from model.reading.result import Reading
 from model.reading.value import without_guards
+from model.schema import UNCONSTRAINED
 from model.synthesis.fields import entries, scenes
 from model.synthesis.fields.rendering import Shot, shoot
 from model.synthesis.strings.hand import Hand

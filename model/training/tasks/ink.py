@@ -15,8 +15,8 @@ from model.arrays import Floats
 from model.data import public_sets
 from model.data.digits import digit_label
 from model.data.labelled import Example, read_labelled
-from model.ink.features import paper_features
-from model.ink.segmenter import SMALL_TILE
+from model.detection.features import paper_features
+from model.detection.segmenter import SMALL_TILE
 from model.nets import ink_net
 from model.nets.architecture import InkNet
 from model.nets.layers import Params

@@ -12,7 +12,7 @@ import optax
 from jaxtyping import Array
 
 from model.arrays import Floats
-from model.layout.overview import tile_for
+from model.detection.overview import tile_for
 from model.nets import ink_net
 from model.nets.architecture import InkNet, LineVotes
 from model.nets.ink_net import BLOCK, USUAL_HEIGHT

@@ -9,11 +9,11 @@ import numpy as np
 
 from model.data.digits import held_out, writer_numbers
 from model.data.labelled import Example
+from model.detection.detector import survey
+from model.detection.placement import place
 from model.errors import BadInput
 from model.files.images import decode
 from model.layout.field import Field, corners_of
-from model.layout.placement import place
-from model.layout.survey import survey
 from model.nets.alphabet import TEXT
 from model.nets.reader_architecture import ReaderNet
 from model.progress import Work, Working

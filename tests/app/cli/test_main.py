@@ -70,5 +70,5 @@ def test_reading_one_file_imports_nothing_slow_that_it_does_not_need():
 
 def test_the_service_starts_without_the_parts_of_scipy_that_only_pages_need():
     loaded = loaded_by("app.api.factory")
-    assert "model.reading.tables" in loaded
+    assert "model.pages.tables.layout" in loaded
     assert not loaded & {"scipy.fft", "scipy.ndimage", "scipy.sparse", "scipy.spatial"}

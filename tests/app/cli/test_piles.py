@@ -6,7 +6,7 @@ import openpyxl
 import pytest
 from PIL import Image
 
-from model.layout.template import Template
+from model.pages.templates.template import Template
 from model.synthesis.sample_files import as_pdf
 from tests.support.forms import sheet, table, template_file
 from tests.support.processes import ROOT

@@ -14,7 +14,7 @@ from app.store.forms import Form, Part
 from app.store.pages import Grid
 from app.store.record import EVERYONES, Reach
 from model.files.roster import Roster, read_roster
-from model.reading.constraints import Constraints
+from model.schema import Constraints
 from tests.support.forms import GOOD, MARKS, log_page
 from tests.support.samples import always, new_entry
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from app.store.backup import restore
-from model.layout.template import Template
+from model.pages.templates.template import Template
 from model.progress import finish
 from tests.support.forms import finished_document
 from tests.support.in_process import LocalService

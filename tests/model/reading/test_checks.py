@@ -2,8 +2,8 @@ import pytest
 
 from model.layout.field import Field
 from model.reading.checks import concluded, fault_in, within_range
-from model.reading.constraints import Constraints
 from model.reading.result import Alternative, Character, Line, Reading
+from model.schema import Constraints
 
 MARK = Constraints(min=0, max=20)
 BORN = Constraints(format="date", years="1930-1975")

@@ -13,7 +13,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from model.files.images import Picture
 from model.layout.field import Field, corners_of
-from model.reading.constraints import Constraints
+from model.schema import Constraints
 from tests.support.plain_hand import HEIGHT, PITCH, page, png, strokes
 
 

@@ -4,9 +4,9 @@ from itertools import combinations, product
 import pytest
 from pydantic import ValidationError
 
-from model.reading.constraints import Constraints, Region
+from model.limits import MAX_CHOICES
 from model.reading.grammars import grammar_for, spells
-from model.reading.limits import MAX_CHOICES
+from model.schema import Constraints, Region
 
 SHORT_TEXTS = ["".join(s) for n in range(6) for s in product("059.,-", repeat=n)]
 

@@ -2,15 +2,15 @@ import math
 
 import pytest
 
-from model.reading.constraints import UNCONSTRAINED, Constraints
 from model.reading.grammars import roster
 from model.reading.graph import Arc, Graph
-from model.reading.interpretation import Opinion, rank, rank_within, with_pen
+from model.reading.interpretation import Lattice, rank, rank_within, with_pen
+from model.schema import UNCONSTRAINED, Constraints
 
 
 def opinion(**shares):
     arcs = [Arc(0, 1, name[-1], -math.log(share)) for name, share in shares.items()]
-    return Opinion(Graph(2, arcs), 1.0)
+    return Lattice(Graph(2, arcs), 1.0)
 
 
 def test_the_string_that_both_networks_allow_wins_over_eithers_favourite():
@@ -46,6 +46,6 @@ def test_a_grammar_may_choose_what_only_one_network_saw():
     ],
 )
 def test_strings_count_together_only_if_they_mean_the_same(texts, boxes, together):
-    either = Opinion(Graph(2, [Arc(0, 1, text, math.log(2)) for text in texts]), 1.0)
+    either = Lattice(Graph(2, [Arc(0, 1, text, math.log(2)) for text in texts]), 1.0)
     best = rank([either], Constraints(boxes=boxes))[0]
     assert best.probability == pytest.approx(1 if together else 0.5)

@@ -8,11 +8,11 @@ from PIL import Image
 from model.errors import BadInput, BadWeights, TooLarge
 from model.files.images import Picture
 from model.layout.field import Field, corners_of
+from model.limits import MAX_CHARACTERS, MAX_CHOICES
 from model.nets.weights import Weights
 from model.pretrained import shipped
-from model.reading.constraints import Constraints, Region
-from model.reading.limits import MAX_CHARACTERS, MAX_CHOICES
 from model.reading.reader import Reader
+from model.schema import Constraints, Region
 from model.synthesis.strings.cursive import spline
 from tests.support.plain_hand import HEIGHT, PITCH, page, png, strokes
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from model.layout.baseline import Baseline
+from model.detection.baseline import Baseline
 from model.nets.reader_architecture import TRACE_HEIGHT
 from model.reading import trace
 

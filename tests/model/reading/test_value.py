@@ -1,7 +1,7 @@
 import pytest
 
-from model.reading.constraints import Constraints
 from model.reading.value import value_of
+from model.schema import Constraints
 
 
 @pytest.mark.parametrize(

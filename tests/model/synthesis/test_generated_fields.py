@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from model.data import mnist
-from model.layout.lines import lines_from
-from model.layout.overview import Overview
-from model.layout.window import Window
+from model.detection.lines import lines_from
+from model.detection.overview import Overview
+from model.detection.window import Window
 from model.nets.alphabet import BLANK, FULL
 from model.nets.architecture import LineVotes
 from model.nets.reader_architecture import CHANNELS, STRIP_HEIGHT, ReaderNet

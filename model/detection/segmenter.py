@@ -1,0 +1,58 @@
+"""Running the ink finder over a picture of any size."""
+
+from functools import cache, partial
+
+import cv2
+import jax
+import numpy as np
+from jaxtyping import Array
+
+from model.arrays import Floats, Pixels
+from model.detection.features import paper_features
+from model.detection.tiles import in_tiles
+from model.imaging import rim_of
+from model.nets import ink_net
+from model.nets.architecture import InkNet
+from model.nets.layers import Params
+from model.nets.weights import Weights
+from model.pretrained import INK_FINDER
+
+SMALL_TILE, TILE = 96, 192  # the only squares that are compiled
+
+
+def segment(pixels: Pixels, reach: int) -> Floats:
+    """Each pixel's probability of being handwriting. `reach` is wider than any stroke."""
+    features = paper_features(pixels, reach)
+    tile = (SMALL_TILE,) * 2 if max(features.shape[:2]) <= SMALL_TILE else (TILE, TILE)
+    found = in_tiles(features, tile, lambda part: np.asarray(_probabilities(*_finder(), part)))
+    return _with_straight_strokes(found[..., 0], darkness=features[..., 0] / 2)
+
+
+def _with_straight_strokes(probabilities: Floats, darkness: Floats) -> Floats:
+    """The finder doubts a very straight stroke. But ruling runs off the picture, so where a dark
+    mark ends within it and is largely ink, its doubtful parts are ink too."""
+    dark = darkness > 0.3
+    count, found = cv2.connectedComponents(dark.view(np.uint8))
+    marks = np.asarray(found, np.int32)
+    area = np.bincount(marks[dark], minlength=count)
+    is_writing = np.bincount(marks[dark], probabilities[dark], count) > 0.3 * area
+    is_writing[rim_of(marks)] = False
+    restored = np.minimum(20 * probabilities, 1.3 * darkness).clip(max=1) * is_writing[marks]
+    return np.asarray(np.maximum(probabilities, restored))
+
+
+def warm() -> None:
+    for side in (SMALL_TILE, TILE):
+        segment(np.zeros((side, side), np.uint8), reach=3)
+
+
+@cache
+def _finder() -> tuple[InkNet, Params]:
+    weights = Weights.from_bytes(INK_FINDER.read_bytes())
+    assert isinstance(weights.card.architecture, InkNet)
+    return weights.card.architecture, weights.on_device()
+
+
+@partial(jax.jit, static_argnums=0)
+def _probabilities(net: InkNet, params: Params, tile: Array) -> Array:
+    return jax.nn.sigmoid(ink_net.outputs(net, params, tile[None])[0][0, ..., None])

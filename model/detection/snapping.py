@@ -1,0 +1,100 @@
+"""Fit the lines that were voted for to the ink that was found.
+
+A vote is cast from near by, so it can take half of a large digit for the whole. The ink shows how
+far a character really reaches.
+"""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from model.arrays import Floats, Ints, Mask
+from model.detection.baseline import Baseline
+from model.detection.overview import Overview
+from model.detection.pieces import label_pieces
+
+_MOST_LOOSE = 50
+
+
+class _Claim(NamedTuple):
+    line: Baseline
+    pieces: Mask  # by label: those that its middle runs through
+
+
+def snapped(lines: list[Baseline], ink: Floats, overview: Overview) -> list[Baseline]:
+    """From top to bottom."""
+    labels = label_pieces(ink)
+    rows, columns = np.nonzero(labels)
+    owners = labels[rows, columns]
+    masses = np.bincount(owners, ink[rows, columns] ** 2, 1)
+    y, x = overview.to_window(np.array([rows, columns]) + 0.5)
+
+    claims: list[_Claim] = []
+    for line in sorted(lines, key=lambda line: -line.presence):
+        pieces = np.zeros(len(masses), bool)
+        pieces[owners[line.covers(x, y, across=0.3, down=0.3)]] = True
+        for index, other in enumerate(claims):
+            if masses[pieces & other.pieces].sum() > 0.6 * masses[pieces].sum():
+                claims[index] = other._replace(pieces=pieces | other.pieces)
+                break
+        else:
+            claims.append(_Claim(line, pieces))
+
+    # A firm stroke that stands level with a line carries it on, though no vote fell on it.
+    firm = masses > 0.4 * np.bincount(owners, minlength=1)
+    for label in np.flatnonzero(firm & ~np.any([c.pieces for c in claims], axis=0))[:_MOST_LOOSE]:
+        own = owners == label
+        for line, pieces in claims:
+            level = abs((y[own] - line.middle_at(x[own])).mean()) < 0.3 * line.height
+            pieces[label] |= level and np.ptp(y[own]) > 0.6 * line.height
+
+    undisputed = np.sum([claim.pieces for claim in claims], axis=0) == 1
+    fitted = []
+    for line, pieces in claims:
+        own = (pieces & undisputed)[owners] & (ink[rows, columns] > 0.3)
+        fitted.append(
+            _fitted(line, x[own], y[own], columns[own], overview.zoom) if own.any() else line
+        )
+    return sorted(_without_parts(fitted), key=lambda line: line.y.mean())
+
+
+def _fitted(line: Baseline, x: Floats, y: Floats, columns: Ints, zoom: float) -> Baseline:
+    is_one_character = np.ptp(x) < 1.3 * np.ptp(y)
+    if is_one_character:  # which shows no slope
+        line = replace(line, y=np.full_like(line.y, line.y.mean()))
+    columns, below = columns - columns.min(), y - line.middle_at(x)
+    tops, bottoms = np.full((2, columns.max() + 1), [[np.inf], [-np.inf]])
+    np.minimum.at(tops, columns, below)
+    np.maximum.at(bottoms, columns, below)
+    # A window about one digit wide sees a digit's full height wherever it stands.
+    window = round(max(np.ptp(below) * (2 if is_one_character else 0.7) * zoom, 3))
+    across = np.ones((1, window), np.uint8)
+    top = cv2.erode(tops[None], across)[0, columns]
+    bottom = cv2.dilate(bottoms[None], across)[0, columns]
+    height = float(np.median(bottom - top))
+    if height < 0.55 * line.height:  # a dash, or faint writing of which only scraps were found
+        return line
+    trust = (1 if is_one_character else 0.7) if height > line.height else 0.4
+    places = line.x.copy()
+    places[[0, -1]] = (
+        min(line.x[0], x.min() + 0.1 * height),
+        max(line.x[-1], x.max() - 0.1 * height),
+    )
+    return replace(
+        line,
+        x=places,
+        y=line.y + trust * float(np.median(top + bottom)) / 2,
+        height=line.height * (height / line.height) ** trust,
+    )
+
+
+def _without_parts(lines: list[Baseline]) -> list[Baseline]:
+    """The loose bar of a 5, or half of a broken 0, lies within a taller line."""
+    kept: list[Baseline] = []
+    for line in sorted(lines, key=lambda line: -line.height * line.presence):
+        middle = line.x.mean(keepdims=True), line.y.mean(keepdims=True)
+        if not any(other.covers(*middle, across=0.5, down=0.6).item() for other in kept):
+            kept.append(line)
+    return kept

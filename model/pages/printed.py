@@ -1,0 +1,119 @@
+"""Printed headings, names and ids, read by Tesseract. It never sees handwriting."""
+
+import io
+import os
+import subprocess
+from collections.abc import Sequence
+from dataclasses import replace
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from model.arrays import Corners, Pixels
+from model.files.images import Picture
+from model.reading.result import Reading
+from model.reading.value import value_of
+from model.schema import UNCONSTRAINED
+
+# The usual argument `tsv` names a config file, which not every installation has.
+_COMMAND = "tesseract stdin stdout --psm 6 --dpi 300 -c tessedit_create_tsv=1"
+_SECONDS, _SECONDS_A_CELL = 20, 0.5
+_SURE = 0.9
+_SHORTEST_SIDE = 64  # a smaller cell is enlarged to this
+_MARGIN = 12
+
+
+class PrintUnread(Exception):
+    """Its message says what the user is missing, and why."""
+
+
+def read_print(picture: Picture, readings: Sequence[Reading]) -> list[Reading]:
+    """The same readings with their print filled in, by one run of Tesseract."""
+    printed = {i: each.corners for i, each in enumerate(readings) if each.printed and each.corners}
+    if not printed:
+        return list(readings)
+    found = _recognise([_cut_out(picture, corners) for corners in printed.values()])
+    words = dict(zip(printed, found, strict=True))
+    return [_with_print(each, words.get(i, [])) for i, each in enumerate(readings)]
+
+
+def _with_print(reading: Reading, words: list[tuple[str, float]]) -> Reading:
+    if not words:
+        return reading
+    text = " ".join(word for word, _ in words)
+    confidence = min(share for _, share in words)
+    agreed = text.replace(" ", "") == reading.text
+    if reading.verdict == "accepted" and (agreed or confidence < _SURE):
+        return reading
+    value = value_of(text, UNCONSTRAINED)
+    read = replace(reading, text=text, value=value, confidence=confidence, lines=())
+    if reading.reason == "poorly_aligned":
+        return read
+    # A number takes both readers' word for it.
+    if confidence < _SURE or (not agreed and (value is not None or reading.verdict == "accepted")):
+        return read.doubted("low_confidence")
+    return replace(read, verdict="accepted", reason=None)
+
+
+def _cut_out(picture: Picture, corners: Corners) -> Pixels:
+    """The cell upright, on white, and without its walls, which would be read as bars."""
+    quad = np.array(corners, np.float32) / picture.scale - 0.5
+    size = np.linalg.norm(quad[[1, 3]] - quad[0], axis=1).clip(min=1)
+    width, height = np.rint(size * max(1, _SHORTEST_SIDE / size.min())).astype(int)
+    upright = np.array([(0, 0), (width, 0), (width, height), (0, height)], np.float32) + _MARGIN
+    cell = cv2.warpPerspective(
+        picture.grey,
+        cv2.getPerspectiveTransform(quad.astype(np.float32), upright),
+        (width + 2 * _MARGIN, height + 2 * _MARGIN),
+        flags=cv2.INTER_CUBIC,
+        borderMode=cv2.BORDER_REPLICATE,
+    )
+    paper = cv2.morphologyEx(cell, cv2.MORPH_CLOSE, np.ones((21, 21), np.uint8))
+    ink = 255 - cv2.divide(cell, paper, scale=255)
+    thick = cv2.dilate(ink, np.ones((3, 3), np.uint8))  # once: a wall taken out cuts its crossings
+    for brush in ((1, min(width, 2 * height)), (height, 1)):
+        ink = cv2.subtract(ink, cv2.morphologyEx(thick, cv2.MORPH_OPEN, np.ones(brush, np.uint8)))
+    inside = ink[_MARGIN + 2 : -_MARGIN - 2, _MARGIN + 2 : -_MARGIN - 2]
+    stretched = inside * (255 / max(int(inside.max()), 1))
+    return np.asarray(255 - np.pad(stretched, _MARGIN), np.uint8)
+
+
+def _recognise(cells: list[Pixels]) -> list[list[tuple[str, float]]]:
+    """Each cell's words with their confidence. The cells go in as the pages of one TIFF."""
+    first, *rest = map(Image.fromarray, cells)
+    tiff = io.BytesIO()
+    first.save(tiff, "TIFF", save_all=True, append_images=rest)
+    try:
+        output = subprocess.run(
+            _COMMAND.split(),
+            input=tiff.getvalue(),
+            capture_output=True,
+            check=True,
+            timeout=_SECONDS + _SECONDS_A_CELL * len(cells),
+            env={**os.environ, "OMP_THREAD_LIMIT": "1"},  # its threads only slow small images
+        ).stdout
+        return _words_by_page(output.decode(), len(cells))
+    except FileNotFoundError:
+        raise PrintUnread(
+            "Printed words were not read, because Tesseract is not installed. "
+            "On Debian its package is tesseract-ocr."
+        ) from None
+    except (OSError, subprocess.SubprocessError, ValueError, KeyError) as error:
+        raise PrintUnread(
+            "Printed words were not read, because Tesseract failed or took too long. "
+            "Check that `tesseract --list-langs` shows eng."
+        ) from error
+
+
+def _words_by_page(tsv: str, count: int) -> list[list[tuple[str, float]]]:
+    """Raises ValueError or KeyError unless `tsv` is Tesseract's table of `count` pages."""
+    heading, *lines = (line.split("\t") for line in tsv.splitlines())
+    pages: dict[int, list[tuple[str, float]]] = {}
+    for row in (dict(zip(heading, line, strict=True)) for line in lines):
+        words = pages.setdefault(int(row["page_num"]), [])
+        if word := row["text"].strip():
+            if not 0 <= (confidence := float(row["conf"]) / 100) <= 1:
+                raise ValueError(f"The confidence {row['conf']} is no percentage.")
+            words.append((word, confidence))
+    return [pages[number] for number in range(1, count + 1)]

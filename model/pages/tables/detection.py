@@ -1,0 +1,133 @@
+"""Find the grids on a page: trace its rules, group them, flatten each group, and choose walls."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from model.arrays import Floats, Point
+from model.files.images import Picture
+from model.pages.tables.cells import grid_of
+from model.pages.tables.flattening import Flattening, fit_flattening
+from model.pages.tables.grid import Grid
+from model.pages.tables.groups import Rules, group_rules
+from model.pages.tables.lattice import Lattice, find_lattices
+from model.pages.tables.rules import AXES, Rule, Tracing, swapped, trace
+from model.pages.tables.unruled import all_walls
+from model.pages.tables.view import View, sample, view_of
+from model.pages.tables.walls import examine, line_up
+from model.pages.tables.words import Words, find_words
+
+_SMALLEST_TABLE = 100
+_SHORTEST_WALL = 30
+_ROOMY = 30  # rows this high need no closer look
+_MARGIN = 10
+
+
+@dataclass(frozen=True)
+class Ruling:
+    """All the lines on a page."""
+
+    view: View
+    tracings: tuple[Tracing, Tracing]
+
+    @property
+    def rules(self) -> Rules:
+        return self.tracings[0].rules, self.tracings[1].rules
+
+
+def find_ruling(picture: Picture, origin: Point = (0, 0)) -> Ruling:
+    view = view_of(picture, origin)
+    return Ruling(view, (trace(view.darkness, 0), trace(view.darkness, 1)))
+
+
+def find_grids(picture: Picture) -> list[Grid]:
+    """The tables, as they lie in the picture, which may be turned."""
+    ruling = find_ruling(picture)
+    grids = tables_in(ruling)
+    if not grids or grids[0].pitch > _ROOMY * ruling.view.scale:
+        return grids
+    # Small writing looks much like ruling, so tables that were far away get a closer look.
+    points = np.concatenate([grid.outline for grid in grids]) / picture.scale
+    margin = 0.06 * np.ptp(points, axis=0).max()
+    left, top = np.maximum(points.min(axis=0) - margin, 0).astype(int)
+    right, bottom = (points.max(axis=0) + margin).astype(int)
+    closer = picture.grey[top:bottom, left:right]
+    if not 0 < closer.size < 0.6 * picture.grey.size:
+        return grids
+    origin = left * picture.scale, top * picture.scale
+    return tables_in(find_ruling(Picture(closer, picture.scale), origin)) or grids
+
+
+def tables_in(ruling: Ruling) -> list[Grid]:
+    """The one with most cells first."""
+    view = ruling.view
+    taken: set[Rule] = set()
+    found: list[tuple[Grid, float]] = []
+    for group in group_rules(view, ruling.rules):
+        if max(rule.length for each in group for rule in each) < _SMALLEST_TABLE:
+            continue
+        if grids := list(_tables_of(ruling, group, taken)):
+            middles = [swapped(rule.middle, axis) for axis in AXES for rule in group[axis]]
+            paper = float(np.quantile(sample(view.paper, np.array(middles)), 0.8))
+            found += [(grid, paper) for grid in grids]
+            taken.update(*group)
+    # A "table" on something much darker than another's paper is the grain of the desk.
+    brightest = max((paper for _, paper in found), default=0)
+    return _apart([grid for grid, paper in found if paper > 0.6 * brightest])
+
+
+def _tables_of(ruling: Ruling, group: Rules, taken: set[Rule]) -> Iterator[Grid]:
+    def written_lattices(flattening: Flattening) -> list[tuple[Lattice, Words]]:
+        lattices = filter(_has_rules_enough, lattices_of(ruling, group, flattening, taken))
+        return [(each, find_words(ruling.view, flattening, each)) for each in lattices]
+
+    flattening = fit_flattening(group)
+    found = written_lattices(flattening)
+    # Where the rows are not ruled, only the writing shows how they bend.
+    neighbours: tuple[list[Floats], list[Floats]] = [], []
+    for lattice, words in found:
+        if len(lattice.walls[words.axis]) < 2:
+            neighbours[words.axis].extend(flattening.bent(words.neighbours()))
+    if any(neighbours):
+        flattening = fit_flattening(group, neighbours)
+        found = written_lattices(flattening)
+    for lattice, words in found:
+        walls = all_walls(lattice, words)
+        if min(map(len, walls)) >= 3:
+            yield grid_of(ruling.view, flattening, lattice, walls, words)
+
+
+def _has_rules_enough(lattice: Lattice) -> bool:
+    fewer, more = sorted(map(len, lattice.walls))
+    return more >= (3 if fewer else 4)
+
+
+def _apart(grids: list[Grid]) -> list[Grid]:
+    """Of two that claim one place, the one with more cells."""
+    kept: list[Grid] = []
+    for grid in sorted(grids, key=lambda grid: -grid.owners.size):
+        if sum(map(grid.shared_area, kept)) < 0.25 * grid.area:
+            kept.append(grid)
+    return kept
+
+
+def lattices_of(
+    ruling: Ruling, group: Rules, flattening: Flattening, taken: set[Rule]
+) -> Iterator[Lattice]:
+    """Any rule that lies among the group's may be a wall, unless another table has taken it."""
+    points = np.concatenate([swapped(r.points, axis) for axis in AXES for r in group[axis]])
+    flat = flattening.flat(points)
+    bounds = np.column_stack([flat.min(axis=0) - _MARGIN, flat.max(axis=0) + _MARGIN])
+    candidates = []
+    for axis, tracing in enumerate(ruling.tracings):
+        near = [rule for rule in tracing.around(swapped(points, axis)) if rule not in taken]
+        (start, end), (low, high) = bounds[axis], bounds[1 - axis]
+        rules = [
+            rule
+            for rule in flattening.flat_rules(near, axis)
+            if low < rule.level < high and rule.end > start and rule.start < end
+        ]
+        lines = line_up(rules, _SHORTEST_WALL)
+        candidates.append(examine(ruling.view, tracing, flattening, lines, axis, bounds[axis]))
+    return find_lattices(candidates, bounds)

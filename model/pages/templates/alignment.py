@@ -1,0 +1,178 @@
+"""Find a template's sheet in a picture, and its fields on that sheet."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Self
+
+import cv2
+import numpy as np
+
+from model.arrays import Floats
+from model.errors import PageDoesNotMatch
+from model.files.images import Picture
+from model.imaging import resize
+from model.layout.field import Field
+from model.pages.templates.evidence import confirmed_fields, lettering_found
+from model.pages.templates.keypoints import Keypoints, find_keypoints, guesses
+from model.pages.templates.registration import Registration
+from model.pages.templates.sheet_print import LOOKS, SheetPrint, print_of
+from model.pages.templates.template import Template
+
+POORLY_ALIGNED, SEVERAL_SHEETS = "poorly_aligned", "several_sheets"
+
+_SOME_LETTERING = 0.12  # versions of a quiz may share no more than their heading
+_MOST_LETTERING = 0.45  # the template's own handwriting and its desk are never found
+_DUST = 40  # pixels, where the page has 1,000 along its side
+_MOST_ROUNDS = 4
+_ALL_FIELDS = 0.95  # with this share of the fields confirmed, no better fit is sought
+_ROOM_FOR_ANOTHER = 0.3  # of a sheet's width: in a narrower margin, no other sheet is sought
+_CUT_OFF = 0.15  # of a field's shorter side: so much of it may lie beyond the picture
+
+
+@dataclass(frozen=True)
+class _Fit:
+    corners: dict[str, Floats]  # in the picture's own pixels
+    outline: Floats  # the corners of the template's whole picture
+    visible: set[str]
+    confirmed: set[str]
+    lettering: float
+
+    @classmethod
+    def of(cls, placed: Registration, shape: tuple[int, ...]) -> Self:
+        corners = {name: placed.corners(box) for name, box in placed.sheet.boxes.items()}
+        visible = {name for name, each in corners.items() if _is_within(each, shape)}
+        outline = placed.corners(np.array([0, 0, *placed.sheet.grey.shape[::-1]]))
+        confirmed = confirmed_fields(placed, visible)
+        return cls(corners, outline, visible, confirmed, lettering_found(placed))
+
+    @property
+    def share(self) -> float:
+        return len(self.confirmed) / max(len(self.visible), 1)
+
+    @property
+    def is_this_form(self) -> bool:
+        """Another page of the same form may have some of the fields, and little of the text."""
+        if self.share < 0.3 and len(self.visible) > 3:
+            return False  # under the same heading is another table, and these few fit by chance
+        return self.lettering >= (_SOME_LETTERING if self.share > 0.5 else _MOST_LETTERING)
+
+    @property
+    def merit(self) -> float:
+        return self.share + self.lettering
+
+
+def locate(template: Template, picture: Picture) -> list[Field]:
+    """The template's fields, in its order. Those cut off, covered or in doubt say so.
+
+    If the picture shows several sheets, these are the fields of one, and all are in doubt.
+    """
+    keypoints = cache(partial(find_keypoints, picture.grey))
+    # Two copies of a sheet make every match ambiguous. In half the picture there is only one.
+    fit = _best_fit(template.print, picture, keypoints) or _best_fit(
+        template.print, picture, lambda side: _first_half(keypoints(side), picture)
+    )
+    if fit is None:
+        raise PageDoesNotMatch(
+            "The template's sheet was not found in the picture. It may be another form, or too "
+            "little of it shows. Check the template, and photograph the whole sheet."
+        )
+    several = _shows_another_sheet(template.print, picture, keypoints, fit)
+    fields = []
+    for name, region in template.regions.items():
+        a, b, c, d = (
+            (round(x, 2), round(y, 2)) for x, y in (fit.corners[name] * picture.scale).tolist()
+        )
+        doubt = SEVERAL_SHEETS if several else None if name in fit.confirmed else POORLY_ALIGNED
+        fields.append(Field(picture, (a, b, c, d), region, doubt, name))
+    return fields
+
+
+def which_template(templates: Sequence[Template], picture: Picture) -> int | None:
+    """The index of the one that fits best, for a form of several pages; None if none does."""
+    keypoints = cache(partial(find_keypoints, picture.grey))
+    fits = (_best_fit(template.print, picture, keypoints) for template in templates)
+    merits = {index: fit.merit for index, fit in enumerate(fits) if fit}
+    return max(merits, key=merits.__getitem__, default=None)
+
+
+def is_blank_page(picture: Picture) -> bool:
+    """No more than dust, away from the edges, where a scanner leaves shadows and staples."""
+    marks = print_of(resize(picture.grey, 1000 / max(picture.grey.shape)))
+    height, width = marks.shape
+    inner = marks[height // 10 : height - height // 10, width // 10 : width - width // 10]
+    return bool(np.count_nonzero(inner > 0.9) < _DUST)
+
+
+def _best_fit(
+    sheet: SheetPrint, picture: Picture, keypoints: Callable[[int], Keypoints]
+) -> _Fit | None:
+    best = None
+    for fit in _fits(sheet, picture, keypoints):
+        if fit.is_this_form and (best is None or fit.merit > best.merit):
+            best = fit
+            if fit.share >= _ALL_FIELDS:
+                break
+    return best
+
+
+def _first_half(keypoints: Keypoints, picture: Picture) -> Keypoints:
+    """The left half of a wide picture, or the top half of a tall one."""
+    size = picture.grey.shape[::-1]
+    return keypoints.where(keypoints.places[:, np.argmax(size)] < max(size) / 2)
+
+
+def _shows_another_sheet(
+    sheet: SheetPrint, picture: Picture, keypoints: Callable[[int], Keypoints], first: _Fit
+) -> bool:
+    """Search beside the first sheet. A neighbour with under half its fields in view is ignored."""
+    outline = first.outline.astype(np.float32)
+    margins = *outline.min(axis=0), *(picture.grey.shape[::-1] - outline.max(axis=0))
+    if max(margins) < _ROOM_FOR_ANOTHER * _shortest_side(outline):
+        return False
+
+    def is_beside(point: Floats) -> bool:
+        return cv2.pointPolygonTest(outline, point.tolist(), measureDist=False) < 0
+
+    def keypoints_beside(side: int) -> Keypoints:
+        beside = np.array([is_beside(place) for place in keypoints(side).places], bool)
+        return keypoints(side).where(beside)
+
+    return any(
+        fit.is_this_form
+        and 2 * len(fit.visible) >= len(fit.corners)
+        and any(is_beside(fit.corners[name].mean(axis=0)) for name in fit.confirmed)
+        for fit in _fits(sheet, picture, keypoints_beside)
+    )
+
+
+def _fits(
+    sheet: SheetPrint, picture: Picture, keypoints: Callable[[int], Keypoints]
+) -> Iterator[_Fit]:
+    """The cheapest first: most sheets are found in a thumbnail, at the first guess."""
+    size, shape = np.array(sheet.grey.shape[::-1], float), picture.grey.shape
+    for side in LOOKS:
+        for guess in guesses(sheet.keypoints(side), keypoints(side), size, max(shape)):
+            yield _refined(Registration(sheet, picture.grey, guess), shape)
+
+
+def _refined(placed: Registration, shape: tuple[int, ...]) -> _Fit:
+    """Follow the page's print for as long as that improves the fit."""
+    fit = _Fit.of(placed, shape)
+    for _ in range(_MOST_ROUNDS - 1):
+        if fit.lettering < _SOME_LETTERING or (fit.share >= _ALL_FIELDS and not placed.was_far_off):
+            break
+        placed.follow_print()
+        last, fit = fit, _Fit.of(placed, shape)
+        if fit.merit < last.merit + 0.03:
+            return max(last, fit, key=lambda each: (each.is_this_form, each.merit))
+    return fit
+
+
+def _is_within(corners: Floats, shape: tuple[int, ...]) -> bool:
+    slack = _CUT_OFF * _shortest_side(corners)
+    return bool(np.all((corners >= -slack) & (corners <= np.add(shape[::-1], slack))))
+
+
+def _shortest_side(corners: Floats) -> float:
+    return float(np.linalg.norm(corners - np.roll(corners, 1, axis=0), axis=1).min())

@@ -1,0 +1,31 @@
+"""Propose the fields of a sheet, so that a person has only to name them."""
+
+import numpy as np
+
+from model.detection.window import Window
+from model.files.images import Picture
+from model.layout.field import Field
+from model.pages.tables.layout import refuse_too_many_cells
+from model.pages.templates.spaces import Proposal, find_spaces
+from model.reading.reader import Reader
+
+_WATERMARK = 0.5  # of the darkness of the sheet's usual print
+
+
+def propose_fields(reader: Reader, picture: Picture) -> list[Proposal]:
+    """The ruled spaces of an upright sheet, blank or filled, but for those that hold print."""
+    spaces = find_spaces(picture)
+    refuse_too_many_cells(len(spaces))
+    readings = reader.read_fields([Field(picture, space.corners) for space in spaces])
+    printed = {s: _darkness(picture, s) for s, r in zip(spaces, readings, strict=True) if r.printed}
+    palest = _WATERMARK * np.median(list(printed.values()) or [0])
+    return [space for space in spaces if space not in printed or printed[space] < palest]
+
+
+def _darkness(picture: Picture, space: Proposal) -> float:
+    """Of the darkest marks that lie clear of its walls, as a share of the paper's light."""
+    window = Window.within(picture.grey, np.array(space.corners) / picture.scale)
+    wall = 0.2 * min(window.width, window.height)
+    x, y = np.meshgrid(*(np.arange(wall, side - wall) for side in (window.width, window.height)))
+    darkest, paper = np.percentile(window.sample((x, y))[0], (0.5, 70))
+    return float(1 - darkest / max(paper, 1))

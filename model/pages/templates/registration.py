@@ -1,0 +1,89 @@
+"""One way that a template might lie on a page, and the evidence for it."""
+
+import cv2
+import numpy as np
+
+from model.arrays import Floats, Pixels
+from model.imaging import halve, resize
+from model.layout.field import corners_of
+from model.pages.templates.keypoints import Guess
+from model.pages.templates.sheet_print import PITCH, SheetPrint, print_of
+
+_RELUCTANCE = 0.7  # it takes several matches to raise a bump
+_FAR = 0.02  # of the sheet's side: such a shift is at the limit of what one round can reach
+_BUMPS = 7  # along each side; their sum is the bend
+
+
+class Registration:
+    """A homography from the sheet's pixels to the page's, bent to follow the page's print."""
+
+    def __init__(self, sheet: SheetPrint, page: Pixels, guess: Guess) -> None:
+        homography = guess.homography
+        self.sheet = sheet
+        height, width = sheet.fine.shape
+        middle = np.add([[(0, 0), (1, 0), (0, 1)]], (width / 2, height / 2))
+        origin, *steps = cv2.perspectiveTransform(middle, homography)[0]
+        step = abs(np.linalg.det(steps - origin)) ** 0.5
+        # Sampling a much finer page would lose its thin lines.
+        self._page = resize(page, 1.2 / step) if step > 1.5 else page
+        self._zoom = np.divide(self._page.shape, page.shape)[::-1]
+        self._homography = homography
+        self._flow = _bend_through(guess, height // PITCH, width // PITCH)
+        self.was_far_off = False  # if so, some of the print may not have been reached yet
+        self.follow_print()
+
+    def follow_print(self) -> None:
+        """Each call reaches a little further along a curl."""
+        sheet = self.sheet
+        shifts = 2 * sheet.coarse_patches.flow_to(print_of(halve(self._straightened())), 0.04)
+        self.was_far_off |= bool(np.abs(shifts).max() > _FAR * max(sheet.fine.shape))
+        self._flow += shifts
+        self._flow += sheet.fine_patches.flow_to(print_of(self._straightened()), 0.03)
+        self.print = print_of(self._straightened())
+
+    def corners(self, box: Floats) -> Floats:
+        """[4, 2], in the page's pixels."""
+        return self._on_page(np.array([corners_of(tuple(box))], np.float32)).reshape(4, 2)
+
+    def _on_page(self, points: Floats) -> Floats:
+        squares = (points / PITCH - 0.5).astype(np.float32)
+        shifts = cv2.remap(
+            self._flow, squares, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
+        )
+        return np.asarray(cv2.perspectiveTransform(points + shifts, self._homography))
+
+    def _straightened(self) -> Pixels:
+        """The page in the sheet's pixels. The way there is worked out at every eighth."""
+        height, width = self.sheet.fine.shape
+        x, y = np.meshgrid(np.arange(-4, width + 8, 8), np.arange(-4, height + 8, 8))
+        sparse = self._on_page(np.dstack([x, y]).astype(np.float32)) * self._zoom - 0.5
+        places = resize(sparse.astype(np.float32), 8)[8:-8, 8:-8]
+        return np.asarray(
+            cv2.remap(self._page, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE),
+            np.uint8,
+        )
+
+
+def _bend_through(guess: Guess, rows: int, columns: int) -> Floats:
+    """A smooth flow that brings the matches together, where flat paper would leave them apart.
+
+    Each round trusts the matches that the last one came near, so the fit creeps out along a curl.
+    """
+    size = np.array([columns, rows]) * PITCH
+    centres = np.dstack(np.meshgrid(*[np.linspace(0, 1, _BUMPS)] * 2)).reshape(-1, 2)
+
+    def bumps(points: Floats) -> Floats:
+        distances = ((points[..., None, :] / size - centres) ** 2).sum(axis=-1)
+        return np.asarray(np.exp(-distances * _BUMPS**2 / 3))
+
+    back = cv2.perspectiveTransform(guess.on_page[None], np.linalg.inv(guess.homography))[0]
+    shifts, basis = back - guess.on_sheet, bumps(guess.on_sheet)
+    heights = np.zeros((len(centres), 2))
+    for _ in range(10):
+        misses = np.linalg.norm(shifts - basis @ heights, axis=1) / (0.015 * size.max())
+        trusted = basis.T * np.maximum(1 - misses**2, 0) ** 2
+        heights = np.linalg.solve(
+            trusted @ basis + _RELUCTANCE * np.eye(len(centres)), trusted @ shifts
+        )
+    squares = (np.dstack(np.meshgrid(np.arange(columns), np.arange(rows))) + 0.5) * PITCH
+    return np.asarray(bumps(squares) @ heights, np.float32)

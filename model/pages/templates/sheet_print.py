@@ -1,0 +1,103 @@
+"""A template's print, in the forms that pages are compared with."""
+
+from collections.abc import Mapping
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from model.arrays import Box, Floats, Mask, Pixels
+from model.files.images import Picture
+from model.imaging import halve, resize
+from model.pages.templates.flow import Patches
+from model.pages.templates.keypoints import Keypoints, find_keypoints
+
+PITCH = 64  # of the squares in which print is compared
+LOOKS = 400, 900  # the sizes at which a page's keypoints are found, in turn
+SMALLEST_SIDE, LARGEST_SIDE = 1024, 1792
+_FEWEST_KEYPOINTS = 30
+_FIELD_HEIGHT = 20  # the sheet is enlarged until its small fields have so many pixels
+_RULE_LENGTH = 17
+_REACH = 0.022  # of the sheet's side: how far print is sought from where the keypoints put it
+
+
+class SheetPrint:
+    """Its pixels are its own: `zoom` of them to one of the template's."""
+
+    def __init__(self, picture: Picture, boxes: Mapping[str, Box]) -> None:
+        small = np.percentile([min(box[2:]) for box in boxes.values()], 20)
+        side = np.clip(_FIELD_HEIGHT / small * max(picture.size), SMALLEST_SIDE, LARGEST_SIDE)
+        self.zoom = float(side) / max(picture.size)
+        self.field_height = min(float(small) * self.zoom, 2 * _FIELD_HEIGHT)
+        self.boxes = {name: np.multiply(box, self.zoom) for name, box in boxes.items()}
+        self.grey = resize(picture.grey, self.zoom * picture.scale)
+        self._keypoints: dict[int, Keypoints] = {}
+
+    @property
+    def is_recognisable(self) -> bool:
+        return any(len(self.keypoints(side).places) >= _FEWEST_KEYPOINTS for side in LOOKS)
+
+    def keypoints(self, side: int) -> Keypoints:
+        """To be matched with a page's at that size."""
+        if side not in self._keypoints:
+            found = find_keypoints(self.grey, side * 5 // 4)  # for a page that shows it closer
+            columns, rows = (
+                found.places.clip(0, np.subtract(self.grey.shape[::-1], 1)).astype(int).T
+            )
+            self._keypoints[side] = found.where(~self.written_on[rows, columns])
+        return self._keypoints[side]
+
+    @cached_property
+    def fine(self) -> Floats:
+        """What is in its fields is left out: it may be this one sheet's handwriting."""
+        return np.asarray(print_of(self._padded) * ~self.written_on)
+
+    @cached_property
+    def coarse(self) -> Floats:
+        return np.asarray(print_of(halve(self._padded)) * ~self.written_on[::2, ::2])
+
+    @cached_property
+    def coarse_patches(self) -> Patches:
+        return Patches(self.coarse, PITCH // 2, round(_REACH * max(self.coarse.shape)))
+
+    @cached_property
+    def fine_patches(self) -> Patches:
+        return Patches(self.fine, PITCH, 4)
+
+    @cached_property
+    def rules(self) -> tuple[Mask, Mask]:
+        """The level ones, and the upright."""
+        inked = (self.fine > 0.25).view(np.uint8)
+        lines = np.ones((1, _RULE_LENGTH), np.uint8), np.ones((_RULE_LENGTH, 1), np.uint8)
+        level, upright = (cv2.morphologyEx(inked, cv2.MORPH_OPEN, line) > 0 for line in lines)
+        return level, upright
+
+    @cached_property
+    def lettering(self) -> Mask:
+        """Where there may be print that is no ruling."""
+        ruled = np.logical_or(*self.rules).view(np.uint8)
+        return np.asarray((cv2.dilate(ruled, np.ones((5, 5), np.uint8)) == 0) & ~self.written_on)
+
+    @cached_property
+    def _padded(self) -> Pixels:
+        """To a whole number of squares."""
+        return np.pad(self.grey, [(0, -side % PITCH) for side in self.grey.shape], "edge")
+
+    @cached_property
+    def written_on(self) -> Mask:
+        """The insides of the fields, without their frames."""
+        inside = np.zeros(self._padded.shape, bool)
+        for x, y, width, height in self.boxes.values():
+            rim = min(0.2 * min(width, height), 5)
+            inside[
+                round(y + rim) : round(y + height - rim), round(x + rim) : round(x + width - rim)
+            ] = True
+        return inside
+
+
+def print_of(grey: Pixels) -> Floats:
+    """Thin dark marks, from 0 to 1. Shadows do not show, and faint ruling counts nearly as bold."""
+    paper = cv2.boxFilter(grey, cv2.CV_32F, (9, 9))
+    darkness = cv2.GaussianBlur(grey, (3, 3), 0.8).astype(np.float32)
+    darkness = np.maximum(paper - darkness, 0) / (paper + 10)
+    return np.asarray(np.tanh(darkness / (5 * cv2.blur(darkness, (95, 95)) + 0.02)))

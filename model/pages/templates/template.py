@@ -1,0 +1,180 @@
+"""A template: one picture of a sheet, its fields, and what is known about them. It is one file."""
+
+import io
+import zipfile
+import zlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from model.errors import BadInput, TooLarge
+from model.files.images import Picture, decode
+from model.files.input_limits import MAX_BYTES
+from model.files.png import encode_png
+from model.files.roster import Roster
+from model.imaging import resize
+from model.limits import MAX_CHOICE_LENGTH, MAX_CHOICES, MAX_REGIONS
+from model.pages.templates.blanking import blank_fields
+from model.pages.templates.sheet_print import LARGEST_SIDE, SheetPrint
+from model.reading.regions import check_regions
+from model.schema import Region
+
+_DESCRIPTION, _PICTURE = "template.json", "sheet.png"
+_NARROWEST = 8  # a sheet may be so many times as long as it is wide
+
+
+class Sum(BaseModel):
+    """The fields `parts` add up to the field `total`."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    parts: tuple[str, ...] = Field(min_length=1, max_length=MAX_REGIONS)
+    total: str
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return *self.parts, self.total
+
+
+class _Description(BaseModel):
+    format_version: Literal[1] = 1
+    longer_side: Annotated[int, Field(ge=1, le=10**6)]  # in the pixels of the regions' boxes
+    regions: dict[Annotated[str, Field(min_length=1, max_length=255)], Region]
+    sums: tuple[Sum, ...] = ()
+    rosters: dict[str, Roster] = {}
+    blanked: bool = False  # the picture's fields hold no handwriting
+
+
+@dataclass(frozen=True)
+class Template:
+    picture: Picture
+    regions: Mapping[str, Region]
+    sums: tuple[Sum, ...] = ()
+    rosters: Mapping[str, Roster] = field(default_factory=dict)  # by region
+
+    @classmethod
+    def of(
+        cls,
+        picture: Picture,
+        regions: Mapping[str, Region],
+        sums: Sequence[Sum] = (),
+        *,
+        blanked: bool = False,
+    ) -> Self:
+        """The sheet may be filled in: its fields are erased, unless they are `blanked` already."""
+        if not regions:
+            raise _bad("A template needs at least one region.")
+        check_regions(regions, picture.size)
+        _check_sums(sums, regions)
+        if max(picture.size) > _NARROWEST * min(picture.size):
+            raise _bad("The picture is too narrow to be found again. Show more of the sheet.")
+        grey = resize(picture.grey, min(1, LARGEST_SIDE / max(picture.grey.shape)))
+        kept = Picture(grey, max(picture.size) / max(grey.shape))
+        if not blanked:
+            kept = blank_fields(kept, {name: each.box for name, each in regions.items()})
+        template = cls(kept, dict(regions), tuple(sums))
+        if not template.print.is_recognisable:
+            raise _bad(
+                "The picture has too little print outside its regions to find the sheet by. "
+                "Use a sharp picture of the whole sheet, with its headings."
+            )
+        return template
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.picture.size
+
+    @cached_property
+    def print(self) -> SheetPrint:
+        return SheetPrint(self.picture, {name: each.box for name, each in self.regions.items()})
+
+    def with_roster(self, region: str, roster: Roster) -> Self:
+        """The roster's ids, without their prefixes, become the region's choices."""
+        if region not in self.regions:
+            raise _bad(f"The template has no region {region!r} to give the roster to.")
+        try:
+            listed = Region(**self.regions[region].model_dump() | {"choices": roster.numbers})
+        except ValidationError as error:
+            raise _bad(
+                f"A roster may have {MAX_CHOICES:,} ids of {MAX_CHOICE_LENGTH} characters."
+            ) from error
+        regions, rosters = {**self.regions, region: listed}, {**self.rosters, region: roster}
+        return replace(self, regions=regions, rosters=rosters)
+
+    def to_bytes(self) -> bytes:
+        """A zip. The same template always gives the same bytes."""
+        description = _Description(
+            longer_side=max(self.size),
+            regions=dict(self.regions),
+            sums=self.sums,
+            rosters=dict(self.rosters),
+            blanked=True,
+        )
+        text = description.model_dump_json(indent=1, exclude_none=True)
+        file = io.BytesIO()
+        with zipfile.ZipFile(file, "w") as archive:
+            archive.writestr(zipfile.ZipInfo(_DESCRIPTION), text, zipfile.ZIP_DEFLATED)
+            archive.writestr(zipfile.ZipInfo(_PICTURE), encode_png(self.picture.grey))
+        return file.getvalue()
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        try:
+            archive = zipfile.ZipFile(io.BytesIO(data))
+            text, png = (_member(archive, name) for name in (_DESCRIPTION, _PICTURE))
+        except (
+            zipfile.BadZipFile,
+            zlib.error,
+            EOFError,
+            KeyError,
+            ValueError,
+            RuntimeError,
+        ) as error:
+            raise _bad("This is no template file, or a damaged one. Export it again.") from error
+        described, grey = _described(text), decode(png, LARGEST_SIDE).grey
+        picture = Picture(grey, described.longer_side / max(grey.shape))
+        template = cls.of(picture, described.regions, described.sums, blanked=described.blanked)
+        for region, roster in described.rosters.items():
+            template = template.with_roster(region, roster)
+        return template
+
+
+def _member(archive: zipfile.ZipFile, name: str) -> bytes:
+    member = archive.getinfo(name)
+    if member.file_size > MAX_BYTES:
+        raise TooLarge(f"The template's {name} is over {MAX_BYTES // 10**6} MB.")
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise zipfile.BadZipFile  # zipfile bounds the unpacking of no other method
+    with archive.open(member) as file:
+        return file.read(member.file_size)
+
+
+def _described(text: bytes) -> _Description:
+    try:
+        return _Description.model_validate_json(text.removeprefix(b"\xef\xbb\xbf"))
+    except ValidationError as error:
+        first = error.errors()[0]
+        if first["loc"] == ("format_version",):
+            raise _bad("The template was made by a later release. Upgrade inkdigit.") from error
+        place = ".".join(map(str, (_DESCRIPTION, *first["loc"])))
+        raise _bad(f"The template is invalid: {place}: {first['msg']}.") from error
+
+
+def _check_sums(sums: Sequence[Sum], regions: Mapping[str, Region]) -> None:
+    if len(sums) > MAX_REGIONS:
+        raise TooLarge(f"A template may have {MAX_REGIONS} sums.")
+    for each in sums:
+        for name in each.names:
+            if name not in regions:
+                raise _bad(f"The sum for {each.total!r} names {name!r}, which is no region.")
+            if each.names.count(name) > 1:
+                raise _bad(f"The sum for {each.total!r} names {name!r} twice.")
+            if (format := regions[name].format) in ("date", "time"):
+                raise _bad(f"The sum for {each.total!r} names {name!r}, which is a {format}.")
+
+
+def _bad(message: str) -> BadInput:
+    return BadInput(message, code="bad_template")

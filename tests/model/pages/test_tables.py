@@ -1,0 +1,170 @@
+import io
+import shutil
+import subprocess
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+from PIL import Image
+
+from model.errors import TooLarge
+from model.files.images import Picture
+from model.layout.field import corners_of
+from model.nets.weights import Weights
+from model.pages.overlay import COLOURS, draw_overlay
+from model.pages.printed import PrintUnread, read_print
+from model.pages.tables import layout as tables
+from model.pages.tables.layout import read_tables
+from model.pages.templates.proposals import propose_fields
+from model.pretrained import shipped
+from model.reading.reader import Reader
+from model.reading.result import Reading
+from model.schema import Constraints
+from model.synthesis.page_photos import photographed, turned
+from model.synthesis.pages import cell_name, table_page
+from tests.support.requirements import lacking
+
+WORDS = Reading("", "not_a_digit", "words", 0.0, printed=True)
+
+
+@pytest.fixture(scope="module")
+def reader():
+    return Reader(Weights.from_bytes(shipped()["reader"].read_bytes()))
+
+
+@pytest.fixture(scope="module")
+def page():
+    return photographed(table_page(1, rows=6, columns=4, merged=True), 2)
+
+
+@pytest.fixture
+def tesseract():
+    return shutil.which("tesseract") or lacking("Tesseract", "`apt-get install tesseract-ocr`")
+
+
+def picture_of(page):
+    return Picture(page.pixels, 1.0)
+
+
+def named(table):
+    return {cell_name(r, c): cell for r, row in enumerate(table.rows) for c, cell in enumerate(row)}
+
+
+@pytest.mark.parametrize("quarters", range(4))
+def test_a_table_is_read_from_its_own_top_left_however_the_page_is_turned(reader, page, quarters):
+    page = turned(page, quarters)
+    [table] = read_tables(reader, picture_of(page)).tables
+    cells = named(table)
+    assert [len(row) for row in table.rows] == [4] * 6
+    assert {name for name, cell in cells.items() if not cell.covered} == set(page.fields)
+    for name, truth in page.fields.items():
+        assert cells[name].span == truth.span
+        assert np.abs(cells[name].reading.corners - truth.corners).max() < 4
+
+
+def test_a_columns_constraints_take_the_place_of_the_tables(reader, page):
+    found = read_tables(reader, picture_of(page), Constraints(max=-1), {2: Constraints()})
+    columns = list(zip(*found.tables[0].rows[2:], strict=True))
+    reasons = [{cell.reading.reason for cell in column} for column in columns]
+    assert "out_of_range" in reasons[1] - reasons[2]
+
+
+def test_a_cell_that_is_cut_off_is_neither_accepted_nor_blank(reader):
+    page = table_page(rows=5, columns=3, empty=0.4)
+    [table] = read_tables(reader, Picture(page.pixels[:, :-150].copy(), 1.0)).tables
+    assert {row[-1].reading.reason for row in table.rows} == {"poorly_aligned"}
+
+
+def test_too_many_cells_are_refused(reader, page, monkeypatch):
+    monkeypatch.setattr(tables, "MAX_CELLS", 23)
+    with pytest.raises(TooLarge, match="24 cells, and the limit is 23"):
+        read_tables(reader, picture_of(page))
+
+
+def test_print_is_read_and_handwriting_is_left_alone(page, tesseract):
+    before = [
+        replace(WORDS, corners=tuple(map(tuple, truth.corners)), printed=truth.printed)
+        for truth in page.fields.values()
+    ]
+    after = read_print(picture_of(page), before)
+    assert [each.text for each in after] == [t.text * t.printed for t in page.fields.values()]
+
+
+def ruled_column(greys, wall=2):
+    """A printed word in each cell, and the cells' boxes."""
+    pixels = np.full((1000, 800), 255, np.uint8)
+    boxes = [(100, 100 + 50 * row, 260, 50) for row in range(len(greys))]
+    for (x, y, width, height), grey in zip(boxes, greys, strict=True):
+        cv2.rectangle(pixels, (x, y, width + 1, height + 1), 0, wall)
+        cv2.putText(pixels, "Total score", (x + 14, y + 35), cv2.FONT_HERSHEY_SIMPLEX, 0.9, grey, 2)
+    return Picture(pixels, 1), boxes
+
+
+def test_thick_walls_are_not_read_as_bars(tesseract):
+    picture, boxes = ruled_column([0] * 3, wall=5)
+    read = read_print(picture, [replace(WORDS, corners=corners_of(box)) for box in boxes])
+    assert [each.text for each in read] == ["Total score"] * 3
+
+
+def test_a_cell_with_only_a_watermark_is_proposed_and_one_with_print_is_not(reader):
+    picture, boxes = ruled_column([0, 0, 175, 0, 255, 0])
+    tops = [proposal.box[1] for proposal in propose_fields(reader, picture)]
+    assert tops == pytest.approx([boxes[2][1], boxes[4][1]], abs=3)
+
+
+def test_without_tesseract_the_cause_is_named(page, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    with pytest.raises(PrintUnread, match="Tesseract is not installed"):
+        read_print(picture_of(page), [replace(WORDS, corners=corners_of((0, 0, 50, 50)))])
+
+
+def test_tesseract_needs_no_config_file(tesseract, tmp_path, monkeypatch):
+    listed = subprocess.run(["tesseract", "--list-langs"], capture_output=True, text=True)
+    (tmp_path / "eng.traineddata").symlink_to(listed.stdout.split('"')[1] + "/eng.traineddata")
+    monkeypatch.setenv("TESSDATA_PREFIX", str(tmp_path))
+    picture, [box] = ruled_column([0])
+    [read] = read_print(picture, [replace(WORDS, corners=corners_of(box))])
+    assert read.text == "Total score"
+
+
+TSV = b"page_num\tconf\ttext\n"
+
+
+@pytest.mark.parametrize(
+    ("output", "status"),
+    [
+        (b"", 0),
+        (b"Total score\nName\n", 0),
+        (TSV, 0),
+        (TSV + b"1\t95", 0),
+        (TSV + b"7\t95\tName\n", 0),
+        (TSV + b"1\tnan\tName\n", 0),
+        (TSV + b"1\t95\t\xff\n", 0),
+        (TSV + b"1\t95\tName\n", 1),
+    ],
+)
+def test_any_failure_of_tesseract_costs_only_the_print(output, status, tmp_path, monkeypatch):
+    (tmp_path / "output").write_bytes(output)
+    (tmp_path / "tesseract").write_text(f"#!/bin/sh\n/bin/cat {tmp_path}/output; exit {status}")
+    (tmp_path / "tesseract").chmod(0o700)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    picture, [box] = ruled_column([0])
+    with pytest.raises(PrintUnread, match="Tesseract failed"):
+        read_print(picture, [replace(WORDS, corners=corners_of(box))])
+
+
+@pytest.mark.parametrize("quarters", [0, 1])
+def test_the_overlay_stands_upright_and_colours_each_field_by_its_verdict(quarters):
+    upright = table_page(rows=3, columns=3)
+    page = turned(upright, quarters)
+    verdicts = {"r1c1": "accepted", "r2c2": "unsure"}
+    readings = [
+        Reading("7", verdict, None, 1.0, corners=tuple(map(tuple, page.fields[name].corners)))
+        for name, verdict in verdicts.items()
+    ]
+    drawn = np.asarray(Image.open(io.BytesIO(draw_overlay(picture_of(page), readings))))
+    for name, verdict in verdicts.items():
+        corners = np.argwhere((drawn == COLOURS[verdict]).all(axis=2))[[0, -1], ::-1]
+        corners = corners * len(upright.pixels) / len(drawn)
+        assert np.abs(corners - upright.fields[name].corners[[0, 2]]).max() < 3
