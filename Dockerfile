@@ -14,7 +14,7 @@ print(*sum(extras, project['dependencies']), sep='\n')" > requirements.txt \
 
 FROM base AS wheel
 WORKDIR /src
-COPY pyproject.toml README.md ./
+COPY pyproject.toml README.md inkdigit.py ./
 COPY app app
 COPY migrations migrations
 COPY model model

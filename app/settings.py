@@ -94,9 +94,12 @@ class Settings(BaseSettings):
     @property
     def database(self) -> str:
         if self.database_url is None:
-            file = str(self.home / "inkdigit.db")
-            return f"sqlite:///{quote(file, safe='/: ')}"
+            return f"sqlite:///{quote(str(self.database_file), safe='/: ')}"
         return self.database_url.get_secret_value()
+
+    @property
+    def database_file(self) -> Path:
+        return self.home / "inkdigit.db"
 
     @property
     def mnist_folder(self) -> Path:

@@ -17,3 +17,14 @@ Box = tuple[float, float, float, float]  # x, y, width, height
 Point = tuple[float, float]  # x, y
 # Top left, top right, bottom right and bottom left of the writing, so their order carries its turn.
 Corners = tuple[Point, Point, Point, Point]
+
+
+def corners_of(box: Box) -> Corners:
+    """For writing that stands upright in the box."""
+    x, y, width, height = map(float, box)
+    return (x, y), (x + width, y), (x + width, y + height), (x, y + height)
+
+
+def as_corners(points: Floats) -> Corners:
+    a, b, c, d = ((x, y) for x, y in points.astype(float).round(2).tolist())
+    return a, b, c, d

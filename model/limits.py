@@ -7,3 +7,6 @@ MAX_CELLS = 5_000  # in all the tables of a page
 MAX_RULED_AREAS = 1_000  # boxes and tables on a page
 MAX_CHOICES = 10_000
 MAX_CHOICE_LENGTH = 64
+
+FIELD_SIDE = 1600  # a larger picture of one field is reduced to about this many pixels
+PAGE_SIDE = 2400  # and a larger page to this many

@@ -1,21 +1,38 @@
-"""What a caller knows about a field beforehand, and where on a form it lies."""
+"""The shapes that every stage shares: a `Page` has `Field`s, and a field has a `Reading`.
 
-from typing import Annotated, Any, Literal, Self
+Boxes and corners are in the caller's coordinates. Docstrings of attributes become OpenAPI text.
+"""
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
+import pydantic
+from pydantic import BaseModel, ConfigDict, SkipValidation, field_validator, model_validator
+
+from model.arrays import Box, Corners, Floats, Pixels
+from model.errors import BadInput
 from model.limits import MAX_CHARACTERS, MAX_CHOICE_LENGTH, MAX_CHOICES
+from model.verdict import Verdict
+
+InputKind = Literal["image", "strokes", "pixels"]
+Strokes = Sequence[Floats]
+PageState = Literal["waiting", "reading", "read", "blank", "unmatched", "failed"]
+UNREAD: tuple[PageState, ...] = ("waiting", "reading")
+DOUBTFUL: tuple[Verdict, ...] = ("unsure", "not_a_digit")
+POORLY_ALIGNED = "poorly_aligned"
 
 Method = Literal["combined", "sdnn", "segmentation"]
 DEFAULT_METHOD: Method = "sdnn"
 
 Format = Literal["digits", "integer", "decimal", "date", "time", "fraction"]
-Bound = Annotated[float, Field(allow_inf_nan=False)]
-Length = Annotated[int, Field(ge=1, le=MAX_CHARACTERS)]
-Year = Annotated[int, Field(ge=1000, le=2999)]
-Choice = Annotated[str, Field(pattern=r"^[0-9.,/:+%-]+$", max_length=MAX_CHOICE_LENGTH)]
-Position = Annotated[float, Field(ge=0, le=1e9, allow_inf_nan=False)]
-Extent = Annotated[float, Field(gt=0, le=1e9, allow_inf_nan=False)]
+Bound = Annotated[float, pydantic.Field(allow_inf_nan=False)]
+Length = Annotated[int, pydantic.Field(ge=1, le=MAX_CHARACTERS)]
+Year = Annotated[int, pydantic.Field(ge=1000, le=2999)]
+Choice = Annotated[str, pydantic.Field(pattern=r"^[0-9.,/:+%-]+$", max_length=MAX_CHOICE_LENGTH)]
+Position = Annotated[float, pydantic.Field(ge=0, le=1e9, allow_inf_nan=False)]
+Extent = Annotated[float, pydantic.Field(gt=0, le=1e9, allow_inf_nan=False)]
 
 
 class Constraints(BaseModel):
@@ -23,33 +40,35 @@ class Constraints(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    format: Format | None = Field(
+    format: Format | None = pydantic.Field(
         None,
         description="`digits`: nothing else. `integer`: also a leading minus. "
         "`decimal`: also one point or comma, with a digit after it. "
         "`date`: 25/2/23, 2023-02-25 or 25.2. `time`: 9:35 or 21.05. `fraction`: 19/20.",
     )
-    length: Length | tuple[Length, Length] | None = Field(
+    length: Length | tuple[Length, Length] | None = pydantic.Field(
         None,
         description="How many digits, not counting signs and separators: "
         'a number, or a range as [4, 6] or "4-6".',
     )
-    choices: tuple[Choice, ...] | None = Field(
+    choices: tuple[Choice, ...] | None = pydantic.Field(
         None,
         min_length=1,
         max_length=MAX_CHOICES,
         description="The only possible answers, as text, so that leading zeros count.",
     )
-    checksum: Literal["luhn"] | None = Field(None, description="The check that the digits pass.")
-    min: Bound | None = Field(None, description="A lower value is `out_of_range`.")
-    max: Bound | None = Field(None, description="A higher value is `out_of_range`.")
-    decimals: int | None = Field(
+    checksum: Literal["luhn"] | None = pydantic.Field(
+        None, description="The check that the digits pass."
+    )
+    min: Bound | None = pydantic.Field(None, description="A lower value is `out_of_range`.")
+    max: Bound | None = pydantic.Field(None, description="A higher value is `out_of_range`.")
+    decimals: int | None = pydantic.Field(
         None, ge=0, le=MAX_CHARACTERS, description="At most so many digits after the point."
     )
-    boxes: Length | None = Field(
+    boxes: Length | None = pydantic.Field(
         None, description="The field is a comb of so many cells, where an X or a dash is padding."
     )
-    years: Year | tuple[Year, Year] | None = Field(
+    years: Year | tuple[Year, Year] | None = pydantic.Field(
         None,
         description='Of a `date`: a year, or a range as [1930, 1975] or "1930-1975". '
         "It gives a two-digit year its century, and any other year is `out_of_range`.",
@@ -95,9 +114,172 @@ class Constraints(BaseModel):
 class Region(Constraints):
     """One field of a form."""
 
-    box: tuple[Position, Position, Extent, Extent] = Field(
+    box: tuple[Position, Position, Extent, Extent] = pydantic.Field(
         description="[x, y, width, height] in the page's pixels, after EXIF rotation."
     )
 
 
 UNCONSTRAINED = Constraints()
+
+
+@dataclass(frozen=True)
+class Character:
+    text: str
+    box: Box
+    confidence: float
+    distances: tuple[float, ...]  # to the codes of 0 to 9, then of the point, comma and minus
+    sign_distances: dict[str, float] = field(default_factory=dict)  # to those of / : + %
+
+
+@dataclass(frozen=True)
+class Alternative:
+    text: str
+    confidence: float
+
+
+@dataclass(frozen=True)
+class Line:
+    text: str
+    box: Box
+    confidence: float
+    alternatives: tuple[Alternative, ...]  # the runners-up, the likeliest first
+    characters: tuple[Character, ...]
+
+
+@pydantic.with_config(arbitrary_types_allowed=True)
+@dataclass(frozen=True)
+class Reading:
+    """What the networks made of one field."""
+
+    text: str  # the lines, joined by a newline; empty for `blank` and `not_a_digit`
+    verdict: Verdict
+    reason: str | None
+    confidence: float | None  # None for `blank`
+    lines: tuple[Line, ...] = ()
+    # For the log: the first line as the network saw it (32 rows, ink is bright), and the field
+    # as it was written (a grey crop, or the strokes).
+    frame: Pixels | None = field(default=None, repr=False, compare=False)
+    original: Pixels | Strokes | None = field(default=None, repr=False, compare=False)
+    corners: Corners | None = None  # of the field
+    value: int | float | None = None  # None where the text is no single number
+    printed: bool = False  # the field holds print, and no handwriting
+
+    def doubted(self, reason: str) -> Self:
+        """The same text, for a person to look at."""
+        return replace(self, verdict="unsure", reason=reason, confidence=self.confidence or 0.0)
+
+
+BLANK = Reading("", "blank", "no_ink", None)
+# Of a field that has yet to be read, or whose entry has been deleted from the log.
+NO_READING = Reading("", "unsure", "deleted", None)
+
+
+class Label(NamedTuple):
+    """What a person says that a field holds."""
+
+    text: str
+    insisted: bool = False  # the paper has this, though it breaks a constraint or a sum
+    at: datetime | None = None
+
+
+class Cell(NamedTuple):
+    """Where a field stands in a page's tables. All three count from 1."""
+
+    table: int
+    row: int
+    column: int
+
+    @property
+    def name(self) -> str:
+        return f"t{self.table}r{self.row}c{self.column}"
+
+
+@dataclass(frozen=True)
+class Field:
+    """A place on a page, with its constraints, its reading and any label."""
+
+    name: str = ""  # empty for the whole picture
+    corners: Corners | None = None  # None for the whole picture
+    constraints: Constraints = UNCONSTRAINED
+    doubt: str | None = None  # the layout's reason never to call it accepted or blank
+    cell: Cell | None = None
+    span: tuple[int, int] | None = None  # the rows and columns of a merged cell
+    reading: Reading = NO_READING
+    label: Label | None = None
+    id: str | None = None  # of its entry in the log
+    revision: int = 0  # how often its label has changed
+
+    @property
+    def text(self) -> str:
+        return self.label.text if self.label else self.reading.text
+
+    @property
+    def needs_review(self) -> bool:
+        return self.label is None and self.reading.verdict in DOUBTFUL
+
+
+@dataclass(frozen=True)
+class Table:
+    """The grid of one table. Its cells are among its page's fields."""
+
+    rows: int
+    columns: int
+    corners: Corners | None = None  # the store keeps no table's corners
+    # The row and column of each place that lies under a merged cell, with that place's corners.
+    covered: dict[tuple[int, int], Corners | None] = field(default_factory=dict)
+
+
+def _internal(default: Any) -> Any:
+    return pydantic.Field(default, exclude=True)
+
+
+class Page(BaseModel):
+    """One picture with its fields, whatever became of it."""
+
+    model_config = ConfigDict(
+        frozen=True,
+        use_attribute_docstrings=True,
+        arbitrary_types_allowed=True,
+        json_schema_serialization_defaults_required=True,
+    )
+
+    id: str = ""
+    """The `sheet` of its entries."""
+    reference: str | None = None
+    number: int | None = None
+    """Its place in a file of several pages, from 1."""
+    state: PageState = "waiting"
+    """`unmatched`: it is no page of the form, or has no table."""
+    error: str | None = None
+    """Why it, or some of it, could not be read."""
+    part: int | None = None
+    """Which of the form's templates it is, from 0."""
+    size: tuple[int, int] | None = None
+    """The width and height that its fields' `corners` are measured in."""
+
+    fields: SkipValidation[Sequence[Field]] = _internal(())
+    tables: SkipValidation[Sequence[Table]] = _internal(())
+    picture: SkipValidation[Pixels | None] = _internal(None)  # in grey, for the reviewer
+    failure: SkipValidation[BadInput | None] = _internal(None)  # for a caller who has to raise it
+    digest: str = _internal("")  # of its file
+    form: str = _internal("")  # the digest of what is known about its fields
+    owner: str | None = _internal(None)  # the key that sent it
+
+    def replace(self, **changes: Any) -> Self:
+        return self.model_copy(update=changes)
+
+    def failed(self, failure: BadInput) -> Self:
+        # The traceback would keep the decoded picture alive, and a database takes no NUL.
+        error = str(failure).replace("\0", "").encode(errors="replace").decode()
+        return self.replace(state="failed", error=error, failure=failure.with_traceback(None))
+
+    def grids(self) -> list[list[list[Field | None]]]:
+        """Each table's fields, row by row. None stands under a merged cell."""
+        by_cell = {each.cell: each for each in self.fields}
+        return [
+            [
+                [by_cell.get(Cell(number, row, column)) for column in range(1, table.columns + 1)]
+                for row in range(1, table.rows + 1)
+            ]
+            for number, table in enumerate(self.tables, start=1)
+        ]

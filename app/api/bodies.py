@@ -9,8 +9,8 @@ from python_multipart import multipart
 from starlette.requests import Request
 
 from app.api.request_context import context_of
-from app.store.entries import printable_name
 from model.errors import BadInput, TooLarge
+from model.pages.files import printable_name
 
 MAX_JSON_VALUES = 2_000_000
 BYTES_PER_VALUE = 64  # roughly what a number or a list takes once parsed

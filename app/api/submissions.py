@@ -16,9 +16,9 @@ from app.api.openapi import BINARY, Json, file_body
 from app.api.request_context import context_of
 from app.errors import Unauthorised
 from app.serving.requests import Submission
-from model.detection.original import InputKind
 from model.errors import BadInput
 from model.files.images import decode_base64
+from model.schema import InputKind
 
 Pairs = list[tuple[str, Any]]
 

@@ -1,6 +1,5 @@
 """`evaluate`: a digit model or a reader, on labelled sets."""
 
-from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -50,15 +49,14 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Measure a digit model on digits, or a reader on fields, forms and tables."""
+    from app.cli.offline import load_model
     from app.settings import load_settings
 
     settings = load_settings()
-    weights = _weights(settings, model)
+    _, weights = load_model(model)
     if weights.card.task == "reader":
         from app.cli.reader_evaluation import evaluate_reader
-        from app.compilation_cache import keep_compiled_networks
 
-        keep_compiled_networks(settings)
         return evaluate_reader(
             model, weights, sets, output, overwrite, baseline, digits_only or [], method, as_json
         )
@@ -95,17 +93,6 @@ def _evaluate_digits(
         return print_json(assessment.model_dump(mode="json"))
     print_table((model, exam.name), _summary(assessment))
     return print(f"The report and its pictures are in {printable(str(output))}.")
-
-
-def _weights(settings: "Settings", model: str) -> "Weights":
-    from app.bootstrap import open_store
-    from app.store.models import parse_reference
-    from model.nets.weights import Weights
-
-    if model.endswith(".safetensors"):
-        return Weights.from_bytes(Path(model).read_bytes())
-    with closing(open_store(settings)) as store:
-        return store.models.weights(store.models.find(*parse_reference(model)))
 
 
 def _exam(settings: "Settings", labelled: str) -> Work["Exam"]:

@@ -4,12 +4,14 @@ import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from app.cli.output import printable
 from model.errors import BadInput
 from model.files.archives import is_litter, natural_order
 from model.files.input_limits import MAX_DOCUMENT_BYTES
+from model.pages.files import File
 
 
 def find_images(paths: Iterable[Path], *, besides: Iterable[Path | None] = ()) -> list[Path]:
@@ -31,6 +33,10 @@ def find_images(paths: Iterable[Path], *, besides: Iterable[Path | None] = ()) -
             raise BadInput(f"The folder {path} holds no files. Give one with images in it.")
         found += files
     return found
+
+
+def files_at(paths: Iterable[Path]) -> list[File]:
+    return [File(name_of(path), partial(load_image, path)) for path in paths]
 
 
 def name_of(path: Path) -> str:

@@ -1,48 +1,46 @@
-"""Reading in this process, with no service. Nothing is logged."""
+"""The models of a command that reads in its own process. It needs no database, and logs nothing."""
 
-from collections.abc import Callable
 from contextlib import closing
-from typing import Any
-
-from pydantic import BaseModel
+from datetime import UTC, datetime
+from pathlib import Path
 
 from app.bootstrap import open_store
 from app.compilation_cache import keep_compiled_networks
-from app.serving.engines import DEFAULT_READER, Engine, for_digits, for_numbers, make_engine
-from app.serving.requests import PredictOptions, ReadOptions, Submission
-from app.settings import Settings
-from app.store.models import parse_reference
+from app.errors import NotFound
+from app.serving.engines import DEFAULT_READER, ReaderEngine, for_numbers, make_engine
+from app.settings import load_settings
+from app.store.models import Version, parse_reference
+from model.digests import digest_of
+from model.nets.weights import Weights
+from model.pretrained import shipped
 
 
-def answerer(
-    settings: Settings, options: PredictOptions | ReadOptions
-) -> Callable[[bytes, str], dict[str, Any]]:
-    default = DEFAULT_READER if isinstance(options, ReadOptions) else None
-    engine = load_engine(settings, options.model or default)
-    check_task = for_numbers if isinstance(options, ReadOptions) else for_digits
-    check_task(engine)  # now, not for each file
-
-    def reply_to(sent: Submission) -> BaseModel:
-        if isinstance(options, PredictOptions):
-            [answer] = for_digits(engine).predict([(sent, options)])
-            if isinstance(answer, Exception):
-                raise answer
-            return answer.reply
-        if not options.regions:
-            return for_numbers(engine).read(sent, options).reply
-        from app.serving.pages import PageReader  # it brings all of the layout
-
-        page = PageReader.of_file(for_numbers(engine), sent, options)
-        return page.regions(options.regions).reply
-
-    return lambda image, name: reply_to(Submission("image", image, name)).model_dump(
-        mode="json", exclude_unset=True
-    )
-
-
-def load_engine(settings: Settings, reference: str | None) -> Engine:
+def load_model(reference: str | None) -> tuple[Version, Weights]:
+    """A weights file; or a model of the database, if there is one; or else a shipped model."""
+    settings = load_settings()
     keep_compiled_networks(settings)
-    with closing(open_store(settings)) as store:
-        reference = reference or store.models.default() or settings.default_model
-        version = store.models.find(*parse_reference(reference))
-        return make_engine(version, store.models.weights(version))
+    if reference and reference.endswith(".safetensors"):
+        return _from_file(Path(reference))
+    if settings.database_url or settings.database_file.exists():
+        with closing(open_store(settings)) as store:
+            reference = reference or store.models.default() or settings.default_model
+            version = store.models.find(*parse_reference(reference))
+            return version, store.models.weights(version)
+    name, number = parse_reference(reference or settings.default_model)
+    if name not in shipped() or number not in (None, 1):
+        raise NotFound(
+            f"There is no model {reference or name}. `inkdigit models list` shows them.",
+            code="unknown_model",
+        )
+    return _from_file(shipped()[name])
+
+
+def reader_engine(reference: str | None) -> ReaderEngine:
+    return for_numbers(make_engine(*load_model(reference or DEFAULT_READER)))
+
+
+def _from_file(path: Path) -> tuple[Version, Weights]:
+    weights = Weights.from_bytes(blob := path.read_bytes())
+    stored = {"id": 0, "live": True, "origin": "uploaded", "created_at": datetime.now(UTC)}
+    named = {"name": path.stem, "version": 1, "digest": digest_of(blob), "task": weights.card.task}
+    return Version.model_validate({**stored, **named, "got_worse": False, "card": {}}), weights

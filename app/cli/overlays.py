@@ -7,9 +7,9 @@ from typing import Any
 from app.cli.inputs import load_image
 from model.errors import BadInput
 from model.files.documents import decode_page
+from model.limits import PAGE_SIDE
 from model.pages.overlay import draw_overlay
-from model.reading.reader import PAGE_SIDE
-from model.reading.result import Reading
+from model.schema import Reading
 
 Fields = Iterable[Mapping[str, Any]]  # replies, or a sheet's cells
 

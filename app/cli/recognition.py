@@ -88,7 +88,7 @@ def read(
     key: p.Key = None,
     batch: p.Batch = None,
 ) -> None:
-    """Read whole numbers, or a pile of filled forms."""
+    """Read whole numbers, or a batch of filled forms."""
     from app.cli.flags import checked, read_choices, read_form
     from app.cli.inputs import find_images
     from app.cli.results import answer_each
@@ -115,18 +115,24 @@ def read(
     own = (regions, choices, output, overlay, *map(Path, template or ()))
     if template and regions:
         raise typer.BadParameter("give --template or --regions, not both.")
-    if template:
-        from app.cli.piles import read_pile
+    if template or regions:
+        from app.cli.batches import read_batch
 
-        how = {"template": ["any"], "pages_per_sheet": pages_per_sheet, "batch": _batch(batch, url)}
-        options = checked(DocumentOptions, **given, **how)
-        return read_pile(find_images(files, besides=own), template, options, to, url, key)
+        how = {"regions": read_form(regions)} if regions else {"template": ["any"]}
+        options = checked(
+            DocumentOptions,
+            **given,
+            **how,
+            pages_per_sheet=pages_per_sheet,
+            batch=_batch(batch, url),
+        )
+        return read_batch(find_images(files, besides=own), template or (), options, to, url, key)
     if pages_per_sheet or to.format == "xlsx" or any(style.values()):
         raise typer.BadParameter(
-            ".xlsx, --pages-per-sheet, --values, --decimal-comma and --date-order need --template."
+            ".xlsx, --pages-per-sheet, --values, --decimal-comma and --date-order need --template "
+            "or --regions."
         )
-    form, batch = read_form(regions) if regions else None, _batch(batch, url) or _now(url)
-    each = checked(ReadOptions, **given, regions=form, batch=batch)
+    each = checked(ReadOptions, **given, batch=_batch(batch, url) or _now(url))
     return answer_each(find_images(files, besides=own), each, to, url, key)
 
 
@@ -162,9 +168,9 @@ def tables(
     batch: p.Batch = None,
 ) -> None:
     """Find the ruled tables on each page, and read every cell."""
+    from app.cli.batches import read_batch
     from app.cli.flags import checked, parse_changes
     from app.cli.inputs import find_images
-    from app.cli.piles import read_pile
     from app.serving.requests import DocumentOptions
 
     style = {"values": values, "decimal_comma": decimal_comma, "date_order": date_order}
@@ -184,7 +190,7 @@ def tables(
         min_confidence=min_confidence,
         batch=_batch(batch, url),
     )
-    read_pile(find_images(files, besides=(output, overlay)), [], options, to, url, key)
+    read_batch(find_images(files, besides=(output, overlay)), [], options, to, url, key)
 
 
 def fetch(
@@ -200,10 +206,10 @@ def fetch(
     date_order: p.DateOrder = None,
 ) -> None:
     """Download a batch's sheets from a service, with the corrections made so far."""
-    from app.cli.piles import fetch_pile
+    from app.cli.batches import fetch_batch
 
     style = {"values": values, "decimal_comma": decimal_comma, "date_order": date_order}
-    fetch_pile(batch, Destination.of(as_json, as_csv, output, overwrite, None, style), url, key)
+    fetch_batch(batch, Destination.of(as_json, as_csv, output, overwrite, None, style), url, key)
 
 
 def _batch(name: str | None, url: str | None) -> str | None:

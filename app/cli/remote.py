@@ -1,8 +1,9 @@
 """Reading through a running service, which logs the files as one batch."""
 
 import json
+import sys
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from typing import Any
 from urllib.parse import quote
@@ -10,14 +11,17 @@ from urllib.parse import quote
 import httpx
 
 from app.admin_key import find_admin_key
+from app.cli.output import printable
 from app.errors import Unavailable
 from app.exports.downloads import Style
-from app.serving.requests import DocumentOptions, PredictOptions, ReadOptions, Submission
+from app.serving.requests import DocumentOptions, PredictOptions, ReadOptions
 from app.settings import load_settings
-from app.store.ids import digest_of
-from app.store.pages import UNREAD
+from model.digests import digest_of
 from model.errors import BadInput, InkdigitError
+from model.pages.files import File
+from model.pages.templates.template import Template
 from model.progress import Work, Working
+from model.schema import UNREAD
 
 BUSY_RETRIES = 60
 POLL_SECONDS = 0.5
@@ -56,27 +60,30 @@ class RemoteService(ExitStack):
         fields = options.model_dump(mode="json", exclude_unset=True) | {"reference": name[-255:]}
         headers = {"Idempotency-Key": digest_of(route, fields, image)}
         response = self._upload(route, image, fields, headers)
-        return _holding(response, "regions" if "regions" in fields else "verdict")
+        return _holding(response, "verdict")
 
-    def add_template(self, name: str, file: bytes) -> str:
+    def add_template(self, template: Template) -> str:
         """A file that the service has already makes no new version."""
+        name, file = template.name, template.to_bytes()
         for known in _holding(self._send("GET", "templates"), "items")["items"]:
-            if (known["name"], known["digest"]) == (name, digest_of(file)):
+            if (known["name"], known["digest"]) in (
+                (name, template.digest),
+                (name, digest_of(file)),
+            ):
                 return str(known["id"])
         return str(_holding(self._upload("templates", file, {"name": name}), "id")["id"])
 
-    def read(
-        self, files: Iterable[Submission], options: DocumentOptions, batch: str
-    ) -> Work[Sequence[str]]:
+    def read(self, files: Iterable[File], options: DocumentOptions, batch: str) -> Work[list[str]]:
         """Returns the names of the files that the batch had already."""
         fields, duplicates = options.model_dump(mode="json", exclude_unset=True), []
         for file in files:  # one at a time, so that the batch is in their order
             yield Working("sending the files", 0, 0)
-            named = fields | {"batch": batch, "reference": str(file.reference)[-255:]}
+            named = fields | {"batch": batch, "reference": str(file.name)[-255:]}
             try:
-                document = _holding(self._upload("documents", file.content, named), "total")
-            except BadInput as error:
-                raise BadInput(f"{file.reference}: {error}") from None
+                document = _holding(self._upload("documents", file.load(), named), "total")
+            except BadInput as error:  # an empty file in its place gives it a row
+                print(printable(f"{file.name}: {error}"), file=sys.stderr)
+                document = _holding(self._upload("documents", b"", named), "total")
             self._documents[document["id"]] = document["total"]
             duplicates += document["duplicates"]
         before, total = 0, sum(self._documents.values())

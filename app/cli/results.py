@@ -1,9 +1,8 @@
-"""An answer for each file, and the rows that show them."""
+"""One digit or one number from each file, with a row for each."""
 
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,41 +12,14 @@ from app.cli.destination import Destination
 from app.cli.inputs import load_image, name_of
 from app.cli.output import Row, percent, progress_bars, show
 from app.cli.overlays import drawer
-from app.exports.headings import field_headings
-from app.serving.requests import PredictOptions, ReadOptions
-from app.settings import load_settings
-from app.store.entries import DOUBTFUL
+from app.serving.engines import for_digits, make_engine
+from app.serving.replies import FieldReply, Prediction
+from app.serving.requests import PredictOptions, ReadOptions, Submission
 from model.errors import BadInput
 
 Reply = dict[str, Any]
 Answerer = Callable[[bytes, str], Reply]
 """Takes an image and its name. `BadInput` blames that image; any other error ends the run."""
-
-
-@dataclass(frozen=True)
-class Layout:
-    """The columns between `file` and `error`."""
-
-    columns: Sequence[str]
-    cells: Callable[[Reply], Row]
-
-    @classmethod
-    def of_field(cls, answer: str, format: str) -> "Layout":
-        def cells(reply: Reply) -> Row:
-            confidence = percent(reply["confidence"]) if format == "table" else reply["confidence"]
-            return reply[answer], reply["verdict"], confidence, reply["reason"]
-
-        return cls((answer, "verdict", "confidence", "reason"), cells)
-
-    @classmethod
-    def of_form(cls, regions: Sequence[str]) -> "Layout":
-        def cells(reply: Reply) -> Row:
-            fields = reply["regions"]
-            doubts = [region for region in regions if fields[region]["verdict"] in DOUBTFUL]
-            return *(fields[region]["text"] for region in regions), "; ".join(doubts)
-
-        headings = field_headings(regions, ours=("file", "needs_review", "error"))
-        return cls((*headings, "needs_review"), cells)
 
 
 def answer_each(
@@ -57,23 +29,27 @@ def answer_each(
     url: str | None,
     key: str | None,
 ) -> None:
-    layout, page = Layout.of_field("digit", to.format), None
-    if isinstance(options, ReadOptions):
-        fields, page = list(options.regions or ()), options.page
-        layout = Layout.of_form(fields) if fields else Layout.of_field("text", to.format)
+    """If the run is cut short, the rows so far are still printed."""
+    column, page = ("text", options.page) if isinstance(options, ReadOptions) else ("digit", None)
+    replies: list[Reply] = []
     with ExitStack() as stack:
         draw = drawer(stack.enter_context(to.opened()), files, page)
         if url:
             from app.cli.remote import RemoteService
 
             service = stack.enter_context(RemoteService(url, key))
-            answer: Answerer = partial(service.answer, options)
-        else:
-            answer = offline.answerer(load_settings(), options)
-        replies = _answer_all(files, answer, layout, to.format)
+        answer = partial(service.answer, options) if url else _answer_here(options)
+        try:
+            with progress_bars() as bars:
+                for file in bars.track(files, description="reading"):
+                    replies.append(_attempt(answer, file))
+        finally:
+            lone_failure = len(files) == 1 and any("error" in reply for reply in replies)
+            if replies and not (lone_failure and to.format == "table"):
+                _show(replies, column, to.format)
         if to.overlay:
             _report_failures(replies)
-            draw(replies[0].get("regions", {"": replies[0]}).values())
+            draw(replies)
     if any(reply.get("reason") == "several_digits" for reply in replies):
         print("For an image of several digits, use `inkdigit read`.", file=sys.stderr)
     if url and not all("error" in reply for reply in replies):
@@ -81,20 +57,25 @@ def answer_each(
     _report_failures(replies)
 
 
-def _answer_all(
-    files: Sequence[Path], answer: Answerer, layout: Layout, format: str
-) -> list[Reply]:
-    """Print a row for each file. If the run is cut short, the rows so far are still printed."""
-    replies: list[Reply] = []
-    try:
-        with progress_bars() as bars:
-            for file in bars.track(files, description="reading"):
-                replies.append(_attempt(answer, file))
-    finally:
-        lone_failure = len(files) == 1 and any("error" in reply for reply in replies)
-        if replies and not (lone_failure and format == "table"):
-            _show(replies, layout, format)
-    return replies
+def _answer_here(options: PredictOptions | ReadOptions) -> Answerer:
+    reply_to: Callable[[Submission], Prediction | FieldReply]
+    if isinstance(options, ReadOptions):
+        reader = offline.reader_engine(options.model)
+
+        def reply_to(sent: Submission) -> FieldReply:
+            return reader.read_field(sent, options).reply
+    else:
+        classifier = for_digits(make_engine(*offline.load_model(options.model)))
+
+        def reply_to(sent: Submission) -> Prediction:
+            [answer] = classifier.predict([(sent, options)])
+            if isinstance(answer, Exception):
+                raise answer
+            return answer.reply
+
+    return lambda image, name: reply_to(Submission("image", image, name)).model_dump(
+        mode="json", exclude_unset=True
+    )
 
 
 def _report_failures(replies: Sequence[Reply]) -> None:
@@ -115,10 +96,12 @@ def _attempt(answer: Answerer, file: Path) -> Reply:
         return {"file": name, "error": {"code": error.code, "detail": str(error)}}
 
 
-def _show(replies: Sequence[Reply], layout: Layout, format: str) -> None:
+def _show(replies: Sequence[Reply], column: str, format: str) -> None:
     def row(reply: Reply) -> Row:
         if "error" in reply:
-            return reply["file"], *[None] * len(layout.columns), reply["error"]["detail"]
-        return reply["file"], *layout.cells(reply), None
+            return reply["file"], None, None, None, None, reply["error"]["detail"]
+        confidence = percent(reply["confidence"]) if format == "table" else reply["confidence"]
+        return reply["file"], reply[column], reply["verdict"], confidence, reply["reason"], None
 
-    show(format, ("file", *layout.columns, "error"), map(row, replies), replies)
+    columns = "file", column, "verdict", "confidence", "reason", "error"
+    show(format, columns, map(row, replies), replies)

@@ -21,17 +21,15 @@ def propose(
     """Print a sheet's boxes, cells, combs and underlines as JSON, for you to name and prune."""
     from app.cli.destination import Destination
     from app.cli.inputs import load_image
-    from app.cli.offline import load_engine
+    from app.cli.offline import reader_engine
     from app.cli.overlays import drawer
-    from app.serving.engines import DEFAULT_READER, for_numbers
-    from app.settings import load_settings
     from model.files.documents import decode_page
+    from model.limits import PAGE_SIDE
     from model.pages.templates.proposals import propose_fields
-    from model.reading.reader import PAGE_SIDE
 
     with Destination.of(True, False, overwrite=overwrite, overlay=overlay).opened() as draft:
         picture = decode_page(load_image(sheet), page, PAGE_SIDE)
-        reader = for_numbers(load_engine(load_settings(), DEFAULT_READER)).reader
+        reader = reader_engine(None).reader
         found = {
             f"field{n}": each for n, each in enumerate(propose_fields(reader, picture), start=1)
         }
@@ -62,16 +60,11 @@ def make(
     from app.cli.flags import checked, load_roster, read_form_with_sums
     from app.cli.inputs import load_image
     from app.serving.requests import TemplateOptions
-    from model.files.documents import decode_page
-    from model.pages.templates.template import Template
-    from model.reading.reader import PAGE_SIDE
 
     fields, sums = read_form_with_sums(regions)
-    form = checked(TemplateOptions, regions=fields, sums=sums)
+    form = checked(TemplateOptions, regions=fields, sums=sums, page=page)
     with new_file(output, overwrite=overwrite) as draft:
-        template = Template.of(
-            decode_page(load_image(sheet), page, PAGE_SIDE), form.regions, form.sums
-        )
+        template = form.template_of(load_image(sheet))
         for field, equals, file in (each.partition("=") for each in roster or ()):
             if not equals:
                 raise typer.BadParameter("write FIELD=FILE.", param_hint="--roster")

@@ -1,20 +1,18 @@
 """A field as it goes into a spreadsheet: its corrected text, its value, and any doubt left."""
 
 import re
-from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from datetime import date, time
 
-from pydantic import Field
+import pydantic
 
-from app.store.entries import Entry
-from app.store.forms import Form
-from app.store.record import Record
 from model.arrays import Corners
-from model.pages.sums import SumCheck, check_sums
-from model.reading.checks import fault_in
-from model.reading.value import DateOrder, date_of, value_of
-from model.schema import UNCONSTRAINED, Constraints
+from model.pages.form import Form
+from model.pages.sums import check_sums
+from model.reading.checks import fault_in, value_in
+from model.reading.value import DateOrder, date_of
+from model.schema import NO_READING, UNCONSTRAINED, Constraints, Field, Label, Page
 from model.verdict import Verdict
 
 _ID_DIGITS = 4  # a field of `digits` that always has so many is taken for an id
@@ -22,9 +20,9 @@ _ALTERNATIVES = 3
 _LEADING_ZERO = re.compile(r"0[0-9]")
 
 
-class Cell(Record):
+class SheetField(pydantic.BaseModel, frozen=True, use_attribute_docstrings=True):
     id: str | None = None
-    """Its entry in the log; null if that has been deleted."""
+    """Its entry in the log; null if it has none."""
     page: str | None = None
     """The page that it is on."""
     revision: int = 0
@@ -38,11 +36,12 @@ class Cell(Record):
     doubt: str | None = None
     """The reason why a person has still to look at it."""
     verdict: Verdict | None = None
+    confidence: float | None = None
     reviewed: bool = False
     printed: bool = False
     corners: Corners | None = None
     span: tuple[int, int] | None = None
-    constraints: Constraints = Field(UNCONSTRAINED, exclude=True)
+    constraints: Constraints = pydantic.Field(UNCONSTRAINED, exclude=True)
 
     def typed(self, order: DateOrder | None) -> int | float | date | time | str:
         """The text, unless it can mean only one number, date or time."""
@@ -54,93 +53,67 @@ class Cell(Record):
         return self.text if self.value is None else self.value
 
 
-DELETED = Cell(doubt="deleted")
-
-
-def cell_of(entry: Entry, form: Form | None) -> Cell:
-    rules = _rules_for(entry, form)
-    text, doubt = entry.final_text, entry.reason if entry.needs_review else None
-    if entry.label and not entry.insisted:
-        doubt = _label_fault(entry, entry.label, form)
-    others = [other for other in _readings(entry) if other != text][:_ALTERNATIVES]
-    if roster := form.rosters.get(entry.region or "") if form else None:
+def sheet_field(field: Field, page: str | None, form: Form) -> SheetField:
+    reading, text, doubt = field.reading, field.text, None
+    if reading is NO_READING:
+        return SheetField(doubt=reading.reason)
+    if field.needs_review:
+        doubt = reading.reason or reading.verdict
+    elif field.label and not field.label.insisted:
+        doubt = _label_fault(field, form)
+    runners_up = reading.lines[0].alternatives if len(reading.lines) == 1 else ()
+    others = [other for other in (reading.text, *(each.text for each in runners_up)) if other]
+    others = [other for other in others if other != text][:_ALTERNATIVES]
+    if roster := form.rosters.get(field.name):
         text, *others = map(roster.whole_id, (text, *others))
-    is_id = bool(roster) or _is_id(text, rules)
-    if form and entry.region in form.summed:
-        is_id = False
-    return Cell(
-        id=entry.id,
-        page=entry.sheet,
-        revision=entry.revision,
+    is_id = (roster or _is_id(text, field.constraints)) and field.name not in form.summed
+    return SheetField(
+        id=field.id,
+        page=page,
+        revision=field.revision,
         text=text,
         alternatives=others,
-        value=None if is_id else value_of(text, rules),
-        doubt=doubt or (entry.verdict if entry.needs_review else None),
-        verdict=entry.verdict,
-        reviewed=entry.label is not None,
-        printed=entry.printed,
-        corners=entry.corners,
-        span=entry.span,
-        constraints=rules,
+        value=None if is_id else value_in(field),
+        doubt=doubt,
+        verdict=reading.verdict,
+        confidence=reading.confidence,
+        reviewed=field.label is not None,
+        printed=reading.printed,
+        corners=reading.corners,
+        span=field.span,
+        constraints=field.constraints,
     )
 
 
-def sums_of(entries: Mapping[str, Entry], form: Form) -> tuple[SumCheck, ...]:
-    return check_sums(form.sums, {name: _term(e) for name, e in entries.items()}, form.fields)
-
-
-def objection(entry: Entry, label: str, page: Mapping[str, Entry], form: Form | None) -> str | None:
+def objection(id: str, label: str, page: Page, form: Form) -> str | None:
     """Why a label looks like a slip. A sum objects only once its other fields are sure."""
-    region, rules = entry.region or "", _rules_for(entry, form)
-    if fault := _label_fault(entry, label, form):
-        field = f"the field {region!r}" if region else "the field"
-        if not fault_in(label, rules):
-            return f"{label!r} is not one number, which {field} has to hold."
-        given = rules.model_dump(exclude_none=True)
-        said = (name if name == "choices" else f"{name} {rule}" for name, rule in given.items())
-        wrong = "is out of range for" if fault == "out_of_range" else "does not fit"
-        return f"{label!r} {wrong} {field} ({', '.join(said)})."
-    labelled = {**page, region: entry.model_copy(update={"label": label})}
-    for each in sums_of(labelled, form) if form else ():
-        names = (*each.parts, each.total)
-        fails = region in names and each.holds is False
-        if fails and not any(labelled[name].needs_review for name in names):
-            return f"With {label!r}, {' + '.join(each.parts)} does not come to {each.total}."
+    fields = {f.name: replace(f, label=Label(label)) if f.id == id else f for f in page.fields}
+    for field in (field for field in fields.values() if field.id == id):
+        if fault := _label_fault(field, form):
+            named = f"the field {field.name!r}" if field.name else "the field"
+            if not fault_in(label, field.constraints):
+                return f"{label!r} is not one number, which {named} has to hold."
+            given = field.constraints.model_dump(exclude_none=True)
+            said = (name if name == "choices" else f"{name} {rule}" for name, rule in given.items())
+            wrong = "is out of range for" if fault == "out_of_range" else "does not fit"
+            return f"{label!r} {wrong} {named} ({', '.join(said)})."
+        for each in check_sums(form.sums, fields.values()):
+            names = (*each.parts, each.total)
+            fails = field.name in names and each.holds is False
+            if fails and not any(fields[name].needs_review for name in names):
+                return f"With {label!r}, {' + '.join(each.parts)} does not come to {each.total}."
     return None
 
 
-def _label_fault(entry: Entry, label: str, form: Form | None) -> str | None:
+def _label_fault(field: Field, form: Form) -> str | None:
     """A box that has constraints holds one line, and a field of a sum holds a number or a dash."""
-    if not label or _is_heading(entry, form):
+    label, rules = field.text, field.constraints
+    if not label or (field.cell and field.reading.printed):  # a heading may be any text
         return None
-    rules = _rules_for(entry, form)
-    in_lines = entry.region and "\n" in label and rules.model_dump(exclude_none=True)
-    is_summed = form and entry.region in form.summed and label.strip("-")
-    is_unfit = in_lines or (is_summed and value_of(label, rules) is None)
+    in_lines = field.name and "\n" in label and rules.model_dump(exclude_none=True)
+    is_summed = field.name in form.summed and label.strip("-")
+    is_unfit = in_lines or (is_summed and value_in(field) is None)
     return fault_in(label, rules) or ("poor_fit" if is_unfit else None)
-
-
-def _rules_for(entry: Entry, form: Form | None) -> Constraints:
-    return form.constraints_of(entry.region) if form and entry.region else entry.constraints
-
-
-def _is_heading(entry: Entry, form: Form | None) -> bool:
-    """Print in a table may be any text, whatever its column holds."""
-    return entry.printed and form is not None and not form.parts
-
-
-def _readings(entry: Entry) -> list[str]:
-    others = entry.lines[0]["alternatives"] if entry.lines and len(entry.lines) == 1 else []
-    return [text for text in (entry.text, *(other["text"] for other in others)) if text]
-
-
-def _term(entry: Entry) -> str | None:
-    """None where the field holds something that is not known to be a number."""
-    if entry.label is not None:
-        return entry.label
-    if entry.verdict == "blank" or entry.reason == "dash":
-        return ""
-    return None if entry.reason == "poorly_aligned" else entry.text or None
 
 
 def _is_id(text: str, rules: Constraints) -> bool:

@@ -1,6 +1,7 @@
 """Files to download, made a piece at a time, so that no transaction is long."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import islice
 from typing import Literal
 
@@ -8,19 +9,15 @@ import numpy as np
 import orjson
 from pydantic import BaseModel, Field
 
-from app.exports.cells import Cell
+from app.exports.cells import SheetField
 from app.exports.csv_text import BOM, csv_lines
-from app.exports.headings import field_headings
+from app.exports.rows import FlatRows
 from app.exports.sheets import BatchSheets, Sheet
 from app.exports.summary import BatchSummary
 from app.exports.workbook import Workbook
-from app.store import Store
-from app.store.entries import Filters
-from app.store.ids import ID_PATTERN
-from app.store.record import Reach
+from model.pages.batch import Batch
 from model.reading.value import DateOrder
 
-PAGE = 500  # entries
 SHEETS_PER_PIECE = 50
 
 MEDIA_TYPES = {
@@ -29,10 +26,6 @@ MEDIA_TYPES = {
     "json": "application/json",
     "summary": "application/json",
 }
-ENTRY_COLUMNS = (
-    *("id", "created_at", "route", "input", "model", "version", "batch", "reference", "region"),
-    *("text", "verdict", "reason", "confidence", "label", "labelled_at", "latency_ms"),
-)
 
 
 class Style(BaseModel, frozen=True, use_attribute_docstrings=True):
@@ -44,25 +37,13 @@ class Style(BaseModel, frozen=True, use_attribute_docstrings=True):
     """In CSV: values with a decimal comma, and `;` between the columns."""
     date_order: DateOrder | None = None
     """How dates are written. Without it, one that could be either of two days stays text."""
-    sheet: str | None = Field(None, pattern=ID_PATTERN)
+    sheet: str | None = Field(None, pattern="^[0-9a-f]{32}$")
     """Only the sheet that has this page."""
 
 
-def entries_csv(store: Store, filters: Filters) -> Iterator[bytes]:
-    """One row for each entry, newest first."""
-    header, cursor = BOM + csv_lines([ENTRY_COLUMNS]), None
-    while True:
-        page = store.predictions.history(filters, PAGE, cursor)
-        named = (vars(e) | {"model": e.model.name, "version": e.model.version} for e in page)
-        yield (header + csv_lines([row[name] for name in ENTRY_COLUMNS] for row in named)).encode()
-        if len(page) < PAGE:
-            return
-        header, cursor = "", page[-1].id
-
-
-def sheets_file(store: Store, name: str, reach: Reach, style: Style) -> Iterator[bytes]:
+def sheets_file(source: Batch, style: Style) -> Iterator[bytes]:
     """A piece may be empty: it is only a pause in the work."""
-    batch = BatchSheets(store, name, reach, style.sheet)
+    batch = BatchSheets(source, style.sheet)
     summary = BatchSummary.before(batch)
     pieces = _pieces(batch, summary)
     match style.format:
@@ -93,32 +74,16 @@ def _pieces(batch: BatchSheets, summary: BatchSummary) -> Iterator[list[Sheet]]:
 
 
 def _csv(batch: BatchSheets, pieces: Iterable[list[Sheet]], style: Style) -> Iterator[bytes]:
-    """A row for each sheet, or for each row of its tables."""
-    widest = max((grid.columns for page in batch.pages for grid in page.grids), default=0)
-    places = ["table", "row"] * bool(widest) + [f"column {n + 1}" for n in range(widest)]
-    columns, delimiter = batch.columns, ";" if style.decimal_comma else ","
-
-    def rows(sheet: Sheet) -> Iterator[list[object]]:
-        if not sheet.tables:
-            texts = sheet.details | {n: _shown(cell, style) for n, cell in sheet.fields.items()}
-            doubts = [name for name, cell in sheet.fields.items() if cell.doubt]
-            cells = [*map(texts.get, columns), *[None] * len(places)]
-            yield [sheet.reference, *cells, "; ".join(doubts + sheet.problems)]
-        for table_number, table in enumerate(sheet.tables, start=1):
-            for number, row in enumerate(table, start=1):
-                doubts = [f"column {n + 1}" for n, cell in enumerate(row) if cell and cell.doubt]
-                padded = row + [None] * (widest - len(row))
-                cells = [_shown(cell, style) if cell else None for cell in padded]
-                place = [sheet.reference, *[None] * len(columns), table_number, number]
-                yield [*place, *cells, "; ".join(doubts + sheet.problems)]
-
-    headings = field_headings(columns, ours={"reference", *places, "needs_review"})
-    yield (BOM + csv_lines([["reference", *headings, *places, "needs_review"]], delimiter)).encode()
+    rows, delimiter = (
+        FlatRows(batch, partial(_shown, style=style)),
+        ";" if style.decimal_comma else ",",
+    )
+    yield (BOM + csv_lines([rows.headings], delimiter)).encode()
     for piece in pieces:
-        yield csv_lines((row for sheet in piece for row in rows(sheet)), delimiter).encode()
+        yield csv_lines((row for sheet in piece for row in rows.of(sheet)), delimiter).encode()
 
 
-def _shown(cell: Cell, style: Style) -> str:
+def _shown(cell: SheetField, style: Style) -> str:
     value = cell.typed(style.date_order) if style.values or style.decimal_comma else cell.text
     if not isinstance(value, float):
         return str(value)

@@ -7,23 +7,23 @@ from statistics import median_low
 from typing import NamedTuple
 
 from app.exports.collation import Faults, collate
-from app.store.forms import Form
-from app.store.pages import UNREAD, StoredPage
+from model.pages.form import Form
+from model.schema import UNREAD, Page
 
 
 class SheetPages(NamedTuple):
     """The pages of one sheet, and what is wrong with them."""
 
-    pages: list[StoredPage]
+    pages: list[Page]
     form: Form
     problems: list[str]
 
 
 def group_pages(
-    pages: Sequence[StoredPage], forms: Mapping[str, Form], places: Mapping[str, str | None]
+    pages: Sequence[Page], forms: Mapping[str, Form], places: Mapping[str, str | None]
 ) -> list[SheetPages]:
     """A batch's pages as sheets, in order. Only pages of one form and one sender are joined."""
-    runs: dict[tuple[str, str | None], list[StoredPage]] = defaultdict(list)
+    runs: dict[tuple[str, str | None], list[Page]] = defaultdict(list)
     for page in pages:
         runs[page.form, page.owner].append(page)
     sheets = []
@@ -41,7 +41,7 @@ def group_pages(
 
 
 def _page_problems(
-    pages: list[StoredPage],
+    pages: list[Page],
     form: Form,
     faults: Faults,
     usual_unmatched: int,
@@ -68,15 +68,15 @@ def _page_problems(
             yield f"{places[page.id]}: {trouble}"
 
 
-def _unmatched(pages: Sequence[StoredPage]) -> int:
+def _unmatched(pages: Sequence[Page]) -> int:
     return sum(page.state == "unmatched" for page in pages)
 
 
-def _is_read(pages: Sequence[StoredPage]) -> bool:
+def _is_read(pages: Sequence[Page]) -> bool:
     return not any(page.state in UNREAD for page in pages)
 
 
-def _file_boundaries(run: Sequence[StoredPage]) -> set[int]:
+def _file_boundaries(run: Sequence[Page]) -> set[int]:
     return {
         place
         for place, (before, after) in enumerate(pairwise(run), start=1)
@@ -84,21 +84,21 @@ def _file_boundaries(run: Sequence[StoredPage]) -> set[int]:
     }
 
 
-def page_places(pages: Sequence[StoredPage]) -> dict[str, str | None]:
+def page_places(pages: Sequence[Page]) -> dict[str, str | None]:
     """Each page's file and number. Different files of one name are scan.jpg and scan.jpg (2)."""
     names, uses = {}, Counter[str | None]()
     for name, digest in dict.fromkeys((page.reference, page.digest) for page in pages):
         uses[name] += 1
         names[name, digest] = f"{name} ({uses[name]})" if name and uses[name] > 1 else name
 
-    def place(page: StoredPage) -> str | None:
+    def place(page: Page) -> str | None:
         name = names[page.reference, page.digest]
         return f"{name or ''}, page {page.number}".removeprefix(", ") if page.number else name
 
     return {page.id: place(page) for page in pages}
 
 
-def _trouble(page: StoredPage) -> str | None:
+def _trouble(page: Page) -> str | None:
     if page.state in UNREAD:
         return "not read yet"
     return page.error or {"blank": "the page is blank", "failed": "not read"}.get(page.state)

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from pydantic import BaseModel
 
 from app.exports.headings import unused
-from app.store.forms import Form
 from model.files.roster import Roster
+from model.pages.form import Form
 
 
 class RollCall(BaseModel, use_attribute_docstrings=True):

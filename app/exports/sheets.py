@@ -5,54 +5,56 @@ import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
-from itertools import groupby
 
-from app.errors import NotFound
-from app.exports.cells import DELETED, Cell, cell_of, sums_of
+from pydantic import BaseModel
+
+from app.exports.cells import SheetField, sheet_field
 from app.exports.grouping import group_pages, page_places
 from app.exports.repeats import NO_EVIDENCE, Written, find_repeats
 from app.exports.rosters import Rosters
-from app.store import Store
-from app.store.entries import DOUBTFUL, Entry
-from app.store.forms import Form, cell_name
-from app.store.pages import Grid, StoredPage
-from app.store.record import Reach, Record
-from model.pages.sums import SumCheck
+from model.pages.batch import Batch
+from model.pages.form import Form
+from model.pages.sums import SumCheck, check_sums
+from model.schema import DOUBTFUL, Cell, Field, Page
 
 WHOLE_IMAGE = "text"  # the column of entries that are not fields of a form
-AT_ONCE = 500  # entries
 PAGES_AT_ONCE = 50
 
-Table = list[list[Cell | None]]
+Rows = list[list[SheetField | None]]
 
 
-class Sheet(Record):
+class Sheet(BaseModel, frozen=True, use_attribute_docstrings=True):
     id: str
     reference: str | None
     """Its file, and its first page if the file has several."""
-    pages: list[StoredPage] = []
-    fields: dict[str, Cell] = {}
+    pages: list[Page] = []
+    fields: dict[str, SheetField] = {}
     details: dict[str, str] = {}
     """The roster's other columns."""
-    tables: list[Table] = []
+    tables: list[Rows] = []
     """Null stands under a merged cell."""
     sums: tuple[SumCheck, ...] = ()
     problems: list[str] = []
     """What is wrong with it as a whole, in words."""
 
+    def named_fields(self) -> Iterator[tuple[str, SheetField]]:
+        """Its fields, and then its tables' cells."""
+        yield from self.fields.items()
+        for table, rows in enumerate(self.tables, start=1):
+            for row, fields in enumerate(rows, start=1):
+                for column, field in enumerate(fields, start=1):
+                    if field:
+                        yield Cell(table, row, column).name, field
+
 
 class BatchSheets:
-    """The pages and their fields' texts are held in memory. Entries come a sheet at a time."""
+    """The pages and their fields' texts are held in memory. The fields come a sheet at a time."""
 
-    def __init__(self, store: Store, name: str, reach: Reach, only: str | None = None) -> None:
+    def __init__(self, batch: Batch, only: str | None = None) -> None:
         """`only` is a page's id, and leaves out every sheet but that page's."""
-        self._store, self.name, self._only = store, name, only
-        self.pages = store.pages.of_batch(name, reach)
-        self._loose = store.predictions.loose_regions(name) if reach.everyones and not only else {}
-        if not self.pages and not self._loose:
-            raise NotFound("The log has no such batch. GET /api/v1/batches lists them.")
+        self._batch, self.name, self.pages, self._only = batch, batch.name, batch.pages, only
         self._first_use = {page.form: page.id for page in reversed(self.pages)}
-        self._forms = {digest: store.pages.form(digest) for digest in self._first_use}
+        self._forms = {digest: batch.forms[digest] for digest in self._first_use}
         self._places = page_places(self.pages)
         self._copies = Counter((page.digest, page.number or 1) for page in self.pages)
         self._groups = group_pages(self.pages, self._forms, self._places)
@@ -76,10 +78,12 @@ class BatchSheets:
             for each in self._groups
             if self._only in (None, *(page.id for page in each.pages))
         )
-        return heapq.merge(stored, self._loose_sheets(), key=lambda sheet: sheet.id)
+        loose = () if self._only else map(_loose_sheet, self._batch.loose_pages())
+        return heapq.merge(stored, loose, key=lambda sheet: sheet.id)
 
     def _field_names(self) -> list[str]:
-        groups = {id: [region or WHOLE_IMAGE] for id, region in self._loose.items()}
+        loose = {} if self._only else self._batch.loose_names
+        groups = {id: [name or WHOLE_IMAGE] for id, name in loose.items()}
         for digest, form in self._forms.items():
             groups[self._first_use[digest]] = list(form.fields)
         return list(dict.fromkeys(name for id in sorted(groups) for name in groups[id]))
@@ -94,26 +98,24 @@ class BatchSheets:
             sheet_of |= {page.id: (written[pages[0].id], totals) for page in pages}
         shared = cache(Written)  # most texts come many times
         for start in range(0, len(self.pages), PAGES_AT_ONCE):
-            some = [page.id for page in self.pages[start : start + PAGES_AT_ONCE]]
-            for page, name, text, label, verdict, printed in self._store.predictions.texts(some):
+            some = self.pages[start : start + PAGES_AT_ONCE]
+            for page, name, text, label, verdict, printed in self._batch.texts(some):
                 (fields, totals), field = sheet_of[page], shared(text, label, verdict in DOUBTFUL)
                 fields[sys.intern(name)] = NO_EVIDENCE if printed or name in totals else field
                 if name in ids:
                     ids[name].append(field.final)
         return written, ids
 
-    def _sheet(self, pages: list[StoredPage], form: Form, problems: list[str]) -> Sheet:
-        logged = self._store.predictions.of_pages([page.id for page in pages])
-        entries = {entry.region or "": entry for entry in logged}
-        cells = {name: cell_of(entry, form) for name, entry in entries.items()}
-        sums = sums_of(entries, form)
+    def _sheet(self, pages: list[Page], form: Form, problems: list[str]) -> Sheet:
+        read = self._batch.with_fields(pages)
+        by_name = {field.name: field for page in read for field in page.fields}
+        shown = {f.name: sheet_field(f, page.id, form) for page in read for f in page.fields}
+        sums = check_sums(form.sums, by_name.values())
         for each in sums:
-            if each.holds is False and not _is_insisted_on(each, entries):
-                total = cells[each.total]
-                cells[each.total] = total.model_copy(update={"doubt": total.doubt or "sum_fails"})
-
-        parts = (form.parts[page.part] for page in pages if page.part is not None)
-        fields = {name: cells.get(name, DELETED) for part in parts for name in part.fields}
+            if each.holds is False and not _is_insisted_on(each, by_name):
+                total = shown[each.total]
+                shown[each.total] = total.model_copy(update={"doubt": total.doubt or "sum_fails"})
+        fields = {name: shown[name] for name, field in by_name.items() if not field.cell}
         ids = {name: cell.text for name, cell in fields.items() if name in self._rosters.columns}
         return Sheet(
             id=pages[0].id,
@@ -121,12 +123,15 @@ class BatchSheets:
             pages=pages,
             fields=fields,
             details=self._rosters.details(ids, form.rosters),
-            tables=[_table(n, grid, cells) for n, grid in enumerate(pages[0].grids, start=1)],
+            tables=[
+                [[field and shown[field.name] for field in row] for row in grid]
+                for grid in read[0].grids()
+            ],
             sums=sums,
             problems=[*problems, *self._field_problems(fields, form), *self._doubling(pages)],
         )
 
-    def _field_problems(self, fields: Mapping[str, Cell], form: Form) -> Iterator[str]:
+    def _field_problems(self, fields: Mapping[str, SheetField], form: Form) -> Iterator[str]:
         if fields and all(c.verdict == "blank" and not c.reviewed for c in fields.values()):
             yield "every field is blank"
         if fields and (lacking := self._lacking[tuple(form.fields)]):
@@ -144,30 +149,28 @@ class BatchSheets:
             ):
                 yield f"{name} {cell.text} cannot be looked up: its roster was deleted"
 
-    def _doubling(self, pages: list[StoredPage]) -> Iterator[str]:
+    def _doubling(self, pages: list[Page]) -> Iterator[str]:
         if any(self._copies[page.digest, page.number or 1] > 1 for page in pages):
             yield "its file is in the batch more than once"
         elif other := self._repeats.get(pages[0].id):
             yield f"it has the same writing as {self._places[other] or 'another sheet'}"
 
-    def _loose_sheets(self) -> Iterator[Sheet]:
-        for id, group in groupby(self._loose_entries(), lambda entry: entry.sheet or entry.id):
-            entries = list(group)
-            fields = {entry.region or WHOLE_IMAGE: cell_of(entry, None) for entry in entries}
-            yield Sheet(id=id, reference=entries[0].reference, fields=fields)
 
-    def _loose_entries(self) -> Iterator[Entry]:
-        after = ""
-        while self._loose and (some := self._store.predictions.loose(self.name, AT_ONCE, after)):
-            yield from some
-            after = some[-1].id
+def _loose_sheet(page: Page) -> Sheet:
+    fields = {
+        field.name or WHOLE_IMAGE: sheet_field(
+            field, None if field.id == page.id else page.id, Form()
+        )
+        for field in page.fields
+    }
+    return Sheet(id=page.id, reference=page.reference, fields=fields)
 
 
-def _is_insisted_on(check: SumCheck, entries: Mapping[str, Entry]) -> bool:
-    """Only the last word counts: a slip may have been made since."""
-    named = (entries[name] for name in (*check.parts, check.total))
-    labels = [(entry.labelled_at, entry.insisted) for entry in named if entry.labelled_at]
-    return bool(labels) and max(labels)[1]
+def _is_insisted_on(check: SumCheck, fields: Mapping[str, Field]) -> bool:
+    """Only the latest label counts: a slip may have been made since."""
+    labels = [fields[name].label for name in (*check.parts, check.total)]
+    dated = [(label.at, label.insisted) for label in labels if label and label.at]
+    return bool(dated) and max(dated)[1]
 
 
 def _lacking_fields(forms: Iterable[Form]) -> dict[tuple[str, ...], list[str]]:
@@ -178,14 +181,3 @@ def _lacking_fields(forms: Iterable[Form]) -> dict[tuple[str, ...], list[str]]:
         related = (name for other in versions if not own.isdisjoint(other) for name in other)
         lacking[names] = [name for name in dict.fromkeys(related) if name not in own]
     return lacking
-
-
-def _table(number: int, grid: Grid, cells: dict[str, Cell]) -> Table:
-    covered = set(grid.covered)
-    return [
-        [
-            None if (row, column) in covered else cells.get(cell_name(number, row, column), DELETED)
-            for column in range(1, grid.columns + 1)
-        ]
-        for row in range(1, grid.rows + 1)
-    ]

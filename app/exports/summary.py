@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from app.exports.rosters import RollCall
 from app.exports.sheets import BatchSheets, Sheet
-from app.store.pages import UNREAD, PageState
+from model.schema import UNREAD, PageState
 
 
 class SheetProblem(BaseModel):
@@ -39,8 +39,7 @@ class BatchSummary(BaseModel, use_attribute_docstrings=True):
         return cls(batch=batch.name, pages=states, roll_calls=batch.roll_calls)
 
     def add(self, sheet: Sheet) -> None:
-        in_tables = (cell for table in sheet.tables for row in table for cell in row if cell)
-        cells = [*sheet.fields.values(), *in_tables]
+        cells = [field for _, field in sheet.named_fields()]
         failing = [each for each in sheet.sums if each.holds is False]
         self.sheets += 1
         self.fields += len(cells)

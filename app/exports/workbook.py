@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 import xlsxwriter
 
-from app.exports.cells import Cell
+from app.exports.cells import SheetField
 from app.exports.headings import field_headings
-from app.exports.sheets import Sheet, Table
+from app.exports.sheets import Rows, Sheet
 from app.exports.summary import BatchSummary
 from model.errors import TooLarge
 from model.reading.value import DateOrder
@@ -76,7 +76,7 @@ class Workbook:
         self._book.close()
         return self._file.getvalue()
 
-    def _add_table(self, table: Table, source: str | None) -> list[str]:
+    def _add_table(self, table: Rows, source: str | None) -> list[str]:
         """On a worksheet of its own, from A1, with its source below. Returns what is left to do."""
         self._tables += 1
         worksheet = self._book.add_worksheet(name := f"Table {self._tables}")
@@ -93,7 +93,7 @@ class Workbook:
         self._write_text(worksheet, len(table) + 1, len(table[0]), source or "", italic=True)
         return [f"{name} ({doubts} to review)"] if doubts else []
 
-    def _write_cell(self, worksheet: Any, row: int, column: int, cell: Cell) -> None:
+    def _write_cell(self, worksheet: Any, row: int, column: int, cell: SheetField) -> None:
         self._cells += 1
         if self._cells > MAX_CELLS:
             raise _too_large()

@@ -1,12 +1,12 @@
 """The way of a request: to a thread that suits its size, through an engine, into the log."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 
 from app.serving.committing import Commit
-from app.serving.engines import DigitEngine
-from app.serving.pages import PageReader, PageReading, R
-from app.serving.recording import Answer, Visit
-from app.serving.replies import FormReading, Prediction, Reading, TablesReading
+from app.serving.engines import DigitEngine, ReaderEngine
+from app.serving.recording import Answer, Visit, kept_of
+from app.serving.replies import FieldReply, FormReply, Prediction, TableReply, TablesReply
 from app.serving.requests import (
     PredictOptions,
     ReaderOptions,
@@ -15,10 +15,15 @@ from app.serving.requests import (
     TableOptions,
 )
 from app.serving.service import Service
-from app.store.forms import Form
 from app.store.ids import new_id
-from app.store.pages import NewPage, Outcome, file_digest
+from app.store.pages import NewPages
 from model.errors import BadInput, InkdigitError
+from model.pages.files import first_page
+from model.pages.form import Form
+from model.pages.layouts import Layout, Regions
+from model.pages.sums import check_sums
+from model.pages.templates.template import Template
+from model.schema import BLANK, Cell, Field, Page
 
 ITEMS_PER_TURN = 16  # a long batch gives up its thread this often
 
@@ -68,53 +73,71 @@ async def predict_many(
 
 
 async def read(
-    service: Service, submission: Submission, options: ReadOptions, visit: Visit
-) -> Reading | FormReading:
-    commit = Commit(service, [submission], options, visit)
-    if regions := options.regions:
-        form = Form.of_regions(regions)
-        return await _read_page(commit, options, form, lambda page: page.regions(regions))
-    if options.template:
-        version = await service.database.run(
-            service.store.templates.find, options.template, visit.reach
-        )
-        template = await service.long_work.run(service.templates.get, version.id)
-        form = Form.of_templates([(version.name, version.digest, template)])
-        return await _read_page(commit, options, form, lambda page: page.sheet(template, form))
+    service: Service, sent: Submission, options: ReadOptions, visit: Visit
+) -> FieldReply | FormReply:
+    commit = Commit(service, [sent], options, visit)
     engine = await service.reader_engine(options.model)
-    answer = await service.executor_for(submission).run(engine.read, submission, options)
-    await commit.all([answer])
-    return answer.reply
+    if options.template:
+        find = service.store.templates.find
+        version = await service.database.run(find, options.template, visit.reach)
+        layout: Layout = await service.long_work.run(service.templates.get, version.id)
+    elif options.regions:
+        layout = Regions(options.regions)
+    else:
+        answer = await service.executor_for(sent).run(engine.read_field, sent, options)
+        await commit.all([answer])
+        return answer.reply
+    return form_reply(*await _read_page(commit, engine, options, layout), layout)
 
 
 async def read_tables(
-    service: Service, submission: Submission, options: TableOptions, visit: Visit
-) -> TablesReading:
-    commit = Commit(service, [submission], options, visit)
-    form = Form(cells=options.constraints, columns=options.by_column)
-    return await _read_page(commit, options, form, lambda page: page.tables(form))
+    service: Service, sent: Submission, options: TableOptions, visit: Visit
+) -> TablesReply:
+    engine = await service.reader_engine(options.model)
+    commit = Commit(service, [sent], options, visit)
+    page, answers = await _read_page(commit, engine, options, options.layout)
+    replies = {field.cell: answer.reply for field, answer in zip(page.fields, answers, strict=True)}
+    tables = []
+    for number, table in enumerate(page.tables, start=1):
+        for place, corners in table.covered.items():
+            covered = Field(reading=replace(BLANK, corners=corners))
+            replies[Cell(number, *place)] = reply = engine.reply(covered, options.frame)
+            reply.covered = True
+        rows = [
+            [replies[Cell(number, row, column)] for column in range(1, table.columns + 1)]
+            for row in range(1, table.rows + 1)
+        ]
+        tables.append(TableReply(corners=table.corners, rows=rows))
+    return TablesReply(tables=tables, missing=page.error if tables else None)
+
+
+def form_reply(page: Page, answers: Sequence[Answer[FieldReply]], layout: Layout) -> FormReply:
+    reply = FormReply(regions={str(answer.region): answer.reply for answer in answers})
+    if isinstance(layout, Template):
+        reply.sums = list(check_sums(layout.sums, page.fields))
+    if page.error:
+        reply.missing = page.error
+    return reply
 
 
 async def _read_page(
-    commit: Commit,
-    options: ReaderOptions,
-    form: Form,
-    read: Callable[[PageReader], PageReading[R]],
-) -> R:
+    commit: Commit, engine: ReaderEngine, options: ReaderOptions, layout: Layout
+) -> tuple[Page, list[Answer[FieldReply]]]:
     """In a batch, even a file that cannot be read is logged, so that it has a row to say why."""
     service, [sent] = commit.service, commit.sent
     if sent.kind != "image":
         raise BadInput("Regions, templates and tables are found on an image. Send one.")
-    engine = await service.reader_engine(options.model)
-    executor = service.executor_for(sent, page=True)
-    digest = await executor.run(file_digest, sent.reference, sent.content)
-    owner = commit.visit.reach.owner
-    page = NewPage(new_id(), options.batch, owner, sent.reference, options.page, digest, form)
-    try:
-        reading = await executor.run(lambda: read(PageReader.of_file(engine, sent, options)))
-    except BadInput as error:
-        if options.batch:
-            await commit.all([], (page, Outcome.of_error(error)))
-        raise
-    await commit.all(reading.answers, (page, reading.outcome_under(service.settings)))
-    return reading.reply
+
+    def read() -> tuple[Page, list[Answer[FieldReply]]]:
+        page = first_page(sent.reference, sent.content)
+        page = page.replace(id=new_id(), number=options.page, owner=commit.visit.reach.owner)
+        page = engine.read_page(sent.content, page, [layout], options)
+        return page, engine.answers(page, options.frame)
+
+    page, answers = await service.executor_for(sent, page=True).run(read)
+    if options.batch or not page.failure:
+        kept = kept_of(page, service.settings)
+        await commit.all(answers, NewPages(options.batch, Form.of([layout]), [kept]))
+    if page.failure:
+        raise page.failure
+    return page, answers

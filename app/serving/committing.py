@@ -7,10 +7,10 @@ from app.errors import Unavailable
 from app.serving.recording import Answers, Visit, new_entries, repeat
 from app.serving.requests import Options, Submission
 from app.serving.service import Service
-from app.store.ids import digest_of
 from app.store.keys import KEYLESS_OWNER
-from app.store.pages import NewPage, Outcome
+from app.store.pages import NewPages
 from app.store.receipts import Receipt
+from model.digests import digest_of
 
 QUICK_ENTRIES = 200  # more than these may rightly take a while to store
 
@@ -24,12 +24,12 @@ class Commit:
     options: Options
     visit: Visit
 
-    async def all(self, answers: Answers, page: tuple[NewPage, Outcome] | None = None) -> None:
+    async def all(self, answers: Answers, page: NewPages | None = None) -> None:
         for failure in filter(None, await self.each(answers, page)):
             raise failure
 
     async def each(
-        self, answers: Answers, page: tuple[NewPage, Outcome] | None = None
+        self, answers: Answers, page: NewPages | None = None
     ) -> list[Unavailable | None]:
         """For each answer, any reason to withhold it."""
         metrics, anyway = self.service.metrics, self.service.settings.on_log_failure == "answer"
@@ -52,7 +52,7 @@ class Commit:
                 metrics.answers.labels(answer.reply.model.name, answer.reply.verdict).inc()
         return failures
 
-    async def _store(self, answers: Answers, page: tuple[NewPage, Outcome] | None) -> list[bool]:
+    async def _store(self, answers: Answers, page: NewPages | None) -> list[bool]:
         """Returns, for each, whether the database refused it."""
         service, receipt, refused = self.service, await self._receipt(), set[str]()
         entries = new_entries(answers, self.options.batch, self.visit, service.settings)

@@ -8,21 +8,24 @@ from typing import TypeAlias
 import numpy as np
 
 from app.serving.recording import Answer
-from app.serving.replies import Prediction, Reading
-from app.serving.requests import Options, PredictOptions, ReadOptions, Submission
+from app.serving.replies import FieldReply, Prediction
+from app.serving.requests import PredictOptions, ReaderOptions, ReadOptions, Submission
 from app.serving.trial import try_classifier, try_reader
+from app.store.documents import Instructions
 from app.store.models import Version
 from model.arrays import Floats
+from model.detection.detector import shipped_detector
 from model.detection.strokes import parse_strokes
 from model.errors import BadInput
-from model.files.documents import decode_page
+from model.files.documents import Document, decode_page
 from model.intake.sample import Sample, from_image, from_pixels, from_strokes
-from model.layout.field import Field
+from model.limits import FIELD_SIDE
 from model.nets.classifier import Classifier
 from model.nets.weights import Weights
-from model.reading import result
-from model.reading.reader import FIELD_SIDE, Reader
-from model.schema import UNCONSTRAINED
+from model.pages.layouts import Layouts, WholePicture
+from model.pages.reader import PageReader
+from model.reading.recogniser import Recogniser
+from model.schema import UNCONSTRAINED, Field, Page
 from model.verdict import judge
 
 DEFAULT_READER = "reader"
@@ -98,52 +101,68 @@ class DigitEngine:
 class ReaderEngine:
     def __init__(self, version: Version, weights: Weights) -> None:
         self.version = version
-        self.reader = Reader(weights)
+        self.reader = PageReader(shipped_detector(), Recogniser(weights))
 
     def warm(self) -> None:
-        self.reader.warm()
+        self.reader.detector.warm()
+        self.reader.recogniser.warm()
         self.try_out()
 
     def try_out(self) -> None:
         try_reader(self.reader)
 
-    def read(self, sent: Submission, options: ReadOptions) -> Answer[Reading]:
-        """As one field. `pages` has the ways to read many."""
+    def reader_for(self, options: ReaderOptions | Instructions) -> PageReader:
+        return replace(self.reader, method=options.method, min_confidence=options.min_confidence)
+
+    def read_field(self, sent: Submission, options: ReadOptions) -> Answer[FieldReply]:
+        """A picture or a drawing of one field."""
         if sent.kind == "pixels":
             raise BadInput(
                 "`pixels` is one prepared digit, for `predict`. Send `image` or `strokes`."
             )
-        is_image = sent.kind == "image"
         source = (
             decode_page(sent.content, options.page, FIELD_SIDE)
-            if is_image
+            if sent.kind == "image"
             else parse_strokes(sent.content)
         )
-        field = Field(source, constraints=options.constraints)
-        [reading] = self.reader.read_fields([field], options.method, options.min_confidence)
-        rules = None if field.constraints == UNCONSTRAINED else field.constraints
-        return replace(self.answer(reading, sent, options), constraints=rules)
+        page = self.reader_for(options).read(source, [WholePicture(options.constraints)])
+        if page.failure:
+            raise page.failure
+        [answer] = self.answers(page.replace(reference=sent.reference), options.frame)
+        rules = None if options.constraints == UNCONSTRAINED else options.constraints
+        return replace(answer, input=sent.kind, constraints=rules)
 
-    def answer(
-        self, read: result.Reading, sent: Submission, options: Options, region: str | None = None
-    ) -> Answer[Reading]:
-        reply = Reading(
-            id=None,
-            text=read.text,
-            verdict=read.verdict,
-            reason=read.reason,
-            confidence=read.confidence,
-            value=read.value,
-            lines=list(read.lines),
-            corners=read.corners,
-            printed=read.printed,
-            model=self.version,
-        )
-        if options.frame:
-            reply.frame = None if read.frame is None else read.frame.tolist()
-        return Answer(
-            reply, self.version.id, sent.kind, read.frame, read.original, sent.reference, region
-        )
+    def read_page(self, data: bytes, page: Page, layouts: Layouts, options: ReaderOptions) -> Page:
+        try:
+            with Document(data) as document:
+                return self.reader_for(options).read_page(document, page, layouts)
+        except BadInput as error:
+            return page.failed(error)
+
+    def answers(self, page: Page, with_frames: bool = False) -> list[Answer[FieldReply]]:
+        return [
+            Answer(
+                self.reply(field, with_frames),
+                self.version.id,
+                "image",
+                field.reading.frame,
+                field.reading.original,
+                page.reference,
+                field.name or None,
+            )
+            for field in page.fields
+        ]
+
+    def reply(self, field: Field, with_frame: bool = False) -> FieldReply:
+        reading = {**vars(field.reading)}
+        frame = reading.pop("frame")
+        origin = {"id": None, "model": self.version, "detector": self.reader.detector.digest}
+        reply = FieldReply.model_validate(reading | origin)
+        if field.span:
+            reply.span = field.span
+        if with_frame:
+            reply.frame = None if frame is None else frame.tolist()
+        return reply
 
 
 Engine: TypeAlias = DigitEngine | ReaderEngine

@@ -5,8 +5,8 @@ import time
 
 from app.errors import RateLimited
 from app.serving.executors import DatabaseExecutor
-from app.store.ids import digest_of
 from app.store.keys import PREFIX, Key, Keys
+from model.digests import digest_of
 
 _PREFIX = PREFIX.encode()
 

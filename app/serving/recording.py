@@ -8,16 +8,16 @@ from typing import Generic, TypeVar
 
 import orjson
 
-from app.serving.replies import Prediction, Reading, Reply
+from app.serving.replies import FieldReply, Prediction, Reply
 from app.settings import Settings
 from app.store.entries import Entry, NewEntry
 from app.store.ids import new_ids, place_of
 from app.store.record import EVERYONES, Reach
 from model.arrays import Pixels
-from model.detection.original import InputKind, Original
-from model.schema import Constraints
+from model.detection.original import Original
+from model.schema import Constraints, InputKind, Page
 
-R = TypeVar("R", bound=Prediction | Reading, covariant=True)
+R = TypeVar("R", bound=Prediction | FieldReply, covariant=True)
 
 NOT_DETAILS = {*Reply.model_fields, "hint", "activations"}
 MOST_CHOICES_KEPT = 100  # with each entry; a roster belongs in a template
@@ -37,7 +37,7 @@ class Answer(Generic[R]):
     constraints: Constraints | None = None  # to check its label by, where no page keeps them
 
 
-Answers = Sequence[Answer[Prediction | Reading]]
+Answers = Sequence[Answer[Prediction | FieldReply]]
 
 
 @dataclass(slots=True)
@@ -79,7 +79,11 @@ def new_entries(
     ]
 
 
-def _details(answer: Answer[Prediction | Reading]) -> str:
+def kept_of(page: Page, settings: Settings) -> Page:
+    return page.replace(picture=None) if settings.store_ink == "none" else page
+
+
+def _details(answer: Answer[Prediction | FieldReply]) -> str:
     details = answer.reply.model_dump_json(exclude=NOT_DETAILS, exclude_unset=True)
     if (rules := answer.constraints) is None:
         return details

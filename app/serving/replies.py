@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 from app.store.models import ModelId
 from model.arrays import Box, Corners
 from model.pages.sums import SumCheck
-from model.reading.result import Line
+from model.schema import Line
 from model.verdict import Verdict
 
 Ten = Annotated[list[float], Field(min_length=10, max_length=10)]
@@ -47,7 +47,7 @@ class Prediction(Reply):
         return "" if self.digit is None else str(self.digit)
 
 
-class Reading(Reply):
+class FieldReply(Reply):
     text: str
     """The lines as written, joined by a newline."""
     value: int | float | None
@@ -57,27 +57,29 @@ class Reading(Reply):
     """Of the field, in your picture: clockwise from the top left of the writing."""
     printed: bool
     """It holds print, not handwriting."""
+    detector: str
+    """The SHA-256 of the networks that found the writing. `model` then read it."""
     span: tuple[int, int] | None = None
     """For a merged cell: how many rows and columns it takes up."""
     covered: bool = False
     """This place of a table lies under a merged cell, and is not logged."""
 
 
-class FormReading(BaseModel, use_attribute_docstrings=True):
-    regions: dict[str, Reading]
+class FormReply(BaseModel, use_attribute_docstrings=True):
+    regions: dict[str, FieldReply]
     sums: list[SumCheck] = []
     """With a template. `holds` is null where a field is no number, or all are empty."""
     missing: str | None = None
     """What could not be read, and why: a second sheet in the picture."""
 
 
-class Table(BaseModel, use_attribute_docstrings=True):
+class TableReply(BaseModel, use_attribute_docstrings=True):
     corners: Corners
-    rows: list[list[Reading]]
+    rows: list[list[FieldReply]]
     """All of one length, from the top left, with headings and empty cells."""
 
 
-class TablesReading(BaseModel, use_attribute_docstrings=True):
-    tables: list[Table]
+class TablesReply(BaseModel, use_attribute_docstrings=True):
+    tables: list[TableReply]
     missing: str | None
     """What could not be read, and why."""

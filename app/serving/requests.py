@@ -17,17 +17,17 @@ from pydantic import (
 from app.store import templates
 from app.store.entries import Name
 from app.store.models import REFERENCE_PATTERN
-from model.detection.original import InputKind
 from model.errors import BadInput
 from model.files.documents import decode_page
 from model.files.images import pixel_count
 from model.files.input_limits import MAX_PAGES
 from model.files.pdf import is_pdf
 from model.files.roster import Roster
-from model.limits import MAX_CELLS, MAX_CHOICES, MAX_REGIONS
-from model.pages.templates.template import Sum, Template
-from model.reading.reader import PAGE_SIDE
-from model.schema import DEFAULT_METHOD, Constraints, Method, Region
+from model.limits import MAX_CELLS, MAX_CHOICES, MAX_REGIONS, PAGE_SIDE
+from model.pages.layouts import Layout, Regions, Tables
+from model.pages.sums import Sum
+from model.pages.templates.template import Template
+from model.schema import DEFAULT_METHOD, Constraints, InputKind, Method, Region
 
 MAX_BATCH_ITEMS = 1000
 CANVAS_PIXELS = 320 * 320
@@ -121,9 +121,12 @@ class ReaderOptions(Constraints, Options):
         return Constraints(**{name: getattr(self, name) for name in Constraints.model_fields})
 
 
-class ReadOptions(ReaderOptions):
+class RegionOptions(ReaderOptions):
     regions: dict[Name, Region] | None = Field(None, min_length=1, max_length=MAX_REGIONS)
     """Named fields of an aligned form, each with its own constraints."""
+
+
+class ReadOptions(RegionOptions):
     template: TemplateReference | None = None
     """NAME or NAME:VERSION: find that sheet in the picture, and read its regions."""
 
@@ -141,14 +144,14 @@ class TableOptions(ReaderOptions):
     """Constraints by column, from 1, or by range, as "2-11". They replace those for all cells."""
 
     @property
-    def by_column(self) -> dict[int, Constraints]:
+    def layout(self) -> Layout:
         """Where ranges overlap, a column has the constraints of all, and the narrower one wins."""
         merged: dict[int, dict[str, Any]] = {}
         for key in sorted(self.columns, key=lambda key: -len(_columns_in(key))):
             given = self.columns[key].model_dump(exclude_none=True)
             for number in _columns_in(key):
                 merged[number] = merged.get(number, {}) | given
-        return {number: Constraints(**given) for number, given in merged.items()}
+        return Tables(self.constraints, {n: Constraints(**given) for n, given in merged.items()})
 
     @model_validator(mode="after")
     def _check_columns(self) -> Self:
@@ -161,14 +164,14 @@ class TableOptions(ReaderOptions):
         ):
             raise ValueError(f"ranges of columns may repeat up to {MAX_CHOICES:,} choices")
         try:
-            _ = self.by_column
+            _ = self.layout
         except ValidationError as error:
             fault = error.errors()[0]["msg"].removeprefix("Value error, ")
             raise ValueError(f"where ranges of columns overlap, {fault}") from None
         return self
 
 
-class DocumentOptions(TableOptions):
+class DocumentOptions(TableOptions, RegionOptions):
     lists: ClassVar = ("choices", "template")
 
     template: Annotated[list[TemplateReference], OneOrMore] = Field(
@@ -180,14 +183,19 @@ class DocumentOptions(TableOptions):
     tables: bool = False
     """Find and read the tables on each page, with no template."""
 
+    @property
+    def layout(self) -> Layout:
+        """Where there is no template."""
+        return Regions(self.regions) if self.regions else super().layout
+
     @model_validator(mode="after")
     def _read_in_one_way(self) -> Self:
-        if bool(self.template) == self.tables:
-            raise ValueError("give either `template` or `tables=true`")
-        if self.template and (self.columns or self.constraints != Constraints()):
-            raise ValueError("a template's regions have their own constraints")
-        if self.tables and self.pages_per_sheet > 1:
-            raise ValueError("`pages_per_sheet` is for forms, not tables")
+        if [bool(self.template), bool(self.regions), self.tables].count(True) != 1:
+            raise ValueError("give one of `template`, `regions` and `tables=true`")
+        if not self.tables and (self.columns or self.constraints != Constraints()):
+            raise ValueError("a form's regions have their own constraints")
+        if not self.template and self.pages_per_sheet > 1:
+            raise ValueError("`pages_per_sheet` is for forms that have templates")
         if self.frame or not self.log:
             raise ValueError("a document is always logged, and its frames are in the log")
         return self

@@ -33,8 +33,8 @@ from app.settings import Settings
 from app.store import Store
 from app.store.models import Version
 from app.store.rosters import trim_rosters
+from model.detection.segmenter import shipped_segmenter
 from model.errors import InkdigitError
-from model.intake import sample
 from model.nets.weights import Weights
 
 logger = logging.getLogger(__name__)
@@ -157,7 +157,9 @@ class Service:
     async def _warm_up(self) -> None:
         while self.health.cold:
             try:
-                await asyncio.gather(self.digit_engine(None), self.long_work.run(sample.warm))
+                await asyncio.gather(
+                    self.digit_engine(None), self.long_work.run(lambda: shipped_segmenter().warm())
+                )
                 self.health.cold = None
             except Exception as error:
                 self.health.cold = f"The default model cannot be served. {error}"

@@ -1,10 +1,8 @@
 """Templates in memory, since finding the features of one takes longer than reading a sheet."""
 
-from collections.abc import Sequence
 from functools import lru_cache
 
-from app.store.forms import Form
-from app.store.templates import Templates, TemplateVersion
+from app.store.templates import Templates
 from model.pages.templates.template import Template
 
 CAPACITY = 16
@@ -21,10 +19,7 @@ class TemplateCache:
             self._ids.clear()
             self.get.cache_clear()
 
-    def form(self, versions: Sequence[TemplateVersion], pages: int = 1) -> Form:
-        return Form.of_templates([(v.name, v.digest, self.get(v.id)) for v in versions], pages)
-
     def _load(self, id: str) -> Template:
-        template = Template.from_bytes(self._stored.file(id))
+        template = self._stored.load(id)
         self._ids.add(id)
         return template

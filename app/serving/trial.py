@@ -7,10 +7,14 @@ from contextlib import contextmanager
 import numpy as np
 
 from model.arrays import FRAME_SIZE
+from model.detection.detector import shipped_detector
+from model.detection.strokes import parse_strokes
 from model.errors import BadWeights
 from model.nets.classifier import Classifier
 from model.nets.weights import Weights
-from model.reading.reader import Reader
+from model.pages.reader import PageReader
+from model.reading.recogniser import Recogniser
+from model.schema import Field
 from model.verdict import Calibration, judge
 
 SEVENTY_ONE = [[[10, 10], [70, 10], [35, 100]], [[110, 10], [110, 100]]]
@@ -19,7 +23,7 @@ SEVENTY_ONE = [[[10, 10], [70, 10], [35, 100]], [[110, 10], [110, 100]]]
 def try_weights(weights: Weights) -> None:
     """Raises `BadWeights` unless they give answers. Whether those are right is not asked."""
     if weights.card.task == "reader":
-        try_reader(Reader(weights))
+        try_reader(PageReader(shipped_detector(), Recogniser(weights)))
     elif weights.card.task == "digit":
         try_classifier(Classifier(weights), weights.card.calibration)
 
@@ -32,10 +36,12 @@ def try_classifier(classifier: Classifier, calibration: Calibration) -> None:
             _require_finite(*distances, judge(distances, calibration).confidence)
 
 
-def try_reader(reader: Reader) -> None:
+def try_reader(reader: PageReader) -> None:
     with _on_trial():
-        _require_finite(*reader.penalties_on_noise())
-        _require_finite(reader.read_strokes(SEVENTY_ONE).confidence)
+        for network in reader.recogniser.networks:
+            _require_finite(float(network.penalties_on_noise().max()))
+        [field] = reader.read_fields(parse_strokes(SEVENTY_ONE), [Field()])
+        _require_finite(field.reading.confidence)
 
 
 def _require_finite(*numbers: float | None) -> None:

@@ -9,8 +9,8 @@ import sqlalchemy as sa
 
 from app.store import tables
 from app.store.database import Database
-from app.store.ids import digest_of
 from app.store.sqlite_files import HEADER_BYTES
+from model.digests import digest_of
 from model.errors import BadInput
 
 # The header's `user_version`, which SQLite leaves to its users. Earlier releases left it 0.

@@ -12,7 +12,7 @@ from app.store.encodings import Encoded, viewable
 from app.store.tables import inks, models, predictions, versions
 from model.data.digits import Digits
 from model.data.labelled import Example
-from model.detection.placement import box_in_original
+from model.detection.original import box_in_original
 from model.detection.strokes import parse_strokes
 from model.files.images import decode
 

@@ -12,8 +12,8 @@ from typing import Any
 import sqlalchemy as sa
 
 from app.store.database import Database
-from app.store.entries import DOUBTFUL
 from app.store.tables import COUNTERS, batches, pages, predictions, version_tallies
+from model.schema import DOUBTFUL
 
 COUNTED = predictions.c["id", "created_at", "version_id", "batch", "verdict", "text", "label"]
 SHARDS = 16  # each process counts in a row of its own, mostly, and so waits for no other's commit

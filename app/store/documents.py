@@ -3,9 +3,8 @@
 import io
 import time
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import UTC, datetime, timedelta
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import sqlalchemy as sa
 from pydantic import computed_field
@@ -15,10 +14,10 @@ from app.store.database import Database
 from app.store.entries import NewEntry
 from app.store.ids import first_id_at, ids_beside, new_id, new_ids
 from app.store.jobs import UNFINISHED, Jobs, Lease, queue_jobs
-from app.store.pages import STATE, UNREAD, WITH_JOBS, NewPage, Outcome, Pages, StoredPage
-from app.store.record import Reach, Record
+from app.store.pages import STATE, WITH_JOBS, NewPages, Pages
+from app.store.record import EVERYONES, Reach, Record
 from app.store.tables import documents, files, jobs, pages
-from model.schema import Method
+from model.schema import UNREAD, Method, Page, Region
 
 LONGEST_UPLOAD = timedelta(hours=1)
 CHUNK_BYTES = 4 * 2**20
@@ -31,6 +30,15 @@ class Instructions(Record):
     method: Method
     min_confidence: float | None
     pages_per_sheet: int = 1
+    regions: dict[str, Region] | None = None
+
+
+class PageJob(NamedTuple):
+    page: Page
+    document: str
+    file: str
+    batch: str
+    how: Instructions
 
 
 class Document(Record):
@@ -41,7 +49,7 @@ class Document(Record):
     """How many pages it has. A file that cannot be opened counts as one, which has failed."""
     done: int
     failed: int
-    pages: list[StoredPage] | None = None
+    pages: list[Page] | None = None
     duplicates: list[str] | None = None
     """In the reply to an upload: the files that the batch had already, which add nothing."""
 
@@ -81,26 +89,17 @@ class Documents:
             raise
         return ids[0]
 
-    def add(
-        self, sent: Sequence[tuple[NewPage, Outcome]], options: Instructions
-    ) -> tuple[str, list[NewPage]]:
+    def add(self, sent: NewPages, options: Instructions) -> tuple[str, list[Page]]:
         """Its id, and the pages that are new. If none is, the id of the document that had them."""
-        first, id = sent[0][0], new_id()
-        row = {
-            "id": id,
-            "batch": first.batch,
-            "owner": first.owner,
-            "options": options.model_dump(),
-        }
+        id, origin = new_id(), {"batch": sent.batch, "owner": sent.pages[0].owner}
+        row = {"id": id, "options": options.model_dump(), "created_at": datetime.now(UTC)}
         with self._database.write() as connection:
-            connection.execute(documents.insert(), row | {"created_at": datetime.now(UTC)})
-            own = [(replace(page, document=id), outcome) for page, outcome in sent]
-            placed = list(zip(self._pages.insert(connection, own), sent, strict=True))
-            self._pages.list_batch(connection, first)
-            if waiting := [
-                p.id for p, (_, outcome) in placed if p.is_new and outcome.state == "waiting"
-            ]:
-                queue_jobs(connection, "page", waiting, owner=first.owner, batch=first.batch)
+            connection.execute(documents.insert(), row | origin)
+            places = self._pages.insert(connection, sent._replace(document=id))
+            placed = list(zip(places, sent.pages, strict=True))
+            self._pages.list_batch(connection, sent)
+            if waiting := [p.id for p, page in placed if p.is_new and page.state == "waiting"]:
+                queue_jobs(connection, "page", waiting, owner=origin["owner"], batch=sent.batch)
             # A page that came through `read` or `tables` has no document, and joins this one.
             had = pages.c.id.in_([p.id for p, _ in placed if not p.is_new])
             connection.execute(
@@ -111,7 +110,7 @@ class Documents:
                 id = connection.execute(
                     sa.select(sa.func.min(pages.c.document)).where(had)
                 ).scalar_one()
-        return id, [page for p, (page, _) in placed if p.is_new]
+        return id, [page for p, page in placed if p.is_new]
 
     def get(self, id: str, reach: Reach, *, with_pages: bool = False) -> Document:
         query = _DOCUMENTS.where(documents.c.id == id, reach.over(documents))
@@ -130,14 +129,14 @@ class Documents:
             query = query.where(documents.c.id < cursor)
         return self._documents(query.limit(limit))
 
-    def instructions(self, id: str) -> tuple[str, str | None, Instructions]:
-        """Its batch, its owner and how it is to be read."""
-        query = sa.select(*documents.c["batch", "owner", "options"]).where(documents.c.id == id)
+    def job(self, id: str) -> PageJob:
+        query = sa.select(*pages.c["document", "file", "batch"], documents.c.options)
         with self._database.read() as connection:
-            row = connection.execute(query).first()
+            row = connection.execute(query.join(documents).where(pages.c.id == id)).first()
         if row is None:
-            raise NotFound(f"The document {id} has been deleted.")
-        return row.batch, row.owner, Instructions.model_validate(row.options)
+            raise NotFound(f"The page {id} has been deleted.")
+        how = Instructions.model_validate(row.options)
+        return PageJob(self._pages.get(id, EVERYONES), row.document, row.file, row.batch, how)
 
     def file(self, id: str) -> bytes:
         chunks = sa.select(files.c.data).where(files.c.id.between(*ids_beside(id)))
@@ -148,9 +147,9 @@ class Documents:
             raise NotFound("The uploaded file is gone. Send it again.")
         return whole.getvalue()
 
-    def finish(self, lease: Lease, outcome: Outcome, entries: Sequence[NewEntry]) -> None:
+    def finish(self, lease: Lease, page: Page, entries: Sequence[NewEntry]) -> None:
         with self._queue.finishing(lease) as connection:
-            self._pages.fill(connection, lease.job_id, outcome, entries)
+            self._pages.fill(connection, page, entries)
 
     def has_queued_pages(self, file: str) -> bool:
         queued = sa.exists().where(

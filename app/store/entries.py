@@ -1,33 +1,29 @@
 """The shapes of the log: an entry on its way in, one read back, and a search for some."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal, NamedTuple
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter
 
 from app.store.ids import ID_PATTERN
 from app.store.models import REFERENCE_PATTERN, ModelId
 from app.store.record import Record
+from model import schema
 from model.arrays import Corners, Pixels
-from model.detection.original import InputKind, Original
-from model.schema import UNCONSTRAINED, Constraints
+from model.detection.original import Original
+from model.schema import DOUBTFUL, UNCONSTRAINED, Constraints, InputKind, Label, Line, Reading
 from model.verdict import Verdict
 
 Route = Literal["predict", "read"]
 
-DOUBTFUL = ("unsure", "not_a_digit")
 FIRST_SURE_RANK = 2.0
+_LINES = TypeAdapter(tuple[Line, ...])
 
 # PostgreSQL cannot store NUL, and no other control character belongs in a name.
 Name = Annotated[str, Field(min_length=1, max_length=255, pattern=r"^[^\x00-\x1f\x7f]*$")]
 Text = Annotated[str, Field(max_length=1024, pattern=r"^[^\x00-\x09\x0b-\x1f\x7f]*$")]
 Time = Annotated[datetime, AfterValidator(lambda at: at if at.tzinfo else at.replace(tzinfo=UTC))]
-
-
-def printable_name(name: str | None) -> str | None:
-    """A file's name, made fit to be a `Name`."""
-    return "".join(c for c in name or "" if c >= " " and c != "\x7f")[-255:] or None
 
 
 def review_rank(verdict: str, confidence: float | None) -> float:
@@ -113,18 +109,36 @@ class Entry(Record):
     corners: Corners | None = None
     printed: bool = False
     span: tuple[int, int] | None = None
+    detector: str | None = None
+    """As `read` answered it."""
     thumbnail: str | None = None
     """The frame as a PNG data URL, if the request asked for thumbnails."""
     review_rank: float | None = Field(exclude=True)
     constraints: Constraints = Field(UNCONSTRAINED, exclude=True)  # of a field that has no page
 
-    @property
-    def final_text(self) -> str:
-        return self.text if self.label is None else self.label
-
-    @property
-    def needs_review(self) -> bool:
-        return self.label is None and self.verdict in DOUBTFUL
+    def as_field(self, place: schema.Field | None = None) -> schema.Field:
+        """`place` is the field as its page's form describes it, if it has a page."""
+        reading = Reading(
+            self.text,
+            self.verdict,
+            self.reason,
+            self.confidence,
+            _LINES.validate_python(self.lines or ()),
+            corners=self.corners,
+            value=self.value,
+            printed=self.printed,
+        )
+        return replace(
+            place or schema.Field(self.region or "", constraints=self.constraints),
+            corners=self.corners,
+            span=self.span,
+            reading=reading,
+            label=None
+            if self.label is None
+            else Label(self.label, self.insisted, self.labelled_at),
+            id=self.id,
+            revision=self.revision,
+        )
 
 
 class Labeller(NamedTuple):

@@ -4,12 +4,9 @@ They sort by time, so the primary key also serves paging, date filters and reten
 entries of one request stay side by side whatever other processes write meanwhile.
 """
 
-import hashlib
 import random
 import time
 from datetime import datetime
-
-import orjson
 
 ID_PATTERN = "^[0-9a-f]{32}$"
 
@@ -37,11 +34,3 @@ def place_of(id: str) -> int:
 def ids_beside(id: str) -> tuple[str, str]:
     """The first and the last that the same request could have made."""
     return f"{id[:-4]}0000", f"{id[:-4]}ffff"
-
-
-def digest_of(*things: object) -> str:
-    """The SHA-256 of some bytes, or of any plain data with bytes in it."""
-    match things:
-        case [bytes(data)]:
-            return hashlib.sha256(data).hexdigest()
-    return digest_of(orjson.dumps(things, digest_of, orjson.OPT_SERIALIZE_NUMPY))

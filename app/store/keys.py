@@ -11,9 +11,10 @@ from app.errors import Conflict, NotFound
 from app.origins import Origin
 from app.store.database import Database
 from app.store.entries import Time
-from app.store.ids import digest_of, new_id
+from app.store.ids import new_id
 from app.store.record import Record
 from app.store.tables import keys
+from model.digests import digest_of
 
 PREFIX = "ink_"
 KEYLESS_OWNER = "0" * 24  # stands for every caller with no key, as a fingerprint does for a key

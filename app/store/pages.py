@@ -1,103 +1,33 @@
 """Every page that was sent to be read as a form or as tables, whatever became of it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
-from typing import Any, Literal, NamedTuple, Self
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
-from pydantic import Field
 
 from app.errors import Conflict, NotFound
 from app.store.counting import Counting
 from app.store.database import Database
 from app.store.encodings import encode_page
-from app.store.entries import NewEntry
-from app.store.forms import Form
-from app.store.ids import digest_of
+from app.store.entries import Entry, NewEntry
 from app.store.predictions import Predictions
-from app.store.record import Reach, Record
+from app.store.record import Reach
 from app.store.tables import forms, jobs, pages, pictures
-from model.arrays import Pixels
-from model.errors import BadInput, PageDoesNotMatch
-
-PageState = Literal["waiting", "reading", "read", "blank", "unmatched", "failed"]
-UNREAD: tuple[PageState, ...] = ("waiting", "reading")
-NO_MATCH = "it does not match the template"
+from model.digests import digest_of
+from model.pages.form import Form
+from model.schema import UNREAD, Field, Page, Table
 
 
-class Grid(Record):
-    rows: int
-    columns: int
-    covered: tuple[tuple[int, int], ...] = ()
-    """The places, from 1, that lie under a merged cell."""
+class NewPages(NamedTuple):
+    """The pages of one request, which have one owner."""
 
-
-class StoredPage(Record):
-    id: str
-    """The `sheet` of its entries."""
-    reference: str | None
-    number: int | None
-    """Its place in a file of several pages, from 1."""
-    state: PageState
-    """`unmatched`: it is no page of the form, or has no table."""
-    error: str | None
-    """Why it, or some of it, could not be read."""
-    part: int | None
-    """Which of the form's templates it is, from 0."""
-    size: tuple[int, int] | None
-    """The width and height that its fields' `corners` are measured in."""
-    grids: list[Grid] = Field(exclude=True)
-    owner: str | None = Field(exclude=True)
-    digest: str = Field(exclude=True)
-    form: str = Field(exclude=True)
-    document: str | None = Field(exclude=True)
-    file: str | None = Field(exclude=True)
-
-
-@dataclass(frozen=True)
-class Outcome:
-    state: PageState
-    error: str | None = None
-    part: int | None = None
-    size: tuple[int, int] | None = None
-    grids: Sequence[Grid] = ()
-    picture: Pixels | None = None
-
-    @classmethod
-    def of_error(cls, error: BadInput) -> Self:
-        if isinstance(error, PageDoesNotMatch):
-            return cls("unmatched", NO_MATCH)
-        return cls("failed", str(error).replace("\0", "").encode(errors="replace").decode())
-
-    def row(self) -> dict[str, Any]:
-        grids = [grid.model_dump(mode="json") for grid in self.grids]
-        return {name: vars(self)[name] for name in ("state", "error", "part", "size")} | {
-            "grids": grids
-        }
-
-
-@dataclass(frozen=True)
-class NewPage:
-    id: str
     batch: str | None
-    owner: str | None
-    reference: str | None
-    number: int | None
-    digest: str  # of its file
     form: Form
+    pages: Sequence[Page]
     document: str | None = None
-    file: str | None = None
-
-    @cached_property
-    def identity(self) -> str | None:
-        """Each key has its own, so that none learns what another has sent."""
-        parts = self.batch, self.owner, self.digest, self.number or 1
-        return self.batch and digest_of(*parts, True)  # stored identities end in True
-
-    def row(self) -> dict[str, Any]:
-        own = {name: value for name, value in vars(self).items() if name in pages.c}
-        return own | {"form": self.form.digest, "identity": self.identity}
+    files: Mapping[str, str] = {}  # the stored file that a worker is to read, by its digest
 
 
 class Placed(NamedTuple):
@@ -126,27 +56,28 @@ class Pages:
         self._counting = Counting(database)
         self.form = lru_cache(maxsize=16)(self._load_form)
 
-    def insert(
-        self, connection: sa.Connection, sent: Sequence[tuple[NewPage, Outcome]]
-    ) -> list[Placed]:
-        """Pages of one batch and one form. A page takes the place of an earlier try that failed."""
-        batch, form = sent[0][0].batch, sent[0][0].form
+    def insert(self, connection: sa.Connection, sent: NewPages) -> list[Placed]:
+        """A page takes the place of an earlier try that failed."""
+        batch, form = sent.batch, sent.form
         self._database.lock(connection, "forms", shared=True)
         if batch:
             self._database.lock(connection, f"batch {batch}")
-        earlier = _PAGES.where(pages.c.identity.in_([page.identity for page, _ in sent]))
+        identities = [_identity(batch, page) for page in sent.pages]
+        earlier = _PAGES.where(pages.c.identity.in_(identities))
         known = {old.identity: old for old in connection.execute(earlier)}
 
         placed, rows, replaced, seen = [], [], [], dict[str | None, str]()
-        for page, outcome in sent:
-            old = known.get(page.identity)
-            if page.identity in seen or (old and _stands(old, page, outcome)):
-                placed.append(Placed(seen.get(page.identity) or known[page.identity].id, False))
+        for page, identity in zip(sent.pages, identities, strict=True):
+            old = known.get(identity)
+            if identity in seen or (old and _stands(old, page, sent)):
+                placed.append(Placed(seen.get(identity) or known[identity].id, False))
                 continue
-            id = seen[page.identity] = old.id if old and old.number == page.number else page.id
+            id = seen[identity] = old.id if old and old.number == page.number else page.id
             replaced += [old.id] if old else []
             placed.append(Placed(id, True))
-            rows.append(page.row() | outcome.row() | {"id": id})
+            origin = {"id": id, "batch": batch, "identity": identity, "form": form.digest}
+            origin |= {"document": sent.document, "file": sent.files.get(page.digest)}
+            rows.append(_row(page) | origin)
         if not rows:
             return placed
 
@@ -158,38 +89,51 @@ class Pages:
         connection.execute(pages.insert(), rows)
         return placed
 
-    def fill(
-        self, connection: sa.Connection, id: str, outcome: Outcome, entries: Sequence[NewEntry]
-    ) -> None:
+    def fill(self, connection: sa.Connection, page: Page, entries: Sequence[NewEntry]) -> None:
         """Store what was read of a page."""
-        connection.execute(pages.update().where(pages.c.id == id).values(outcome.row()))
-        if outcome.picture is not None:
-            connection.execute(pictures.insert(), {"id": id, "data": encode_page(outcome.picture)})
+        id = page.id
+        connection.execute(pages.update().where(pages.c.id == id).values(_row(page)))
+        if page.picture is not None:
+            connection.execute(pictures.insert(), {"id": id, "data": encode_page(page.picture)})
         if entries:
             self._predictions.insert(connection, [replace(entry, sheet=id) for entry in entries])
 
-    def list_batch(self, connection: sa.Connection, page: NewPage) -> None:
+    def list_batch(self, connection: sa.Connection, sent: NewPages) -> None:
         """After any entries, so that every transaction locks the tallies in one order."""
-        if page.batch:
-            self._counting.open_batch(connection, page.batch, page.id)
+        if sent.batch:
+            self._counting.open_batch(connection, sent.batch, sent.pages[0].id)
 
-    def get(self, id: str, reach: Reach) -> StoredPage:
+    def get(self, id: str, reach: Reach) -> Page:
         for page in self.matching((pages.c.id == id) & reach.over(pages)):
             return page
         raise NotFound(f"There is no page {id}. It may have been deleted, or have expired.")
 
-    def of_batch(self, batch: str, reach: Reach) -> list[StoredPage]:
+    def of_batch(self, batch: str, reach: Reach) -> list[Page]:
         return self.matching((pages.c.batch == batch) & reach.over(pages))
 
-    def matching(self, which: sa.ColumnElement[bool]) -> list[StoredPage]:
+    def matching(self, which: sa.ColumnElement[bool]) -> list[Page]:
         with self._database.read() as connection:
             rows = connection.execute(_PAGES.where(which).order_by(pages.c.id))
-            return [StoredPage.model_validate(row) for row in rows]
+            return [_page(row) for row in rows]
 
-    def form_of(self, id: str | None) -> Form | None:
-        with self._database.read() as connection:
-            digest = connection.scalar(sa.select(pages.c.form).where(pages.c.id == id))
-        return self.form(digest) if digest else None
+    def with_fields(self, some: Sequence[Page]) -> list[Page]:
+        """A field whose entry has been deleted has no reading."""
+        logged = self._predictions.of_pages([page.id for page in some])
+        entries = {(entry.sheet, entry.region): entry for entry in logged}
+
+        def fields(page: Page) -> list[Field]:
+            return [
+                entry.as_field(place) if (entry := entries.get((page.id, place.name))) else place
+                for place in self.form(page.form).fields_of(page)
+            ]
+
+        return [page.replace(fields=fields(page)) for page in some]
+
+    def page_of(self, entry: Entry) -> tuple[Page, Form]:
+        """An entry that has no page stands alone on one that has no id."""
+        for page in self.matching(pages.c.id == entry.sheet):
+            return page, self.form(page.form)
+        return Page(fields=[entry.as_field()]), Form()
 
     def picture(self, id: str) -> bytes:
         """The page as a grey JPEG, which may be smaller than its `size`."""
@@ -209,18 +153,32 @@ class Pages:
         return Form.model_validate_json(text)
 
 
-def file_digest(name: str | None, content: bytes) -> str:
-    """A file is known by its content. Empty ones are all alike, and so are known by their names."""
-    return digest_of(content or name)
+def _identity(batch: str | None, page: Page) -> str | None:
+    """Each key has identities of its own, so that none learns what another has sent."""
+    parts = batch, page.owner, page.digest, page.number or 1
+    return batch and digest_of(*parts, True)  # stored identities end in True
 
 
-def _stands(old: sa.Row[*tuple[Any, ...]], page: NewPage, outcome: Outcome) -> bool:
+def _row(page: Page) -> dict[str, Any]:
+    grids = [{"rows": t.rows, "columns": t.columns, "covered": [*t.covered]} for t in page.tables]
+    return page.model_dump() | {"owner": page.owner, "digest": page.digest, "grids": grids}
+
+
+def _page(row: sa.Row[*tuple[Any, ...]]) -> Page:
+    tables = [
+        Table(grid["rows"], grid["columns"], covered=dict.fromkeys(map(tuple, grid["covered"])))
+        for grid in row.grids
+    ]
+    return Page.model_validate({**row._asdict(), "tables": tables})
+
+
+def _stands(old: sa.Row[*tuple[Any, ...]], page: Page, sent: NewPages) -> bool:
     """Whether the batch's own page is left as it is, when the same is sent again."""
-    if old.form == page.form.digest:
-        return bool(old.state != "failed" or outcome.state == "failed")
+    if old.form == sent.form.digest:
+        return bool(old.state != "failed" or page.state == "failed")
     if old.state in ("read", *UNREAD):
         raise Conflict(
-            f"The batch {page.batch!r} has {page.reference or 'this file'} already, read with "
+            f"The batch {sent.batch!r} has {page.reference or 'this file'} already, read with "
             "another template, other regions or other constraints. "
             "Name a new batch, or delete the earlier one.",
             code="already_read",

@@ -6,9 +6,10 @@ import sqlalchemy as sa
 
 from app.store.database import Database
 from app.store.documents import Instructions
-from app.store.pages import STATE, UNREAD, WITH_JOBS
+from app.store.pages import STATE, WITH_JOBS
 from app.store.record import Reach, Record
 from app.store.tables import documents, pages
+from model.schema import UNREAD
 
 
 class Pile(Record):

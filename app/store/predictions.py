@@ -127,9 +127,11 @@ class Predictions:
         query = _select(thumbnails=False).where(log.batch == batch, log.id > after, _LOOSE)
         return self._entries(query.order_by(log.id).limit(limit))
 
-    def loose_regions(self, batch: str) -> dict[str, str | None]:
-        """Their regions, by the first entry of each. None stands for whole images."""
-        query = sa.select(sa.func.min(log.id), log.region).where(log.batch == batch, _LOOSE)
+    def loose_regions(self, batch: str) -> dict[str, str]:
+        """Their regions, by the first entry of each. An empty name stands for whole images."""
+        query = sa.select(sa.func.min(log.id), sa.func.coalesce(log.region, "")).where(
+            log.batch == batch, _LOOSE
+        )
         with self._database.read() as connection:
             return dict(connection.execute(query.group_by(log.region)).all())
 

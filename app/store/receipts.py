@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from app.store.database import Database
 from app.store.entries import Entry, NewEntry
 from app.store.ids import ids_beside
-from app.store.pages import NewPage, Outcome, Pages
+from app.store.pages import NewPages, Pages
 from app.store.predictions import Predictions, log
 from app.store.tables import receipts
 from model.errors import BadInput
@@ -29,7 +29,7 @@ class Receipts:
         self,
         entries: Sequence[NewEntry],
         receipt: Receipt | None,
-        page: tuple[NewPage, Outcome] | None,
+        page: NewPages | None,
     ) -> list[Entry] | None:
         """None if they are now logged. For a repeat, what was logged the first time."""
         with self._database.write() as connection:
@@ -42,7 +42,7 @@ class Receipts:
                         raise _reused()
                     earlier = log.id.between(*ids_beside(seen.id))
             if earlier is None and page:
-                earlier = self._add_page(connection, *page, entries)
+                earlier = self._add_page(connection, page, entries)
             elif earlier is None:
                 self._predictions.insert(connection, entries)
             if earlier is None and receipt and entries:
@@ -52,16 +52,15 @@ class Receipts:
     def _add_page(
         self,
         connection: sa.Connection,
-        page: NewPage,
-        outcome: Outcome,
+        sent: NewPages,
         entries: Sequence[NewEntry],
     ) -> sa.ColumnElement[bool] | None:
         """If the batch has it already, returns which entries are its own."""
-        [(id, is_new)] = self._pages.insert(connection, [(page, outcome)])
+        [(id, is_new)] = self._pages.insert(connection, sent)
         if not is_new:
             return log.sheet == id
-        self._pages.fill(connection, id, outcome, entries)
-        self._pages.list_batch(connection, page)
+        self._pages.fill(connection, sent.pages[0].replace(id=id), entries)
+        self._pages.list_batch(connection, sent)
         return None
 
 

@@ -7,9 +7,8 @@ import sqlalchemy as sa
 
 from app.store.encodings import Encoded, decode, encode, encode_page
 from app.store.tables import inks, pages, pictures, predictions
-from model.arrays import Floats, Pixels
-from model.detection.placement import box_in_original
-from model.layout.field import corners_of
+from model.arrays import Floats, Pixels, corners_of
+from model.detection.original import box_in_original
 
 GREY = 128  # unlike paper, so that nobody takes the field for a blank one
 EDGE = 3  # pixels of outline, for the error in a position and the blur of a stroke

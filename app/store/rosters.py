@@ -9,8 +9,8 @@ from dataclasses import replace
 import sqlalchemy as sa
 
 from app.store.database import Database
-from app.store.forms import Form
 from app.store.tables import forms, pages, predictions, templates
+from model.pages.form import Form
 
 log = predictions.c
 

@@ -7,9 +7,10 @@ from pydantic import computed_field
 
 from app.store.database import Database
 from app.store.filtering import contains
-from app.store.pages import STATE, UNREAD, WITH_JOBS
+from app.store.pages import STATE, WITH_JOBS
 from app.store.record import Record
 from app.store.tables import COUNTERS, batches, pages, version_tallies, versions
+from model.schema import UNREAD
 
 
 class Counts(Record):

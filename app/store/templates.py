@@ -10,13 +10,15 @@ from pydantic import Field, computed_field
 
 from app.errors import Conflict, NotFound
 from app.store.database import Database
-from app.store.entries import printable_name
-from app.store.ids import digest_of, new_id
+from app.store.ids import new_id
 from app.store.record import Reach, Record
 from app.store.rosters import trim_rosters
 from app.store.tables import forms, templates
+from model.digests import digest_of
 from model.errors import BadInput
-from model.pages.templates.template import Sum, Template
+from model.pages.files import printable_name
+from model.pages.sums import Sum
+from model.pages.templates.template import Template
 from model.schema import Region
 
 NAME = r"[^\x00-\x1f\x7f:/]{1,100}"
@@ -99,14 +101,13 @@ class Templates:
             return version
         raise _no_template(reference)
 
-    def file(self, id: str) -> bytes:
+    def load(self, id: str) -> Template:
+        query = sa.select(templates.c.data, templates.c.name).where(templates.c.id == id)
         with self._database.read() as connection:
-            data: bytes | None = connection.scalar(
-                sa.select(templates.c.data).where(templates.c.id == id)
-            )
-        if data is None:
+            row = connection.execute(query).first()
+        if row is None:
             raise NotFound("The template has been deleted.", code="unknown_template")
-        return data
+        return Template.from_bytes(row.data, row.name)
 
     def existing(self, ids: Collection[str]) -> set[str]:
         with self._database.read() as connection:

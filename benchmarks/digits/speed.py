@@ -17,6 +17,7 @@ from PIL import Image
 from rapidocr import RapidOCR
 
 from model.data.labelled import read_labelled
+from model.detection.segmenter import shipped_segmenter
 from model.intake import sample
 from model.nets.classifier import Classifier
 from model.nets.weights import Weights
@@ -34,7 +35,7 @@ def main() -> None:
     files = files[:: max(len(files) // args.count, 1)]
     classifier = Classifier(Weights.from_bytes(shipped()["lenet5"].read_bytes()))
     classifier.warm()
-    sample.warm()
+    shipped_segmenter().warm()
 
     def ours(file: bytes) -> object:
         frame = sample.from_image(file).frame

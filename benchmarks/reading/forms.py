@@ -16,13 +16,12 @@ import cv2
 import numpy as np
 from rapidocr import RapidOCR
 
-from benchmarks.reading.loading import load, options
+from benchmarks.reading.loading import load_page_reader, options
 from model.arrays import Pixels
 from model.files.documents import decode_page
 from model.imaging import resize, to_grey
-from model.pages.settling import read_sheet
+from model.limits import PAGE_SIDE
 from model.pages.templates.template import Template
-from model.reading.reader import PAGE_SIDE
 from model.synthesis.page_photos import photographed
 from model.synthesis.pages import form_page
 from model.synthesis.sample_files import sample_template
@@ -76,12 +75,11 @@ def main() -> None:
         template = sample_template()
         pages = [photographed(form_page(seed), seed) for seed in range(args.count)]
     files = [path.read_bytes() for path in args.photos] or [page.encoded(".jpg") for page in pages]
-    reader = load(args.weights)
-    reader.warm()
+    reader = load_page_reader(args.weights)
 
     def ours(file: bytes) -> list[str]:
-        sheet = read_sheet(reader, template, decode_page(file, longest=PAGE_SIDE))
-        return [reading.text for reading in sheet.readings.values()]
+        page = reader.read(decode_page(file, longest=PAGE_SIDE), [template])
+        return [field.text for field in page.fields]
 
     sides: dict[str, Callable[[bytes], list[str]]] = {"inkdigit": ours, "peer": Peer(template).read}
     times: dict[str, list[float]] = {name: [] for name in sides}

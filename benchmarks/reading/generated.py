@@ -17,7 +17,7 @@ from benchmarks.reading.loading import load, options
 from model.data import mnist
 from model.progress import finish
 from model.reading.reader import Reader
-from model.reading.result import Reading
+from model.schema import Reading
 from model.synthesis.fields import clutter, entries, scenes, trials
 from model.synthesis.fields.rendering import shoot
 from model.synthesis.fields.trials import HEIGHT, Trial
@@ -35,7 +35,7 @@ class Outcome(NamedTuple):
 
 
 def outcome(reader: Reader, trial: Trial) -> Outcome:
-    reading = reader.read(trial.field)
+    reading = trial.read_by(reader)
     return Outcome(reading, trial.is_right(reading))
 
 

@@ -8,11 +8,12 @@ import statistics
 import sys
 from collections.abc import Callable
 
-from benchmarks.reading.loading import load, options
+from benchmarks.reading.loading import load_page_reader, options
 from model.files.images import decode
+from model.limits import PAGE_SIDE
+from model.pages.layouts import Tables
+from model.pages.reader import PageReader
 from model.pages.tables.detection import find_grids
-from model.pages.tables.layout import TABLE_PAGE_SIDE, read_tables
-from model.reading.reader import Reader
 from model.synthesis.page_photos import photographed
 from model.synthesis.pages import table_page
 
@@ -29,14 +30,14 @@ def seconds(work: Callable[[], object], runs: int) -> float:
     return statistics.median(times)
 
 
-def measure(reader: Reader, rows: int, columns: int, runs: int) -> float:
+def measure(reader: PageReader, rows: int, columns: int, runs: int) -> float:
     photo = photographed(table_page(rows=rows, columns=columns)).encoded(".jpg")
-    picture = decode(photo, TABLE_PAGE_SIDE)
-    [table] = read_tables(reader, picture).tables  # this run also compiles the networks
-    if (found := (len(table.rows), len(table.rows[0]))) != (rows, columns):
+    picture = decode(photo, PAGE_SIDE)
+    [table] = reader.read(picture, [Tables()]).tables  # this run also compiles the networks
+    if (found := (table.rows, table.columns)) != (rows, columns):
         sys.exit(f"A table of {rows} by {columns} was found as {found}.")
     grid = seconds(lambda: find_grids(picture), runs)
-    whole = seconds(lambda: read_tables(reader, decode(photo, TABLE_PAGE_SIDE)), runs)
+    whole = seconds(lambda: reader.read(decode(photo, PAGE_SIDE), [Tables()]), runs)
     print(f"{rows * columns} cells: {whole:.2f} s, of which {grid:.2f} s to find the grid")
     return whole
 
@@ -45,7 +46,7 @@ def main() -> None:
     parser = options(__doc__)
     parser.add_argument("--runs", type=int, default=3)
     args = parser.parse_args()
-    reader = load(args.weights)
+    reader = load_page_reader(args.weights)
     small, large = (measure(reader, *shape, args.runs) for shape in SHAPES)
     print(f"Ten times the cells took {large / small:.1f} times as long.")
     sys.exit(large > 10 * small)

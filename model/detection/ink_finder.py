@@ -16,7 +16,7 @@ from model.arrays import Box, Floats, Pixels
 from model.detection.clean import clean_ink
 from model.detection.features import may_be_light_on_dark
 from model.detection.pieces import Piece, choose_digit, find_pieces
-from model.detection.segmenter import SMALL_TILE, TILE, segment
+from model.detection.segmenter import SMALL_TILE, TILE, Segmenter
 from model.files.images import Picture
 from model.imaging import resample, resize
 
@@ -42,8 +42,8 @@ class Ink:
         return x, y, piece.width * self.scale, piece.height * self.scale
 
 
-def find_ink(picture: Picture) -> Ink:
-    return find_clean_ink(picture) or _placed(picture, *_ink_in_photo(picture.pixels))
+def find_ink(picture: Picture, segment: Segmenter) -> Ink:
+    return find_clean_ink(picture) or _placed(picture, *_ink_in_photo(picture.pixels, segment))
 
 
 def find_clean_ink(picture: Picture) -> Ink | None:
@@ -67,11 +67,11 @@ class _Overview(NamedTuple):
     prominence: float
 
 
-def _ink_in_photo(pixels: Pixels) -> tuple[Floats, float, tuple[int, int]]:
-    chalk = _look_over(~pixels) if may_be_light_on_dark(pixels) else None
+def _ink_in_photo(pixels: Pixels, segment: Segmenter) -> tuple[Floats, float, tuple[int, int]]:
+    chalk = _look_over(~pixels, segment) if may_be_light_on_dark(pixels) else None
     # On a dark board the gaps between strokes can pass for ink, and on paper a glint for chalk.
     is_board = chalk is not None and np.median(pixels[::8, ::8]) < _DARK_BOARD
-    overview = None if is_board else _look_over(pixels)
+    overview = None if is_board else _look_over(pixels, segment)
     if chalk and (overview is None or chalk.prominence > 2 * overview.prominence):
         pixels, overview = ~pixels, chalk
     if overview is None:
@@ -102,7 +102,7 @@ def _surroundings(start: float, length: float, zoom: float) -> slice:
     return slice(math.ceil(max(start - margin, 0)), int(start + length + margin))
 
 
-def _look_over(pixels: Pixels) -> _Overview | None:
+def _look_over(pixels: Pixels, segment: Segmenter) -> _Overview | None:
     height, width = pixels.shape[:2]
     # A strip is given the area of a photo, so that its characters are not shrunk to nothing.
     zoom = max(TILE / max(height, width), math.sqrt(TILE * TILE / 2 / (height * width)))

@@ -9,11 +9,10 @@ import numpy as np
 
 from model.arrays import Floats
 from model.detection.baseline import Baseline
-from model.detection.ink_finder import Ink, find_ink
+from model.detection.ink_finder import Ink
 from model.detection.overview import Overview
 from model.detection.pieces import choose_digit, find_pieces, rings_among
 from model.detection.window import Window
-from model.files.images import Picture
 
 # In digit heights: the widest digit, and the longest line that a loop or a bar of one passes for.
 _LONGEST, _LONGEST_PART = 1.5, 2.7
@@ -23,9 +22,8 @@ def may_be_one_digit(window: Window, lines: list[Baseline]) -> bool:
     return not (window.boxed or _has_number(lines, _LONGEST_PART))
 
 
-def find_lone_digit(window: Window, lines: list[Baseline]) -> tuple[Ink, list[Baseline]] | None:
-    """The ink, and its line. Of the line finder's `lines`, those that are sure are kept."""
-    ink = find_ink(Picture(window.pixels, 1))
+def lone_digit_lines(ink: Ink, lines: list[Baseline]) -> list[Baseline] | None:
+    """The line of the ink's one digit, and those of `lines` that are sure; or else None."""
     pieces, labels = find_pieces(ink.coverage)
     if not pieces or rings_among(pieces):
         return None
@@ -48,7 +46,7 @@ def find_lone_digit(window: Window, lines: list[Baseline]) -> tuple[Ink, list[Ba
         elif line.presence > 0.9 and line.height > 0.5 * height:
             others.append(line)
     found = [Baseline(np.array([min(ends), max(ends)]), own.y, height), *others]
-    return ink, sorted(found, key=lambda line: line.y.mean())
+    return sorted(found, key=lambda line: line.y.mean())
 
 
 def as_seen_in(overview: Overview, ink: Ink) -> Floats:

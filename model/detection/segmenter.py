@@ -20,12 +20,27 @@ from model.pretrained import INK_FINDER
 SMALL_TILE, TILE = 96, 192  # the only squares that are compiled
 
 
-def segment(pixels: Pixels, reach: int) -> Floats:
-    """Each pixel's probability of being handwriting. `reach` is wider than any stroke."""
-    features = paper_features(pixels, reach)
-    tile = (SMALL_TILE,) * 2 if max(features.shape[:2]) <= SMALL_TILE else (TILE, TILE)
-    found = in_tiles(features, tile, lambda part: np.asarray(_probabilities(*_finder(), part)))
-    return _with_straight_strokes(found[..., 0], darkness=features[..., 0] / 2)
+class Segmenter:
+    """The ink finder's network."""
+
+    def __init__(self, weights: Weights) -> None:
+        self._run = partial(_probabilities, weights.card.architecture, weights.on_device())
+
+    def __call__(self, pixels: Pixels, reach: int) -> Floats:
+        """Each pixel's probability of being handwriting. `reach` is wider than any stroke."""
+        features = paper_features(pixels, reach)
+        tile = (SMALL_TILE,) * 2 if max(features.shape[:2]) <= SMALL_TILE else (TILE, TILE)
+        found = in_tiles(features, tile, lambda part: np.asarray(self._run(part)))
+        return _with_straight_strokes(found[..., 0], darkness=features[..., 0] / 2)
+
+    def warm(self) -> None:
+        for side in (SMALL_TILE, TILE):
+            self(np.zeros((side, side), np.uint8), reach=3)
+
+
+@cache
+def shipped_segmenter() -> Segmenter:
+    return Segmenter(Weights.from_bytes(INK_FINDER.read_bytes()))
 
 
 def _with_straight_strokes(probabilities: Floats, darkness: Floats) -> Floats:
@@ -39,18 +54,6 @@ def _with_straight_strokes(probabilities: Floats, darkness: Floats) -> Floats:
     is_writing[rim_of(marks)] = False
     restored = np.minimum(20 * probabilities, 1.3 * darkness).clip(max=1) * is_writing[marks]
     return np.asarray(np.maximum(probabilities, restored))
-
-
-def warm() -> None:
-    for side in (SMALL_TILE, TILE):
-        segment(np.zeros((side, side), np.uint8), reach=3)
-
-
-@cache
-def _finder() -> tuple[InkNet, Params]:
-    weights = Weights.from_bytes(INK_FINDER.read_bytes())
-    assert isinstance(weights.card.architecture, InkNet)
-    return weights.card.architecture, weights.on_device()
 
 
 @partial(jax.jit, static_argnums=0)

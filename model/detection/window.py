@@ -7,9 +7,11 @@ from typing import Self
 import cv2
 import numpy as np
 
-from model.arrays import Floats, Pixels
+from model.arrays import Box, Floats, Pixels
 from model.detection.features import paper_features
+from model.detection.strokes import bounds
 from model.imaging import resize
+from model.schema import Strokes
 
 Grid = tuple[Floats, Floats]  # x and y in a window, for each pixel of a view of it
 
@@ -25,6 +27,10 @@ class Window:
     boxed: bool  # there is paper around the field, and perhaps other fields' writing
     light_on_dark: bool = False
     drawn: bool = False  # the picture was made from strokes, so nothing in it is ruling
+    # Pixel (x, y) of the picture is at `origin` + (x, y)·`scale` for the caller.
+    scale: float = 1
+    origin: tuple[float, float] = (0, 0)
+    drawing: Strokes | None = None  # the caller's strokes, if it sent no picture
 
     @classmethod
     def whole(cls, pixels: Pixels) -> Self:
@@ -42,6 +48,17 @@ class Window:
         """[..., 2] to [..., 2]"""
         flat = cv2.perspectiveTransform(points.reshape(1, -1, 2), self.to_picture)
         return np.asarray(flat, points.dtype).reshape(points.shape)
+
+    def box(self, points: Floats) -> Box:
+        """The caller's box around some points of the window."""
+        places = self.in_picture(points.astype(float)) * self.scale + self.origin
+        digits = max(2, 1 - math.floor(math.log10(self.scale)))
+        x, y, width, height = (round(value, digits) for value in bounds([places]))
+        return x, y, width, height
+
+    def strokes(self) -> list[Floats]:
+        """A drawing's strokes, in the window."""
+        return [(path - self.origin) / self.scale + 0.5 for path in self.drawing or ()]
 
     def sample(self, grid: Grid) -> tuple[Pixels, Floats]:
         """The pixels at these places, and 1 where a place lies on the picture, else 0."""

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from model.detection.detector import shipped_detector
 from model.errors import BadInput
 from model.evaluation.scoring import (
     Answer,
@@ -18,15 +19,14 @@ from model.evaluation.scoring import (
 )
 from model.evaluation.sets import LabelledField, LabelledForm, LabelledTable, Sample, read_set
 from model.files.documents import decode_page
-from model.layout.field import Field
+from model.limits import FIELD_SIDE, PAGE_SIDE
 from model.nets.weights import Weights
-from model.pages.settling import read_sheet
-from model.pages.tables.layout import read_tables
+from model.pages.layouts import Layout, Regions, Tables, WholePicture
+from model.pages.reader import PageReader
 from model.pages.templates.template import Template
 from model.progress import Work, Working
-from model.reading.reader import PAGE_SIDE, Reader
-from model.reading.result import Reading
-from model.schema import Method, Region
+from model.reading.recogniser import Recogniser
+from model.schema import BLANK, Method, Page, Reading, Region, Strokes
 
 
 class SetReport(BaseModel):
@@ -48,35 +48,39 @@ class SampleReader:
     """Every call that the evaluation makes into the reading code."""
 
     def __init__(self, weights: Weights, method: Method) -> None:
-        self._reader, self._method = Reader(weights), method
+        self._reader = PageReader(shipped_detector(), Recogniser(weights), method)
         # A page stands in a set once for each of its labelled blocks.
         self.tables = lru_cache(maxsize=1)(self._tables)
 
     def field(self, sample: LabelledField) -> Answer:
-        reader, source, known = self._reader, sample.source, sample.constraints
-        if not isinstance(source, bytes):
-            return _answer(reader.read(Field(source), known, self._method))
+        source, known = sample.source, sample.constraints
         if isinstance(known, Region):
-            return _answer(reader.read_regions(source, {"box": known}, self._method)["box"])
-        return _answer(reader.read_image(source, known, self._method))
+            [field] = self._read(source, Regions({"box": known})).fields
+        else:
+            [field] = self._read(source, WholePicture(known), FIELD_SIDE).fields
+        return _answer(field.reading)
 
     def form(self, image: bytes, template: Template) -> dict[str, Answer]:
-        picture = decode_page(image, longest=PAGE_SIDE)
-        sheet = read_sheet(self._reader, template, picture, method=self._method)
-        return {name: _answer(reading) for name, reading in sheet.readings.items()}
+        return {field.name: _answer(field.reading) for field in self._read(image, template).fields}
 
     def _tables(self, image: bytes) -> tuple[list[dict[Position, Answer]], str | None]:
         """Each table's cells by row and column from 1, and what could not be read."""
-        page = read_tables(self._reader, decode_page(image, longest=PAGE_SIDE), method=self._method)
+        page = self._read(image, Tables())
         tables = [
             {
-                (row, column): _answer(cell.reading)
-                for row, cells in enumerate(table.rows, start=1)
-                for column, cell in enumerate(cells, start=1)
+                (row, column): _answer(field.reading if field else BLANK)
+                for row, fields in enumerate(grid, start=1)
+                for column, field in enumerate(fields, start=1)
             }
-            for table in page.tables
+            for grid in page.grids()
         ]
-        return tables, page.missing
+        return tables, page.error
+
+    def _read(self, source: bytes | Strokes, layout: Layout, side: int = PAGE_SIDE) -> Page:
+        picture = decode_page(source, longest=side) if isinstance(source, bytes) else source
+        if (page := self._reader.read(picture, [layout])).failure:
+            raise page.failure
+        return page
 
 
 def _answer(read: Reading) -> Answer:

@@ -24,8 +24,9 @@ from model.evaluation.scoring import UNSCORED, Comparison, Label, Position
 from model.files import label_table
 from model.files.archives import is_litter, natural_order
 from model.files.documents import decode_page
-from model.pages.templates.template import Sum, Template
-from model.reading.reader import PAGE_SIDE
+from model.limits import PAGE_SIDE
+from model.pages.sums import Sum
+from model.pages.templates.template import Template
 from model.schema import UNCONSTRAINED, Constraints, Region
 
 M = TypeVar("M", bound=BaseModel)

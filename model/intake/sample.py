@@ -9,24 +9,14 @@ import numpy as np
 
 from model.arrays import FRAME_SIZE, Box, Floats, Frame
 from model.detection.ink_finder import Ink, find_ink
-from model.detection.original import InputKind, Original, of_picture
+from model.detection.original import Original, of_picture
 from model.detection.pieces import choose_digit, find_pieces
-from model.detection.segmenter import warm
+from model.detection.segmenter import shipped_segmenter
 from model.detection.strokes import bounds, draw, parse_strokes
 from model.errors import BadInput
 from model.files.images import Picture, decode
 from model.intake.frame import make_frame
-
-__all__ = [
-    "Sample",
-    "digit_in",
-    "from_image",
-    "from_paths",
-    "from_picture",
-    "from_pixels",
-    "from_strokes",
-    "warm",
-]
+from model.schema import InputKind
 
 _DRAWN_SIZE, _DRAWN_PEN = 80, 3
 _WIDEST_DIGIT = 1.9  # times its height
@@ -46,7 +36,7 @@ def from_image(data: bytes) -> Sample:
 
 
 def from_picture(picture: Picture) -> Sample:
-    frame, box, doubt = digit_in(find_ink(picture))
+    frame, box, doubt = digit_in(find_ink(picture, shipped_segmenter()))
     return Sample("image", frame, box, doubt, of_picture(picture, None if doubt else box))
 
 

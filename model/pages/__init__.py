@@ -1,1 +1,1 @@
-"""Where the fields are on a page, and the lines in a field."""
+"""From a picture to a `Page`: finding its fields by a layout, and reading them together."""

@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw, ImageFont
 from model.arrays import Floats
 from model.files.images import Picture
 from model.imaging import resize
-from model.reading.result import Reading
+from model.schema import Reading
 
 # Okabe and Ito's colours, which the colour-blind can tell apart.
 COLOURS = {

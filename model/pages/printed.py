@@ -12,9 +12,8 @@ from PIL import Image
 
 from model.arrays import Corners, Pixels
 from model.files.images import Picture
-from model.reading.result import Reading
 from model.reading.value import value_of
-from model.schema import UNCONSTRAINED
+from model.schema import POORLY_ALIGNED, UNCONSTRAINED, Field, Reading
 
 # The usual argument `tsv` names a config file, which not every installation has.
 _COMMAND = "tesseract stdin stdout --psm 6 --dpi 300 -c tessedit_create_tsv=1"
@@ -28,14 +27,14 @@ class PrintUnread(Exception):
     """Its message says what the user is missing, and why."""
 
 
-def read_print(picture: Picture, readings: Sequence[Reading]) -> list[Reading]:
-    """The same readings with their print filled in, by one run of Tesseract."""
-    printed = {i: each.corners for i, each in enumerate(readings) if each.printed and each.corners}
+def read_print(picture: Picture, fields: Sequence[Field]) -> list[Field]:
+    """The same fields with their print filled in, by one run of Tesseract."""
+    printed = {each.name: each.corners for each in fields if each.reading.printed and each.corners}
     if not printed:
-        return list(readings)
+        return list(fields)
     found = _recognise([_cut_out(picture, corners) for corners in printed.values()])
     words = dict(zip(printed, found, strict=True))
-    return [_with_print(each, words.get(i, [])) for i, each in enumerate(readings)]
+    return [replace(f, reading=_with_print(f.reading, words.get(f.name, []))) for f in fields]
 
 
 def _with_print(reading: Reading, words: list[tuple[str, float]]) -> Reading:
@@ -48,7 +47,7 @@ def _with_print(reading: Reading, words: list[tuple[str, float]]) -> Reading:
         return reading
     value = value_of(text, UNCONSTRAINED)
     read = replace(reading, text=text, value=value, confidence=confidence, lines=())
-    if reading.reason == "poorly_aligned":
+    if reading.reason == POORLY_ALIGNED:
         return read
     # A number takes both readers' word for it.
     if confidence < _SURE or (not agreed and (value is not None or reading.verdict == "accepted")):

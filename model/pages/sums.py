@@ -2,23 +2,35 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from heapq import nlargest
 from itertools import accumulate
 from operator import itemgetter
 
-from model.pages.templates.template import Sum
-from model.reading.value import value_of
-from model.schema import Constraints
-from model.verdict import BROKEN_RULE
+import pydantic
 
-Chances = dict[str, float]  # of a field's likeliest texts; what is left over is some other text
-_Totals = dict[float, float]  # the chance of each value that some terms may add up to
+from model.limits import MAX_REGIONS
+from model.reading.rescoring import Candidate, Term, rescore
+from model.reading.value import value_of
+from model.schema import POORLY_ALIGNED, Constraints, Field
+
+_Totals = dict[float, float]  # the chance of each value that some fields may add up to
 
 _PLACES = 6  # so that 0.1 + 0.2 is 0.3
 _MOST_TOTALS = 100
 _ROUNDS = 3  # news travels one sum further in each
+
+
+class Sum(pydantic.BaseModel, frozen=True, extra="forbid"):
+    """The fields `parts` add up to the field `total`."""
+
+    parts: tuple[str, ...] = pydantic.Field(min_length=1, max_length=MAX_REGIONS)
+    total: str
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return *self.parts, self.total
 
 
 @dataclass(frozen=True)
@@ -28,68 +40,77 @@ class SumCheck:
     holds: bool | None  # None where some field is no number, or all are empty
 
 
-def check_sums(
-    sums: Sequence[Sum], texts: Mapping[str, str | None], regions: Mapping[str, Constraints]
-) -> tuple[SumCheck, ...]:
-    """An empty text or a dash counts as nought, and None or no entry as unknown."""
+def check_sums(sums: Sequence[Sum], fields: Iterable[Field]) -> tuple[SumCheck, ...]:
+    """By the fields' labels, or else their readings. A field that is not given is unknown."""
+    by_name = {field.name: field for field in fields}
 
     def holds(each: Sum) -> bool | None:
-        terms = [_term(each, name, texts.get(name), regions[name]) for name in each.names]
-        known = [term for term in terms if term is not None]
-        if len(known) < len(terms) or not any(texts[name] for name in each.names):
+        texts = {name: summed_text(by_name[name]) for name in each.names if name in by_name}
+        values = [
+            _addend(each, name, text, by_name[name].constraints) for name, text in texts.items()
+        ]
+        known = [value for value in values if value is not None]
+        if len(known) < len(each.names) or not any(texts.values()):
             return None
         return round(math.fsum(known), _PLACES) == 0
 
     return tuple(SumCheck(each.parts, each.total, holds(each)) for each in sums)
 
 
-def weighed_by_sums(
-    sums: Sequence[Sum], chances: Mapping[str, Chances], regions: Mapping[str, Constraints]
-) -> dict[str, Chances]:
-    """Each text's chance given the ink of all the fields, by belief propagation.
+def summed_text(field: Field) -> str | None:
+    """Empty for nought, and None where the field holds something not known to be a number."""
+    if field.label:
+        return field.label.text
+    if field.reading.verdict == "blank" or field.reading.reason == "dash":
+        return ""
+    return None if field.reading.reason == POORLY_ALIGNED else field.reading.text or None
 
-    Readings that break a sum stay possible, at the odds of a writer's adding wrongly.
+
+def rescore_by_sums(
+    sums: Sequence[Sum],
+    candidates: Mapping[str, Sequence[Candidate]],
+    constraints: Mapping[str, Constraints],
+) -> dict[str, list[Candidate]]:
+    """Each field's candidates given the ink of all the fields, by belief propagation.
+
+    A sum is a term for each of its fields: the probability that the other fields make it hold.
     """
-    support: dict[str, dict[Sum, Chances]] = {name: {} for name in chances}
+    terms: dict[str, dict[Sum, Term]] = {name: {} for name in candidates}
 
-    def belief(name: str, without: Sum | None = None) -> Chances:
-        heard = [factors for each, factors in support[name].items() if each != without]
-        weights = {
-            text: chance * math.prod(factors[text] for factors in heard)
-            for text, chance in chances[name].items()
+    def belief(name: str, without: Sum | None = None) -> list[Candidate]:
+        return rescore(candidates[name], (t for each, t in terms[name].items() if each != without))
+
+    for each in [each for each in sums if candidates.keys() >= set(each.names)] * _ROUNDS:
+        addends = {
+            name: {
+                text: _addend(each, name, text, constraints[name]) for text, _ in candidates[name]
+            }
+            for name in each.names
         }
-        unlisted = max(1 - sum(chances[name].values()), 0) * BROKEN_RULE ** len(heard)
-        total = sum(weights.values()) + unlisted
-        return {text: weight / total if weight else 0.0 for text, weight in weights.items()}
-
-    for each in [each for each in sums if chances.keys() >= set(each.names)] * _ROUNDS:
-        terms = [
-            {text: _term(each, n, text, regions[n]) for text in chances[n]} for n in each.names
-        ]
-        totals = [_totals(t, belief(n, each)) for n, t in zip(each.names, terms, strict=True)]
+        totals = [_totals(addends[name], belief(name, each)) for name in each.names]
         before = accumulate(totals, _added, initial={0.0: 1.0})
         after = [*accumulate(reversed(totals), _added, initial={0.0: 1.0})][-2::-1]
-        for name, own, left, right in zip(each.names, terms, before, after, strict=False):
-            support[name][each] = {
-                text: BROKEN_RULE + (1 - BROKEN_RULE) * _chance_of_nought(term, left, right)
-                for text, term in own.items()
+        for name, left, right in zip(each.names, before, after, strict=False):
+            fits = {
+                text: _chance_of_nought(own, left, right) for text, own in addends[name].items()
             }
-    return {name: belief(name) for name in chances}
+            terms[name][each] = Term(fits.__getitem__)
+    return {name: belief(name) for name in candidates}
 
 
-def _term(each: Sum, name: str, text: str | None, constraints: Constraints) -> float | None:
-    """With the total negative, so that a sum that holds comes to nought."""
+def _addend(each: Sum, name: str, text: str | None, constraints: Constraints) -> float | None:
+    """The total is negative, so that a sum that holds comes to nought. A dash counts as nought."""
     if text is None:
         return None
     value = value_of(text, constraints) if text.strip("-") else 0
     return -value if value and name == each.total else value
 
 
-def _totals(terms: Mapping[str, float | None], chances: Chances) -> _Totals:
+def _totals(addends: Mapping[str, float | None], candidates: Sequence[Candidate]) -> _Totals:
     totals: _Totals = defaultdict(float)
-    for text, term in terms.items():
-        if term is not None:
-            totals[term] += chances[text]
+    for text, probability in candidates:
+        if (addend := addends[text]) is not None:
+            totals[addend] += probability
     return totals
 
 
@@ -101,7 +122,7 @@ def _added(one: _Totals, other: _Totals) -> _Totals:
     return dict(nlargest(_MOST_TOTALS, totals.items(), key=itemgetter(1)))
 
 
-def _chance_of_nought(term: float | None, left: _Totals, right: _Totals) -> float:
-    if term is None:
+def _chance_of_nought(addend: float | None, left: _Totals, right: _Totals) -> float:
+    if addend is None:
         return 0.0
-    return sum(chance * right.get(round(-term - a, _PLACES), 0) for a, chance in left.items())
+    return sum(chance * right.get(round(-addend - a, _PLACES), 0) for a, chance in left.items())

@@ -1,16 +1,15 @@
-"""Choose a line's string among the networks' opinions, knowing its field's constraints."""
+"""Choose a line's text from its lattices, rescored by its field's constraints."""
 
 from typing import NamedTuple
 
-from model.nets.alphabet import DIGITS, OTHER, PADDING, STRUCK, WORD
-from model.reading.checks import within_range
-from model.reading.combs import filling
+from model.nets.alphabet import DIGITS, OTHER, PADDING, STRUCK, TEXT, WORD
+from model.reading.checks import out_of_range
 from model.reading.grammars import grammar_for
-from model.reading.interpretation import Candidate, Lattice, rank, rank_within, text_of
-from model.reading.result import Alternative
+from model.reading.interpretation import Lattice, rank, rank_within, text_of
+from model.reading.rescoring import Candidate, Term, rescore, total_of
 from model.reading.value import without_guards
-from model.schema import Constraints
-from model.verdict import BROKEN_RULE, NEAR_CALL
+from model.schema import Alternative, Constraints
+from model.verdict import NEAR_CALL
 
 MARK_RISK = 0.12
 _REASONS = {STRUCK: "struck_out", WORD: "words", OTHER: "stray_mark", PADDING: "stray_mark"}
@@ -27,9 +26,9 @@ class Choice(NamedTuple):
         return text_of(self.symbols)
 
 
-def choose(opinions: list[Lattice], constraints: Constraints, written_cells: int = 0) -> Choice:
-    candidates, fits = _fitted(opinions, constraints)
-    candidates = _in_range(filling(candidates, written_cells), constraints)
+def choose(lattices: list[Lattice], constraints: Constraints, written_cells: int = 0) -> Choice:
+    candidates, fits = _fitted(lattices, constraints)
+    candidates = within_range(filling_comb(candidates, written_cells), constraints)
     best = candidates[0]
     unexpected = best.text.replace(PADDING, "") if constraints.boxes else best.text
     doubt = next((reason for symbol, reason in _REASONS.items() if symbol in unexpected), None)
@@ -46,19 +45,19 @@ def share_with(symbols: str, candidates: list[Candidate]) -> float:
     return sum(share for text, share in candidates if set(text) & set(symbols))
 
 
-def _fitted(opinions: list[Lattice], constraints: Constraints) -> tuple[list[Candidate], bool]:
-    """The ink has to fit by a good deal more than a writer's chance of breaking the rules, so a
-    grammar can choose between two near readings but cannot force a far one."""
-    free, grammar = rank(opinions, constraints), grammar_for(constraints)
-    if grammar is None or not any(symbol in DIGITS for symbol in free[0].text):
+def _fitted(lattices: list[Lattice], constraints: Constraints) -> tuple[list[Candidate], bool]:
+    """The candidates under the field's format, length, roster and checksum, and whether the ink
+    fits those. They are searched for in the lattices, since a roster's id may be far down."""
+    free, grammar = rank(lattices, constraints), grammar_for(constraints)
+    if grammar is None or not has_digits(free[0].text):
         return free, True
-    fitting, fit = rank_within(opinions, grammar, constraints)
+    fitting, fit = rank_within(lattices, grammar, constraints)
     if not fitting:
         return free, False
-    scale = 1 / (fit + BROKEN_RULE * (1 - fit))
-    # That it is no number at all is a doubt which no grammar settles.
-    scale *= 1 - sum(p for text, p in free if not any(symbol in DIGITS for symbol in text))
-    candidates = [Candidate(text, min(1.0, max(share * scale, 0))) for text, share in fitting]
+    # That the field holds no number at all is a doubt which no grammar settles.
+    is_number = 1 - total_of(each for each in free if not has_digits(each.text))
+    numbers = [Candidate(text, max(share * is_number, 0)) for text, share in fitting]
+    candidates = rescore(numbers, [Term(lambda _: 1, fit - total_of(numbers))])
     # A grammar may swap one digit for another, but may not quietly add or drop a separator.
     forced = fit < NEAR_CALL or _marks(fitting[0], constraints) != _marks(free[0], constraints)
     if forced:
@@ -66,11 +65,42 @@ def _fitted(opinions: list[Lattice], constraints: Constraints) -> tuple[list[Can
     return candidates, not forced
 
 
-def _in_range(candidates: list[Candidate], constraints: Constraints) -> list[Candidate]:
-    by_text = {text_of(candidate.text): candidate for candidate in reversed(candidates)}
-    texts = [(text, candidate.probability) for text, candidate in by_text.items()]
-    texts.sort(key=lambda item: candidates.index(by_text[item[0]]))
-    return [Candidate(by_text[text].text, p) for text, p in within_range(texts, constraints)]
+def filling_comb(candidates: list[Candidate], cells: int) -> list[Candidate]:
+    """Each written cell of a comb holds a character, though a straight 1 can pass for a wall.
+
+    A fuller text comes first with its own low probability, so that a person looks at it.
+    """
+    if not 0 < _characters(candidates[0].text) < cells:
+        return candidates
+    fills = Term(lambda text: _characters(text) == cells)
+    best, *_ = rescored = rescore(candidates, [fills])
+    fuller = [
+        candidate
+        for candidate, (text, probability) in zip(candidates, rescored, strict=True)
+        if fills.fit(text) and probability > best.probability
+    ][:1]
+    return fuller + [candidate for candidate in candidates if candidate not in fuller]
+
+
+def within_range(candidates: list[Candidate], constraints: Constraints) -> list[Candidate]:
+    """The first candidate for each text, weighed again knowing `min` and `max`."""
+    first: dict[str, Candidate] = {}
+    for candidate in candidates:
+        first.setdefault(text_of(candidate.text), candidate)
+    candidates = list(first.values())
+    inside = {c.text: c.probability for t, c in first.items() if not out_of_range(t, constraints)}
+    if len(inside) == len(candidates) or max(inside.values(), default=0) < NEAR_CALL:
+        return candidates
+    in_range = Term(inside.__contains__, 1 - total_of(candidates))
+    return sorted(rescore(candidates, [in_range]), key=lambda each: -each.probability)
+
+
+def has_digits(symbols: str) -> bool:
+    return any(symbol in DIGITS for symbol in symbols)
+
+
+def _characters(symbols: str) -> int:
+    return sum(symbol in TEXT + PADDING for symbol in symbols)
 
 
 def _marks(candidate: Candidate, constraints: Constraints) -> str:

@@ -6,15 +6,15 @@ import cv2
 import numpy as np
 
 from model.arrays import Box, Floats, Ints
-from model.detection.placement import Placement
+from model.detection.window import Window
 from model.nets.alphabet import BLANK, DIGITS, MARKS, RUNS, SIGNS, TEXT
 from model.nets.reader_architecture import DIGIT_HEIGHT, STRIP_HEIGHT
 from model.reading.cuts import Cuts
 from model.reading.graph import Path
 from model.reading.network import Network
-from model.reading.result import Character
 from model.reading.sdnn import CharacterPosition
 from model.reading.strips import Strip
+from model.schema import Character
 
 # In digit heights, from one digit's middle to the next's.
 _FAR_APART, _APART = 2.4, 1.6
@@ -28,10 +28,15 @@ class Located(NamedTuple):
     unread: str | None = None  # the doubt that ink with no character near it raises
 
 
-def locate(path: Path | None, strip: Strip, placement: Placement, network: Network) -> Located:
-    """Each piece of ink goes to the symbol that was sighted nearest to it."""
+def locate(
+    path: Path | None, strip: Strip, window: Window, network: Network, in_comb: bool
+) -> Located:
+    """Each piece of ink goes to the symbol that was seen nearest to it.
+
+    The cells of a comb part its digits, and hold no point.
+    """
     width = len(strip.x)
-    whole = _box(strip, placement, (0, 5, width, STRIP_HEIGHT - 5))
+    whole = _box(strip, window, (0, 5, width, STRIP_HEIGHT - 5))
     symbols = path.text if path else ""
     if path is None or not set(symbols) & set(TEXT):
         return Located((), whole)
@@ -42,13 +47,10 @@ def locate(path: Path | None, strip: Strip, placement: Placement, network: Netwo
     characters = []
     for index, symbol in enumerate(symbols):
         if symbol in TEXT:
-            box = _box(
-                strip, placement, _extent(cuts.boxes[nearest == index], columns[index], width)
-            )
+            box = _box(strip, window, _extent(cuts.boxes[nearest == index], columns[index], width))
             characters.append(_character(symbol, box, seen[index].distances, network))
     box = union([character.box for character in characters])
-    in_comb = bool(placement.field.constraints.boxes)  # whose cells part digits, and hold no point
-    has_run = bool(set(symbols) & set(RUNS))  # whose ink may lie far from where it was sighted
+    has_run = bool(set(symbols) & set(RUNS))  # whose ink may lie far from where it was seen
     stray = not has_run and (_has_stray_ink(columns, cuts) or _has_unread_one(columns, strip))
     unread = "stray_mark" if stray else None
     if not unread and not in_comb and _has_unread_point(symbols, columns, strip):
@@ -143,9 +145,9 @@ def _extent(boxes: Ints, column: float, width: int) -> tuple[int, int, int, int]
     return max(middle - 3, 0), 5, min(middle + 4, width), STRIP_HEIGHT - 5
 
 
-def _box(strip: Strip, placement: Placement, extent: tuple[int, int, int, int]) -> Box:
+def _box(strip: Strip, window: Window, extent: tuple[int, int, int, int]) -> Box:
     left, top, right, bottom = extent
     x, y = strip.grid
     rows, columns = [top, top, bottom - 1, bottom - 1], [left, right - 1] * 2
     outwards = np.array([(-1, -1), (1, -1), (-1, 1), (1, 1)]) * (y[1, 0] - y[0, 0]) / 2
-    return placement.box(np.column_stack([x[rows, columns], y[rows, columns]]) + outwards)
+    return window.box(np.column_stack([x[rows, columns], y[rows, columns]]) + outwards)

@@ -1,14 +1,10 @@
-"""What a field's constraints say of a text, and of a choice among texts."""
+"""What a field's constraints say of a text."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
-from model.layout.field import Field
 from model.reading.grammars import grammar_for, spells
-from model.reading.result import Alternative, Line, Reading
 from model.reading.value import is_within_years, value_of, values_of, without_guards
-from model.schema import Constraints
-from model.verdict import BROKEN_RULE, NEAR_CALL
+from model.schema import Alternative, Constraints, Field, Line, Reading
 
 
 def fault_in(text: str, constraints: Constraints) -> str | None:
@@ -16,34 +12,17 @@ def fault_in(text: str, constraints: Constraints) -> str | None:
     grammar, lines = grammar_for(constraints), text.splitlines()
     if grammar and not all(spells(grammar, line) and line.split() == [line] for line in lines):
         return "poor_fit"
-    return "out_of_range" if any(_out_of_range(line, constraints) for line in lines) else None
+    return "out_of_range" if any(out_of_range(line, constraints) for line in lines) else None
 
 
-def within_range(
-    candidates: Sequence[tuple[str, float]], constraints: Constraints
-) -> list[tuple[str, float]]:
-    """A line's likeliest texts and their probabilities, weighed again knowing the field's range."""
-    outside = {text for text, _ in candidates if _out_of_range(text, constraints)}
-    inside = [share for text, share in candidates if text not in outside]
-    if not outside or max(inside, default=0) < NEAR_CALL:
-        return list(candidates)
-    total = 1 - (1 - BROKEN_RULE) * sum(share for text, share in candidates if text in outside)
-    weighed = [
-        (text, min(1.0, share * (BROKEN_RULE if text in outside else 1) / total))
-        for text, share in candidates
-    ]
-    return sorted(weighed, key=lambda candidate: -candidate[1])
-
-
-def concluded(reading: Reading, field: Field) -> Reading:
+def apply_constraints(reading: Reading, field: Field) -> Reading:
     """Add what the field knows, and its ink does not."""
     constraints = field.constraints
     if reading.lines and grammar_for(constraints):
         lines = tuple(_bare(line, constraints) for line in reading.lines)
         reading = replace(reading, lines=lines, text="\n".join(line.text for line in lines))
-    is_one_number = reading.reason != "several_numbers"
-    value = value_of(reading.text, constraints) if is_one_number else None
-    reading = replace(reading, corners=field.outline, value=value)
+    reading = replace(reading, corners=field.corners)
+    reading = replace(reading, value=value_in(replace(field, reading=reading)))
     if field.doubt:
         return reading.doubted(field.doubt)
     if reading.reason in (None, "low_confidence") and (
@@ -53,7 +32,14 @@ def concluded(reading: Reading, field: Field) -> Reading:
     return reading
 
 
-def _out_of_range(text: str, constraints: Constraints) -> bool:
+def value_in(field: Field) -> float | None:
+    """The number that the field's label, or else its reading, stands for."""
+    if field.label is None and field.reading.reason == "several_numbers":
+        return None
+    return value_of(field.text, field.constraints)
+
+
+def out_of_range(text: str, constraints: Constraints) -> bool:
     """What is no number at all is in no range."""
     if years := constraints.year_range:
         return not is_within_years(without_guards(text, constraints), years)

@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from copy import copy
 from itertools import pairwise
-from typing import NamedTuple
 
 from model.nets.alphabet import PADDING, PRINT, RUNS, STRUCK, TEXT
 from model.reading.grammars import spelling
@@ -21,12 +20,13 @@ from model.reading.graph import (
     n_best,
     viterbi,
 )
+from model.reading.rescoring import Candidate
 from model.reading.value import without_guards
 from model.schema import Constraints
 
-_STRINGS = 6  # that each opinion proposes
+_STRINGS = 6  # that each lattice proposes
 _BEAM = 24
-_NEVER_CERTAIN = 1e-7  # the least that is left for strings which no opinion proposed
+_NEVER_CERTAIN = 1e-7  # the least that is left for strings which no lattice proposed
 # Without this, a badly formed digit is too readily dropped as something else.
 _OTHER_HANDICAP = math.exp(-2)
 _CLOSING_HANDICAP = math.exp(-1)  # and the tail of a last digit is too readily a dash
@@ -62,22 +62,22 @@ class Lattice:
         return {text: self.share(penalty) for text, penalty in n_best(paths, _STRINGS, log_add)}
 
 
-def with_pen(opinions: Sequence[Lattice], pen: Lattice) -> list[Lattice]:
-    """Add the pen network's opinion, which rests on other evidence, and so makes other mistakes.
+def with_pen(lattices: Sequence[Lattice], pen: Lattice) -> list[Lattice]:
+    """Add the pen network's lattice, which rests on other evidence, and so makes other mistakes.
 
     What both allow counts most, by the geometric mean of their probabilities. Each keeps a small
     say of its own, for when they have no string in common.
     """
-    total = sum(opinion.weight for opinion in opinions)
-    first = _mixed(opinions, [opinion.strings for opinion in opinions])
+    total = sum(lattice.weight for lattice in lattices)
+    first = _mixed(lattices, [lattice.strings for lattice in lattices])
     shared = {
         text: math.sqrt(share * first[text])
         for text, share in pen.strings.items()
         if share * first.get(text, 0) > 0
     }
-    alone = [copy(opinion) for opinion in (*opinions, pen)]
-    for opinion in alone[:-1]:
-        opinion.weight *= _OWN_SAY / total
+    alone = [copy(lattice) for lattice in (*lattices, pen)]
+    for lattice in alone[:-1]:
+        lattice.weight *= _OWN_SAY / total
     alone[-1].weight = _OWN_SAY
     return [*alone, Lattice(_spelling_out(shared), sum(shared.values()))] if shared else alone
 
@@ -96,51 +96,46 @@ def _spelling_out(shares: dict[str, float]) -> Graph:
     return Graph(end + 1, arcs)
 
 
-class Candidate(NamedTuple):
-    text: str  # in the reader's whole alphabet
-    probability: float
-
-
-def rank(opinions: Sequence[Lattice], constraints: Constraints) -> list[Candidate]:
+def rank(lattices: Sequence[Lattice], constraints: Constraints) -> list[Candidate]:
     """The best first."""
-    return _pool(opinions, [opinion.strings for opinion in opinions], constraints)
+    return _pool(lattices, [lattice.strings for lattice in lattices], constraints)
 
 
 def rank_within(
-    opinions: Sequence[Lattice], grammar: Grammar, constraints: Constraints
+    lattices: Sequence[Lattice], grammar: Grammar, constraints: Constraints
 ) -> tuple[list[Candidate], float]:
     """The strings that fit, if any do, and the probability that the ink spells one that fits."""
-    graphs = [compose(o.graph, _passing_over_others(grammar), _BEAM) for o in opinions]
-    pairs = list(zip(opinions, graphs, strict=True))
+    graphs = [compose(o.graph, _passing_over_others(grammar), _BEAM) for o in lattices]
+    pairs = list(zip(lattices, graphs, strict=True))
     fit = sum(o.weight * o.share(forward(graph)) for o, graph in pairs)
-    candidates = _pool(opinions, [o.strings_of(graph) for o, graph in pairs], constraints)
-    return candidates, fit / sum(opinion.weight for opinion in opinions)
+    candidates = _pool(lattices, [o.strings_of(graph) for o, graph in pairs], constraints)
+    return candidates, fit / sum(lattice.weight for lattice in lattices)
 
 
 def text_of(symbols: str) -> str:
     return "".join(symbol for symbol in symbols if symbol in TEXT)
 
 
-def best_path(opinions: Sequence[Lattice], text: str) -> Path | None:
-    keenest = sorted(opinions, key=lambda opinion: -opinion.strings.get(text, 0))
-    paths = (viterbi(compose(opinion.graph, spelling(text), _BEAM)) for opinion in keenest)
+def best_path(lattices: Sequence[Lattice], text: str) -> Path | None:
+    keenest = sorted(lattices, key=lambda lattice: -lattice.strings.get(text, 0))
+    paths = (viterbi(compose(lattice.graph, spelling(text), _BEAM)) for lattice in keenest)
     return next(filter(None, paths), None)
 
 
-def _mixed(opinions: Sequence[Lattice], proposals: list[dict[str, float]]) -> dict[str, float]:
-    total = sum(opinion.weight for opinion in opinions)
+def _mixed(lattices: Sequence[Lattice], proposals: list[dict[str, float]]) -> dict[str, float]:
+    total = sum(lattice.weight for lattice in lattices)
     pooled: defaultdict[str, float] = defaultdict(float)
-    for opinion, strings in zip(opinions, proposals, strict=True):
+    for lattice, strings in zip(lattices, proposals, strict=True):
         for text, share in strings.items():
-            pooled[text] += share * opinion.weight / total
+            pooled[text] += share * lattice.weight / total
     return pooled
 
 
 def _pool(
-    opinions: Sequence[Lattice], proposals: list[dict[str, float]], constraints: Constraints
+    lattices: Sequence[Lattice], proposals: list[dict[str, float]], constraints: Constraints
 ) -> list[Candidate]:
     """Strings that mean the same count together, under the likeliest of them."""
-    pooled = _mixed(opinions, proposals)
+    pooled = _mixed(lattices, proposals)
     alike: defaultdict[str, list[str]] = defaultdict(list)
     for text in pooled:
         alike[_meaning(text, constraints)].append(text)

@@ -1,7 +1,9 @@
-"""Read lines: gather the networks' opinions of each, and settle on a string."""
+"""The recogniser: from the detected lines of some fields to each field's reading."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
+from functools import partial
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -9,135 +11,166 @@ import numpy as np
 from model import allowance
 from model.arrays import Floats
 from model.detection.baseline import Baseline
-from model.detection.detector import Detection
-from model.detection.placement import Placement
-from model.nets.alphabet import DIGITS, PRINT, STRUCK, WORD
+from model.detection.detector import Detection, Detector
+from model.detection.placement import Source, outline_of, window_on
+from model.errors import BadWeights, TooLarge
+from model.limits import MAX_CHARACTERS
+from model.nets.alphabet import PRINT, STRUCK, WORD
+from model.nets.reader_architecture import ReaderNet
+from model.nets.weights import Weights
 from model.reading import sdnn, segmentation, trace
-from model.reading.candidates import MARK_RISK, Choice, choose, share_with
-from model.reading.characters import Located, locate
-from model.reading.combs import written_cells
+from model.reading.candidates import MARK_RISK, choose, share_with
+from model.reading.characters import locate
+from model.reading.checks import apply_constraints
 from model.reading.interpretation import Lattice, best_path, rank, with_pen
 from model.reading.network import Network
-from model.reading.strips import Look, Strip
-from model.schema import UNCONSTRAINED, Constraints, Method
+from model.reading.strips import Stretch, Strip
+from model.reading.verdicts import LineReading, judge_field
+from model.schema import DEFAULT_METHOD, UNCONSTRAINED, Constraints, Field, Method
 
-_SECOND_LOOKS: tuple[Look, ...] = ((1.25, 0.95, 0), (0.9, 0.86, 0))  # sheared, a wall is a 1
-_SETTLED = 0.93  # a first look that is this sure is the only one
+# No shear: it makes a cell's border look like the digit 1.
+_AUGMENTED_VIEWS: tuple[Stretch, ...] = ((1.25, 0.95, 0), (0.9, 0.86, 0))
+_SETTLED = 0.93  # a plain view that is this sure needs no augmented ones
 _SEGMENTATION_WEIGHT = 0.15
 
 
-@dataclass(frozen=True)
-class SeenLine:
-    placement: Placement
-    survey: Detection
+class _Line(NamedTuple):
+    detection: Detection
     baseline: Baseline
     constraints: Constraints
 
 
-@dataclass(frozen=True)
-class SeenField:
-    placement: Placement
-    survey: Detection
-    stacked: bool  # its two lines are a fraction
+class Recogniser:
+    """Threads may share one."""
 
-    @property
-    def lines(self) -> list[SeenLine]:
-        # The constraints are about a fraction as a whole, not about either of its halves.
-        constraints = UNCONSTRAINED if self.stacked else self.placement.field.constraints
-        return [
-            SeenLine(self.placement, self.survey, line, constraints) for line in self.survey.lines
+    def __init__(self, weights: Weights) -> None:
+        card = weights.card
+        if not isinstance(card.architecture, ReaderNet):
+            raise BadWeights(f"This is a {card.task} model. Reading numbers takes a reader model.")
+        network = partial(Network, card.architecture, weights.params, card.calibration.temperature)
+        self._strips = network("strip")
+        self._pen = network("trace") if card.architecture.follows_pen else None
+        self.networks = list(filter(None, (self._strips, self._pen)))
+        self.min_confidence = card.calibration.min_confidence
+
+    def warm(self) -> None:
+        for network in self.networks:
+            network.warm()
+
+    def read(
+        self,
+        detector: Detector,
+        source: Source,
+        fields: Sequence[Field],
+        method: Method = DEFAULT_METHOD,
+        min_confidence: float | None = None,
+    ) -> list[Field]:
+        """The fields, each with its reading. All their lines go through the network together."""
+        threshold = self.min_confidence if min_confidence is None else min_confidence
+        detections = [_locate_lines(detector, source, field) for field in fields]
+        lines = [
+            # A field's constraints are about a fraction as a whole, not about either of its halves.
+            _Line(
+                detection, baseline, UNCONSTRAINED if detection.is_fraction else field.constraints
+            )
+            for field, detection in zip(fields, detections, strict=True)
+            for baseline in detection.lines
         ]
+        found, read = iter(self._read_lines(lines, method)), []
+        for field, detection in zip(fields, detections, strict=True):
+            reading = judge_field(detection, list(islice(found, len(detection.lines))), threshold)
+            outlined = replace(field, corners=field.corners or outline_of(source))
+            read.append(replace(field, reading=apply_constraints(reading, outlined)))
+        return read
 
-
-class LineReading(NamedTuple):
-    baseline: Baseline
-    strip: Strip
-    choice: Choice
-    located: Located
-
-    @property
-    def has_digits(self) -> bool:
-        return any(symbol in DIGITS for symbol in self.choice.symbols)
-
-
-@dataclass(frozen=True)
-class LineReader:
-    network: Network
-    pen_network: Network | None
-
-    def read(self, lines: Sequence[SeenLine], method: Method) -> list[LineReading]:
-        """The first looks at all the lines go through the network together, and then the second."""
-        strips = [Strip.of(line.survey, line.baseline) for line in lines]
+    def _read_lines(self, lines: Sequence[_Line], method: Method) -> list[LineReading]:
+        strips = [Strip.of(line.detection, line.baseline) for line in lines]
         if method == "segmentation":
-            opinions = [[self._by_segmentation(strip, 1.0)] for strip in strips]
+            lattices = [[self._by_segmentation(strip, 1.0)] for strip in strips]
         else:
-            opinions = [[opinion] for opinion in self._by_sdnn(strips)]
+            lattices = [[lattice] for lattice in self._by_sdnn(strips)]
             unsure = [
                 (line, strip, known)
-                for line, strip, known in zip(lines, strips, opinions, strict=True)
+                for line, strip, known in zip(lines, strips, lattices, strict=True)
                 if not _is_settled(known, line.constraints)
             ]
-            again = [
-                Strip.of(line.survey, line.baseline, look)
+            augmented = [
+                Strip.of(line.detection, line.baseline, stretch)
                 for line, _, _ in unsure
-                for look in _SECOND_LOOKS
+                for stretch in _AUGMENTED_VIEWS
             ]
-            further = iter(self._by_sdnn(again))
+            further = iter(self._by_sdnn(augmented))
             for _, strip, known in unsure:
-                known += [next(further) for _ in _SECOND_LOOKS]
+                known += islice(further, len(_AUGMENTED_VIEWS))
                 if method == "combined":
                     known.append(self._by_segmentation(strip, _SEGMENTATION_WEIGHT * len(known)))
-        return [self._settle(*each, method) for each in zip(lines, strips, opinions, strict=True)]
+        return [self._decode(*each, method) for each in zip(lines, strips, lattices, strict=True)]
 
-    def _settle(
-        self, line: SeenLine, strip: Strip, of_ink: list[Lattice], method: Method
+    def _decode(
+        self, line: _Line, strip: Strip, of_ink: list[Lattice], method: Method
     ) -> LineReading:
         allowance.check()
         of_pen = [] if method == "segmentation" else self._by_pen(line, of_ink)
-        window, boxes = line.placement.window, line.constraints.boxes
-        cells = written_cells(strip, window.width, boxes) if boxes and window.boxed else 0
+        window, boxes = line.detection.window, line.constraints.boxes
+        cells = strip.written_cells(window.width, boxes) if boxes and window.boxed else 0
         choice = choose(with_pen(of_ink, *of_pen) if of_pen else of_ink, line.constraints, cells)
         # The strip shows best where a character lies, but some strings only the pen network sees.
         path = best_path(of_ink, choice.symbols) or best_path(of_pen, choice.symbols)
-        located = locate(path, strip, line.placement, self.network)
+        located = locate(path, strip, window, self._strips, in_comb=bool(boxes))
         return LineReading(line.baseline, strip, choice, located)
 
     def _by_sdnn(self, strips: Sequence[Strip]) -> list[Lattice]:
-        found = self.network.distances([strip.features for strip in strips])
+        found = self._strips.distances([strip.features for strip in strips])
         return [
-            Lattice(sdnn.interpretations(self.network, distances, strip.x), 1.0)
+            Lattice(sdnn.interpretations(self._strips, distances, strip.x), 1.0)
             for distances, strip in zip(found, strips, strict=True)
         ]
 
     def _by_segmentation(self, strip: Strip, weight: float) -> Lattice:
-        return Lattice(segmentation.interpretations(self.network, strip), weight)
+        return Lattice(segmentation.interpretations(self._strips, strip), weight)
 
-    def _by_pen(self, line: SeenLine, of_ink: list[Lattice]) -> list[Lattice]:
-        """One, for a drawn number. The pen network knows nothing of words or of striking out."""
-        strokes = [s for s in line.placement.strokes() if _is_part_of(line, s)]
-        if self.pen_network is None or not strokes:
+    def _by_pen(self, line: _Line, of_ink: list[Lattice]) -> list[Lattice]:
+        """One lattice for a drawn number. The pen network knows no words and no striking out."""
+        strokes = [s for s in line.detection.window.strokes() if _is_part_of(line, s)]
+        if self._pen is None or not strokes:
             return []
-        seen = rank(of_ink, line.constraints)
-        if share_with(WORD + PRINT, seen[:1]) or share_with(STRUCK, seen) > MARK_RISK:
+        ranked = rank(of_ink, line.constraints)
+        if share_with(WORD + PRINT, ranked[:1]) or share_with(STRUCK, ranked) > MARK_RISK:
             return []
         if (moved := trace.of_line(strokes, line.baseline)) is None:
             return []
-        [distances] = self.pen_network.distances([moved.features])
-        return [Lattice(sdnn.interpretations(self.pen_network, distances, moved.x), 1.0)]
+        [distances] = self._pen.distances([moved.features])
+        return [Lattice(sdnn.interpretations(self._pen, distances, moved.x), 1.0)]
 
 
-def _is_settled(opinions: list[Lattice], constraints: Constraints) -> bool:
-    best = rank(opinions, constraints)[0]
+def _locate_lines(detector: Detector, source: Source, field: Field) -> Detection:
+    found = detector.detect(window := window_on(source, field.corners))
+    if field.constraints.boxes and window.boxed:
+        # The strip shows the comb's end walls, or a first or last 1 would be taken for one.
+        found = replace(found, lines=[line.reaching(0, window.width) for line in found.lines])
+    # The lines' length in digit heights is known before any reading is done.
+    if (characters := sum(line.length + 1 for line in found.lines)) > MAX_CHARACTERS:
+        where = f"In the region {field.name!r}: " if field.name else ""
+        raise TooLarge(
+            f"{where}The writing is about {characters:,.0f} characters long, and the limit is "
+            f"{MAX_CHARACTERS}. Send it in parts, or name the numbers as regions.",
+            code="too_much_ink",
+        )
+    return found
+
+
+def _is_settled(lattices: list[Lattice], constraints: Constraints) -> bool:
+    best = rank(lattices, constraints)[0]
     return best.probability >= _SETTLED or (PRINT in best.text and best.probability > 0.5)
 
 
-def _is_part_of(line: SeenLine, stroke: Floats) -> bool:
-    """It is nearest to this line, and is no ring, underline or bar."""
+def _is_part_of(line: _Line, stroke: Floats) -> bool:
+    """Whether the stroke is nearest to this line, and is no ring, underline or bar."""
     x, y = (stroke.min(axis=0) + stroke.max(axis=0))[:, None] / 2
-    nearest = min(line.survey.lines, key=lambda other: abs(other.middle_at(x) - y).item())
+    nearest = min(line.detection.lines, key=lambda other: abs(other.middle_at(x) - y).item())
     if nearest is not line.baseline:
         return False
     if np.ptp(stroke, axis=0).max() < 0.7 * nearest.height:
         return True
     points = np.concatenate([stroke, (stroke[1:] + stroke[:-1]) / 2])[:: len(stroke) // 500 + 1]
-    return bool(line.survey.ink_at((points[None, :, 0], points[None, :, 1])).mean() > 0.2)
+    return bool(line.detection.ink_at((points[None, :, 0], points[None, :, 1])).mean() > 0.2)

@@ -2,20 +2,18 @@
 
 from collections.abc import Mapping
 
+from model.arrays import corners_of
 from model.errors import BadInput, TooLarge
 from model.files.images import Picture
-from model.layout.field import Field, corners_of
 from model.limits import MAX_REGION_COVER, MAX_REGIONS
-from model.schema import Region
+from model.schema import Field, Region
 
 _ON_PAGE = 0.9  # with less of a region than this, digits could be missing unnoticed
 
 
 def fields_in(page: Picture, regions: Mapping[str, Region]) -> list[Field]:
     check_regions(regions, page.size)
-    return [
-        Field(page, corners_of(region.box), region, name=name) for name, region in regions.items()
-    ]
+    return [Field(name, corners_of(region.box), region) for name, region in regions.items()]
 
 
 def check_regions(regions: Mapping[str, Region], page_size: tuple[int, int]) -> None:

@@ -11,13 +11,17 @@ from model.arrays import Floats, Mask
 from model.detection.baseline import Baseline
 from model.detection.detector import Detection
 from model.detection.window import Grid, Window
+from model.nets.reader_architecture import DIGIT_HEIGHT, STRIP_HEIGHT
 from model.reading.cuts import Cuts, cut_up
 
-Look = tuple[float, float, float]  # how far the writing is stretched across and down, and sheared
+Stretch = tuple[float, float, float]  # of the writing: across, down, and its shear
 
 _WIDEST_STROKE = 15
 _FULL_INK, _DARKEST = 2.0, 3.0
 _MOST_GAIN = 12
+_DIGIT_ROWS = slice((STRIP_HEIGHT - DIGIT_HEIGHT) // 2, (STRIP_HEIGHT + DIGIT_HEIGHT) // 2)
+_CLEAR_OF_WALLS = 0.3  # of a comb's cell's width, to either side of its middle
+_TALL = 0.4  # of a digit's height: more than a dash, and no more than a small 0
 
 
 @dataclass(frozen=True)
@@ -27,10 +31,10 @@ class Strip:
     ink: Floats  # the line finder's, which is coarser than the strip
 
     @classmethod
-    def of(cls, survey: Detection, baseline: Baseline, look: Look = (1, 1, 0)) -> Self:
-        grid = baseline.grid(*look)
-        ink = survey.ink_at(grid)
-        return cls(cut(survey.window, grid, ink), grid, ink)
+    def of(cls, detection: Detection, baseline: Baseline, stretch: Stretch = (1, 1, 0)) -> Self:
+        grid = baseline.grid(*stretch)
+        ink = detection.ink_at(grid)
+        return cls(cut(detection.window, grid, ink), grid, ink)
 
     @property
     def x(self) -> Floats:
@@ -45,6 +49,12 @@ class Strip:
     def cuts(self) -> Cuts:
         own = cv2.dilate(self.ink, np.ones((3, 3), np.uint8)) > 0.3
         return cut_up(own & self.dark)
+
+    def written_cells(self, width: float, boxes: int) -> int:
+        """How many cells of a comb have tall ink in their middle. `width` is the whole comb's."""
+        aside = np.abs(self.x * boxes / width - 0.5 - np.arange(boxes)[:, None])
+        ink = self.dark[_DIGIT_ROWS]
+        return sum(ink[:, middle].any(axis=1).mean() >= _TALL for middle in aside < _CLEAR_OF_WALLS)
 
 
 def cut(window: Window, grid: Grid, ink: Floats) -> Floats:

@@ -6,44 +6,58 @@ Writing that was seen and not read leaves a field neither `accepted` nor `blank`
 import math
 from dataclasses import replace
 from itertools import product
+from typing import NamedTuple
 
+from model.detection.baseline import Baseline
 from model.detection.detector import Detection
+from model.detection.original import of_window
 from model.imaging import to_pixels
 from model.nets.alphabet import PRINT, STRUCK, WORD
-from model.reading.characters import union
-from model.reading.recogniser import LineReading, SeenField
-from model.reading.result import Alternative, Line, Reading
+from model.reading.candidates import Choice, has_digits
+from model.reading.characters import Located, union
+from model.reading.strips import Strip
+from model.schema import BLANK, Alternative, Line, Reading
 
 _SURELY_THERE = 0.75  # a line that the finder gives less may be dismissed by the reader
 _SURELY_EMPTY = 0.9
 
 
-def judge_field(seen: SeenField, found: list[LineReading], threshold: float) -> Reading:
-    placement = seen.placement
+class LineReading(NamedTuple):
+    baseline: Baseline
+    strip: Strip
+    choice: Choice
+    located: Located
+
+
+def judge_field(detection: Detection, found: list[LineReading], threshold: float) -> Reading:
+    window = detection.window
     marked = [each for each in found if not _is_dismissed(each)]
-    unread = seen.survey.has_ink_outside([each.baseline for each in found])
+    unread = detection.has_ink_outside([each.baseline for each in found])
     boxes = [each.located.box for each in marked]
-    original = placement.original(union(boxes) if boxes and not unread else None)
-    if not marked and not unread and not placement.strokes():
-        return Reading("", "blank", "no_ink", None, original=original)
+    original = of_window(window, union(boxes) if boxes and not unread else None)
+    if not marked and not unread and not window.drawing:
+        return replace(BLANK, original=original)
 
     printed = bool(marked) and all(map(_is_printed, marked))
-    numbers = [each for each in marked if each.has_digits]
-    numbers = numbers if seen.stacked else _surely_there(numbers, boxed=placement.window.boxed)
+    numbers = [each for each in marked if has_digits(each.choice.symbols)]
+    numbers = numbers if detection.is_fraction else _surely_there(numbers, boxed=window.boxed)
     shown = next(iter(numbers or marked), None)
     frame = to_pixels(shown.strip.features[..., 0] / 2) if shown else None
     if not numbers:
-        reason = _what_instead("".join(each.choice.symbols for each in marked), seen.survey)
+        reason = _non_number_reason("".join(each.choice.symbols for each in marked), detection)
         return Reading("", "not_a_digit", reason, 0.0, (), frame, original, printed=printed)
 
     lines = tuple(map(_line, numbers))
-    if seen.stacked and len(lines) == 2:
+    if detection.is_fraction and len(lines) == 2:
         lines = (_fraction(*lines),)
     confidence = math.prod(line.confidence for line in lines)
     doubts = [_doubt(each, numbers) for each in marked]
-    if len(lines) > 1 and placement.window.boxed:
+    if len(lines) > 1 and window.boxed:
         doubts.append("several_numbers")
-    doubts += ["stray_mark"] * unread + ["low_confidence"] * (confidence < threshold)
+    if unread:
+        doubts.append("stray_mark")
+    if confidence < threshold:
+        doubts.append("low_confidence")
     doubt = next(filter(None, doubts), None)
     text = "\n".join(line.text for line in lines)
     reading = Reading(text, "accepted", None, confidence, lines, frame, original, printed=printed)
@@ -83,8 +97,8 @@ def _surely_there(numbers: list[LineReading], *, boxed: bool) -> list[LineReadin
     return list(filter(is_there, numbers))
 
 
-def _what_instead(symbols: str, survey: Detection) -> str:
-    if set(symbols) - {PRINT} == {"-"} or (symbols != PRINT and survey.is_one_dash()):
+def _non_number_reason(symbols: str, detection: Detection) -> str:
+    if set(symbols) - {PRINT} == {"-"} or (symbols != PRINT and detection.is_one_dash()):
         return "dash"
     if STRUCK in symbols:
         return "struck_out"

@@ -8,7 +8,8 @@ from PIL import Image
 
 from model.files.images import Picture
 from model.files.roster import read_roster
-from model.pages.templates.template import Sum, Template
+from model.pages.sums import Sum
+from model.pages.templates.template import Template
 from model.schema import Region
 from model.synthesis.page_photos import photographed, turned
 from model.synthesis.pages import FORM_PARTS, Page, form_page, table_page

@@ -10,7 +10,8 @@ from app.settings import Settings
 from app.store import Store
 from app.store.documents import Instructions
 from app.store.ids import new_id
-from app.store.pages import NewPage, Outcome
+from app.store.pages import NewPages
+from model.schema import Page
 from tests.browser.driving import assert_usable, eventually, in_both_browsers, press
 from tests.support.forms import GOOD, MARKS, log_page
 from tests.support.samples import unique
@@ -27,9 +28,9 @@ def pile(visit, service):
                 log_page(store, GOOD | texts, name=f"{n}.pdf", number=1, batch=batch)
                 for n, texts in enumerate(sheets)
             ]
-            first = NewPage(new_id(), batch, None, "0.pdf", 1, "0.pdf", MARKS)
+            first = Page(id=new_id(), reference="0.pdf", number=1, digest="0.pdf")
             how = Instructions(templates=(), model="reader", method="sdnn", min_confidence=None)
-            store.documents.add([(first, Outcome("waiting"))], how)
+            store.documents.add(NewPages(batch, MARKS, [first]), how)
         url = f"{service.url}/#documents/check?{urlencode({'batch': batch})}"
         page = visit(url, requests_may_fail=True)
         expect(page.get_by_label("What is written?")).to_be_focused()

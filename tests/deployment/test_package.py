@@ -15,6 +15,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from tests.deployment.compose import Containers, read_compose
+from tests.support.forms import sheet, template_file
 from tests.support.processes import ROOT
 from tests.support.requirements import lacking
 from tests.support.samples import SEVENTY_ONE, SMALL_NET, picture
@@ -43,7 +44,7 @@ def test_the_wheel_holds_the_four_folders_whole(image):
         for path in (ROOT / folder).rglob("*")
         if path.is_file() and path.suffix != ".pyc" and path.name != ".DS_Store"
     }
-    assert shipped_files(image.root / "wheels") == source
+    assert shipped_files(image.root / "wheels") == source | {"inkdigit.py"}
 
 
 def test_the_installed_wheel_reads_a_digit_with_no_checkout_and_no_extras(image, tmp_path):
@@ -55,6 +56,17 @@ def test_the_installed_wheel_reads_a_digit_with_no_checkout_and_no_extras(image,
     assert "seven.png,7," in run("inkdigit", "predict", tmp_path / "seven.png", "--csv").stdout
     assert run("python", "-c", "import app; print(app.__file__)").stdout.startswith(str(image.root))
     assert "pip install onnx" in run("inkdigit", "models", "export", "nnet", "--onnx").stderr
+
+
+def test_the_installed_wheel_reads_a_form_from_python(image, tmp_path):
+    (tmp_path / "form.ink").write_bytes(template_file())
+    (tmp_path / "sheet.png").write_bytes(sheet(1).encoded())
+    program = f"""import inkdigit, os
+os.chdir({str(tmp_path)!r})
+print(inkdigit.__file__, inkdigit.read("sheet.png", template="form.ink").rows()[0]["candidate"])"""
+    done = Containers(image).run(("python", "-c", program), {}, capture_output=True, text=True)
+    module, candidate = done.stdout.split()
+    assert module.startswith(str(image.root)) and candidate == sheet(1).fields["candidate"].text
 
 
 def test_each_service_runs_from_the_image_against_postgresql(image, postgres):

@@ -6,11 +6,11 @@ from functools import cache
 import numpy as np
 import orjson
 
-from app.store.forms import Form, Part
 from app.store.ids import new_id, new_ids
-from app.store.pages import NewPage, Outcome
-from model.pages.templates.template import Sum
-from model.schema import Constraints
+from app.store.pages import NewPages
+from model.pages.form import Form, Part
+from model.pages.sums import Sum
+from model.schema import Constraints, Page
 from model.synthesis.pages import form_page, table_page
 from model.synthesis.sample_files import sample_template
 from tests.support.replies import ok
@@ -84,7 +84,10 @@ def log_page(
         )
         for id, (region, text) in zip(new_ids(len(texts)), texts.items(), strict=True)
     ]
-    page = NewPage(new_id(), batch, owner, name, number, name if number else new_id(), form)
+    page = Page(
+        id=new_id(), owner=owner, reference=name, number=number, digest=name if number else new_id()
+    )
     read = {"state": "read", "part": 0 if form.parts else None, "picture": np.eye(9, dtype="u1")}
-    store.receipts.add_once(entries, None, (page, Outcome(**(read if texts else {}) | outcome)))
+    page = page.replace(**(read if texts else {}) | outcome)
+    store.receipts.add_once(entries, None, NewPages(batch, form, [page]))
     return {entry.region: entry.id for entry in entries}

@@ -13,9 +13,9 @@ from app.serving.requests import Submission
 from app.serving.service import Service
 from app.store.documents import Document
 from app.store.entries import Name
-from app.store.ids import digest_of
-from app.store.pages import StoredPage
 from app.store.piles import Pile
+from model import schema
+from model.digests import digest_of
 from model.errors import TooLarge
 from model.files.archives import unpacked_size
 
@@ -104,7 +104,7 @@ async def delete_document(service: TheService, caller: TheCaller, id: Id) -> Non
 
 @router.get("/pages/{id}")
 @allow(Role.CLIENT)
-async def get_page(service: TheService, caller: TheCaller, id: Id) -> StoredPage:
+async def get_page(service: TheService, caller: TheCaller, id: Id) -> schema.Page:
     """An entry's `sheet` is its page's id."""
     return await service.database.run(service.store.pages.get, id, caller.read_scope)
 

@@ -15,15 +15,14 @@ from app.api.paging import attachment
 from app.api.routers.recognition import MAX_REQUEST_BYTES
 from app.api.routers.templates import MAX_ROSTER_BYTES, IdColumn, PageRequest
 from app.api.submissions import InkUpload
-from app.serving.pages import PageReader
-from app.serving.replies import FormReading
-from app.serving.requests import PageNumber, ReaderOptions, TemplateOptions
+from app.serving.answering import form_reply
+from app.serving.replies import FormReply
+from app.serving.requests import PageNumber, TemplateOptions
 from app.store.encodings import encode_page
-from app.store.forms import Form
 from model.errors import BadInput
-from model.files.documents import Document
+from model.files.documents import Document, decode_page
 from model.files.roster import Roster, read_roster
-from model.reading.reader import PAGE_SIDE
+from model.limits import PAGE_SIDE
 
 router = guarded_router("/api/v1", "templates")
 
@@ -63,7 +62,7 @@ async def parse_roster(service: TheService, request: Request, column: IdColumn =
 
 @router.post("/drafts/trial", response_model_exclude_unset=True)
 @allow(Role.CLIENT, max_bytes=MAX_REQUEST_BYTES)
-async def try_template(service: TheService, body: TrialRequest) -> FormReading:
+async def try_template(service: TheService, body: TrialRequest) -> FormReply:
     """Make a template of the first `file`, and read the second by it.
 
     The options are those of `POST /templates` without a `name`, and the second's `other_page`.
@@ -72,10 +71,12 @@ async def try_template(service: TheService, body: TrialRequest) -> FormReading:
         raise BadInput("Send two files: the template's sheet, and then the sheet to read.")
     engine = await service.reader_engine(None)
 
-    def read() -> FormReading:
+    def read() -> FormReply:
         template = body.template_of(sent[0].content)
-        page = PageReader.of_file(engine, sent[1], ReaderOptions(page=body.other_page))
-        return page.sheet(template, Form.of_templates([("draft", "", template)])).reply
+        picture = decode_page(sent[1].content, body.other_page, PAGE_SIDE)
+        if (page := engine.reader.read(picture, [template])).failure:
+            raise page.failure
+        return form_reply(page, engine.answers(page), template)
 
     return await service.large_images.run(read)
 

@@ -1,3 +1,4 @@
+from collections.abc import Iterator
 from typing import Annotated, Literal
 
 from fastapi import Header, Query, Request, Response
@@ -8,7 +9,7 @@ from app.api.guards import TheCaller, TheService, allow, guarded_router
 from app.api.openapi import also, files
 from app.api.paging import Id, Items, Page, Paging, download, page_of
 from app.exports.cells import objection
-from app.exports.downloads import entries_csv
+from app.exports.csv_text import BOM, csv_lines
 from app.serving.service import Service
 from app.store import Store
 from app.store.entries import Entry, Filters, Labeller, Name, Text
@@ -18,6 +19,12 @@ from app.store.reviews import LabelChange
 from model.errors import BadInput
 
 router = guarded_router("/api/v1/predictions", "log")
+
+ENTRIES_AT_ONCE = 500
+CSV_COLUMNS = (
+    *("id", "created_at", "route", "input", "model", "version", "batch", "reference", "region"),
+    *("text", "verdict", "reason", "confidence", "label", "labelled_at", "latency_ms"),
+)
 
 
 class Search(Paging, Filters):
@@ -57,7 +64,7 @@ async def list_predictions(
     """The log, newest first."""
     if search.format == "csv":
         return await download(
-            service, entries_csv(service.store, search), "text/csv", "predictions.csv"
+            service, _as_csv(service.store, search), "text/csv", "predictions.csv"
         )
     history = service.store.predictions.history
     found = await service.bulk_database.run(
@@ -112,11 +119,8 @@ async def set_label(
     last_seen: LastSeen = None,
 ) -> Entry:
     """Say what was really written. Giving the answer itself confirms it."""
-    entry, label = await _own_entry(service, caller, id), body.label.strip()
-    if entry.sheet and not label[:1].isdigit():
-        label = await service.database.run(_without_id_prefix, service.store, entry, label)
-    if body.check and not body.insist:
-        await service.database.run(_check, service.store, entry, label)
+    entry = await _own_entry(service, caller, id)
+    label = await service.database.run(_checked_label, service.store, entry, body)
     by = Labeller(caller.owner, body.reviewer, _revision(last_seen))
     store_label = service.store.predictions.set_label
     return _tagged(
@@ -188,15 +192,25 @@ def _revision(tag: str | None) -> int | None:
     return None if tag in (None, "*") else int(str(tag).strip('W/"'))
 
 
-def _without_id_prefix(store: Store, entry: Entry, label: str) -> str:
+def _checked_label(store: Store, entry: Entry, body: Correction) -> str:
     """A roster's id is stored as it is read, so that checks, statistics and training agree."""
-    form = store.pages.form_of(entry.sheet)
-    roster = form.rosters.get(entry.region or "") if form else None
-    return roster.number_of(label) if roster else label
+    page, form = store.pages.page_of(entry)
+    label, roster = body.label.strip(), form.rosters.get(entry.region or "")
+    label = roster.number_of(label) if roster else label
+    if body.check and not body.insist:
+        [page] = store.pages.with_fields([page]) if page.id else [page]
+        if why := objection(entry.id, label, page, form):
+            raise BadInput(f"{why} If the paper says so, insist.", code="label_does_not_fit")
+    return label
 
 
-def _check(store: Store, entry: Entry, label: str) -> None:
-    form = store.pages.form_of(entry.sheet)
-    beside = store.predictions.of_pages([entry.sheet]) if entry.sheet else []
-    if why := objection(entry, label, {each.region or "": each for each in beside}, form):
-        raise BadInput(f"{why} If the paper says so, insist.", code="label_does_not_fit")
+def _as_csv(store: Store, filters: Filters) -> Iterator[bytes]:
+    """One row for each entry, newest first."""
+    header, cursor = BOM + csv_lines([CSV_COLUMNS]), None
+    while True:
+        some = store.predictions.history(filters, ENTRIES_AT_ONCE, cursor)
+        named = (vars(e) | {"model": e.model.name, "version": e.model.version} for e in some)
+        yield (header + csv_lines([row[name] for name in CSV_COLUMNS] for row in named)).encode()
+        if len(some) < ENTRIES_AT_ONCE:
+            return
+        header, cursor = "", some[-1].id

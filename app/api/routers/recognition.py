@@ -9,7 +9,7 @@ from app.api.problems import Problem, problem
 from app.api.request_context import context_of
 from app.api.schemas import BatchRequest, PredictRequest, ReadRequest, TablesRequest
 from app.serving import answering
-from app.serving.replies import FormReading, Prediction, Reading, TablesReading
+from app.serving.replies import FieldReply, FormReply, Prediction, TablesReply
 from model.files.input_limits import MAX_BYTES
 
 router = guarded_router("/api/v1", "recognition")
@@ -64,7 +64,7 @@ async def predict_batch(
 @allow(Role.PUBLIC, keyless=True, max_bytes=MAX_REQUEST_BYTES)
 async def read(
     request: Request, body: Annotated[ReadRequest, NUMBER_EXAMPLES]
-) -> Reading | FormReading:
+) -> FieldReply | FormReply:
     """Read whole numbers, or the fields of a form: by its `template`, or by bare `regions`."""
     context = context_of(request)
     return await answering.read(context.service, body.submission(), body, context.visit)
@@ -72,7 +72,7 @@ async def read(
 
 @router.post("/tables", response_model_exclude_unset=True)
 @allow(Role.CLIENT, keyless=True, max_bytes=MAX_REQUEST_BYTES)
-async def read_tables(request: Request, body: TablesRequest) -> TablesReading:
+async def read_tables(request: Request, body: TablesRequest) -> TablesReply:
     """Find the ruled tables on a page, and read every cell."""
     context = context_of(request)
     return await answering.read_tables(context.service, body.submission(), body, context.visit)

@@ -11,6 +11,7 @@ from app.exports.downloads import MEDIA_TYPES, Style, sheets_file
 from app.exports.sheets import Sheet
 from app.exports.summary import BatchSummary
 from app.serving.service import Service
+from app.store.batches import StoredBatch
 from app.store.entries import Name
 from app.store.tallies import Batch
 
@@ -80,5 +81,6 @@ async def export_own_sheets(
 
 async def _download(service: Service, caller: Caller, batch: str, style: Style) -> Response:
     filename = f"{batch}.{style.format}" if style.format in ("csv", "xlsx") else None
-    pieces = sheets_file(service.store, batch, caller.read_scope, style)
+    stored = await service.bulk_database.run(StoredBatch, service.store, batch, caller.read_scope)
+    pieces = sheets_file(stored, style)
     return await download(service, pieces, MEDIA_TYPES[style.format], filename)

@@ -20,9 +20,9 @@ from model.files.archives import is_zip
 from model.files.documents import decode_page
 from model.files.png import encode_png
 from model.files.roster import Roster, read_roster
+from model.limits import PAGE_SIDE
 from model.pages.templates.proposals import propose_fields
 from model.pages.templates.template import Template
-from model.reading.reader import PAGE_SIDE
 
 router = guarded_router("/api/v1/templates", "templates")
 

@@ -5,18 +5,8 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from model.arrays import Corners, Floats, Ints, Mask
-
-
-@dataclass(frozen=True)
-class Place:
-    row: int
-    column: int
-    span: tuple[int, int]  # rows, columns
-    corners: Corners
-    covered: bool  # by a merged cell that starts elsewhere
-    doubtful: bool
-    inked: bool
+from model.arrays import Corners, Floats, Ints, Mask, as_corners
+from model.schema import POORLY_ALIGNED, Cell, Field, Table
 
 
 @dataclass(frozen=True)
@@ -61,26 +51,37 @@ class Grid:
             self, **{name: np.rot90(each, quarters) for name, each in vars(self).items()}
         )
 
-    def places(self) -> list[Place]:
-        """Row by row."""
+    @property
+    def table(self) -> Table:
+        starts = {(cell.row - 1, cell.column - 1) for cell in self.fields()}
+        covered = {
+            (row + 1, column + 1): self._corners(row, column, (1, 1))
+            for row, column in np.ndindex(self.shape)
+            if (row, column) not in starts
+        }
+        return Table(*self.shape, self.corners, {**covered})
+
+    def fields(self, table: int = 1) -> dict[Cell, Field]:
+        """One for each cell, row by row. A merged cell stands in its first place."""
         last = {owner: place for place, owner in np.ndenumerate(self.owners)}
-        places = []
+        fields = {}
         for (row, column), owner in np.ndenumerate(self.owners):
-            covered = owner not in last
-            bottom, right = last.pop(owner, (row, column))
-            span = bottom - row + 1, right - column + 1
-            corners = self._corners(row, column, span)
-            doubtful, inked = bool(self.doubtful[row, column]), bool(self.inked[row, column])
-            places.append(Place(row, column, span, corners, covered, doubtful, inked))
-        return places
+            if end := last.pop(owner, None):
+                span, cell = (
+                    (end[0] - row + 1, end[1] - column + 1),
+                    Cell(table, row + 1, column + 1),
+                )
+                fields[cell] = Field(
+                    cell.name,
+                    self._corners(row, column, span),
+                    doubt=POORLY_ALIGNED if self.doubtful[row, column] else None,
+                    cell=cell,
+                    span=None if span == (1, 1) else span,
+                )
+        return fields
 
     def _corners(self, row: int, column: int, span: tuple[int, int]) -> Corners:
         bottom, right = row + span[0], column + span[1]
         return as_corners(
             self.junctions[[row, row, bottom, bottom], [column, right, right, column]]
         )
-
-
-def as_corners(points: Floats) -> Corners:
-    a, b, c, d = ((x, y) for x, y in points.astype(float).round(2).tolist())
-    return a, b, c, d

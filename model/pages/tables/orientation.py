@@ -1,31 +1,36 @@
 """Which way up a page of tables is: the way in which its cells read best."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from model.files.images import Picture
-from model.layout.field import Field
-from model.pages.tables.grid import Place
-from model.reading.reader import Reader
-from model.reading.result import Reading
+from model.pages.tables.grid import Grid
+from model.schema import Field, Reading
+
+ReadFields = Callable[[Picture, Sequence[Field]], list[Field]]
 
 _AT_A_TIME, _MOST_CELLS = 5, 40
 # Leads, in cells that read clearly one way and not the other.
 _DECISIVE, _ENOUGH, _NOTICEABLE = 4.0, 1.5, 0.7
 
 
-def find_turn(reader: Reader, picture: Picture, places: Sequence[Place]) -> tuple[int, bool]:
+def find_turn(read_fields: ReadFields, picture: Picture, grids: Sequence[Grid]) -> tuple[int, bool]:
     """The anticlockwise quarter turns that set the page upright, and whether that is sure."""
-    inked = [place for place in places if place.inked and not place.covered]
+    inked = [
+        field.corners
+        for grid in grids
+        for cell, field in grid.fields().items()
+        if field.corners and grid.inked[cell.row - 1, cell.column - 1]
+    ]
     order = np.random.default_rng(0).permutation(len(inked))[:_MOST_CELLS]
     scores = dict.fromkeys(range(4), 0.0)
     for start in range(0, len(order), _AT_A_TIME):
-        sample = [inked[index].corners for index in order[start : start + _AT_A_TIME]]
+        sample = [inked[index] for index in order[start : start + _AT_A_TIME]]
         trials = [(turn, (*each[turn:], *each[:turn])) for turn in scores for each in sample]
-        fields = [Field(picture, (a, b, c, d)) for _, (a, b, c, d) in trials]
-        for (turn, _), reading in zip(trials, reader.read_fields(fields), strict=True):
-            scores[turn] += _legibility(reading)
+        fields = [Field(corners=(a, b, c, d)) for _, (a, b, c, d) in trials]
+        for (turn, _), field in zip(trials, read_fields(picture, fields), strict=True):
+            scores[turn] += _legibility(field.reading)
         least = max(scores.values()) - _DECISIVE
         scores = {turn: score for turn, score in scores.items() if score > least}
         if len(scores) == 1:

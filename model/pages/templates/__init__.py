@@ -1,1 +1,1 @@
-"""Laying a template over a page: keypoints, then the flow of the print, then the evidence."""
+"""Templates: making one of a form's sheet, and finding that sheet in another picture."""

@@ -8,18 +8,17 @@ from typing import Self
 import cv2
 import numpy as np
 
-from model.arrays import Floats
-from model.errors import PageDoesNotMatch
+from model.arrays import Floats, as_corners
 from model.files.images import Picture
 from model.imaging import resize
-from model.layout.field import Field
 from model.pages.templates.evidence import confirmed_fields, lettering_found
 from model.pages.templates.keypoints import Keypoints, find_keypoints, guesses
 from model.pages.templates.registration import Registration
 from model.pages.templates.sheet_print import LOOKS, SheetPrint, print_of
 from model.pages.templates.template import Template
+from model.schema import POORLY_ALIGNED, Field
 
-POORLY_ALIGNED, SEVERAL_SHEETS = "poorly_aligned", "several_sheets"
+SEVERAL_SHEETS = "several_sheets"
 
 _SOME_LETTERING = 0.12  # versions of a quiz may share no more than their heading
 _MOST_LETTERING = 0.45  # the template's own handwriting and its desk are never found
@@ -62,38 +61,26 @@ class _Fit:
         return self.share + self.lettering
 
 
-def locate(template: Template, picture: Picture) -> list[Field]:
-    """The template's fields, in its order. Those cut off, covered or in doubt say so.
+def locate(templates: Sequence[Template], picture: Picture) -> tuple[int, list[Field]] | None:
+    """Which template fits best, if any does, and its fields. Those in doubt say so.
 
     If the picture shows several sheets, these are the fields of one, and all are in doubt.
     """
     keypoints = cache(partial(find_keypoints, picture.grey))
     # Two copies of a sheet make every match ambiguous. In half the picture there is only one.
-    fit = _best_fit(template.print, picture, keypoints) or _best_fit(
-        template.print, picture, lambda side: _first_half(keypoints(side), picture)
-    )
-    if fit is None:
-        raise PageDoesNotMatch(
-            "The template's sheet was not found in the picture. It may be another form, or too "
-            "little of it shows. Check the template, and photograph the whole sheet."
-        )
-    several = _shows_another_sheet(template.print, picture, keypoints, fit)
+    for searched in (keypoints, lambda side: _first_half(keypoints(side), picture)):
+        found = (_best_fit(template.print, picture, searched) for template in templates)
+        if fits := {index: fit for index, fit in enumerate(found) if fit}:
+            break
+    else:
+        return None
+    index, fit = max(fits.items(), key=lambda each: each[1].merit)
+    several = _shows_another_sheet(templates[index].print, picture, keypoints, fit)
     fields = []
-    for name, region in template.regions.items():
-        a, b, c, d = (
-            (round(x, 2), round(y, 2)) for x, y in (fit.corners[name] * picture.scale).tolist()
-        )
+    for name, region in templates[index].regions.items():
         doubt = SEVERAL_SHEETS if several else None if name in fit.confirmed else POORLY_ALIGNED
-        fields.append(Field(picture, (a, b, c, d), region, doubt, name))
-    return fields
-
-
-def which_template(templates: Sequence[Template], picture: Picture) -> int | None:
-    """The index of the one that fits best, for a form of several pages; None if none does."""
-    keypoints = cache(partial(find_keypoints, picture.grey))
-    fits = (_best_fit(template.print, picture, keypoints) for template in templates)
-    merits = {index: fit.merit for index, fit in enumerate(fits) if fit}
-    return max(merits, key=merits.__getitem__, default=None)
+        fields.append(Field(name, as_corners(fit.corners[name] * picture.scale), region, doubt))
+    return index, fields
 
 
 def is_blank_page(picture: Picture) -> bool:

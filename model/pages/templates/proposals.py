@@ -4,20 +4,24 @@ import numpy as np
 
 from model.detection.window import Window
 from model.files.images import Picture
-from model.layout.field import Field
-from model.pages.tables.layout import refuse_too_many_cells
+from model.pages.reader import PageReader
+from model.pages.tables.fields import refuse_too_many_cells
 from model.pages.templates.spaces import Proposal, find_spaces
-from model.reading.reader import Reader
+from model.schema import Field
 
 _WATERMARK = 0.5  # of the darkness of the sheet's usual print
 
 
-def propose_fields(reader: Reader, picture: Picture) -> list[Proposal]:
+def propose_fields(reader: PageReader, picture: Picture) -> list[Proposal]:
     """The ruled spaces of an upright sheet, blank or filled, but for those that hold print."""
     spaces = find_spaces(picture)
     refuse_too_many_cells(len(spaces))
-    readings = reader.read_fields([Field(picture, space.corners) for space in spaces])
-    printed = {s: _darkness(picture, s) for s, r in zip(spaces, readings, strict=True) if r.printed}
+    fields = reader.read_fields(picture, [Field(corners=space.corners) for space in spaces])
+    printed = {
+        space: _darkness(picture, space)
+        for space, field in zip(spaces, fields, strict=True)
+        if field.reading.printed
+    }
     palest = _WATERMARK * np.median(list(printed.values()) or [0])
     return [space for space in spaces if space not in printed or printed[space] < palest]
 

@@ -3,9 +3,8 @@
 import cv2
 import numpy as np
 
-from model.arrays import Floats, Pixels
+from model.arrays import Floats, Pixels, corners_of
 from model.imaging import halve, resize
-from model.layout.field import corners_of
 from model.pages.templates.keypoints import Guess
 from model.pages.templates.sheet_print import PITCH, SheetPrint, print_of
 

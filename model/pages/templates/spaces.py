@@ -7,13 +7,13 @@ import cv2
 import numpy as np
 import scipy
 
-from model.arrays import Box, Corners, Floats
+from model.arrays import Box, Corners, Floats, as_corners
 from model.detection.strokes import bounds
 from model.files.images import Picture
 from model.pages.tables.cells import grid_of
 from model.pages.tables.detection import Ruling, find_ruling, lattices_of, tables_in
 from model.pages.tables.flattening import fit_flattening
-from model.pages.tables.grid import Grid, as_corners
+from model.pages.tables.grid import Grid
 from model.pages.tables.groups import group_rules
 from model.pages.tables.rules import Rule, swapped
 from model.pages.tables.view import View, sample
@@ -72,8 +72,8 @@ def _cells(ruling: Ruling, grid: Grid) -> list[Proposal]:
     # In a lone row a written 1 passes for a wall, so the even spacing is asked first.
     if grid.shape[0] == 1 and (whole := _as_comb(ruling, Proposal("box", grid.corners))).boxes:
         return [whole]
-    places = [place for place in grid.places() if not place.covered]
-    cells = [Proposal("cell" if len(places) > 1 else "box", place.corners) for place in places]
+    places = [field.corners for field in grid.fields().values() if field.corners]
+    cells = [Proposal("cell" if len(places) > 1 else "box", corners) for corners in places]
     return [cell for cell in cells if _size(cell).min() > 0.85 * _SMALLEST_BOX * ruling.view.scale]
 
 

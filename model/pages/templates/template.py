@@ -8,8 +8,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
+from model.digests import digest_of
 from model.errors import BadInput, TooLarge
 from model.files.images import Picture, decode
 from model.files.input_limits import MAX_BYTES
@@ -17,6 +18,7 @@ from model.files.png import encode_png
 from model.files.roster import Roster
 from model.imaging import resize
 from model.limits import MAX_CHOICE_LENGTH, MAX_CHOICES, MAX_REGIONS
+from model.pages.sums import Sum
 from model.pages.templates.blanking import blank_fields
 from model.pages.templates.sheet_print import LARGEST_SIDE, SheetPrint
 from model.reading.regions import check_regions
@@ -24,19 +26,6 @@ from model.schema import Region
 
 _DESCRIPTION, _PICTURE = "template.json", "sheet.png"
 _NARROWEST = 8  # a sheet may be so many times as long as it is wide
-
-
-class Sum(BaseModel):
-    """The fields `parts` add up to the field `total`."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-    parts: tuple[str, ...] = Field(min_length=1, max_length=MAX_REGIONS)
-    total: str
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        return *self.parts, self.total
 
 
 class _Description(BaseModel):
@@ -54,6 +43,8 @@ class Template:
     regions: Mapping[str, Region]
     sums: tuple[Sum, ...] = ()
     rosters: Mapping[str, Roster] = field(default_factory=dict)  # by region
+    name: str = ""
+    digest: str = ""  # of the file that it was loaded from
 
     @classmethod
     def of(
@@ -121,10 +112,10 @@ class Template:
         return file.getvalue()
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> Self:
+    def from_bytes(cls, data: bytes, name: str = "") -> Self:
         try:
             archive = zipfile.ZipFile(io.BytesIO(data))
-            text, png = (_member(archive, name) for name in (_DESCRIPTION, _PICTURE))
+            text, png = (_member(archive, member) for member in (_DESCRIPTION, _PICTURE))
         except (
             zipfile.BadZipFile,
             zlib.error,
@@ -139,7 +130,7 @@ class Template:
         template = cls.of(picture, described.regions, described.sums, blanked=described.blanked)
         for region, roster in described.rosters.items():
             template = template.with_roster(region, roster)
-        return template
+        return replace(template, name=name, digest=digest_of(data))
 
 
 def _member(archive: zipfile.ZipFile, name: str) -> bytes:

@@ -4,12 +4,13 @@ from collections.abc import Callable
 from random import Random
 from typing import NamedTuple, Self
 
+from model.arrays import corners_of
+from model.detection.placement import Source
 from model.files.images import Picture
-from model.layout.field import Field, corners_of
 from model.reading.interpretation import text_of
-from model.reading.result import Reading
+from model.reading.reader import Reader
 from model.reading.value import without_guards
-from model.schema import UNCONSTRAINED
+from model.schema import UNCONSTRAINED, Field, Reading
 from model.synthesis.fields import entries, scenes
 from model.synthesis.fields.rendering import Shot, shoot
 from model.synthesis.strings.hand import Hand
@@ -22,6 +23,7 @@ Kind = Callable[[Hand], Writing] | None  # None leaves the field empty
 
 
 class Trial(NamedTuple):
+    source: Source
     field: Field
     text: str  # empty where there is no number
     written_on: bool = True
@@ -36,7 +38,10 @@ class Trial(NamedTuple):
             for line in sorted(shot.lines, key=lambda line: line.y)
             if any(map(str.isdigit, line.text))
         )
-        return cls(Field(Picture(window.pixels, 1), corners), text, bool(shot.lines))
+        return cls(Picture(window.pixels, 1), Field(corners=corners), text, bool(shot.lines))
+
+    def read_by(self, reader: Reader) -> Reading:
+        return reader.read_fields(self.source, [self.field])[0].reading
 
     def is_right(self, reading: Reading) -> bool:
         if self.text:

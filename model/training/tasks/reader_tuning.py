@@ -84,7 +84,7 @@ class FineTuneReader(ReadStrings):
         """Where there is no number, `unsure` is no mistake."""
         wrong, accepted = [], []
         for trial in self._checks[name]:
-            reading = model.read(trial.field)
+            reading = trial.read_by(model)
             if name == OWN and self.sources[0].unmarked:
                 reading = replace(reading, text=re.sub(r"\D", "", reading.text))
             accepted.append(reading.verdict in ("accepted", "blank"))

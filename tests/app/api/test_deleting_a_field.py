@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from app.store.redaction import GREY
-from model.detection.placement import box_in_original
+from model.detection.original import box_in_original
 from model.files.images import decode
 from model.synthesis.page_photos import turned
 from tests.support.forms import add_template, as_json, sheet

@@ -11,7 +11,7 @@ from app.settings import Settings
 from app.store import tables
 from app.store.keys import Keys
 from app.store.predictions import Predictions
-from model.reading.reader import Reader
+from model.reading.recogniser import Recogniser
 from tests.support.in_process import ListeningService, LocalService
 from tests.support.keys import NO_KEY
 from tests.support.replies import metric, ok, refused
@@ -74,7 +74,7 @@ def test_nor_is_one_whose_disk_is_full(local, monkeypatch):
 def test_a_reader_that_begins_to_fail_is_noticed_and_so_is_its_recovery(tmp_path):
     with ListeningService(tmp_path) as service:
         until_ready(service)
-        with patch.object(Reader, "read_fields", side_effect=RuntimeError("no device")):
+        with patch.object(Recogniser, "read", side_effect=RuntimeError("no device")):
             refused(service.http.post("/api/v1/read", json={"strokes": SEVEN}), 500)
             assert unready(service) == "model_unavailable"
         until_ready(service)

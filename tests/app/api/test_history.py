@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from app.exports.downloads import PAGE
+from app.api.routers.predictions import ENTRIES_AT_ONCE
 from tests.support.replies import csv_rows, ok, refused
 from tests.support.samples import PIXELS, SEVEN, always, unique
 
@@ -64,7 +64,7 @@ def test_a_label_is_text_and_can_be_withdrawn(http):
 def test_csv_holds_every_match_and_keeps_text_as_text(http):
     batch, names = unique("export"), ["=HYPERLINK(1)", "-5", 'Zoë, "七".png']
     items = [{"pixels": PIXELS, "reference": name} for name in names]
-    ids = log_many(http, items + [{"pixels": PIXELS}] * PAGE, batch=batch)
+    ids = log_many(http, items + [{"pixels": PIXELS}] * ENTRIES_AT_ONCE, batch=batch)
     rows = csv_rows(http.get(LOG, params={"batch": batch, "format": "csv"}))[::-1]
     assert [row["id"] for row in rows] == ids
     assert [row["reference"] for row in rows[:3]] == ["'=HYPERLINK(1)", *names[1:]]

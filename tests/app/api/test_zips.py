@@ -65,8 +65,9 @@ def test_a_zips_file_is_held_once_stored_whole_and_deleted_whole(
         finally:
             tracemalloc.stop()
         [page] = store.documents.get(id, EVERYONES, with_pages=True).pages
+        file = store.documents.job(page.id).file
         store.documents.sweep_files()
-        assert store.documents.file(page.file) == tiff
+        assert store.documents.file(file) == tiff
         store.erasure.document(id)
         with pytest.raises(NotFound):
-            store.documents.file(page.file)
+            store.documents.file(file)

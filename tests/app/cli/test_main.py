@@ -63,12 +63,12 @@ def loaded_by(modules):
 
 def test_reading_one_file_imports_nothing_slow_that_it_does_not_need():
     loaded = loaded_by("app.cli.main, app.cli.flags, app.cli.results")
-    assert "model.reading.reader" in loaded
+    assert "model.reading.recogniser" in loaded
     slow = "alembic fastapi httpx matplotlib optax scipy.fft scipy.special scipy.sparse xlsxwriter"
     assert not loaded & set(slow.split())
 
 
 def test_the_service_starts_without_the_parts_of_scipy_that_only_pages_need():
     loaded = loaded_by("app.api.factory")
-    assert "model.pages.tables.layout" in loaded
+    assert "model.pages.tables.fields" in loaded
     assert not loaded & {"scipy.fft", "scipy.ndimage", "scipy.sparse", "scipy.spatial"}

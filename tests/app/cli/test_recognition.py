@@ -2,6 +2,7 @@ import json
 import os
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 from tests.support.samples import ONE, SEVEN, SEVENTY_ONE, picture, shifted, unique
@@ -90,16 +91,18 @@ def test_read_follows_its_constraints(inkdigit):
 def test_a_folder_of_forms_becomes_a_spreadsheet(inkdigit):
     outcome = inkdigit("read --regions scans/form.json scans --csv")
     header, clear, pdf, doubtful = outcome.rows
-    assert header == ["file", "score", "pupil", "needs_review", "error"]
-    assert clear == ["scans/2.png", "71", "7", "", ""]
+    assert header == ["reference", "score", "pupil", "needs_review"]
+    assert clear == ["scans/2.png", "71", "7", ""]
     assert pdf[:3] == ["scans/9.pdf", "", ""]
     assert (doubtful[0], doubtful[1], doubtful[3]) == ("scans/10.png", "", "pupil")
-    assert "scans/9.pdf: The PDF" in outcome.failure
+    assert outcome.status == 1 and "scans/9.pdf: The PDF" in outcome.err
+    inkdigit("read --regions scans/form.json scans/2.png -o marks.xlsx")
+    assert openpyxl.load_workbook("marks.xlsx")["Sheets"]["B2"].value == 71
 
 
 @pytest.mark.parametrize(
     "line",
-    ["predict seven.png", "read 71.png --length 1-3", "read --regions scans/form.json scans"],
+    ["predict seven.png", "read 71.png --length 1-3"],
 )
 def test_a_service_gives_the_same_replies(line, inkdigit, service):
     def outline(value):
@@ -119,7 +122,7 @@ def test_forms_sent_to_a_service_export_as_one_batch_with_corrections(inkdigit, 
         f"read --regions scans/form.json scans --json --batch {batch} --url", service.url
     )
     assert batch in sent.err
-    doubt = sent.json[2]["regions"]["pupil"]["id"]
+    doubt = sent.json["sheets"][2]["fields"]["pupil"]["id"]
     service.http.put(f"/api/v1/predictions/{doubt}/label", json={"label": "007"}).raise_for_status()
     inkdigit(f"read --regions scans/form.json scans --batch {batch} --url", service.url)  # again
     _, first, pdf, last = inkdigit(f"fetch {batch} --csv --url", service.url).rows

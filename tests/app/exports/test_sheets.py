@@ -10,11 +10,11 @@ import pytest
 from app.errors import NotFound
 from app.exports.cells import objection
 from app.exports.downloads import Style, sheets_file
-from app.store.forms import Form, Part
-from app.store.pages import Grid
+from app.store.batches import StoredBatch
 from app.store.record import EVERYONES, Reach
 from model.files.roster import Roster, read_roster
-from model.schema import Constraints
+from model.pages.form import Form, Part
+from model.schema import Constraints, Table
 from tests.support.forms import GOOD, MARKS, log_page
 from tests.support.samples import always, new_entry
 
@@ -34,7 +34,7 @@ def form_of(fields, **more):
 
 
 def download(store, reach=EVERYONES, **style):
-    return b"".join(sheets_file(store, "b", reach, Style(**style)))
+    return b"".join(sheets_file(StoredBatch(store, "b", reach), Style(**style)))
 
 
 def marks(pupil, q1):
@@ -208,8 +208,8 @@ def test_a_date_that_could_be_another_day_stays_text(store, order, years, shown)
 
 def test_each_table_is_a_worksheet_and_each_of_its_rows_a_row_of_csv(store):
     texts = {"t1r1c1": "Marks", "t1r2c1": "007", "t1r2c2": "4,5?", "t2r1c1": "9"}
-    grids = [Grid(rows=2, columns=2, covered=[(1, 2)]), Grid(rows=1, columns=1)]
-    log_page(store, texts, Form(), grids=grids)
+    grids = [Table(rows=2, columns=2, covered={(1, 2): None}), Table(rows=1, columns=1)]
+    log_page(store, texts, Form(), tables=grids)
     assert [[*row.values()][1:] for row in rows(store)] == [
         ["1", "1", "Marks", "", ""],
         ["1", "2", "007", "4,5", "column 2"],
@@ -230,7 +230,8 @@ def test_a_field_with_no_corners_takes_its_pages_picture_and_retention_takes_the
         store.pages.picture(page.id)
     assert store.erasure.older_than(datetime.now(UTC)) == 1
     assert store.pages.of_batch("b", EVERYONES) == store.tallies.by_batch(9) == []
-    assert store.pages.form_of(page.id) is None
+    with pytest.raises(NotFound):
+        store.pages.get(page.id, EVERYONES)
 
 
 def test_a_slip_after_insisting_is_flagged_again(store):
@@ -274,7 +275,7 @@ def test_a_sheet_that_repeats_another_is_flagged_even_once_corrected(store, copy
 def test_a_repeated_table_is_flagged_though_a_doubtful_cell_was_read_otherwise(store):
     def table(*texts):
         cells = {f"t1r{n}c1": text for n, text in enumerate(("2019#", "1234567#", *texts), 1)}
-        return log_page(store, cells, Form(), grids=[Grid(rows=len(cells), columns=1)])
+        return log_page(store, cells, Form(), tables=[Table(rows=len(cells), columns=1)])
 
     def flagged():
         return [each["sheet"] for each in summary(store)["problems"]]
@@ -363,7 +364,9 @@ def test_a_label_that_is_not_one_number_is_flagged(store, constraints, sums, lab
     )
     id = log_page(store, GOOD, form)["q1"]
     for label in labels:
-        assert objection(store.predictions.get(id), label, {}, form)
+        assert objection(
+            id, label, *store.pages.with_fields(store.pages.of_batch("b", EVERYONES)), form
+        )
         store.predictions.set_label(id, label)
         assert to_review(store) == ["q1"]
     store.predictions.set_label(id, "1 8", insisted=True)
@@ -380,7 +383,7 @@ def test_fields_keep_their_order_and_no_heading_comes_twice(store):
     shown |= {"id 2": "6", "row": "8", "needs_review": ""}
     assert [*rows(store)[0].items()] == [*shown.items()]
     assert next(workbook(store)["Sheets"].values) == tuple(shown)
-    log_page(store, {"t1r1c1": "9"}, Form(), grids=[Grid(rows=1, columns=1)])
+    log_page(store, {"t1r1c1": "9"}, Form(), tables=[Table(rows=1, columns=1)])
     assert [(row["row (field)"], row["row"]) for row in rows(store)] == [("8", ""), ("", "1")]
 
 

@@ -1,4 +1,4 @@
-"""A worker's way through the queue of pages, with no network: every page is blank."""
+"""A worker's way through the queue of pages. Every page is blank."""
 
 import io
 from threading import Event
@@ -46,9 +46,7 @@ class Worker:
 
 
 @pytest.fixture
-def worker(database_url, tmp_path, monkeypatch):
-    monkeypatch.setattr(page_reading, "make_engine", Mock())
-    monkeypatch.setattr(page_reading, "for_numbers", Mock())
+def worker(database_url, tmp_path):
     store = open_store(settings := Settings(home=tmp_path, database_url=database_url))
     with PageTask(store) as task:
         yield Worker(settings, store, task)
@@ -91,7 +89,7 @@ def test_a_worker_that_hangs_elsewhere_loses_its_lease(worker, monkeypatch):
         taken_over.append(until(lambda: worker.store.jobs.claim("page", "other", PATIENCE)))
         raise LeaseLost("Another worker has it.")
 
-    monkeypatch.setattr(Documents, "instructions", hang)
+    monkeypatch.setattr(Documents, "job", hang)
     monkeypatch.setattr(page_reading, "PAGE_SECONDS", 0.1)
     worker.post("a", 1)
     worker.read_all(lease_seconds=0.4)

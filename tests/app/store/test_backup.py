@@ -13,13 +13,14 @@ from app.store.documents import Instructions
 from app.store.ids import new_id
 from app.store.keys import NewKey
 from app.store.migrate import upgrade
-from app.store.pages import NewPage, Outcome
+from app.store.pages import NewPages
 from app.store.receipts import Receipt
 from app.store.record import EVERYONES
 from app.store.trainings import Plan
 from model.data.census import Census
 from model.errors import BadInput
 from model.progress import finish
+from model.schema import Page
 from model.training.events import PassDone
 from tests.support.forms import MARKS, template
 from tests.support.samples import INK, always, new_entry
@@ -55,17 +56,20 @@ def fill(url, batch="Zürich"):
         store.reviews.claim("Ann", batch, 1, doubts_only=False, thumbnails=False)
         store.templates.add("form", None, template(), b"\0file")
         read, waiting = (
-            NewPage(new_id(), batch, "key", "a.pdf", n, "digest", MARKS, file=file)
-            for n, file in ((1, None), (2, store.documents.add_file(b"\0pdf")))
+            Page(id=new_id(), owner="key", reference="a.pdf", number=n, digest="digest")
+            for n in (1, 2)
         )
-        outcome = Outcome("read", part=0, size=(16, 16), picture=INK)
-        store.receipts.add_once(entries[2:], Receipt("key", "request"), (read, outcome))
+        read = read.replace(state="read", part=0, size=(16, 16), picture=INK)
+        store.receipts.add_once(
+            entries[2:], Receipt("key", "request"), NewPages(batch, MARKS, [read])
+        )
+        files = {"digest": store.documents.add_file(b"\0pdf")}
         how = Instructions(templates=(), model="own", method="sdnn", min_confidence=None)
         store.keys.add(NewKey(name=batch, role="public", origins=["https://forms.example"]))
         store.predictions.add([mistake := new_entry(version.id)])
         store.predictions.delete(mistake.id)
         store.feed.after(0, 1, EVERYONES)
-        store.documents.add([(waiting, Outcome("waiting"))], how)
+        store.documents.add(NewPages(batch, MARKS, [waiting], files=files), how)
 
 
 def backed_up(url, folder):

@@ -1,6 +1,7 @@
 """A deleted template leaves only the rows of its roster that sheets use."""
 
 import json
+from dataclasses import replace
 
 import pytest
 import sqlalchemy as sa
@@ -10,10 +11,11 @@ from app.exports.downloads import Style, sheets_file
 from app.exports.summary import BatchSummary
 from app.serving.template_cache import TemplateCache
 from app.store import tables
-from app.store.forms import Form
+from app.store.batches import StoredBatch
 from app.store.record import EVERYONES
 from app.store.rosters import trim_rosters
 from model.files.roster import read_roster
+from model.pages.form import Form
 from model.pretrained import shipped
 from tests.support.forms import log_page, template
 
@@ -24,7 +26,7 @@ def add_version(store, pupils=PUPILS):
     roster = "id,name\n" + "".join(f"{id},{name}\n" for id, name in pupils.items())
     made = template().with_roster("candidate", read_roster(roster.encode()))
     version = store.templates.add("quiz", None, made, made.to_bytes())
-    return version, Form.of_templates([("quiz", version.digest, made)])
+    return version, Form.of([replace(made, name="quiz", digest=version.digest)])
 
 
 def stored(store):
@@ -35,7 +37,9 @@ def stored(store):
 
 
 def download(store, batch="b"):
-    return json.loads(b"".join(sheets_file(store, batch, EVERYONES, Style(format="json"))))
+    return json.loads(
+        b"".join(sheets_file(StoredBatch(store, batch, EVERYONES), Style(format="json")))
+    )
 
 
 @pytest.fixture

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from model.errors import PageDoesNotMatch
 from model.files.documents import decode_page
 from model.files.images import Picture
-from model.pages.templates.alignment import is_blank_page, locate, which_template
+from model.pages.templates import alignment
+from model.pages.templates.alignment import is_blank_page
 from model.pages.templates.template import Template
 from model.schema import Region
 from model.synthesis.page_photos import photographed, scaled, turned
@@ -18,6 +18,10 @@ from tests.support.handwriting import saved
 
 def picture(page):
     return Picture(page.pixels, 1.0)
+
+
+def locate(template, picture):
+    return alignment.locate([template], picture)[1]
 
 
 def template_of(page):
@@ -127,15 +131,14 @@ OTHERS = {
 
 @pytest.mark.parametrize("kind", OTHERS)
 def test_anything_else_does_not_match(kind):
-    with pytest.raises(PageDoesNotMatch):
-        locate(form(), Picture(OTHERS[kind](), 1.0))
+    assert alignment.locate([form()], Picture(OTHERS[kind](), 1.0)) is None
 
 
 def test_the_pages_of_a_longer_form_are_told_apart():
     templates = [template_of(table_page(0)), form()]
-    assert which_template(templates, picture(form_page(3))) == 1
-    assert which_template(templates, picture(table_page(3))) == 0
-    assert which_template(templates, Picture(OTHERS["blank"](), 1.0)) is None
+    assert alignment.locate(templates, picture(form_page(3)))[0] == 1
+    assert alignment.locate(templates, picture(table_page(3)))[0] == 0
+    assert alignment.locate(templates, Picture(OTHERS["blank"](), 1.0)) is None
 
 
 def test_a_blank_page_may_have_grain_and_a_dark_edge_but_no_writing():

@@ -13,12 +13,14 @@ def grids_in(pixels):
 
 
 def cells_of(grid):
-    return {cell_name(p.row, p.column): p for p in grid.places() if not p.covered}
+    return {cell_name(c.row - 1, c.column - 1): field for c, field in grid.fields().items()}
 
 
 def assert_true_to(page, grid, pixels):
     cells = cells_of(grid)
-    assert {n: c.span for n, c in cells.items()} == {n: t.span for n, t in page.fields.items()}
+    assert {n: c.span or (1, 1) for n, c in cells.items()} == {
+        n: t.span for n, t in page.fields.items()
+    }
     for name, truth in page.fields.items():
         assert np.abs(cells[name].corners - truth.corners).max() < pixels, name
 

@@ -1,21 +1,18 @@
 import math
 from itertools import product
-from types import SimpleNamespace
 
 import pytest
 
-from model.pages.settling import checked, settle
-from model.pages.sums import check_sums, weighed_by_sums
-from model.pages.templates.template import Sum
-from model.reading.checks import BROKEN_RULE
-from model.reading.result import Alternative, Line, Reading
-from model.schema import UNCONSTRAINED
+from model.pages.settling import flag_failing_sums, settle
+from model.pages.sums import Sum, check_sums, rescore_by_sums
+from model.reading.rescoring import Candidate
+from model.schema import BLANK, UNCONSTRAINED, Alternative, Field, Label, Line, Reading
+from model.verdict import BROKEN_RULE
 
 A_B = Sum(parts=["a", "b"], total="total")
 REGIONS = dict.fromkeys(["a", "b", "c", "total", "grand"], UNCONSTRAINED)
-FORM = SimpleNamespace(sums=[A_B], regions=REGIONS)
-CHAINED = SimpleNamespace(sums=[A_B, Sum(parts=["total", "c"], total="grand")], regions=REGIONS)
-BLANK = Reading("", "blank", "no_ink", None)
+FORM = [A_B]
+CHAINED = [A_B, Sum(parts=["total", "c"], total="grand")]
 
 
 def seen(chances):
@@ -27,12 +24,13 @@ def seen(chances):
 
 def sheet(**fields):
     return {
-        name: each if isinstance(each, Reading) else seen(each) for name, each in fields.items()
+        name: Field(name, reading=each if isinstance(each, Reading) else seen(each))
+        for name, each in fields.items()
     }
 
 
 def reasons(readings):
-    return {name: each.reason for name, each in checked(FORM, readings).readings.items()}
+    return {each.name: each.reading.reason for each in flag_failing_sums(FORM, readings)}
 
 
 @pytest.mark.parametrize(
@@ -50,7 +48,8 @@ def reasons(readings):
     ],
 )
 def test_whether_a_sum_holds(texts, holds):
-    [check] = check_sums([A_B], dict(zip(A_B.names, texts, strict=True)), REGIONS)
+    named = zip(A_B.names, texts, strict=True)
+    [check] = check_sums([A_B], [Field(n, label=None if t is None else Label(t)) for n, t in named])
     assert check.holds is holds
 
 
@@ -65,18 +64,19 @@ def test_the_chances_are_those_of_trying_every_combination():
         for (a, p), (b, q), (total, r) in product(*(each.items() for each in chances.values()))
     }
     expected = sum(w for texts, w in weights.items() if texts[0] == "7") / sum(weights.values())
-    assert weighed_by_sums([A_B], chances, REGIONS)["a"]["7"] == pytest.approx(expected)
+    listed = {name: [Candidate(*each) for each in chances[name].items()] for name in chances}
+    assert dict(rescore_by_sums([A_B], listed, REGIONS)["a"])["7"] == pytest.approx(expected)
 
 
 def test_a_sum_settles_a_near_call():
     best = settle(FORM, sheet(a={"1": 0.6, "7": 0.39}, b="3", total="10"))["a"]
     assert best.text == "7"
-    assert best.confidence > 0.9
+    assert best.probability > 0.9
 
 
 def test_a_sum_that_holds_either_way_settles_nothing():
     either = {"1": 0.55, "7": 0.44}
-    assert settle(FORM, sheet(a=either, b=BLANK, total=either))["a"].confidence < 0.7
+    assert settle(FORM, sheet(a=either, b=BLANK, total=either))["a"].probability < 0.7
 
 
 def test_two_near_calls_that_each_explain_it_are_left_alone():
@@ -94,7 +94,7 @@ def test_clear_ink_stands_against_a_sum_and_all_of_the_sum_is_flagged():
     fields = sheet(a={"1": 0.92, "7": 0.08}, b="3", total="10")
     assert settle(FORM, fields) == {}
     assert reasons(fields) == dict.fromkeys(fields, "sum_fails")
-    assert checked(FORM, fields).readings["a"].text == "1"
+    assert flag_failing_sums(FORM, fields)[0].text == "1"
 
 
 def test_an_unsure_part_takes_the_blame_from_sure_ones():
@@ -109,4 +109,4 @@ def test_a_missing_total_is_not_passed_as_blank():
 def test_a_field_that_may_be_another_ones_says_nothing_of_the_sum():
     fields = sheet(a=seen("7").doubted("poorly_aligned"), b={"3": 0.6}, total="10")
     assert settle(FORM, fields) == {}
-    assert checked(FORM, fields).sums[0].holds is None
+    assert check_sums(FORM, fields.values())[0].holds is None

@@ -8,29 +8,21 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from model.arrays import corners_of
 from model.errors import TooLarge
 from model.files.images import Picture
-from model.layout.field import corners_of
-from model.nets.weights import Weights
+from model.pages import printed
+from model.pages.layouts import Tables
 from model.pages.overlay import COLOURS, draw_overlay
-from model.pages.printed import PrintUnread, read_print
-from model.pages.tables import layout as tables
-from model.pages.tables.layout import read_tables
+from model.pages.printed import PrintUnread
+from model.pages.tables import fields as tables
 from model.pages.templates.proposals import propose_fields
-from model.pretrained import shipped
-from model.reading.reader import Reader
-from model.reading.result import Reading
-from model.schema import Constraints
+from model.schema import Constraints, Field, Reading
 from model.synthesis.page_photos import photographed, turned
 from model.synthesis.pages import cell_name, table_page
 from tests.support.requirements import lacking
 
 WORDS = Reading("", "not_a_digit", "words", 0.0, printed=True)
-
-
-@pytest.fixture(scope="module")
-def reader():
-    return Reader(Weights.from_bytes(shipped()["reader"].read_bytes()))
 
 
 @pytest.fixture(scope="module")
@@ -47,39 +39,45 @@ def picture_of(page):
     return Picture(page.pixels, 1.0)
 
 
-def named(table):
-    return {cell_name(r, c): cell for r, row in enumerate(table.rows) for c, cell in enumerate(row)}
+def read_print(picture, readings):
+    fields = [Field(str(n), each.corners, reading=each) for n, each in enumerate(readings)]
+    return [field.reading for field in printed.read_print(picture, fields)]
 
 
 @pytest.mark.parametrize("quarters", range(4))
-def test_a_table_is_read_from_its_own_top_left_however_the_page_is_turned(reader, page, quarters):
+def test_a_table_is_read_from_its_own_top_left_however_the_page_is_turned(
+    page_reader, page, quarters
+):
     page = turned(page, quarters)
-    [table] = read_tables(reader, picture_of(page)).tables
-    cells = named(table)
-    assert [len(row) for row in table.rows] == [4] * 6
-    assert {name for name, cell in cells.items() if not cell.covered} == set(page.fields)
+    read = page_reader.read(picture_of(page), [Tables()])
+    cells = {cell_name(each.cell.row - 1, each.cell.column - 1): each for each in read.fields}
+    [rows] = read.grids()
+    assert [len(row) for row in rows] == [4] * 6
+    assert set(cells) == set(page.fields)
     for name, truth in page.fields.items():
-        assert cells[name].span == truth.span
+        assert (cells[name].span or (1, 1)) == truth.span
         assert np.abs(cells[name].reading.corners - truth.corners).max() < 4
 
 
-def test_a_columns_constraints_take_the_place_of_the_tables(reader, page):
-    found = read_tables(reader, picture_of(page), Constraints(max=-1), {2: Constraints()})
-    columns = list(zip(*found.tables[0].rows[2:], strict=True))
-    reasons = [{cell.reading.reason for cell in column} for column in columns]
+def test_a_columns_constraints_take_the_place_of_the_tables(page_reader, page):
+    layout = Tables(Constraints(max=-1), {3: Constraints()})
+    [rows] = page_reader.read(picture_of(page), [layout]).grids()
+    columns = list(zip(*rows[2:], strict=True))
+    reasons = [{cell.reading.reason for cell in column if cell} for column in columns]
     assert "out_of_range" in reasons[1] - reasons[2]
 
 
-def test_a_cell_that_is_cut_off_is_neither_accepted_nor_blank(reader):
+def test_a_cell_that_is_cut_off_is_neither_accepted_nor_blank(page_reader):
     page = table_page(rows=5, columns=3, empty=0.4)
-    [table] = read_tables(reader, Picture(page.pixels[:, :-150].copy(), 1.0)).tables
-    assert {row[-1].reading.reason for row in table.rows} == {"poorly_aligned"}
+    [rows] = page_reader.read(Picture(page.pixels[:, :-150].copy(), 1.0), [Tables()]).grids()
+    assert {row[-1].reading.reason for row in rows} == {"poorly_aligned"}
 
 
-def test_too_many_cells_are_refused(reader, page, monkeypatch):
+def test_too_many_cells_are_refused(page_reader, page, monkeypatch):
     monkeypatch.setattr(tables, "MAX_CELLS", 23)
-    with pytest.raises(TooLarge, match="24 cells, and the limit is 23"):
-        read_tables(reader, picture_of(page))
+    read = page_reader.read(picture_of(page), [Tables()])
+    assert (read.state, type(read.failure)) == ("failed", TooLarge)
+    assert "24 cells, and the limit is 23" in read.error
 
 
 def test_print_is_read_and_handwriting_is_left_alone(page, tesseract):
@@ -107,9 +105,9 @@ def test_thick_walls_are_not_read_as_bars(tesseract):
     assert [each.text for each in read] == ["Total score"] * 3
 
 
-def test_a_cell_with_only_a_watermark_is_proposed_and_one_with_print_is_not(reader):
+def test_a_cell_with_only_a_watermark_is_proposed_and_one_with_print_is_not(page_reader):
     picture, boxes = ruled_column([0, 0, 175, 0, 255, 0])
-    tops = [proposal.box[1] for proposal in propose_fields(reader, picture)]
+    tops = [proposal.box[1] for proposal in propose_fields(page_reader, picture)]
     assert tops == pytest.approx([boxes[2][1], boxes[4][1]], abs=3)
 
 

@@ -9,8 +9,9 @@ import pytest
 from model.errors import BadInput
 from model.files.images import Picture
 from model.files.roster import read_roster
+from model.pages.sums import Sum
 from model.pages.templates.alignment import locate
-from model.pages.templates.template import Sum, Template
+from model.pages.templates.template import Template
 from model.schema import Region
 from model.synthesis.pages import form_page
 
@@ -112,5 +113,5 @@ def test_a_damaged_file_is_refused(template):
 
 @pytest.mark.parametrize("box", [(0, 0, 0.01, 0.01), (1239, 1753, 1, 1), (0, 0, 1240, 300)])
 def test_a_box_of_any_shape_and_place_is_found_again(sheet, box):
-    [field] = locate(Template.of(sheet, {"odd": Region(box=box)}), sheet)
+    _, [field] = locate([Template.of(sheet, {"odd": Region(box=box)})], sheet)
     assert field.corners[0] == pytest.approx(box[:2], abs=3)

@@ -1,13 +1,17 @@
 import pytest
 
-from model.layout.field import Field
-from model.reading.checks import concluded, fault_in, within_range
-from model.reading.result import Alternative, Character, Line, Reading
-from model.schema import Constraints
+from model.reading import candidates
+from model.reading.checks import apply_constraints, fault_in
+from model.reading.rescoring import Candidate
+from model.schema import Alternative, Character, Constraints, Field, Line, Reading
 
 MARK = Constraints(min=0, max=20)
 BORN = Constraints(format="date", years="1930-1975")
 BOX = (0, 0, 1, 1)
+
+
+def within_range(shares, constraints):
+    return candidates.within_range([Candidate(*each) for each in shares], constraints)
 
 
 def accepted(text, *others):
@@ -46,16 +50,16 @@ def test_a_range_does_not_settle_between_two_values_inside_it():
 
 def test_a_range_never_overrules_clear_ink():
     assert within_range([("72", 0.9), ("12", 0.1)], MARK)[0] == ("72", 0.9)
-    reading = concluded(accepted("72", "12"), Field((), constraints=MARK))
+    reading = apply_constraints(accepted("72", "12"), Field(constraints=MARK))
     assert (reading.text, reading.value) == ("72", 72)
     assert (reading.verdict, reading.reason) == ("unsure", "out_of_range")
 
 
 def test_guards_stay_in_a_free_text_and_leave_one_that_has_a_format():
-    free = concluded(accepted("-12-"), Field(()))
+    free = apply_constraints(accepted("-12-"), Field())
     assert (free.text, free.value) == ("-12-", 12)
-    field = Field((), constraints=Constraints(format="integer"))
-    bare = concluded(accepted("-12-", "12", "-17-"), field)
+    field = Field(constraints=Constraints(format="integer"))
+    bare = apply_constraints(accepted("-12-", "12", "-17-"), field)
     assert (bare.text, bare.value, bare.verdict) == ("12", 12, "accepted")
     assert [character.text for character in bare.lines[0].characters] == ["1", "2"]
     assert [other.text for other in bare.lines[0].alternatives] == ["17"]

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from matplotlib import font_manager
 from PIL import Image, ImageDraw, ImageFont
 
+from model.arrays import corners_of
 from model.files.images import Picture
-from model.layout.field import Field, corners_of
-from model.schema import Constraints
+from model.schema import Constraints, Field
 from tests.support.plain_hand import HEIGHT, PITCH, page, png, strokes
 
 
@@ -31,10 +31,8 @@ def read(request, reader):
 
 
 def in_cell(reader, pixels, box, **constraints):
-    [reading] = reader.read_fields(
-        [Field(Picture(pixels, 1), corners_of(box), Constraints(**constraints))]
-    )
-    return reading
+    field = Field(corners=corners_of(box), constraints=Constraints(**constraints))
+    return reader.read_fields(Picture(pixels, 1), [field])[0].reading
 
 
 def ruled(pixels, across=(), down=()):

@@ -8,13 +8,13 @@ from model.reading.interpretation import Lattice, rank, rank_within, with_pen
 from model.schema import UNCONSTRAINED, Constraints
 
 
-def opinion(**shares):
+def lattice(**shares):
     arcs = [Arc(0, 1, name[-1], -math.log(share)) for name, share in shares.items()]
     return Lattice(Graph(2, arcs), 1.0)
 
 
 def test_the_string_that_both_networks_allow_wins_over_eithers_favourite():
-    ink, pen = opinion(p1=0.7, p9=0.3), opinion(p4=0.7, p9=0.3)
+    ink, pen = lattice(p1=0.7, p9=0.3), lattice(p4=0.7, p9=0.3)
     ranked = rank(with_pen([ink], pen), UNCONSTRAINED)
     assert ranked[0] == ("9", pytest.approx((0.3 + 2 * 0.1 * 0.3) / 0.5))
     assert sum(candidate.probability for candidate in ranked) == pytest.approx(1)
@@ -22,12 +22,12 @@ def test_the_string_that_both_networks_allow_wins_over_eithers_favourite():
 
 
 def test_networks_with_nothing_in_common_leave_it_open():
-    ranked = rank(with_pen([opinion(p1=1.0), opinion(p1=1.0)], opinion(p7=1.0)), UNCONSTRAINED)
+    ranked = rank(with_pen([lattice(p1=1.0), lattice(p1=1.0)], lattice(p7=1.0)), UNCONSTRAINED)
     assert dict(ranked) == pytest.approx({"1": 0.5, "7": 0.5})
 
 
 def test_a_grammar_may_choose_what_only_one_network_saw():
-    both = with_pen([opinion(p1=1.0)], opinion(p1=0.5, p7=0.5))
+    both = with_pen([lattice(p1=1.0)], lattice(p1=0.5, p7=0.5))
     [(text, _)], fit = rank_within(both, roster(["7"]), UNCONSTRAINED)
     assert (text, fit) == ("7", pytest.approx(0.05 / (0.2 + math.sqrt(0.5))))
 

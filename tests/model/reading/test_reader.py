@@ -5,14 +5,14 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from model.arrays import corners_of
 from model.errors import BadInput, BadWeights, TooLarge
 from model.files.images import Picture
-from model.layout.field import Field, corners_of
 from model.limits import MAX_CHARACTERS, MAX_CHOICES
 from model.nets.weights import Weights
 from model.pretrained import shipped
 from model.reading.reader import Reader
-from model.schema import Constraints, Region
+from model.schema import Constraints, Field, Region
 from model.synthesis.strings.cursive import spline
 from tests.support.plain_hand import HEIGHT, PITCH, page, png, strokes
 
@@ -253,7 +253,7 @@ def test_the_order_of_a_fields_corners_carries_its_turn(reader, turns):
     for _ in range(turns):
         corners = tuple((y, pixels.shape[1] - x) for x, y in corners)
         pixels = np.ascontiguousarray(np.rot90(pixels))
-    [reading] = reader.read_fields([Field(Picture(pixels, 1.0), corners)])
+    reading = reader.read_fields(Picture(pixels, 1.0), [Field(corners=corners)])[0].reading
     assert (reading.text, reading.value, reading.corners) == ("7.5", 7.5, corners)
     assert holds(reading.lines[0].box, *np.mean(corners, axis=0))
 
@@ -261,8 +261,9 @@ def test_the_order_of_a_fields_corners_carries_its_turn(reader, turns):
 def test_a_field_that_layout_doubts_is_neither_accepted_nor_blank(reader):
     sheet = Picture(page(strokes("42", 30, 70)), 1.0)
     boxes = (0, 45, 200, 100), (250, 45, 200, 100)
-    fields = [Field(sheet, corners_of(box), doubt="poorly_aligned") for box in boxes]
-    assert [(each.text, each.verdict, each.reason) for each in reader.read_fields(fields)] == [
+    fields = [Field(corners=corners_of(box), doubt="poorly_aligned") for box in boxes]
+    readings = [field.reading for field in reader.read_fields(sheet, fields)]
+    assert [(each.text, each.verdict, each.reason) for each in readings] == [
         ("42", "unsure", "poorly_aligned"),
         ("", "unsure", "poorly_aligned"),
     ]

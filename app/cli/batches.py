@@ -1,28 +1,32 @@
-"""A pile of pages to one file, here or through a service."""
+"""A batch of pages to one file, read here or through a service."""
 
 import json
 import re
 import shlex
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from app.cli.destination import Destination
 from app.cli.flags import checked
-from app.cli.inputs import load_image, name_of
+from app.cli.inputs import files_at, name_of
+from app.cli.offline import reader_engine
 from app.cli.output import follow, print_bytes, print_table, printable
 from app.cli.overlays import drawer
 from app.cli.remote import RemoteService
-from app.cli.scratch_service import ScratchService
-from app.exports.downloads import Style
+from app.exports.downloads import Style, sheets_file
 from app.exports.headings import field_headings
 from app.exports.summary import BatchSummary
-from app.serving.requests import DocumentOptions, Submission
-from app.settings import load_settings
-from app.store.ids import digest_of
+from app.serving.requests import DocumentOptions
+from model.digests import digest_of
 from model.errors import BadInput
+from model.pages.batch import LocalBatch
+from model.pages.files import File
+from model.pages.layouts import Layouts
+from model.pages.templates.template import Template
 
 Download = Callable[[Style], Iterator[bytes]]
 Json = dict[str, Any]
@@ -31,8 +35,8 @@ PROBLEMS_SHOWN = 10
 IDS_SHOWN = 25
 
 
-def read_pile(
-    files: Sequence[Path],
+def read_batch(
+    paths: Sequence[Path],
     templates: Sequence[str],
     options: DocumentOptions,
     to: Destination,
@@ -40,29 +44,38 @@ def read_pile(
     key: str | None,
 ) -> None:
     style = _style(to)
-    # The same files make the same batch, so that a second run finds the first one's corrections.
-    digest = digest_of([digest_of(each.content) for each in _loaded(files)])
-    batch = options.batch or f"{name_of(Path(files[0].name))[:200]} {digest[:6]}"
-    service = RemoteService(url, key) if url else ScratchService(load_settings())
-    with service, to.opened() as overlay:
-        draw = drawer(overlay, files, options.page)
-        references = [_template(service, each) for each in templates]
-        options = options.model_copy(update={"template": references})
-        if duplicates := follow(service.read(_loaded(files), options, batch)):
-            _tell(f"Already in the batch, and not added again: {', '.join(duplicates)}")
-        summary = _deliver(service.download, style, to)
+    files = files_at(paths)
+    name = options.batch or f"{name_of(Path(paths[0].name))[:200]} {_digest(files)[:6]}"
+    with ExitStack() as stack:
+        draw = drawer(overlay := stack.enter_context(to.opened()), paths, options.page)
+        if url:
+            service = stack.enter_context(RemoteService(url, key))
+            stored = [
+                service.add_template(_template(each)) if Path(each).is_file() else each
+                for each in templates
+            ]
+            work = service.read(files, options.model_copy(update={"template": stored}), name)
+            download: Download = service.download
+        else:
+            layouts: Layouts = [_template(each) for each in templates] or [options.layout]
+            batch = LocalBatch(name, layouts, options.pages_per_sheet)
+            reader = reader_engine(options.model).reader_for(options)
+            work, download = batch.read(reader, files, options.page), partial(sheets_file, batch)
+        if repeats := follow(work):
+            _tell(f"Already in the batch, and not added again: {', '.join(repeats)}")
+        summary = _deliver(download, style, to)
         if overlay:
-            draw(cell for sheet in _json(service.download)["sheets"] for cell in _cells(sheet))
-    if isinstance(service, RemoteService):
-        _tell(service.invitation(batch))
-        _tell(f"Or: inkdigit fetch {shlex.quote(batch)} --url {url} -o corrected.xlsx")
+            draw(cell for sheet in _json(download)["sheets"] for cell in _cells(sheet))
+    if url:
+        _tell(service.invitation(name))
+        _tell(f"Or: inkdigit fetch {shlex.quote(name)} --url {url} -o corrected.xlsx")
     if failed := summary.pages.get("failed"):
         raise BadInput(f"{failed} of the files or pages could not be read. Their rows say why.")
     if not summary.pages.get("read"):
         raise BadInput("No page could be read. The rows say why.")
 
 
-def fetch_pile(batch: str, to: Destination, url: str, key: str | None) -> None:
+def fetch_batch(batch: str, to: Destination, url: str, key: str | None) -> None:
     style = _style(to)
     with RemoteService(url, key) as service, to.opened():
         _deliver(partial(service.download, batch=batch), style, to)
@@ -72,22 +85,21 @@ def _style(to: Destination) -> Style:
     return checked(Style, format="json" if to.format == "table" else to.format, **to.style)
 
 
-def _loaded(files: Sequence[Path]) -> Iterator[Submission]:
+def _digest(files: Sequence[File]) -> str:
+    """The same files make the same batch, so that a second run finds the first's corrections."""
+    digests = []
     for file in files:
-        try:
-            yield Submission("image", load_image(file), name_of(file))
-        except BadInput as error:
-            raise BadInput(f"{name_of(file)}: {error}") from None
+        with suppress(BadInput):  # the file's row will say why
+            digests.append(digest_of(file.load()))
+    return digest_of(digests)
 
 
-def _template(service: RemoteService | ScratchService, given: str) -> str:
-    if isinstance(service, RemoteService) and not Path(given).is_file():
-        return given
+def _template(path: str) -> Template:
+    name = re.sub("[:/]", "-", name_of(Path(Path(path).stem)))[:100]
     try:
-        name = re.sub("[:/]", "-", name_of(Path(Path(given).stem)))[:100]
-        return service.add_template(name, Path(given).read_bytes())
+        return Template.from_bytes(Path(path).read_bytes(), name)
     except BadInput as error:
-        raise BadInput(f"{given}: {error} `inkdigit templates make` writes such files.") from None
+        raise BadInput(f"{path}: {error} `inkdigit templates make` writes such files.") from None
 
 
 def _deliver(download: Download, style: Style, to: Destination) -> BatchSummary:

@@ -40,6 +40,20 @@ def test_a_file_that_cannot_be_read_has_a_row_in_the_file_and_fails_the_command(
     assert page.startswith('"scans.pdf, page 2",') and "not an image" in notes
 
 
+def test_a_file_that_cannot_be_opened_has_a_row_and_stops_nothing(inkdigit, service):
+    line = "read --template form.ink absent.pdf scans.pdf --page 1 --csv"
+    here, there = inkdigit(line), inkdigit(f"{line} --url {service.url}")
+    for outcome in (here, there):
+        assert [row[0] for row in outcome.rows[1:]] == ["absent.pdf", "scans.pdf, page 1"]
+        assert outcome.status == 1 and "absent.pdf: The file cannot be opened" in outcome.err
+    assert "cannot be opened" in here.rows[1][-1]
+
+
+def test_reading_makes_no_database(inkdigit):
+    assert inkdigit("read --template form.ink scans.pdf --page 1").status == 0
+    assert not list(Path().rglob("*.db"))
+
+
 def test_a_page_with_nothing_to_read_belongs_to_its_sheet_and_is_missed(inkdigit):
     Path("pairs.pdf").write_bytes(as_pdf([sheet(1), table(), sheet(2), sheet(3), table()]))
     inkdigit("read --template form.ink pairs.pdf --pages-per-sheet 2 -o marks.csv")
@@ -97,7 +111,6 @@ def test_through_a_service_a_second_run_adds_nothing_and_corrections_are_fetched
         ("read --template form.ink scans.pdf -o marks.xlsx --json", "its name chooses"),
         ("read --template form.ink scans.pdf --overlay a.png", "2 pages"),
         ("read --template form.ink scans.pdf --max 5", "their own constraints"),
-        ("read --template form.ink absent.pdf", "absent.pdf: The file cannot be opened"),
         ("read --template table.jpg scans.pdf", "no template file"),
         ("read table.jpg -o marks.xlsx", "need --template"),
         ("tables table.jpg --column 0.max=2", "--column 0"),
@@ -111,7 +124,7 @@ def test_a_mistake_is_caught_before_anything_is_read_or_written(inkdigit, line, 
 
 
 def test_a_region_named_like_a_column_of_the_results_has_its_own_heading(inkdigit):
-    regions = {name: {"box": [0, 0, 20, 20]} for name in ("file", "2", "1")}
+    regions = {name: {"box": [0, 0, 20, 20]} for name in ("reference", "2", "1")}
     Path("form.json").write_text(json.dumps(regions))
     heading, _ = inkdigit("read --regions form.json table.jpg --csv").rows
-    assert heading == ["file", "file (field)", "2", "1", "needs_review", "error"]
+    assert heading == ["reference", "reference (field)", "2", "1", "needs_review"]

@@ -1,0 +1,42 @@
+"""A batch in the log, as far as a caller may see it."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from app.errors import NotFound
+from app.store import Store
+from app.store.entries import Entry
+from app.store.record import Reach
+from model.pages.batch import Batch, FieldText
+from model.schema import Page
+
+ENTRIES_AT_ONCE = 500
+
+
+class StoredBatch(Batch):
+    def __init__(self, store: Store, name: str, scope: Reach) -> None:
+        self._store, self.name = store, name
+        self.pages = store.pages.of_batch(name, scope)
+        self.loose_names = store.predictions.loose_regions(name) if scope.everyones else {}
+        if not self.pages and not self.loose_names:
+            raise NotFound("The log has no such batch. GET /api/v1/batches lists them.")
+        self.forms = {digest: store.pages.form(digest) for digest in {p.form for p in self.pages}}
+
+    def with_fields(self, pages: Sequence[Page]) -> list[Page]:
+        return self._store.pages.with_fields(pages)
+
+    def texts(self, pages: Sequence[Page]) -> Iterator[FieldText]:
+        return map(FieldText._make, self._store.predictions.texts([page.id for page in pages]))
+
+    def loose_pages(self) -> Iterator[Page]:
+        for id, group in groupby(self._loose_entries(), lambda entry: entry.sheet or entry.id):
+            entries = list(group)
+            yield Page(
+                id=id, reference=entries[0].reference, fields=[e.as_field() for e in entries]
+            )
+
+    def _loose_entries(self) -> Iterator[Entry]:
+        after, loose = "", self._store.predictions.loose
+        while self.loose_names and (some := loose(self.name, ENTRIES_AT_ONCE, after)):
+            yield from some
+            after = some[-1].id

@@ -1,0 +1,93 @@
+"""A batch: pages that belong together, as the exports take them from a database or from memory."""
+
+import zlib
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from pydantic import TypeAdapter
+
+from model.pages.files import File, open_files
+from model.pages.form import Form
+from model.pages.layouts import Layouts
+from model.pages.reader import PageReader
+from model.progress import Work, Working
+from model.schema import Field, Page, Reading
+from model.verdict import Verdict
+
+_KEPT = TypeAdapter(list[tuple[tuple[int, int] | None, Reading]])  # each field's span and reading
+
+
+class FieldText(NamedTuple):
+    """What has to be known of every field of a batch before any of its sheets can be checked."""
+
+    page: str
+    name: str
+    text: str
+    label: str | None
+    verdict: Verdict
+    printed: bool
+
+
+class Batch(ABC):
+    """Only the list of pages is at hand. Their fields are fetched a few pages at a time."""
+
+    name: str
+    pages: Sequence[Page]  # in the order of their ids, without their fields
+    forms: Mapping[str, Form]  # by digest
+    # The names of fields that were logged with no page, by the id of the first of each.
+    loose_names: Mapping[str, str] = {}
+
+    @abstractmethod
+    def with_fields(self, pages: Sequence[Page]) -> list[Page]: ...
+
+    def texts(self, pages: Sequence[Page]) -> Iterator[FieldText]:
+        for page in self.with_fields(pages):
+            for field in page.fields:
+                read, label = field.reading, field.label.text if field.label else None
+                yield FieldText(page.id, field.name, read.text, label, read.verdict, read.printed)
+
+    def loose_pages(self) -> Iterator[Page]:
+        """A page for each lone field, and each form that an earlier release logged without one."""
+        return iter(())
+
+
+class LocalBatch(Batch):
+    """Pages read in this process. Their readings are compressed, since an archive has millions."""
+
+    def __init__(self, name: str, layouts: Layouts, pages_per_sheet: int = 1) -> None:
+        self._layouts, self._form = layouts, Form.of(layouts, pages_per_sheet)
+        self._readings: dict[str, bytes] = {}
+        self.name, self.forms = name, {self._form.digest: self._form}
+        self.pages: list[Page] = []
+
+    def read(self, reader: PageReader, files: Sequence[File], only: int | None) -> Work[list[str]]:
+        """Returns the names of the files that repeat others, and so add nothing."""
+        seen, repeats = set(), []
+        for opened, (pages, _, document) in enumerate(open_files(files, only), start=1):
+            if pages[0].digest in seen:
+                repeats.append(pages[0].reference or "")
+                continue
+            seen.add(pages[0].digest)
+            total = len(self.pages) + len(pages) + max(len(files) - opened, 0)
+            for page in pages:
+                yield Working("reading pages", len(self.pages), total)
+                self._add(reader.read_page(document, page, self._layouts) if document else page)
+        return repeats
+
+    def with_fields(self, pages: Sequence[Page]) -> list[Page]:
+        return [page.replace(fields=self._fields(page)) for page in pages]
+
+    def _add(self, page: Page) -> None:
+        id = f"{len(self.pages):032x}"
+        kept = [(f.span, replace(f.reading, frame=None, original=None)) for f in page.fields]
+        self._readings[id] = zlib.compress(_KEPT.dump_json(kept))
+        self.pages.append(page.replace(id=id, form=self._form.digest, fields=(), picture=None))
+
+    def _fields(self, page: Page) -> list[Field]:
+        kept = _KEPT.validate_json(zlib.decompress(self._readings[page.id]))
+        return [
+            replace(field, corners=reading.corners, span=span, reading=reading)
+            for field, (span, reading) in zip(self._form.fields_of(page), kept, strict=True)
+        ]

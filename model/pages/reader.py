@@ -1,0 +1,109 @@
+"""The one way from a picture to a `Page`: for routes, workers, the command line and Python."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from model.detection.detector import Detector
+from model.detection.placement import Source
+from model.errors import BadInput, PageDoesNotMatch
+from model.files.documents import Document
+from model.files.images import Picture
+from model.limits import PAGE_SIDE
+from model.pages.form import field_names
+from model.pages.layouts import Layouts, Regions, Tables, WholePicture
+from model.pages.printed import PrintUnread, read_print
+from model.pages.settling import apply_sums
+from model.pages.tables.fields import find_cells
+from model.pages.templates.alignment import SEVERAL_SHEETS, is_blank_page, locate
+from model.pages.templates.template import Template
+from model.reading.recogniser import Recogniser
+from model.reading.regions import fields_in
+from model.schema import DEFAULT_METHOD, Field, Method, Page
+
+_NOT_FOUND = (
+    "The template's sheet was not found in the picture. It may be another form, or too little of "
+    "it shows. Check the template, and photograph the whole sheet."
+)
+_ONLY_ONE = (
+    "The picture shows more than one sheet, and only one was read. "
+    "Send each sheet as a picture of its own."
+)
+
+
+@dataclass(frozen=True)
+class PageReader:
+    """Threads may share one."""
+
+    detector: Detector
+    recogniser: Recogniser
+    method: Method = DEFAULT_METHOD
+    min_confidence: float | None = None  # by default, the recogniser's own
+
+    def read(self, picture: Source, layouts: Layouts) -> Page:
+        """A blank, unmatched or failed page is a `Page` too."""
+        try:
+            match picture, layouts:
+                case _, [WholePicture(constraints)]:
+                    fields = self.read_fields(picture, [Field(constraints=constraints)])
+                    return Page(state="read", fields=fields)
+                case Picture() as page, [Regions(regions)]:  # of which only the boxes are kept
+                    fields = self.read_fields(page, fields_in(page, regions))
+                    return Page(state="read", part=0, size=page.size, fields=fields)
+                case Picture() as page, [Tables() as tables]:
+                    found = self._read_tables(page, tables)
+                case Picture() as page, _:
+                    found = self._read_form(page, [t for t in layouts if isinstance(t, Template)])
+                case _:
+                    raise BadInput("Regions, templates and tables are found on an image. Send one.")
+        except BadInput as error:
+            return Page().failed(error)
+        return found.replace(size=page.size, picture=page.grey)
+
+    def read_page(self, document: Document, page: Page, layouts: Layouts) -> Page:
+        """A waiting page of the document, with what was read of it."""
+        try:
+            read = self.read(document.page(page.number, PAGE_SIDE), layouts)
+        except BadInput as error:
+            return page.failed(error)
+        return page.replace(**{name: getattr(read, name) for name in read.model_fields_set})
+
+    def read_fields(self, source: Source, fields: Sequence[Field]) -> list[Field]:
+        return self.recogniser.read(self.detector, source, fields, self.method, self.min_confidence)
+
+    def _read_form(self, picture: Picture, templates: Sequence[Template]) -> Page:
+        not_found = PageDoesNotMatch(_NOT_FOUND)
+        if is_blank_page(picture):
+            return Page(state="blank", failure=not_found)
+        if (found := locate(templates, picture)) is None:
+            return Page(
+                state="unmatched", error="it does not match the template", failure=not_found
+            )
+        part, fields = found
+        threshold = self.min_confidence
+        fields = apply_sums(
+            templates[part].sums,
+            self.read_fields(picture, fields),
+            partial(replace(self, min_confidence=0).read_fields, picture),
+            self.recogniser.min_confidence if threshold is None else threshold,
+        )
+        names = field_names(templates)[part]
+        fields = [replace(field, name=names[field.name]) for field in fields]
+        several = any(field.doubt == SEVERAL_SHEETS for field in fields)
+        return Page(state="read", part=part, fields=fields, error=_ONLY_ONE if several else None)
+
+    def _read_tables(self, picture: Picture, layout: Tables) -> Page:
+        # The page's turn is judged by the default method, whichever one reads its cells.
+        tables, cells = find_cells(picture, layout, partial(self.recogniser.read, self.detector))
+        if not tables and is_blank_page(picture):
+            return Page(state="blank")
+        if not tables:
+            return Page(state="unmatched", error="no ruled table was found")
+        cells = self.read_fields(picture, cells)
+        errors = [layout.unused_columns(max(table.columns for table in tables))]
+        try:
+            cells = read_print(picture, cells)
+        except PrintUnread as unread:
+            errors.insert(0, str(unread))
+        error = "; ".join(filter(None, errors)) or None
+        return Page(state="read", tables=tables, fields=cells, error=error)

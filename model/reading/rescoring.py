@@ -1,0 +1,39 @@
+"""The one step at which what is known of a field reweighs the texts that its ink may spell.
+
+Each thing that is known is a `Term`: a rule that writers nearly always keep. By Bayes' rule,
+
+    p(text | ink, rule) ∝ p(text | ink) · (BROKEN_RULE + (1 − BROKEN_RULE) · fit(text))
+
+so a term settles a near call, and cannot overrule clear ink.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from model.verdict import BROKEN_RULE
+
+
+class Candidate(NamedTuple):
+    text: str
+    probability: float
+
+
+class Term(NamedTuple):
+    fit: Callable[[str], float]  # the probability that the rule holds, if this text was written
+    unlisted: float = 0  # the probability of the texts that keep the rule and are no candidate
+
+
+def rescore(candidates: Sequence[Candidate], terms: Iterable[Term]) -> list[Candidate]:
+    """The candidates in their given order, with their probabilities given all the terms."""
+    for term in terms:
+        fitting = [probability * term.fit(text) for text, probability in candidates]
+        total = BROKEN_RULE + (1 - BROKEN_RULE) * (sum(fitting) + term.unlisted)
+        candidates = [
+            Candidate(text, min((BROKEN_RULE * probability + (1 - BROKEN_RULE) * fit) / total, 1))
+            for (text, probability), fit in zip(candidates, fitting, strict=True)
+        ]
+    return list(candidates)
+
+
+def total_of(candidates: Iterable[Candidate]) -> float:
+    return sum(candidate.probability for candidate in candidates)
