@@ -27,7 +27,7 @@ class Choice(NamedTuple):
 
 
 def choose(lattices: list[Lattice], constraints: Constraints, written_cells: int = 0) -> Choice:
-    candidates, fits = _fitted(lattices, constraints)
+    candidates, fits = _under_grammar(lattices, constraints)
     candidates = within_range(filling_comb(candidates, written_cells), constraints)
     best = candidates[0]
     unexpected = best.text.replace(PADDING, "") if constraints.boxes else best.text
@@ -45,7 +45,9 @@ def share_with(symbols: str, candidates: list[Candidate]) -> float:
     return sum(share for text, share in candidates if set(text) & set(symbols))
 
 
-def _fitted(lattices: list[Lattice], constraints: Constraints) -> tuple[list[Candidate], bool]:
+def _under_grammar(
+    lattices: list[Lattice], constraints: Constraints
+) -> tuple[list[Candidate], bool]:
     """The candidates under the field's format, length, roster and checksum, and whether the ink
     fits those. They are searched for in the lattices, since a roster's id may be far down."""
     free, grammar = rank(lattices, constraints), grammar_for(constraints)
@@ -54,7 +56,7 @@ def _fitted(lattices: list[Lattice], constraints: Constraints) -> tuple[list[Can
     fitting, fit = rank_within(lattices, grammar, constraints)
     if not fitting:
         return free, False
-    # That the field holds no number at all is a doubt which no grammar settles.
+    # A grammar must not hide the chance that the field holds no number at all.
     is_number = 1 - total_of(each for each in free if not has_digits(each.text))
     numbers = [Candidate(text, max(share * is_number, 0)) for text, share in fitting]
     candidates = rescore(numbers, [Term(lambda _: 1, fit - total_of(numbers))])
@@ -66,9 +68,9 @@ def _fitted(lattices: list[Lattice], constraints: Constraints) -> tuple[list[Can
 
 
 def filling_comb(candidates: list[Candidate], cells: int) -> list[Candidate]:
-    """Each written cell of a comb holds a character, though a straight 1 can pass for a wall.
+    """Prefer a text with a character for each written cell: a straight 1 can pass for a border.
 
-    A fuller text comes first with its own low probability, so that a person looks at it.
+    That text comes first with its own low probability, so that a person checks it.
     """
     if not 0 < _characters(candidates[0].text) < cells:
         return candidates
@@ -83,7 +85,7 @@ def filling_comb(candidates: list[Candidate], cells: int) -> list[Candidate]:
 
 
 def within_range(candidates: list[Candidate], constraints: Constraints) -> list[Candidate]:
-    """The first candidate for each text, weighed again knowing `min` and `max`."""
+    """The best candidate for each text, rescored by `min` and `max`."""
     first: dict[str, Candidate] = {}
     for candidate in candidates:
         first.setdefault(text_of(candidate.text), candidate)
@@ -110,7 +112,7 @@ def _marks(candidate: Candidate, constraints: Constraints) -> str:
 
 
 def _may_lack_a_mark(candidates: list[Candidate], constraints: Constraints) -> bool:
-    """1.6 taken for 16 is the worst mistake, so a small chance of it is enough for doubt."""
+    """Whether a likely candidate has one more mark. Reading 1.6 as 16 is the worst mistake."""
     read = len(_marks(candidates[0], constraints))
     more = sum(each.probability for each in candidates if len(_marks(each, constraints)) > read)
     return more > MARK_RISK

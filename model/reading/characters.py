@@ -24,33 +24,33 @@ _FAINT_STROKE = 0.45  # in a strip, where full ink is 2
 class Located(NamedTuple):
     characters: tuple[Character, ...]
     box: Box
-    several: bool = False  # its digits stand in groups that are too far apart to be one number
+    several: bool = False  # the digits stand in groups that are too far apart to be one number
     unread: str | None = None  # the doubt that ink with no character near it raises
 
 
 def locate(
     path: Path | None, strip: Strip, window: Window, network: Network, in_comb: bool
 ) -> Located:
-    """Each piece of ink goes to the symbol that was seen nearest to it.
+    """The path's characters with their boxes. Each piece of ink goes to the nearest symbol.
 
-    The cells of a comb part its digits, and hold no point.
+    In a comb, wide gaps and dots between digits are normal, and raise no doubt.
     """
     width = len(strip.x)
     whole = _box(strip, window, (0, 5, width, STRIP_HEIGHT - 5))
     symbols = path.text if path else ""
     if path is None or not set(symbols) & set(TEXT):
         return Located((), whole)
-    seen, cuts = _positions(path, network.alphabet), strip.cuts
-    columns = np.interp([each.x for each in seen], strip.x, np.arange(width) + 0.5)
+    positions, cuts = _positions(path, network.alphabet), strip.cuts
+    columns = np.interp([each.x for each in positions], strip.x, np.arange(width) + 0.5)
     nearest = np.abs(cuts.middles[:, None] - columns).argmin(axis=1)
 
     characters = []
     for index, symbol in enumerate(symbols):
         if symbol in TEXT:
             box = _box(strip, window, _extent(cuts.boxes[nearest == index], columns[index], width))
-            characters.append(_character(symbol, box, seen[index].distances, network))
+            characters.append(_character(symbol, box, positions[index].distances, network))
     box = union([character.box for character in characters])
-    has_run = bool(set(symbols) & set(RUNS))  # whose ink may lie far from where it was seen
+    has_run = bool(set(symbols) & set(RUNS))  # a run's ink may lie far from its position
     stray = not has_run and (_has_stray_ink(columns, cuts) or _has_unread_one(columns, strip))
     unread = "stray_mark" if stray else None
     if not unread and not in_comb and _has_unread_point(symbols, columns, strip):
@@ -65,7 +65,7 @@ def union(boxes: list[Box]) -> Box:
 
 
 def _character(symbol: str, box: Box, distances: Floats, network: Network) -> Character:
-    # The blank is left out: how sure it is that anything is here is the line's concern.
+    # Leave out the blank class: the line's confidence already says whether a character is here.
     others = np.where([known == BLANK for known in network.alphabet], np.inf, distances)
     share = np.exp(-network.penalties(others))[network.alphabet.index(symbol)]
     shown = dict(
@@ -92,7 +92,7 @@ def _has_stray_ink(columns: Floats, cuts: Cuts) -> bool:
 
 
 def _has_unread_one(columns: Floats, strip: Strip) -> bool:
-    """Both networks may take a very straight 1 for a wall. But a wall does not stand free."""
+    """Whether an unread upright stroke stands free. A cell's border would cross the whole strip."""
     marked = strip.features[..., 0] > _FAINT_STROKE
     _, _, blobs, middles = cv2.connectedComponentsWithStats(marked.view(np.uint8))
     x, y = np.asarray(middles[1:], int).T
@@ -105,7 +105,7 @@ def _has_unread_one(columns: Floats, strip: Strip) -> bool:
 
 
 def _has_unread_point(symbols: str, columns: Floats, strip: Strip) -> bool:
-    """Is there a small blob of the field's own ink, low in the gap between two digits?"""
+    """Whether a small blob of the field's own ink lies low in the gap between two digits."""
     if set(symbols) & set(".,"):
         return False
     cuts = strip.cuts
@@ -123,25 +123,26 @@ def _has_unread_point(symbols: str, columns: Floats, strip: Strip) -> bool:
 
 
 def _positions(path: Path, alphabet: str) -> list[CharacterPosition]:
-    """Each symbol's, from the output that saw it most clearly."""
+    """Each symbol's position: that of the output which is nearest to the symbol's code."""
     best: list[CharacterPosition] = []
     label = None
     for arc in path.arcs:
-        seen = arc.evidence
+        position = arc.evidence
         if arc.symbol:
-            best.append(seen)
+            best.append(position)
             label = alphabet.index(arc.symbol)
-        elif seen is None or seen.distances.argmin() != label:
+        elif position is None or position.distances.argmin() != label:
             label = None
-        elif seen.distances[label] < best[-1].distances[label]:
-            best[-1] = seen
+        elif position.distances[label] < best[-1].distances[label]:
+            best[-1] = position
     return best
 
 
 def _extent(boxes: Ints, column: float, width: int) -> tuple[int, int, int, int]:
     if len(boxes):
         return *boxes[:, :2].min(axis=0).tolist(), *boxes[:, 2:].max(axis=0).tolist()
-    middle = min(int(column), width - 1)  # too faint to be a piece, or one with its neighbour
+    # The character has no piece of its own: it is too faint, or joined to its neighbour.
+    middle = min(int(column), width - 1)
     return max(middle - 3, 0), 5, min(middle + 4, width), STRIP_HEIGHT - 5
 
 

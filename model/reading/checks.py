@@ -1,4 +1,4 @@
-"""What a field's constraints say of a text."""
+"""Check a text, read or typed, against its field's constraints."""
 
 from dataclasses import replace
 
@@ -16,10 +16,10 @@ def fault_in(text: str, constraints: Constraints) -> str | None:
 
 
 def apply_constraints(reading: Reading, field: Field) -> Reading:
-    """Add what the field knows, and its ink does not."""
+    """The reading with its value and corners, and any doubt from the constraints or the layout."""
     constraints = field.constraints
     if reading.lines and grammar_for(constraints):
-        lines = tuple(_bare(line, constraints) for line in reading.lines)
+        lines = tuple(_line_without_guards(line, constraints) for line in reading.lines)
         reading = replace(reading, lines=lines, text="\n".join(line.text for line in lines))
     reading = replace(reading, corners=field.corners)
     reading = replace(reading, value=value_in(replace(field, reading=reading)))
@@ -40,7 +40,7 @@ def value_in(field: Field) -> float | None:
 
 
 def out_of_range(text: str, constraints: Constraints) -> bool:
-    """What is no number at all is in no range."""
+    """Whether the text breaks `min`, `max` or `years`, as a text with no value does."""
     if years := constraints.year_range:
         return not is_within_years(without_guards(text, constraints), years)
     if constraints.min is None and constraints.max is None:
@@ -48,8 +48,8 @@ def out_of_range(text: str, constraints: Constraints) -> bool:
     return not any(map(constraints.in_range, values_of(text, constraints)))
 
 
-def _bare(line: Line, constraints: Constraints) -> Line:
-    """Without its guards, so that a caller who asked for an integer can parse the text as one."""
+def _line_without_guards(line: Line, constraints: Constraints) -> Line:
+    """The line as 120 and not 120.-, so that a caller who asked for an integer can parse it."""
     text = without_guards(line.text, constraints)
     start = line.text.index(text)
     others: dict[str, float] = {}

@@ -56,7 +56,7 @@ def _slant(rows: Ints, columns: Ints) -> float:
 
 
 def _cuts(across: Ints, rows: Ints) -> list[int]:
-    """Where a blob is thin, or its upper and lower outlines come close."""
+    """The columns at which to cut a blob: where it is thin, or its outlines come close."""
     width = int(across.max()) + 1
     if width < 0.6 * DIGIT_HEIGHT:
         return []
@@ -64,12 +64,12 @@ def _cuts(across: Ints, rows: Ints) -> list[int]:
     np.minimum.at(top, across, rows)
     np.maximum.at(bottom, across, rows)
     cost = np.bincount(across) + 0.5 * np.maximum(bottom - top, 0)
-    open_: Mask = np.zeros(width, bool)
-    open_[1:-1] = (cost[1:-1] <= cost[:-2]) & (cost[1:-1] <= cost[2:])
-    open_[:_NARROWEST] = open_[-_NARROWEST:] = False
+    allowed: Mask = np.zeros(width, bool)
+    allowed[1:-1] = (cost[1:-1] <= cost[:-2]) & (cost[1:-1] <= cost[2:])
+    allowed[:_NARROWEST] = allowed[-_NARROWEST:] = False
     cuts = []
     for column in np.argsort(cost, kind="stable").tolist():
-        if open_[column]:
+        if allowed[column]:
             cuts.append(column)
-            open_[max(0, column - _NARROWEST) : column + _NARROWEST + 1] = False
+            allowed[max(0, column - _NARROWEST) : column + _NARROWEST + 1] = False
     return sorted(cuts)

@@ -73,7 +73,7 @@ def spells(grammar: Grammar, text: str) -> bool:
 
 
 def pattern(beginning: str, is_whole: Callable[[str], object]) -> Grammar:
-    """A state is the text so far, which has to match `beginning`."""
+    """The acceptor of texts whose every prefix matches `beginning`. A state is the prefix."""
     may_begin = re.compile(beginning, re.ASCII).fullmatch
     return acceptor(
         "",
@@ -102,7 +102,7 @@ def digit_count(fewest: int, most: int) -> Grammar:
 
 
 def roster(choices: Iterable[str]) -> Grammar:
-    """A state is a prefix of some choice; the sorted list stands in for a trie."""
+    """The acceptor of the choices. A state is a prefix, and the sorted list serves as a trie."""
     ordered = sorted(choices)
 
     def first_from(prefix: str) -> str:
@@ -148,13 +148,13 @@ def all_of(grammars: Sequence[Grammar]) -> Grammar:
 
 
 def guarded(grammar: Grammar, *, padded: bool) -> Grammar:
-    """Also takes the grammar's texts when closed or guarded: 9. and 120.- and -12-.
+    """The grammar, widened to its texts with guard marks round them: 9. and 120.- and -12-.
 
     With `padded`, dashes in front need none behind. Whether a dash is a minus shows only at the
-    end, so a state is the set of the ways to take the text so far.
+    end, so a state is the set of possible parses of the text so far.
     """
 
-    def ways_on(part: str, state: Hashable, symbol: str) -> Iterator[tuple[str, Hashable]]:
+    def next_parses(part: str, state: Hashable, symbol: str) -> Iterator[tuple[str, Hashable]]:
         if part in ("start", "opening") and symbol == "-":
             yield "opening", state
         if part in ("start", "opening", "bare", "opened"):
@@ -162,19 +162,20 @@ def guarded(grammar: Grammar, *, padded: bool) -> Grammar:
             if (move := grammar.step(state, symbol)) is not None:
                 yield "opened" if unclosed else "bare", move[0]
             if part in ("bare", "opened") and symbol in ".,-" and grammar.accepts(state):
-                yield "owing a dash" if unclosed and symbol != "-" else "closed", None
+                yield "awaiting a dash" if unclosed and symbol != "-" else "closed", None
         elif symbol == "-":
             yield "closed", None
 
     @cache
-    def advance(ways: frozenset[tuple[str, Hashable]], symbol: str) -> Hashable | None:
-        return frozenset(new for way in ways for new in ways_on(*way, symbol)) or None
+    def advance(parses: frozenset[tuple[str, Hashable]], symbol: str) -> Hashable | None:
+        return frozenset(new for old in parses for new in next_parses(*old, symbol)) or None
 
     return acceptor(
         frozenset([("start", grammar.start)]),
         advance,
-        lambda ways: any(
-            part == "closed" or (part == "bare" and grammar.accepts(state)) for part, state in ways
+        lambda parses: any(
+            part == "closed" or (part == "bare" and grammar.accepts(state))
+            for part, state in parses
         ),
     )
 

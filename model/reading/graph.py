@@ -48,7 +48,7 @@ class Grammar(NamedTuple):
 
 
 def log_add(a: float, b: float) -> float:
-    """−log(e^−a + e^−b): the penalty of taking either of two ways."""
+    """−log(e^−a + e^−b): the joint penalty of two alternative paths."""
     low, high = (a, b) if a < b else (b, a)
     return low if high == math.inf else low - math.log1p(math.exp(low - high))
 

@@ -24,9 +24,9 @@ from model.reading.rescoring import Candidate
 from model.reading.value import without_guards
 from model.schema import Constraints
 
-_STRINGS = 6  # that each lattice proposes
+_STRINGS_PER_LATTICE = 6
 _BEAM = 24
-_NEVER_CERTAIN = 1e-7  # the least that is left for strings which no lattice proposed
+_LEAST_UNLISTED = 1e-7  # the least probability left for strings that no lattice proposed
 # Without this, a badly formed digit is too readily dropped as something else.
 _OTHER_HANDICAP = math.exp(-2)
 _CLOSING_HANDICAP = math.exp(-1)  # and the tail of a last digit is too readily a dash
@@ -43,11 +43,11 @@ _RARITIES = tuple(
         (r".*[.+%-][.%].*|.*%.+|.*\+", 0.1),
     )
 )
-_OWN_SAY = 0.1  # of the ink and of the pen; what they agree on weighs up to 1
+_OWN_WEIGHT = 0.1  # of the strip network and of the pen network; their agreement weighs up to 1
 
 
 class Lattice:
-    """One reader's graph of one view of a line."""
+    """The graph of the strings that one network finds in one view of a line, with their shares."""
 
     def __init__(self, graph: Graph, weight: float) -> None:
         self.graph, self.weight = graph, weight
@@ -59,14 +59,17 @@ class Lattice:
         return math.exp(min(0.0, self._total - penalty))
 
     def strings_of(self, paths: Graph) -> dict[str, float]:
-        return {text: self.share(penalty) for text, penalty in n_best(paths, _STRINGS, log_add)}
+        return {
+            text: self.share(penalty)
+            for text, penalty in n_best(paths, _STRINGS_PER_LATTICE, log_add)
+        }
 
 
 def with_pen(lattices: Sequence[Lattice], pen: Lattice) -> list[Lattice]:
     """Add the pen network's lattice, which rests on other evidence, and so makes other mistakes.
 
-    What both allow counts most, by the geometric mean of their probabilities. Each keeps a small
-    say of its own, for when they have no string in common.
+    Strings that both networks allow count most, by the geometric mean of their probabilities. Each
+    network keeps a small weight of its own, for when they have no string in common.
     """
     total = sum(lattice.weight for lattice in lattices)
     first = _mixed(lattices, [lattice.strings for lattice in lattices])
@@ -77,13 +80,13 @@ def with_pen(lattices: Sequence[Lattice], pen: Lattice) -> list[Lattice]:
     }
     alone = [copy(lattice) for lattice in (*lattices, pen)]
     for lattice in alone[:-1]:
-        lattice.weight *= _OWN_SAY / total
-    alone[-1].weight = _OWN_SAY
-    return [*alone, Lattice(_spelling_out(shared), sum(shared.values()))] if shared else alone
+        lattice.weight *= _OWN_WEIGHT / total
+    alone[-1].weight = _OWN_WEIGHT
+    return [*alone, Lattice(_graph_of_strings(shared), sum(shared.values()))] if shared else alone
 
 
-def _spelling_out(shares: dict[str, float]) -> Graph:
-    """One path for each string."""
+def _graph_of_strings(shares: dict[str, float]) -> Graph:
+    """A graph with one path for each string."""
     end = 1 + sum(map(len, shares))
     arcs, node = [], 0
     for text, share in shares.items():
@@ -97,7 +100,7 @@ def _spelling_out(shares: dict[str, float]) -> Graph:
 
 
 def rank(lattices: Sequence[Lattice], constraints: Constraints) -> list[Candidate]:
-    """The best first."""
+    """The candidates of all the lattices together, the best first."""
     return _pool(lattices, [lattice.strings for lattice in lattices], constraints)
 
 
@@ -105,10 +108,10 @@ def rank_within(
     lattices: Sequence[Lattice], grammar: Grammar, constraints: Constraints
 ) -> tuple[list[Candidate], float]:
     """The strings that fit, if any do, and the probability that the ink spells one that fits."""
-    graphs = [compose(o.graph, _passing_over_others(grammar), _BEAM) for o in lattices]
+    graphs = [compose(each.graph, _ignoring_non_text(grammar), _BEAM) for each in lattices]
     pairs = list(zip(lattices, graphs, strict=True))
-    fit = sum(o.weight * o.share(forward(graph)) for o, graph in pairs)
-    candidates = _pool(lattices, [o.strings_of(graph) for o, graph in pairs], constraints)
+    fit = sum(each.weight * each.share(forward(graph)) for each, graph in pairs)
+    candidates = _pool(lattices, [each.strings_of(graph) for each, graph in pairs], constraints)
     return candidates, fit / sum(lattice.weight for lattice in lattices)
 
 
@@ -117,8 +120,8 @@ def text_of(symbols: str) -> str:
 
 
 def best_path(lattices: Sequence[Lattice], text: str) -> Path | None:
-    keenest = sorted(lattices, key=lambda lattice: -lattice.strings.get(text, 0))
-    paths = (viterbi(compose(lattice.graph, spelling(text), _BEAM)) for lattice in keenest)
+    likeliest_first = sorted(lattices, key=lambda lattice: -lattice.strings.get(text, 0))
+    paths = (viterbi(compose(lattice.graph, spelling(text), _BEAM)) for lattice in likeliest_first)
     return next(filter(None, paths), None)
 
 
@@ -134,14 +137,14 @@ def _mixed(lattices: Sequence[Lattice], proposals: list[dict[str, float]]) -> di
 def _pool(
     lattices: Sequence[Lattice], proposals: list[dict[str, float]], constraints: Constraints
 ) -> list[Candidate]:
-    """Strings that mean the same count together, under the likeliest of them."""
+    """The candidates, best first. Strings that mean the same count as the likeliest of them."""
     pooled = _mixed(lattices, proposals)
     alike: defaultdict[str, list[str]] = defaultdict(list)
     for text in pooled:
         alike[_meaning(text, constraints)].append(text)
     shares = {meaning: sum(pooled[text] for text in texts) for meaning, texts in alike.items()}
     weighed = {meaning: share * _rarity(meaning) for meaning, share in shares.items()}
-    total = max(1 - sum(shares.values()), _NEVER_CERTAIN) + sum(weighed.values())
+    total = max(1 - sum(shares.values()), _LEAST_UNLISTED) + sum(weighed.values())
     candidates = [
         Candidate(
             max(texts, key=lambda text: pooled[text] * _CLOSING_HANDICAP ** _closing_marks(text)),
@@ -150,7 +153,8 @@ def _pool(
         for meaning, texts in alike.items()
     ]
     return sorted(
-        candidates, key=lambda c: -c.probability * _OTHER_HANDICAP ** _oddities(c, constraints)
+        candidates,
+        key=lambda c: -c.probability * _OTHER_HANDICAP ** _non_text_symbols(c, constraints),
     )
 
 
@@ -160,9 +164,9 @@ def _rarity(meaning: str) -> float:
 
 
 def _meaning(symbols: str, constraints: Constraints) -> str:
-    """120, 120.- and 120 kg are one number, as are 7.5 and 7,5."""
-    spoken = symbols.replace(PRINT, "").replace(PADDING if constraints.boxes else PRINT, "")
-    merged = re.sub(f"([{re.escape(RUNS)}])\\1+", r"\1", spoken or symbols)
+    """A key that is equal for 120, 120.- and 120 kg, and for 7.5 and 7,5."""
+    written = symbols.replace(PRINT, "").replace(PADDING if constraints.boxes else PRINT, "")
+    merged = re.sub(f"([{re.escape(RUNS)}])\\1+", r"\1", written or symbols)
     return without_guards(merged, constraints).replace(",", ".")
 
 
@@ -170,13 +174,13 @@ def _closing_marks(text: str) -> int:
     return len(text) - len(text.rstrip(".,-"))
 
 
-def _oddities(candidate: Candidate, constraints: Constraints) -> int:
-    """Striking out is none: a value that may have been struck out is best left out."""
+def _non_text_symbols(candidate: Candidate, constraints: Constraints) -> int:
+    """How many symbols are not text. Striking out is not counted, so that it is never missed."""
     meaning = _meaning(candidate.text, constraints).replace(STRUCK, "")
     return len(meaning) - len(text_of(meaning))
 
 
-def _passing_over_others(grammar: Grammar) -> Grammar:
+def _ignoring_non_text(grammar: Grammar) -> Grammar:
     return grammar._replace(
         step=lambda state, symbol: (
             grammar.step(state, symbol) if symbol in TEXT else (state, symbol)

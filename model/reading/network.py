@@ -12,7 +12,7 @@ from model.nets import reader
 from model.nets.reader_architecture import HEIGHTS, STRIDE, ReaderNet, View
 
 _WIDTHS = (48, 96, 160, 256)  # in outputs, as are all lengths here
-# No convolution sees across this gap, so a strip is read alike in any company.
+# No convolution sees across this gap, so a strip's outputs do not depend on its neighbours.
 _GAPS: dict[View, int] = {"strip": 6, "trace": 9}
 
 _distances = jax.jit(reader.distances, static_argnums=(0, 4))
@@ -37,36 +37,36 @@ class Network:
         return self.penalties(self.distances([noise])[0])
 
     def distances(self, strips: Sequence[Floats]) -> list[Floats]:
-        """[outputs, classes] for each strip. They go through as one long ribbon."""
+        """[outputs, classes] for each strip. The strips are packed end to end, and run as one."""
         if not strips:
             return []
         counts = [-(-strip.shape[1] // STRIDE) for strip in strips]
         starts = np.cumsum([self._gap, *(count + self._gap for count in counts)])
-        ribbon, owners = self._blank(starts[-1]), np.full(starts[-1], -1, np.int32)
+        packed, owners = self._blank(starts[-1]), np.full(starts[-1], -1, np.int32)
         for number, (strip, start, count) in enumerate(zip(strips, starts, counts, strict=False)):
-            place = ribbon[:, start * STRIDE : start * STRIDE + strip.shape[1]]
-            place[:] = strip[..., : ribbon.shape[2]]
+            place = packed[:, start * STRIDE : start * STRIDE + strip.shape[1]]
+            place[:] = strip[..., : packed.shape[2]]
             owners[start : start + count] = number
-        found = self._along(ribbon, owners)
+        found = self._run_in_parts(packed, owners)
         return [found[start : start + count] for start, count in zip(starts, counts, strict=False)]
 
     def penalties(self, distances: Floats) -> Floats:
-        """−log of each class's share. Every path loses the same amount, so none gains by it."""
+        """−log of each class's share. Normalising each output changes no path's rank."""
         scaled = (distances - distances.min(axis=-1, keepdims=True)) / self._temperature
         return np.asarray(scaled + np.log(np.exp(-scaled).sum(axis=-1, keepdims=True)))
 
-    def _along(self, ribbon: Floats, owners: Ints) -> Floats:
+    def _run_in_parts(self, packed: Floats, owners: Ints) -> Floats:
         parts, done, length = [], 0, len(owners)
         while done < length:
             allowance.check()
             start = max(0, done - self._reach)
             width = next((width for width in _WIDTHS if width >= length - start), _WIDTHS[-1])
             end = length if length - start <= width else start + width - self._reach
-            part, whose = self._blank(width), np.full(width, -1, np.int32)
+            part, part_owners = self._blank(width), np.full(width, -1, np.int32)
             taken = min(width, length - start)
-            part[:, : taken * STRIDE] = ribbon[:, start * STRIDE : (start + taken) * STRIDE]
-            whose[:taken] = owners[start : start + taken]
-            parts.append(self._run(part, whose)[done - start : end - start])
+            part[:, : taken * STRIDE] = packed[:, start * STRIDE : (start + taken) * STRIDE]
+            part_owners[:taken] = owners[start : start + taken]
+            parts.append(self._run(part, part_owners)[done - start : end - start])
             done = end
         return np.concatenate(parts)
 

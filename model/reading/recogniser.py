@@ -30,7 +30,7 @@ from model.schema import DEFAULT_METHOD, UNCONSTRAINED, Constraints, Field, Meth
 
 # No shear: it makes a cell's border look like the digit 1.
 _AUGMENTED_VIEWS: tuple[Stretch, ...] = ((1.25, 0.95, 0), (0.9, 0.86, 0))
-_SETTLED = 0.93  # a plain view that is this sure needs no augmented ones
+_SETTLED = 0.93  # a plain view with this probability needs no augmented views
 _SEGMENTATION_WEIGHT = 0.15
 
 
@@ -41,7 +41,7 @@ class _Line(NamedTuple):
 
 
 class Recogniser:
-    """Threads may share one."""
+    """A reader model's networks, ready to read fields. Threads may share one."""
 
     def __init__(self, weights: Weights) -> None:
         card = weights.card
@@ -107,15 +107,19 @@ class Recogniser:
         return [self._decode(*each, method) for each in zip(lines, strips, lattices, strict=True)]
 
     def _decode(
-        self, line: _Line, strip: Strip, of_ink: list[Lattice], method: Method
+        self, line: _Line, strip: Strip, strip_lattices: list[Lattice], method: Method
     ) -> LineReading:
         allowance.check()
-        of_pen = [] if method == "segmentation" else self._by_pen(line, of_ink)
+        pen_lattices = [] if method == "segmentation" else self._by_pen(line, strip_lattices)
         window, boxes = line.detection.window, line.constraints.boxes
         cells = strip.written_cells(window.width, boxes) if boxes and window.boxed else 0
-        choice = choose(with_pen(of_ink, *of_pen) if of_pen else of_ink, line.constraints, cells)
-        # The strip shows best where a character lies, but some strings only the pen network sees.
-        path = best_path(of_ink, choice.symbols) or best_path(of_pen, choice.symbols)
+        choice = choose(
+            with_pen(strip_lattices, *pen_lattices) if pen_lattices else strip_lattices,
+            line.constraints,
+            cells,
+        )
+        # A strip's lattice locates characters best, but some strings are only in the pen's lattice.
+        path = best_path(strip_lattices, choice.symbols) or best_path(pen_lattices, choice.symbols)
         located = locate(path, strip, window, self._strips, in_comb=bool(boxes))
         return LineReading(line.baseline, strip, choice, located)
 
@@ -129,24 +133,24 @@ class Recogniser:
     def _by_segmentation(self, strip: Strip, weight: float) -> Lattice:
         return Lattice(segmentation.interpretations(self._strips, strip), weight)
 
-    def _by_pen(self, line: _Line, of_ink: list[Lattice]) -> list[Lattice]:
-        """One lattice for a drawn number. The pen network knows no words and no striking out."""
+    def _by_pen(self, line: _Line, strip_lattices: list[Lattice]) -> list[Lattice]:
+        """The pen network's lattice, for a drawn number. It knows no words or striking out."""
         strokes = [s for s in line.detection.window.strokes() if _is_part_of(line, s)]
         if self._pen is None or not strokes:
             return []
-        ranked = rank(of_ink, line.constraints)
+        ranked = rank(strip_lattices, line.constraints)
         if share_with(WORD + PRINT, ranked[:1]) or share_with(STRUCK, ranked) > MARK_RISK:
             return []
-        if (moved := trace.of_line(strokes, line.baseline)) is None:
+        if (pen_path := trace.of_line(strokes, line.baseline)) is None:
             return []
-        [distances] = self._pen.distances([moved.features])
-        return [Lattice(sdnn.interpretations(self._pen, distances, moved.x), 1.0)]
+        [distances] = self._pen.distances([pen_path.features])
+        return [Lattice(sdnn.interpretations(self._pen, distances, pen_path.x), 1.0)]
 
 
 def _locate_lines(detector: Detector, source: Source, field: Field) -> Detection:
     found = detector.detect(window := window_on(source, field.corners))
     if field.constraints.boxes and window.boxed:
-        # The strip shows the comb's end walls, or a first or last 1 would be taken for one.
+        # The strip shows the comb's end borders, or a first or last 1 would be taken for one.
         found = replace(found, lines=[line.reaching(0, window.width) for line in found.lines])
     # The lines' length in digit heights is known before any reading is done.
     if (characters := sum(line.length + 1 for line in found.lines)) > MAX_CHARACTERS:

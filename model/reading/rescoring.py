@@ -1,6 +1,6 @@
-"""The one step at which what is known of a field reweighs the texts that its ink may spell.
+"""Rescore a field's candidates by what is known of the field, such as a range or a sum.
 
-Each thing that is known is a `Term`: a rule that writers nearly always keep. By Bayes' rule,
+Each piece of knowledge is a `Term`: a rule that writers nearly always keep. By Bayes' rule,
 
     p(text | ink, rule) ∝ p(text | ink) · (BROKEN_RULE + (1 − BROKEN_RULE) · fit(text))
 

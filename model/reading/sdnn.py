@@ -10,19 +10,19 @@ from model.reading.grammars import merging_repeats
 from model.reading.graph import Arc, Graph, compose
 from model.reading.network import Network
 
-_NEGLIGIBLE = 5.0  # this much dearer than the best, an arc would add a share below 0.007
+_NEGLIGIBLE = 5.0  # an arc whose penalty is this far above the best has a share below 0.007
 _MOST_CLASSES = 4
 
 
 class CharacterPosition(NamedTuple):
-    """An arc's evidence: where in the window the network looked, and what it found."""
+    """An arc's evidence: an output's x in the window, and its RBF distances."""
 
     x: float
     distances: Floats
 
 
 def plausible_in(costs: Floats) -> Mask:
-    """The classes that are worth an arc. Few of them keep the graphs small, whatever the ink."""
+    """The classes that are worth an arc. Limiting their number keeps every graph small."""
     ordered = np.sort(costs, axis=-1)
     limit = np.minimum(ordered[..., 0] + _NEGLIGIBLE, ordered[..., _MOST_CLASSES - 1])
     return np.asarray(costs <= limit[..., None])
@@ -42,11 +42,11 @@ def interpretations(network: Network, distances: Floats, x: Floats) -> Graph:
 
     arcs = []
     for node, output in enumerate(outputs.tolist()):
-        seen = CharacterPosition(
+        position = CharacterPosition(
             float(x[min(output * STRIDE + STRIDE // 2, len(x) - 1)]), distances[output]
         )
         for label in np.flatnonzero(plausible[output]).tolist():
             arcs.append(
-                Arc(node, node + 1, network.alphabet[label], float(costs[output, label]), seen)
+                Arc(node, node + 1, network.alphabet[label], float(costs[output, label]), position)
             )
     return compose(Graph(len(outputs) + 1, arcs), merging_repeats())

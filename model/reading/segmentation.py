@@ -13,16 +13,16 @@ from model.reading.strips import Strip
 
 _MOST_PIECES = 5
 _WIDEST = 1.7 * DIGIT_HEIGHT
-# Half a 0 makes a fair 1, so a cut through ink has to earn its place.
+# Half a 0 looks like a 1, so a cut through ink is penalised.
 _CUT_PENALTY = 3.0
-_DUST_PENALTY = 1.0  # ink is not lightly written off
+_DUST_PENALTY = 1.0  # for taking a run of pieces as no character
 _BLANK = BASIC.index(BLANK)
 
 
 def interpretations(network: Network, strip: Strip) -> Graph:
     """The cuts are the nodes, and each run of pieces gives one arc for each plausible class.
 
-    The network judges a run where it stands, since a point that is seen alone is dust.
+    The network scores a run in its context, since a point alone looks like dust.
     """
     pieces = cut_up(strip.dark)
     [distances] = network.distances([strip.features])
@@ -41,9 +41,9 @@ def interpretations(network: Network, strip: Strip) -> Graph:
             np.interp(pieces.middles[first:end].mean() - 0.5, np.arange(len(strip.x)), strip.x)
         )
         for label in np.flatnonzero(plausible_in(costs)).tolist():
-            seen = CharacterPosition(x, distances[span][distances[span, label].argmin()])
+            position = CharacterPosition(x, distances[span][distances[span, label].argmin()])
             penalty = float(costs[label]) + _CUT_PENALTY * bool(severed)
-            arcs.append(Arc(first, end, network.alphabet[label].strip(), penalty, seen))
+            arcs.append(Arc(first, end, network.alphabet[label].strip(), penalty, position))
     return Graph(len(pieces.boxes) + 1, arcs)
 
 
@@ -63,7 +63,7 @@ def _runs(pieces: Cuts) -> list[tuple[int, int]]:
 def _as_one_character(costs: Floats) -> Floats:
     """Each class's penalty for being all that a window holds; the blank's, for an empty window.
 
-    A window that holds two characters is thereby dear for every class.
+    A window that holds two characters thereby has a high penalty for every class.
     """
     shares = np.exp(-costs.astype(np.float64))
     before, during, after = 1.0, np.zeros(costs.shape[1]), np.zeros(costs.shape[1])

@@ -20,7 +20,7 @@ _WIDEST_STROKE = 15
 _FULL_INK, _DARKEST = 2.0, 3.0
 _MOST_GAIN = 12
 _DIGIT_ROWS = slice((STRIP_HEIGHT - DIGIT_HEIGHT) // 2, (STRIP_HEIGHT + DIGIT_HEIGHT) // 2)
-_CLEAR_OF_WALLS = 0.3  # of a comb's cell's width, to either side of its middle
+_CLEAR_OF_BORDERS = 0.3  # of a comb's cell's width, to either side of its middle
 _TALL = 0.4  # of a digit's height: more than a dash, and no more than a small 0
 
 
@@ -28,7 +28,7 @@ _TALL = 0.4  # of a digit's height: more than a dash, and no more than a small 0
 class Strip:
     features: Floats
     grid: Grid
-    ink: Floats  # the line finder's, which is coarser than the strip
+    ink: Floats  # the detector's map of the field's own ink, which is coarser than the strip
 
     @classmethod
     def of(cls, detection: Detection, baseline: Baseline, stretch: Stretch = (1, 1, 0)) -> Self:
@@ -54,12 +54,16 @@ class Strip:
         """How many cells of a comb have tall ink in their middle. `width` is the whole comb's."""
         aside = np.abs(self.x * boxes / width - 0.5 - np.arange(boxes)[:, None])
         ink = self.dark[_DIGIT_ROWS]
-        return sum(ink[:, middle].any(axis=1).mean() >= _TALL for middle in aside < _CLEAR_OF_WALLS)
+        return sum(
+            ink[:, middle].any(axis=1).mean() >= _TALL for middle in aside < _CLEAR_OF_BORDERS
+        )
 
 
 def cut(window: Window, grid: Grid, ink: Floats) -> Floats:
-    """[32, width, channels]. `ink` says roughly where the writing is, to set the contrast by it:
-    pencil between black walls would otherwise be faint."""
+    """The strip's features, as [32, width, channels].
+
+    The contrast is set by the writing that `ink` marks, or pencil in black ruling would be faint.
+    """
     strip = window.features(grid, _WIDEST_STROKE)
     darkness = strip[..., 0]
     if len(written := darkness[ink > 0.5]):

@@ -19,7 +19,7 @@ _STEP = 0.07
 _SKIP = 0.05  # a pen that lands this close to where it left has only skipped
 _APART = 0.45  # strokes whose middles are further apart belong to different characters
 _LONGEST_PATH = 15  # for each digit height of the line; a longer one is shading, not writing
-_FEWEST_STEPS = 4  # that a stroke takes, so that a tap is seen
+_FEWEST_STEPS = 4  # in a stroke, so that a tap shows in the trace
 
 
 class Trace(NamedTuple):
@@ -28,7 +28,7 @@ class Trace(NamedTuple):
 
 
 def of_line(strokes: Sequence[Floats], baseline: Baseline) -> Trace | None:
-    """The strokes and the trace's x are in the window. None for ink that is not writing."""
+    """The trace of a line's strokes, with x in the window. None for ink that is not writing."""
     levelled = [
         np.column_stack([x, y - baseline.middle_at(x)]) / baseline.height
         for x, y in (stroke.T for stroke in strokes)
@@ -41,11 +41,11 @@ def of_line(strokes: Sequence[Floats], baseline: Baseline) -> Trace | None:
 
 
 def unroll(strokes: Sequence[Floats]) -> Trace:
-    """Each column describes two steps of the pen, so a digit is about as wide as in a strip.
+    """The strokes' trace. A column is two steps of the pen, so a digit is as wide as in a strip.
 
     The strokes are in digit heights, with y measured downwards from the middle of the line.
     """
-    x, y, lifted = _steps(_from_left_to_right(_mended(strokes)))
+    x, y, lifted = _steps(_from_left_to_right(_joined_over_skips(strokes)))
     across, down = np.diff(x, prepend=x[0]) / _STEP, np.diff(y, prepend=y[0]) / _STEP
     turn = np.append(across[:-1] * down[1:] - down[:-1] * across[1:], 0) * (1 - lifted)
     aside = 2 * (x - cv2.blur(x[None], (31, 1), borderType=cv2.BORDER_REPLICATE)[0])
@@ -56,7 +56,7 @@ def unroll(strokes: Sequence[Floats]) -> Trace:
     return Trace(columns[..., None].astype(np.float32), np.pad(x, margins, "edge")[::2])
 
 
-def _mended(strokes: Sequence[Floats]) -> list[Floats]:
+def _joined_over_skips(strokes: Sequence[Floats]) -> list[Floats]:
     runs = [[strokes[0]]]
     for stroke in strokes[1:]:
         if np.abs(stroke[0] - runs[-1][-1][-1]).max() > _SKIP:
@@ -66,7 +66,7 @@ def _mended(strokes: Sequence[Floats]) -> list[Floats]:
 
 
 def _from_left_to_right(strokes: list[Floats]) -> list[Floats]:
-    """A point or a digit that was added later moves to its place. Close strokes keep their turn."""
+    """The strokes by x, so that a point added later is in place. Close ones keep their order."""
     left, right = np.array([(stroke[:, 0].min(), stroke[:, 0].max()) for stroke in strokes]).T
     order = np.argsort(left + right)
     left, right = left[order], right[order]
@@ -76,7 +76,7 @@ def _from_left_to_right(strokes: list[Floats]) -> list[Floats]:
 
 
 def _steps(strokes: list[Floats]) -> tuple[Floats, Floats, Floats]:
-    """The pen's x and y at even steps, and whether it is lifted. It is quicker through the air."""
+    """The pen's x and y at even steps, and whether it is lifted. It moves faster in the air."""
     paths = [np.vstack([stroke, stroke[-1:]]) for stroke in strokes]
     points, ends = np.concatenate(paths), np.cumsum([len(path) for path in paths]) - 1
     durations = np.hypot(*np.diff(points, axis=0, prepend=points[:1]).T) / _STEP

@@ -23,7 +23,7 @@ _TIME = re.compile(r"(?:[01]?[0-9]|2[0-3])([:.])[0-5][0-9](?:\1[0-5][0-9])?|24[:
 
 
 def value_of(text: str, constraints: Constraints) -> float | None:
-    """None where the text is no single number, or could be either of two."""
+    """The text's number. None where it is no single number, or could be either of two."""
     values = values_of(text, constraints)
     if len(values) > 1:
         values = [value for value in values if constraints.in_range(value)]
@@ -43,13 +43,13 @@ def values_of(text: str, constraints: Constraints) -> list[float]:
 
 
 def has_at_most_decimals(text: str, most: int) -> bool:
-    """Of a fraction, the numerator counts."""
+    """Whether the number, or a fraction's numerator, has at most so many decimals."""
     number = re.sub(r"(%|/[0-9]+)$", "", text)
     return any(decimals <= most for _, decimals in _numbers(number, grouped=True))
 
 
 def without_guards(text: str, constraints: Constraints) -> str:
-    """People close a number so that nothing can be added to it: 9. or 120.- or -12-.
+    """The text without the marks that keep a number from being added to: 9. or 120.- or -12-.
 
     A lone dash in front is a minus, except in a comb, where it fills an unused box.
     """
@@ -61,17 +61,17 @@ def without_guards(text: str, constraints: Constraints) -> str:
 
 
 def is_date(text: str) -> bool:
-    """A day and a month in either order, with or without a year; or a month and a full year."""
+    """Whether the text is a day and month in either order, with any year, or a month and year."""
     return bool(_written_years(text))
 
 
 def is_within_years(text: str, years: range) -> bool:
-    """A date that has no year is within any."""
+    """Whether the date can lie in those years, as one with no year always can."""
     return any(not year or _full_years(year, years) for year in _written_years(text))
 
 
 def date_of(text: str, order: DateOrder | None, years: range | None) -> date | None:
-    """None unless only one day can be meant: 3/4/25 needs an order, and 25/3/65 a century."""
+    """The date, if only one can be meant: 3/4/25 needs an order, and 25/3/65 a century."""
     parts = re.split(r"[./-]", text.rstrip("."))
     if len(parts) != 3 or not all(map(str.isdecimal, parts)):
         return None
@@ -115,7 +115,7 @@ def _is_day(day: str, month: str, year: str) -> bool:
 
 
 def _fitting_numbers(text: str, constraints: Constraints) -> list[float]:
-    """In a decimal or a fraction, a mark stands for thousands only if it cannot be the point."""
+    """The values that fit. In a decimal or a fraction, a mark is the point if it can be."""
     found = _numbers(text, grouped=True)
     most = 0 if constraints.format in ("digits", "integer") else constraints.decimals
     fitting = [value for value, decimals in found if most is None or decimals <= most]

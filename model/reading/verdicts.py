@@ -18,7 +18,7 @@ from model.reading.characters import Located, union
 from model.reading.strips import Strip
 from model.schema import BLANK, Alternative, Line, Reading
 
-_SURELY_THERE = 0.75  # a line that the finder gives less may be dismissed by the reader
+_SURELY_THERE = 0.75  # a line with a lower presence is dropped if it is read as empty
 _SURELY_EMPTY = 0.9
 
 
@@ -65,32 +65,32 @@ def judge_field(detection: Detection, found: list[LineReading], threshold: float
 
 
 def _is_dismissed(line: LineReading) -> bool:
-    """Both networks have to allow that nothing is written here."""
+    """Whether the detector and the recogniser both allow that the line is empty."""
     empty = not line.choice.symbols and line.choice.confidence > _SURELY_EMPTY
     return empty and line.baseline.presence < _SURELY_THERE
 
 
 def _is_printed(line: LineReading) -> bool:
-    """The line finder seldom gives handwriting more than 5%."""
+    """Whether the line is print. The detector seldom scores handwriting above 5% for that."""
     symbols = line.choice.symbols
     return symbols == PRINT or line.baseline.printed > (0.1 if PRINT in symbols else 0.2)
 
 
 def _surely_there(numbers: list[LineReading], *, boxed: bool) -> list[LineReading]:
-    """Beside a line that is surely a number, one that is barely there is only a doubt.
+    """The lines that belong in the text. A faint one beside a clear one only raises a doubt.
 
     In a column, a clear number of the others' size is one of them. In a box it is a neighbour's.
     """
 
-    def sureness(line: LineReading) -> float:
+    def score(line: LineReading) -> float:
         return line.baseline.presence * line.choice.confidence
 
     def is_there(line: LineReading) -> bool:
-        surest = max(numbers, key=sureness)
-        alike = 0.65 < line.baseline.height / surest.baseline.height < 1.5
+        best = max(numbers, key=score)
+        alike = 0.65 < line.baseline.height / best.baseline.height < 1.5
         return (
             line.baseline.presence >= _SURELY_THERE
-            or sureness(line) >= 0.8 * sureness(surest)
+            or score(line) >= 0.8 * score(best)
             or (not boxed and len(numbers) > 2 and alike and line.choice.confidence > 0.5)
         )
 
@@ -122,7 +122,7 @@ def _line(found: LineReading) -> Line:
 
 
 def _fraction(above: Line, below: Line) -> Line:
-    """No network reads the bar, so it borrows the distances of the digit that stands on it."""
+    """Two stacked lines as one. The bar is not read, and gets the distances of the digit above."""
     left, _, width, _ = box = union([above.box, below.box])
     top = above.box[1] + above.box[3]
     bar_box = left, top, width, max(below.box[1] - top, 0)
