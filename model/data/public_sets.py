@@ -22,7 +22,7 @@ def missing(folder: Path | None) -> str | None:
         return None
     return (
         f"This recipe needs {', '.join(absent)} in the folder INKDIGIT_TRAIN_DIR. "
-        "docs/data.md says where each comes from."
+        "docs/accuracy.md says where each comes from."
     )
 
 

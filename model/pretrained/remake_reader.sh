@@ -3,7 +3,7 @@
 # It needs npm, for the fonts, and the public sets in INKDIGIT_TRAIN_DIR.
 set -euo pipefail
 cd "$(dirname "$0")"
-: "${INKDIGIT_TRAIN_DIR:?Name the folder that holds the public handwriting sets; see docs/data.md}"
+: "${INKDIGIT_TRAIN_DIR:?Name the folder that holds the public handwriting sets; see docs/accuracy.md}"
 
 work=$(mktemp -d)
 trap 'rm -r "$work"' EXIT

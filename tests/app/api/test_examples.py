@@ -1,4 +1,4 @@
-"""The examples of docs/integrating.md, run as they stand."""
+"""The examples of docs/api.md, run as they stand."""
 
 import json
 import os
@@ -57,7 +57,7 @@ def folder(tmp_path_factory):
 
 
 def example(language):
-    page = (ROOT / "docs/integrating.md").read_text()
+    page = (ROOT / "docs/api.md").read_text()
     [code] = re.findall(rf"```{language}\n(.*?)```", page, re.DOTALL)
     return code
 

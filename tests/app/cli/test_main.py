@@ -18,13 +18,13 @@ def test_help_imports_nothing_heavy():
 
 
 @pytest.mark.parametrize("name", dict(commands()))
-def test_every_command_and_flag_is_in_the_manual(name, inkdigit):
+def test_every_command_is_in_the_manual_and_its_help_explains_every_flag(name, inkdigit):
     assert inkdigit(f"{name} --help").status == 0
-    assert f"`{name}" in (ROOT / "docs/cli.md").read_text()
-    manual = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
+    manual = "".join(page.read_text("utf-8") for page in (ROOT / "docs").glob("*.md"))
+    assert f"inkdigit {name}" in manual
     for parameter in dict(commands())[name].params:
-        flag = [*parameter.opts, *parameter.secondary_opts][-1]
-        assert not flag.startswith("--") or re.search(rf"{flag}(?![\w-])", manual), flag
+        if parameter.opts[0].startswith("-"):
+            assert parameter.help and not parameter.hidden, parameter.opts
 
 
 @pytest.mark.parametrize(

@@ -90,5 +90,5 @@ def test_the_results_page_measured_the_files_that_ship():
 def test_every_option_and_card_field_is_documented():
     names = {name for model in (Recipe, LeNet5, NNet, Card) for name in model.model_fields}
     fixed = {"name", "summary", "duration", "source"}
-    page = (DOCS / "networks.md").read_text("utf-8")
+    page = (DOCS / "training.md").read_text("utf-8")
     assert not [name for name in names - fixed if f"`{name}`" not in page]

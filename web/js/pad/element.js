@@ -1,4 +1,4 @@
-// <inkdigit-pad>: the drawing pad as a form control, for any page. docs/pad.md describes it.
+// <inkdigit-pad>: the drawing pad as a form control, for any page. docs/web.md describes it.
 
 import { post } from "../api/client.js";
 import { newestOnly } from "../api/newest.js";
