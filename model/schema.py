@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
+import numpy as np
 import pydantic
 from pydantic import BaseModel, ConfigDict, SkipValidation, field_validator, model_validator
 
@@ -212,6 +213,11 @@ class Field:
     @property
     def text(self) -> str:
         return self.label.text if self.label else self.reading.text
+
+    @property
+    def quad(self) -> Floats:
+        """The corners as an array, [4, 2]."""
+        return np.array(self.corners)
 
     @property
     def needs_review(self) -> bool:

@@ -10,7 +10,7 @@ from pathlib import Path
 from app.cli.output import printable
 from model.errors import BadInput
 from model.files.archives import is_litter, natural_order
-from model.files.input_limits import MAX_DOCUMENT_BYTES
+from model.limits import MAX_DOCUMENT_BYTES
 from model.pages.files import File
 
 

@@ -11,18 +11,19 @@ from app.cli.output import print_json
 
 templates = typer.Typer(help="Make the template of a form from a picture of one sheet.")
 
-Sheet = Annotated[Path, typer.Argument(help="One upright sheet, blank or filled.")]
+SheetFile = Annotated[Path, typer.Argument(help="One upright sheet, blank or filled.")]
 
 
 @templates.command()
 def propose(
-    sheet: Sheet, page: p.Page = None, overlay: p.Overlay = None, overwrite: Overwrite = False
+    sheet: SheetFile, page: p.Page = None, overlay: p.Overlay = None, overwrite: Overwrite = False
 ) -> None:
     """Print a sheet's boxes, cells, combs and underlines as JSON, for you to name and prune."""
     from app.cli.destination import Destination
     from app.cli.inputs import load_image
     from app.cli.offline import reader_engine
     from app.cli.overlays import drawer
+    from model.arrays import box_of
     from model.files.documents import decode_page
     from model.limits import PAGE_SIDE
     from model.pages.templates.proposals import propose_fields
@@ -38,14 +39,15 @@ def propose(
             for name, each in found.items()
         )
     regions = {
-        n: {"box": f.box} | ({"boxes": f.boxes} if f.boxes else {}) for n, f in found.items()
+        n: {"box": box_of(f.quad), **f.constraints.model_dump(exclude_none=True)}
+        for n, f in found.items()
     }
     print_json({"regions": regions, "sums": []})
 
 
 @templates.command()
 def make(
-    sheet: Sheet,
+    sheet: SheetFile,
     regions: Annotated[Path, typer.Option(help="Its fields and sums, as JSON.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="The file, such as form.ink.")],
     roster: Annotated[

@@ -13,7 +13,7 @@ from app.store.models import parse_reference
 from app.store.pages import NewPages
 from app.store.record import Reach
 from model.errors import BadInput, TooLarge
-from model.files.input_limits import MAX_PAGES
+from model.limits import MAX_PAGES
 from model.pages.files import File, open_files
 from model.pages.form import Form
 from model.pages.layouts import Layouts

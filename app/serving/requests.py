@@ -20,10 +20,9 @@ from app.store.models import REFERENCE_PATTERN
 from model.errors import BadInput
 from model.files.documents import decode_page
 from model.files.images import pixel_count
-from model.files.input_limits import MAX_PAGES
 from model.files.pdf import is_pdf
 from model.files.roster import Roster
-from model.limits import MAX_CELLS, MAX_CHOICES, MAX_REGIONS, PAGE_SIDE
+from model.limits import MAX_CELLS, MAX_CHOICES, MAX_PAGES, MAX_REGIONS, PAGE_SIDE
 from model.pages.layouts import Layout, Regions, Tables
 from model.pages.sums import Sum
 from model.pages.templates.template import Template

@@ -12,9 +12,10 @@ from app.errors import Conflict, NotFound
 from app.store.database import Database
 from app.store.record import Record
 from app.store.tables import models, versions, weights
+from model.digests import digest_of
 from model.errors import BadInput, BadWeights
 from model.nets.architecture import Task
-from model.nets.weights import Card, Weights, digest
+from model.nets.weights import Card, Weights
 
 NAME = "[A-Za-z0-9][A-Za-z0-9._-]{0,63}"
 REFERENCE_PATTERN = f"^({NAME})(?::([0-9]{{1,9}}))?$"
@@ -158,7 +159,7 @@ def add_version(
     model = _lock(connection, name).one()
     _check_task(connection, name, card.task)
 
-    key = digest(blob)
+    key = digest_of(blob)
     query = sa.select(versions.c.digest, versions.c.version).where(versions.c.name == name)
     known = {row.digest: row.version for row in connection.execute(query)}
     if origin == "uploaded":  # the same file again mends a stored one that has been damaged
@@ -234,7 +235,7 @@ def _find(connection: sa.Connection, name: str, number: int | None) -> Version:
 def _file(connection: sa.Connection, version: ModelId) -> bytes:
     query = sa.select(weights.c.data).where(weights.c.digest == version.digest)
     blob: bytes = connection.execute(query).scalar_one()
-    if digest(blob) != version.digest:
+    if digest_of(blob) != version.digest:
         raise BadWeights(
             f"The stored weights of {version.name}:{version.version} are corrupt: they do not "
             "match their digest. Import the same file again, or use another version."

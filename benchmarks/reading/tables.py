@@ -13,7 +13,7 @@ from model.files.images import decode
 from model.limits import PAGE_SIDE
 from model.pages.layouts import Tables
 from model.pages.reader import PageReader
-from model.pages.tables.detection import find_grids
+from model.pages.tables.finder import find_grids
 from model.synthesis.page_photos import photographed
 from model.synthesis.pages import table_page
 

@@ -24,7 +24,7 @@ from harness import Server, inkdigit, machine, table, wait_until_idle
 from model.files.images import Picture
 from model.pages.templates.template import Template
 from model.schema import Region
-from model.synthesis.pages import Page, form_page
+from model.synthesis.pages import GeneratedPage, form_page
 from model.synthesis.sample_files import as_pdf
 
 SLIP = slice(440), slice(740)  # the form's heading and first two fields, so that a run is short
@@ -85,8 +85,8 @@ class Office:
         return self._http.post(path, **request).raise_for_status()
 
 
-def slip(page: Page) -> Page:
-    return Page(page.pixels[SLIP], {name: page.fields[name] for name in FIELDS})
+def slip(page: GeneratedPage) -> GeneratedPage:
+    return GeneratedPage(page.pixels[SLIP], {name: page.fields[name] for name in FIELDS})
 
 
 def template() -> Template:

@@ -17,8 +17,8 @@ from model.arrays import Box, Floats
 from model.detection.strokes import parse_strokes
 from model.errors import BadInput, TooLarge, UnsupportedFormat
 from model.files.archives import member_path
-from model.files.input_limits import MAX_BYTES
 from model.files.label_table import Label, bad_row, read_label_table
+from model.limits import MAX_BYTES
 
 MAX_UNPACKED_BYTES = 500_000_000
 MAX_EXAMPLES = 200_000

@@ -8,7 +8,7 @@ import numpy as np
 
 from model.arrays import Box, Floats, Pixels
 from model.errors import BadInput, TooLarge
-from model.files.input_limits import MAX_POINTS, MAX_STROKES
+from model.limits import MAX_POINTS, MAX_STROKES
 
 _SHAPE = "`strokes` must be a list of strokes, each a list of [x, y] points"
 _MAX_COORDINATE = 1e15

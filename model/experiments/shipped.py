@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 
+from model.digests import digest_of
 from model.evaluation.report import Report
 from model.experiments.lab import Lab, measured
 from model.experiments.outcome import Outcome, Row, Table
 from model.experiments.plots import error_chart
 from model.nets.classifier import Classifier
-from model.nets.weights import Weights, digest
+from model.nets.weights import Weights
 from model.pretrained import shipped
 from model.progress import Work, Working
 
@@ -37,7 +38,7 @@ def shipped_models(lab: Lab) -> Work[Outcome]:
                 "Parameters": size,
                 "Published": _PUBLISHED[name],
                 **measured(report),
-                "SHA-256 begins": digest(file)[:12],
+                "SHA-256 begins": digest_of(file)[:12],
             }
         )
     caveat = ", which they have learnt from" if lab.quick else ""

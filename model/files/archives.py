@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from model.errors import BadInput, TooLarge
-from model.files.input_limits import MAX_DOCUMENT_BYTES, MAX_PAGES
+from model.limits import MAX_DOCUMENT_BYTES, MAX_PAGES
 
 MAX_UNPACKED_BYTES = 2 * MAX_DOCUMENT_BYTES
 _LITTER = {"thumbs.db", "desktop.ini", "__macosx"}

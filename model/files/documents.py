@@ -4,8 +4,8 @@ from typing import Self
 
 from model.errors import BadInput, TooLarge
 from model.files.images import ImagePages, Picture
-from model.files.input_limits import MAX_DOCUMENT_BYTES, MAX_PAGES
 from model.files.pdf import PdfPages, is_pdf
+from model.limits import MAX_DOCUMENT_BYTES, MAX_PAGES
 
 
 class Document:
@@ -51,8 +51,3 @@ class Document:
 def decode_page(data: bytes, page: int | None = None, longest: int = 1024) -> Picture:
     with Document(data) as document:
         return document.page(page, longest)
-
-
-def page_count(data: bytes) -> int:
-    with Document(data) as document:
-        return len(document)

@@ -18,9 +18,9 @@ from PIL.TiffImagePlugin import TiffImageFile
 
 from model.arrays import Pixels
 from model.errors import BadInput, TooLarge, UnsupportedFormat
-from model.files.input_limits import MAX_BYTES, MAX_PAGES, MAX_PIXELS
 from model.files.transparency import opaque
 from model.imaging import to_grey
+from model.limits import MAX_BYTES, MAX_PAGES, MAX_PIXELS
 
 _REMEDY = "Send a PNG, JPEG, WebP, GIF, BMP, TIFF or AVIF image."
 _HEIF_BRANDS = (b"heic", b"heix", b"hevc", b"heim", b"heis", b"mif1", b"msf1")

@@ -18,7 +18,7 @@ import numpy as np
 
 from model.errors import BadInput, TooLarge
 from model.files.images import Picture, excess
-from model.files.input_limits import MAX_PDF_MEMORY, MAX_PDF_SECONDS, MAX_PIXELS
+from model.limits import MAX_PDF_MEMORY, MAX_PDF_SECONDS, MAX_PIXELS
 
 _RENDERER = Path(__file__).with_name("pdf_renderer.py")
 _PAGES_PER_RENDERER = 50  # PDFium keeps all that it has parsed

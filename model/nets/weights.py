@@ -1,6 +1,5 @@
 """The weights file: safetensors arrays, with a card in the header that says what they are."""
 
-import hashlib
 import json
 from dataclasses import dataclass
 from typing import Any, Literal, Self
@@ -83,10 +82,6 @@ class Weights:
         card = _parse_card(text)
         _check_fit(card, params)
         return cls(card, params)
-
-
-def digest(blob: bytes) -> str:
-    return hashlib.sha256(blob).hexdigest()
 
 
 def pack(arrays: dict[str, Any], note: str) -> bytes:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from model.arrays import Floats
+from model.arrays import Floats, size_of
 from model.files.images import Picture
 from model.imaging import resize
 from model.schema import Reading
@@ -60,7 +60,7 @@ def _label(pen: ImageDraw.ImageDraw, reading: Reading, quad: Floats) -> None:
     """In the top right corner, where it hides least of the writing."""
     if reading.verdict == "blank":
         return
-    width, height = np.linalg.norm(quad[[1, 3]] - quad[0], axis=1)
+    width, height = size_of(quad)
     font = ImageFont.load_default(int(np.clip(0.32 * height, *_LABEL_SIZES)))
     text = " ".join(reading.text.split()) or (reading.reason or "").replace("_", " ")
     while len(text) > 1 and font.getlength(text) > width:

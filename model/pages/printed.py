@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from model.arrays import Corners, Pixels
+from model.arrays import Corners, Pixels, size_of
 from model.files.images import Picture
 from model.reading.value import value_of
 from model.schema import POORLY_ALIGNED, UNCONSTRAINED, Field, Reading
@@ -58,7 +58,7 @@ def _with_print(reading: Reading, words: list[tuple[str, float]]) -> Reading:
 def _cut_out(picture: Picture, corners: Corners) -> Pixels:
     """The cell upright, on white, and without its walls, which would be read as bars."""
     quad = np.array(corners, np.float32) / picture.scale - 0.5
-    size = np.linalg.norm(quad[[1, 3]] - quad[0], axis=1).clip(min=1)
+    size = size_of(quad).clip(min=1)
     width, height = np.rint(size * max(1, _SHORTEST_SIDE / size.min())).astype(int)
     upright = np.array([(0, 0), (width, 0), (width, height), (0, height)], np.float32) + _MARGIN
     cell = cv2.warpPerspective(

@@ -9,12 +9,12 @@ import matplotlib
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from model.arrays import Box, Floats, Pixels
+from model.arrays import Box, Floats, Pixels, Point
 from model.data import mnist
 from model.imaging import blur, resize
 
 Ruling = Literal["solid", "faint", "broken", "dotted", "hand"]
-Point = tuple[float, float]
+
 
 _PAPER = (252, 251, 247)
 _PRINT = (25, 25, 28)

@@ -8,12 +8,14 @@ import numpy as np
 
 from model.arrays import Floats, Pixels
 from model.imaging import blur, resize
-from model.synthesis.pages import Page
+from model.synthesis.pages import GeneratedPage
 
 _DESK_MARGIN = 0.1  # of the page's size, on each side
 
 
-def photographed(page: Page, seed: int = 0, *, tilt: float = 0.05, curl: float = 0.012) -> Page:
+def photographed(
+    page: GeneratedPage, seed: int = 0, *, tilt: float = 0.05, curl: float = 0.012
+) -> GeneratedPage:
     """Held by hand over a desk. `tilt` and `curl` move the paper by those shares of its size."""
     rng = np.random.default_rng(seed)
     size = np.array(page.pixels.shape[1::-1], float)
@@ -49,26 +51,26 @@ def photographed(page: Page, seed: int = 0, *, tilt: float = 0.05, curl: float =
     return _moved(page, lit.clip(0, 255).astype(np.uint8), to_photo)
 
 
-def turned(page: Page, quarters: int) -> Page:
+def turned(page: GeneratedPage, quarters: int) -> GeneratedPage:
     """Anticlockwise."""
     for _ in range(quarters % 4):
         page = _turned_once(page)
     return page
 
 
-def scaled(page: Page, factor: float) -> Page:
+def scaled(page: GeneratedPage, factor: float) -> GeneratedPage:
     return _moved(page, resize(page.pixels, factor), lambda corners: corners * factor)
 
 
-def _turned_once(page: Page) -> Page:
+def _turned_once(page: GeneratedPage) -> GeneratedPage:
     width = page.pixels.shape[1]
     pixels = np.ascontiguousarray(np.rot90(page.pixels))
     return _moved(page, pixels, lambda corners: corners[:, ::-1] * (1, -1) + (0, width))
 
 
-def _moved(page: Page, pixels: Pixels, move: Callable[[Floats], Floats]) -> Page:
+def _moved(page: GeneratedPage, pixels: Pixels, move: Callable[[Floats], Floats]) -> GeneratedPage:
     fields = {name: replace(each, corners=move(each.corners)) for name, each in page.fields.items()}
-    return Page(pixels, fields)
+    return GeneratedPage(pixels, fields)
 
 
 def _desk(height: int, width: int, rng: np.random.Generator) -> Pixels:

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Literal
 
 import cv2
 import numpy as np
 
-from model.arrays import Box, Floats, Mask, Pixels
+from model.arrays import Box, Floats, Pixels, corners_of, runs_of
+from model.schema import Cell
 from model.synthesis.page_canvas import Canvas, Ruling
 
 Kind = Literal["box", "comb", "underline", "cell"]
@@ -39,19 +39,15 @@ class Truth:
 
 
 @dataclass(frozen=True)
-class Page:
+class GeneratedPage:
     pixels: Pixels  # [height, width, 3]
-    fields: Mapping[str, Truth]  # a table's cells are named by `cell_name`
+    fields: Mapping[str, Truth]  # a table's cells have the names that the reader gives them
 
     def encoded(self, suffix: str = ".png") -> bytes:
         return cv2.imencode(suffix, self.pixels[..., ::-1])[1].tobytes()
 
 
-def cell_name(row: int, column: int) -> str:
-    return f"r{row}c{column}"
-
-
-def form_page(seed: int = 0, *, filled: bool = True, miscount: int = 0) -> Page:
+def form_page(seed: int = 0, *, filled: bool = True, miscount: int = 0) -> GeneratedPage:
     """The same form whatever the seed, which chooses what is written on it and in whose hand.
 
     The total is out by `miscount`.
@@ -63,7 +59,7 @@ def form_page(seed: int = 0, *, filled: bool = True, miscount: int = 0) -> Page:
     def add(name: str, kind: Kind, box: Box, text: str, boxes: int | None = None) -> None:
         x, y, width, height = box
         text = text if filled else ""
-        fields[name] = Truth(kind, text, _corners(box), boxes=boxes)
+        fields[name] = Truth(kind, text, np.array(corners_of(box)), boxes=boxes)
         if kind == "underline":
             canvas.rule((x, y + height), (x + width, y + height))
         elif kind != "cell":
@@ -105,7 +101,7 @@ def form_page(seed: int = 0, *, filled: bool = True, miscount: int = 0) -> Page:
     canvas.print("Marker number", (_MARGIN, 1400), 26)
     add("marker", "underline", (400, 1370, 240, 50), str(rng.integers(10, 100)))
     canvas.print("Return this sheet to the examinations office.", (_MARGIN, 1620), 22)
-    return Page(canvas.pixels, fields)
+    return GeneratedPage(canvas.pixels, fields)
 
 
 def table_page(
@@ -117,7 +113,7 @@ def table_page(
     walls: Walls = "all",
     merged: bool = False,
     empty: float = 0.15,
-) -> Page:
+) -> GeneratedPage:
     """A ruled list with printed headings and names, on a page just large enough for it.
 
     `merged` puts a row above the headings, in which one cell stands over all the marks and the
@@ -144,18 +140,19 @@ def table_page(
         elif rng.random() >= empty:
             text = str(rng.integers(100)) + (".5" if rng.random() < 0.15 else "")
             canvas.write(text, box)
-        fields[cell_name(row, column)] = Truth("cell", text, _corners(box), printed, span=span)
+        name = Cell(1, row + 1, column + 1).name
+        fields[name] = Truth("cell", text, np.array(corners_of(box)), printed, span=span)
 
     framed = np.pad(owner, 1, "edge") if walls == "inner" else np.pad(owner + 1, 1)
     if walls != "columns":
         for y, parted in zip(ys, np.diff(framed[:, 1:-1], axis=0) != 0, strict=True):
-            for start, end in _runs(parted):
+            for start, end in runs_of(parted):
                 canvas.rule((xs[start], y), (xs[end], y), ruling)
     if walls != "rows":
         for x, parted in zip(xs, np.diff(framed[1:-1].T, axis=0) != 0, strict=True):
-            for start, end in _runs(parted):
+            for start, end in runs_of(parted):
                 canvas.rule((x, ys[start]), (x, ys[end]), ruling)
-    return Page(canvas.pixels, fields)
+    return GeneratedPage(canvas.pixels, fields)
 
 
 def _printed_in(row: int, column: int, merged: bool) -> str:
@@ -166,13 +163,3 @@ def _printed_in(row: int, column: int, merged: bool) -> str:
     if row == merged:
         return f"Plot {column}"
     return _TREES[(row - 1 - merged) % len(_TREES)] if column == 0 else ""
-
-
-def _runs(flags: Mask) -> list[tuple[int, int]]:
-    changes = np.flatnonzero(np.diff(flags, prepend=False, append=False)).tolist()
-    return list(pairwise(changes))[::2]
-
-
-def _corners(box: Box) -> Floats:
-    x, y, width, height = box
-    return np.array([(x, y), (x + width, y), (x + width, y + height), (x, y + height)], float)

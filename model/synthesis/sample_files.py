@@ -12,7 +12,7 @@ from model.pages.sums import Sum
 from model.pages.templates.template import Template
 from model.schema import Region
 from model.synthesis.page_photos import photographed, turned
-from model.synthesis.pages import FORM_PARTS, Page, form_page, table_page
+from model.synthesis.pages import FORM_PARTS, GeneratedPage, form_page, table_page
 
 _SHEETS = 6
 _DOTS_PER_INCH = 150
@@ -32,7 +32,7 @@ def sample_template() -> Template:
     return Template.of(Picture(blank.pixels, 1), regions, [Sum(parts=FORM_PARTS, total="total")])
 
 
-def as_pdf(pages: Sequence[Page]) -> bytes:
+def as_pdf(pages: Sequence[GeneratedPage]) -> bytes:
     first, *rest = (Image.fromarray(page.pixels) for page in pages)
     file = io.BytesIO()
     first.save(file, "PDF", save_all=True, append_images=rest, resolution=_DOTS_PER_INCH)

@@ -12,7 +12,7 @@ from app.errors import Unavailable
 from app.serving.metrics import Gauges
 from app.serving.requests import MAX_BATCH_ITEMS
 from app.store.record import Record
-from model.files.input_limits import MAX_BYTES, MAX_PIXELS, MAX_POINTS, MAX_STROKES
+from model.limits import MAX_BYTES, MAX_PIXELS, MAX_POINTS, MAX_STROKES
 
 router = guarded_router("", "service")
 

@@ -10,7 +10,7 @@ from app.api.request_context import context_of
 from app.api.schemas import BatchRequest, PredictRequest, ReadRequest, TablesRequest
 from app.serving import answering
 from app.serving.replies import FieldReply, FormReply, Prediction, TablesReply
-from model.files.input_limits import MAX_BYTES
+from model.limits import MAX_BYTES
 
 router = guarded_router("/api/v1", "recognition")
 

@@ -14,7 +14,7 @@ from app.serving.requests import SheetOptions, TemplateOptions
 from app.serving.service import Service
 from app.store.entries import Name
 from app.store.templates import NAME, REFERENCE_PATTERN, TemplateVersion
-from model.arrays import Box, Corners
+from model.arrays import Box, Corners, box_of
 from model.errors import BadInput
 from model.files.archives import is_zip
 from model.files.documents import decode_page
@@ -45,7 +45,7 @@ class PageRequest(SheetOptions, InkUpload):
     """An `image`, and which of its pages."""
 
 
-class ProposedField(BaseModel, from_attributes=True):
+class ProposedField(BaseModel):
     kind: str = Field(description="`box`, `cell`, `comb` or `underline`.")
     box: Box
     corners: Corners
@@ -72,7 +72,14 @@ async def propose(service: TheService, body: PageRequest) -> Items[ProposedField
     found = await service.large_images.run(
         lambda: propose_fields(reader, decode_page(data, body.page, PAGE_SIDE))
     )
-    return Items(items=[ProposedField.model_validate(each) for each in found])
+    return Items(
+        items=[
+            ProposedField(
+                kind=f.name, box=box_of(f.quad), corners=f.corners, boxes=f.constraints.boxes
+            )
+            for f in found
+        ]
+    )
 
 
 @router.get("")

@@ -6,12 +6,12 @@ import numpy as np
 import scipy
 
 from model.arrays import Floats, Ints, Mask
+from model.pages.tables.borders import Wall
 from model.pages.tables.flattening import Flattening
-from model.pages.tables.grid import Grid
-from model.pages.tables.lattice import Lattice, crossings, drawn_edges
+from model.pages.tables.grid import CellGrid
+from model.pages.tables.ruled import Lattice, crossings, drawn_edges
 from model.pages.tables.rules import AXES
 from model.pages.tables.view import View
-from model.pages.tables.walls import Wall
 from model.pages.tables.words import Words
 
 _NEAR_EDGE = 12
@@ -20,7 +20,7 @@ _MAY_LACK = 0.12  # of a cell's height or width, beyond the picture's edge
 
 def grid_of(
     view: View, flattening: Flattening, lattice: Lattice, walls: Sequence[list[Wall]], words: Words
-) -> Grid:
+) -> CellGrid:
     x = crossings(walls[0], walls[1])
     y = np.array([wall.course.at(row) for wall, row in zip(walls[0], x, strict=True)])
     junctions = flattening.bent(np.dstack([x, y]))
@@ -42,7 +42,7 @@ def grid_of(
             beside |= (guessed[:-1] | guessed[1:]) & (sizes > 1.7 * np.median(sizes))
         doubtful |= beside.T if axis else beside
     doubtful, inked = (np.isin(owners, owners[flags]) for flags in (doubtful, inked))
-    return Grid(view.in_caller(junctions), owners, doubtful, inked)
+    return CellGrid(view.in_caller(junctions), owners, doubtful, inked)
 
 
 def _writing_in(walls: Sequence[list[Wall]], words: Words) -> tuple[Mask, list[Mask]]:

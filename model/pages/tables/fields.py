@@ -8,8 +8,8 @@ from model.errors import TooLarge
 from model.files.images import Picture
 from model.limits import MAX_CELLS
 from model.pages.layouts import Tables
-from model.pages.tables.detection import find_grids
-from model.pages.tables.grid import Grid
+from model.pages.tables.finder import find_grids
+from model.pages.tables.grid import CellGrid
 from model.pages.tables.orientation import ReadFields, find_turn
 from model.schema import POORLY_ALIGNED, Field, Table
 
@@ -43,6 +43,6 @@ def refuse_too_many_cells(count: int) -> None:
         )
 
 
-def _top(grid: Grid, turn: int) -> float:
+def _top(grid: CellGrid, turn: int) -> float:
     down = ((0, 1), (-1, 0), (0, -1), (1, 0))[turn]
     return float(np.dot(grid.corners, down).min())

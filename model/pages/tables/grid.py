@@ -10,7 +10,7 @@ from model.schema import POORLY_ALIGNED, Cell, Field, Table
 
 
 @dataclass(frozen=True)
-class Grid:
+class CellGrid:
     junctions: Floats  # [rows + 1, columns + 1, 2], in the caller's picture
     owners: Ints  # [rows, columns]; the places of a merged cell, a rectangle, share a number
     doubtful: Mask  # cut off, or not surely where its writing belongs
@@ -41,11 +41,11 @@ class Grid:
         steps = (np.linalg.norm(np.diff(self.junctions, axis=axis), axis=2) for axis in (0, 1))
         return min(float(np.median(each)) for each in steps)
 
-    def shared_area(self, other: "Grid") -> float:
+    def shared_area(self, other: "CellGrid") -> float:
         outlines = np.array([self.corners, other.corners], np.float32)
         return cv2.intersectConvexConvex(*outlines)[0]
 
-    def turned(self, quarters: int) -> "Grid":
+    def turned(self, quarters: int) -> "CellGrid":
         """As it would be found if the picture were first turned anticlockwise."""
         return replace(
             self, **{name: np.rot90(each, quarters) for name, each in vars(self).items()}

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from model.files.images import Picture
-from model.pages.tables.grid import Grid
+from model.pages.tables.grid import CellGrid
 from model.schema import Field, Reading
 
 ReadFields = Callable[[Picture, Sequence[Field]], list[Field]]
@@ -15,7 +15,9 @@ _AT_A_TIME, _MOST_CELLS = 5, 40
 _DECISIVE, _ENOUGH, _NOTICEABLE = 4.0, 1.5, 0.7
 
 
-def find_turn(read_fields: ReadFields, picture: Picture, grids: Sequence[Grid]) -> tuple[int, bool]:
+def find_turn(
+    read_fields: ReadFields, picture: Picture, grids: Sequence[CellGrid]
+) -> tuple[int, bool]:
     """The anticlockwise quarter turns that set the page upright, and whether that is sure."""
     inked = [
         field.corners

@@ -4,10 +4,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from model.arrays import Floats, Ints, Mask
-from model.pages.tables.lattice import NARROWEST_CELL, Lattice
+from model.arrays import Floats, runs_of
+from model.pages.tables.borders import Wall, straight_wall
+from model.pages.tables.ruled import NARROWEST_CELL, Lattice
 from model.pages.tables.rules import AXES
-from model.pages.tables.walls import Wall, straight_wall
 from model.pages.tables.words import Words
 
 _EVEN = 0.12  # bands that differ by less than this are of one size
@@ -125,20 +125,16 @@ def _gutters(spans: Floats, narrowest: float) -> list[float]:
     starts, stops = np.rint(spans - origin).astype(int).T
     size = stops.max() + 1
     cover = np.cumsum(np.bincount(starts, minlength=size) - np.bincount(stops, minlength=size))[:-1]
-    clear = [run for run in _runs(cover == 0) if run[1] - run[0] >= narrowest]
+    clear = [run for run in runs_of(cover == 0) if run[1] - run[0] >= narrowest]
     cuts = [(start + stop) / 2 for start, stop in clear]
     for first, last in np.reshape([0, *np.ravel(clear).astype(int), len(cover)], (-1, 2)):
         block = cover[first:last]
         beside = np.minimum(np.maximum.accumulate(block), np.maximum.accumulate(block[::-1])[::-1])
-        for start, stop in _runs(block <= 0.26 * beside):
+        for start, stop in runs_of(block <= 0.26 * beside):
             if stop - start >= narrowest:
                 lane = block[start:stop]
                 cuts.append(first + start + np.median(np.flatnonzero(lane == lane.min())))
     return sorted(float(origin + cut) for cut in cuts)
-
-
-def _runs(flags: Mask) -> Ints:
-    return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
 
 
 def _with_missed(walls: list[Wall], words: Words, axis: int) -> list[Wall]:

@@ -8,7 +8,7 @@ import scipy
 
 from model.arrays import Floats, Mask, Pixels
 from model.pages.tables.flattening import Flattening
-from model.pages.tables.lattice import Lattice, crossings, drawn_edges
+from model.pages.tables.ruled import Lattice, crossings, drawn_edges
 from model.pages.tables.rules import AXES, swapped
 from model.pages.tables.view import View, sample
 

@@ -6,29 +6,25 @@ from model.detection.window import Window
 from model.files.images import Picture
 from model.pages.reader import PageReader
 from model.pages.tables.fields import refuse_too_many_cells
-from model.pages.templates.spaces import Proposal, find_spaces
+from model.pages.templates.spaces import find_spaces
 from model.schema import Field
 
 _WATERMARK = 0.5  # of the darkness of the sheet's usual print
 
 
-def propose_fields(reader: PageReader, picture: Picture) -> list[Proposal]:
+def propose_fields(reader: PageReader, picture: Picture) -> list[Field]:
     """The ruled spaces of an upright sheet, blank or filled, but for those that hold print."""
     spaces = find_spaces(picture)
     refuse_too_many_cells(len(spaces))
     fields = reader.read_fields(picture, [Field(corners=space.corners) for space in spaces])
-    printed = {
-        space: _darkness(picture, space)
-        for space, field in zip(spaces, fields, strict=True)
-        if field.reading.printed
-    }
+    printed = {each.corners: _darkness(picture, each) for each in fields if each.reading.printed}
     palest = _WATERMARK * np.median(list(printed.values()) or [0])
-    return [space for space in spaces if space not in printed or printed[space] < palest]
+    return [space for space in spaces if printed.get(space.corners, -1) < palest]
 
 
-def _darkness(picture: Picture, space: Proposal) -> float:
+def _darkness(picture: Picture, space: Field) -> float:
     """Of the darkest marks that lie clear of its walls, as a share of the paper's light."""
-    window = Window.within(picture.grey, np.array(space.corners) / picture.scale)
+    window = Window.within(picture.grey, space.quad / picture.scale)
     wall = 0.2 * min(window.width, window.height)
     x, y = np.meshgrid(*(np.arange(wall, side - wall) for side in (window.width, window.height)))
     darkest, paper = np.percentile(window.sample((x, y))[0], (0.5, 70))

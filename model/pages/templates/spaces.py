@@ -1,23 +1,20 @@
 """The places on an upright form that are ruled for writing in: boxes, cells, combs, underlines."""
 
-from dataclasses import dataclass
-from typing import Literal
-
 import cv2
 import numpy as np
 import scipy
 
-from model.arrays import Box, Corners, Floats, as_corners
-from model.detection.strokes import bounds
+from model.arrays import Floats, as_corners, box_of, size_of
 from model.files.images import Picture
 from model.pages.tables.cells import grid_of
-from model.pages.tables.detection import Ruling, find_ruling, lattices_of, tables_in
+from model.pages.tables.finder import Ruling, find_ruling, lattices_of, tables_in
 from model.pages.tables.flattening import fit_flattening
-from model.pages.tables.grid import Grid
+from model.pages.tables.grid import CellGrid
 from model.pages.tables.groups import group_rules
 from model.pages.tables.rules import Rule, swapped
 from model.pages.tables.view import View, sample
 from model.pages.tables.words import find_words
+from model.schema import Constraints, Field
 
 _SMALLEST_BOX = 20
 _SHORTEST_UNDERLINE = 70
@@ -26,30 +23,18 @@ _SHORTEST_TICKS = {"underline": 0.17, "box": 0.3, "cell": 0.8}  # to the space's
 _COMB_SHAPES = 0.3, 1.35  # a box's width to its height
 
 
-@dataclass(frozen=True)
-class Proposal:
-    kind: Literal["box", "cell", "comb", "underline"]
-    corners: Corners
-    boxes: int | None = None  # of a comb
-
-    @property
-    def box(self) -> Box:
-        x, y, width, height = (round(side, 1) for side in bounds([np.array(self.corners)]))
-        return max(x, 0), max(y, 0), width, height
-
-
-def find_spaces(picture: Picture) -> list[Proposal]:
-    """In reading order. Those that hold captions are among them."""
+def find_spaces(picture: Picture) -> list[Field]:
+    """The spaces in reading order, captions' too. Each is named box, cell, comb or underline."""
     ruling = find_ruling(picture)
     grids, taken = _boxed(ruling)
     grids += [table for table in tables_in(ruling) if _is_ruled_one_way(table, grids)]
     spaces = _with_combs([space for grid in grids for space in _cells(ruling, grid)])
     spaces += _underlines(ruling, grids, taken)
-    spaces = [space if space.boxes else _as_comb(ruling, space) for space in spaces]
+    spaces = [space if space.name == "comb" else _as_comb(ruling, space) for space in spaces]
     return [space for line in _in_lines(spaces) for space in line]
 
 
-def _boxed(ruling: Ruling) -> tuple[list[Grid], set[Rule]]:
+def _boxed(ruling: Ruling) -> tuple[list[CellGrid], set[Rule]]:
     grids = []
     taken: set[Rule] = set()
     for group in group_rules(ruling.view, ruling.rules, stacks=False):
@@ -63,23 +48,24 @@ def _boxed(ruling: Ruling) -> tuple[list[Grid], set[Rule]]:
     return grids, taken
 
 
-def _is_ruled_one_way(table: Grid, boxed: list[Grid]) -> bool:
+def _is_ruled_one_way(table: CellGrid, boxed: list[CellGrid]) -> bool:
     """Captions beside a stack of underlines look like a table too, but a short one."""
     return table.shape[0] > 5 and not any(table.shared_area(grid) for grid in boxed)
 
 
-def _cells(ruling: Ruling, grid: Grid) -> list[Proposal]:
+def _cells(ruling: Ruling, grid: CellGrid) -> list[Field]:
     # In a lone row a written 1 passes for a wall, so the even spacing is asked first.
-    if grid.shape[0] == 1 and (whole := _as_comb(ruling, Proposal("box", grid.corners))).boxes:
-        return [whole]
-    places = [field.corners for field in grid.fields().values() if field.corners]
-    cells = [Proposal("cell" if len(places) > 1 else "box", corners) for corners in places]
-    return [cell for cell in cells if _size(cell).min() > 0.85 * _SMALLEST_BOX * ruling.view.scale]
+    if grid.shape[0] == 1 and (row := _as_comb(ruling, Field("box", grid.corners))).name == "comb":
+        return [row]
+    cells = grid.fields().values()
+    spaces = [Field("cell" if len(cells) > 1 else "box", cell.corners) for cell in cells]
+    smallest = 0.85 * _SMALLEST_BOX * ruling.view.scale
+    return [space for space in spaces if size_of(space.quad).min() > smallest]
 
 
-def _with_combs(spaces: list[Proposal]) -> list[Proposal]:
+def _with_combs(spaces: list[Field]) -> list[Field]:
     """A comb is a run of like boxes, each the shape of one digit, unless it is a row of many."""
-    runs: list[list[Proposal]] = []
+    runs: list[list[Field]] = []
     for line in _in_lines(spaces):
         runs.append(line[:1])
         for space in line[1:]:
@@ -87,32 +73,28 @@ def _with_combs(spaces: list[Proposal]) -> list[Proposal]:
                 runs[-1].append(space)
             else:
                 runs.append([space])
-    starts = np.array([run[0].box for run in runs if len(run) > 1]).reshape(-1, 4)
+    starts = np.array([box_of(run[0].quad) for run in runs if len(run) > 1]).reshape(-1, 4)
     joined = []
     for run in runs:
-        x, y, width, height = run[0].box
+        x, y, width, height = box_of(run[0].quad)
         stacked = (np.abs(starts[:, 0] - x) < width) & (np.abs(starts[:, 1] - y) < 4.5 * height)
         if len(run) == 1 or stacked.sum() > 4:
             joined += run
         else:
-            first, last = run[0].corners, run[-1].corners
-            joined.append(Proposal("comb", (first[0], last[1], last[2], first[3]), len(run)))
+            first, last = run[0].quad, run[-1].quad
+            corners = as_corners(np.array([first[0], last[1], last[2], first[3]]))
+            joined.append(Field("comb", corners, Constraints(boxes=len(run))))
     return joined
 
 
-def _continues(last: Proposal, space: Proposal) -> bool:
-    (width, height), size = _size(last), _size(space)
-    gap = np.linalg.norm(np.subtract(space.corners[0], last.corners[1]))
+def _continues(last: Field, space: Field) -> bool:
+    (width, height), size = size_of(last.quad), size_of(space.quad)
+    gap = np.linalg.norm(space.quad[0] - last.quad[1])
     alike = np.allclose(size, (width, height), rtol=0.25)
     return bool(alike and gap < 0.5 * width and _COMB_SHAPES[0] < width / height < _COMB_SHAPES[1])
 
 
-def _size(space: Proposal) -> Floats:
-    corners = np.array(space.corners)
-    return np.asarray(np.linalg.norm(corners[[1, 3]] - corners[0], axis=1))
-
-
-def _in_lines(spaces: list[Proposal]) -> list[list[Proposal]]:
+def _in_lines(spaces: list[Field]) -> list[list[Field]]:
     if not spaces:
         return []
     corners = np.array([space.corners for space in spaces])
@@ -121,13 +103,13 @@ def _in_lines(spaces: list[Proposal]) -> list[list[Proposal]]:
     x, y = corners.mean(axis=1) @ along, corners.mean(axis=1) @ (-along[1], along[0])
     lines: list[list[int]] = []
     for index in np.argsort(y):
-        if not lines or y[index] - y[lines[-1][-1]] > 0.3 * _size(spaces[index])[1]:
+        if not lines or y[index] - y[lines[-1][-1]] > 0.3 * size_of(corners[index])[1]:
             lines.append([])
         lines[-1].append(index)
     return [[spaces[index] for index in sorted(line, key=x.__getitem__)] for line in lines]
 
 
-def _underlines(ruling: Ruling, grids: list[Grid], taken: set[Rule]) -> list[Proposal]:
+def _underlines(ruling: Ruling, grids: list[CellGrid], taken: set[Rule]) -> list[Field]:
     view = ruling.view
     rules = [rule for rule in ruling.rules[0] if _is_a_line(view, rule)]
     found = []
@@ -140,11 +122,11 @@ def _underlines(ruling: Ruling, grids: list[Grid], taken: set[Rule]) -> list[Pro
         if height >= _SMALLEST_BOX:
             left, right = rule.points[[0, -1]]
             quad = np.array([left - (0, height), right - (0, height), right, left])
-            found.append(Proposal("underline", as_corners(view.in_caller(quad))))
+            found.append(Field("underline", as_corners(view.in_caller(quad))))
     return found
 
 
-def _is_part_of(grid: Grid, point: Floats, reach: float) -> bool:
+def _is_part_of(grid: CellGrid, point: Floats, reach: float) -> bool:
     """A frame round a whole form may hold underlines; a table holds only its own rules."""
     depth = cv2.pointPolygonTest(grid.outline, point.tolist(), True)
     return depth > -reach and (depth < reach or grid.owners.size > 1)
@@ -165,21 +147,21 @@ def _is_a_line(view: View, rule: Rule) -> bool:
     return bool(wobble < 0.6 and clear and on.mean() > 0.1 and paper > 0.45)
 
 
-def _as_comb(ruling: Ruling, space: Proposal) -> Proposal:
+def _as_comb(ruling: Ruling, space: Field) -> Field:
     """Look for evenly spaced walls, or mere ticks, that stand on the space's floor."""
-    top_left, top_right, right, left = ruling.view.from_caller(np.array(space.corners))
+    top_left, top_right, right, left = ruling.view.from_caller(space.quad)
     width, height = np.linalg.norm([right - left, top_left - left], axis=1)
     floor = np.linspace(left, right, round(width) + 1)
     up = np.linspace(top_left - left, top_right - right, len(floor)) / height
     upright = ruling.tracings[1].darkness
-    heights = np.linspace(4, _SHORTEST_TICKS[space.kind] * height, 5)
+    heights = np.linspace(4, _SHORTEST_TICKS[space.name] * height, 5)
     ink = sample(upright, swapped(floor + up * heights[:, None, None], 1))
     ink = scipy.ndimage.maximum_filter1d(ink, 3).min(axis=0)
     walled = scipy.ndimage.maximum_filter1d(ink > max(0.05, 3 * np.median(ink)), 7)
     narrowest = max(_SMALLEST_BOX, _COMB_SHAPES[0] * height)
     for boxes in range(int(width / narrowest), 1, -1):
         walls = np.rint(np.linspace(0, width, boxes + 1)[1:-1]).astype(int)
-        likely = width / boxes < _COMB_SHAPES[1] * height and (boxes > 2 or space.kind == "box")
+        likely = width / boxes < _COMB_SHAPES[1] * height and (boxes > 2 or space.name == "box")
         if likely and walled[walls].all() and walled.mean() ** len(walls) < 0.3:
-            return Proposal("comb", space.corners, boxes)
+            return Field("comb", space.corners, Constraints(boxes=boxes))
     return space

@@ -13,11 +13,10 @@ from pydantic import BaseModel, Field, ValidationError
 from model.digests import digest_of
 from model.errors import BadInput, TooLarge
 from model.files.images import Picture, decode
-from model.files.input_limits import MAX_BYTES
 from model.files.png import encode_png
 from model.files.roster import Roster
 from model.imaging import resize
-from model.limits import MAX_CHOICE_LENGTH, MAX_CHOICES, MAX_REGIONS
+from model.limits import MAX_BYTES, MAX_CHOICE_LENGTH, MAX_CHOICES, MAX_REGIONS
 from model.pages.sums import Sum
 from model.pages.templates.blanking import blank_fields
 from model.pages.templates.sheet_print import LARGEST_SIDE, SheetPrint

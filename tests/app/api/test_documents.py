@@ -7,7 +7,7 @@ import pytest
 import sqlalchemy as sa
 
 from app.store import Store, tables
-from model.synthesis.pages import Page
+from model.synthesis.pages import GeneratedPage
 from model.synthesis.sample_files import as_pdf
 from tests.support.forms import add_template, as_json, finished_document, sheet, table
 from tests.support.in_process import LocalService
@@ -16,7 +16,7 @@ from tests.support.samples import SMALL_NET, unique
 from tests.support.waiting import until
 
 DOCUMENTS, SHEETS = "/api/v1/documents", "/api/v1/sheets"
-BLANK = Page(np.full((877, 620, 3), 250, np.uint8), {})
+BLANK = GeneratedPage(np.full((877, 620, 3), 250, np.uint8), {})
 
 
 def zipped(files):
@@ -76,7 +76,7 @@ def test_a_pile_becomes_a_row_for_each_input_once_however_often_it_is_sent(http)
 
 def test_two_templates_make_one_row_of_two_pages_in_either_order(local):
     http, batch = local.http, unique("both")
-    back = {"name": unique("back"), "regions": {"room": {"box": table().fields["r2c3"].box}}}
+    back = {"name": unique("back"), "regions": {"room": {"box": table().fields["t1r3c4"].box}}}
     ok(http.post("/api/v1/templates", json=back | as_json(table())), 201)
     front = add_template(http)
     posted = post(

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from model.synthesis.pages import cell_name, table_page
+from model.schema import Cell
+from model.synthesis.pages import table_page
 from tests.support.forms import as_json, table
 from tests.support.replies import csv_rows, ok, refused
 from tests.support.samples import SEVEN, picture, unique
@@ -13,7 +14,9 @@ def test_every_cell_has_its_corners_and_is_logged_and_correctable(http):
     batch = unique("table")
     [found] = ok(http.post(TABLES, json=as_json(table()) | {"batch": batch}))["tables"]
     cells = {
-        cell_name(r, c): cell for r, row in enumerate(found["rows"]) for c, cell in enumerate(row)
+        Cell(1, r + 1, c + 1).name: cell
+        for r, row in enumerate(found["rows"])
+        for c, cell in enumerate(row)
     }
     assert cells.keys() == table().fields.keys()
     for name, cell in cells.items():
@@ -28,7 +31,9 @@ def test_a_merged_cell_stands_in_its_first_place_and_is_logged_once(local):
     page = table_page(1, rows=4, columns=4, merged=True)
     [found] = ok(local.http.post(TABLES, json=as_json(page)))["tables"]
     cells = {
-        cell_name(r, c): cell for r, row in enumerate(found["rows"]) for c, cell in enumerate(row)
+        Cell(1, r + 1, c + 1).name: cell
+        for r, row in enumerate(found["rows"])
+        for c, cell in enumerate(row)
     }
     spans = {name: tuple(cell.get("span", (1, 1))) for name, cell in cells.items() if cell["id"]}
     assert spans == {name: truth.span for name, truth in page.fields.items()}

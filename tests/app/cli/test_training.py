@@ -3,7 +3,8 @@ from pathlib import Path
 import pytest
 
 from app.cli.flags import parse_changes
-from model.nets.weights import Weights, digest
+from model.digests import digest_of
+from model.nets.weights import Weights
 from model.training.catalogue import RECIPES, resolve
 
 SMALL = "train nnet-lecture --set passes=2 --set batch-size=50 --set architecture.layers=784,8,10"
@@ -21,7 +22,7 @@ def test_training_shows_its_passes_and_makes_a_version(inkdigit):
     )
     made = second.json["model"]
     assert (made["version"], made["live"]) == (2, True)
-    assert made["digest"] == digest(Path("small.safetensors").read_bytes())
+    assert made["digest"] == digest_of(Path("small.safetensors").read_bytes())
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,6 @@ from app.cli.main import main
 from model.errors import BadInput
 from model.evaluation.sets import read_set
 from model.pretrained import shipped
-from model.synthesis.pages import cell_name
 from tests.support import forms
 from tests.support.plain_hand import page, png, strokes
 
@@ -86,7 +85,7 @@ def test_a_folder_of_forms_and_tables_is_scored_past_a_set_that_cannot_be_read(c
     labels = "\n".join(["file,region,label", *rows, "other.png,room,1"])
     files = {"1.jpg": sheet.encoded(".jpg"), "other.png": png(page([])), "labels.csv": labels}
     write("sets/forms", files | {"template.ink": forms.template_file()})
-    cells = [[table.fields[cell_name(r, c)].text for c in (1, 2, 3)] for r in (1, 2, 3)]
+    cells = [[table.fields[f"t1r{r}c{c}"].text for c in (2, 3, 4)] for r in (2, 3, 4)]
     write("sets/more/tables", {"1.png": table.encoded(), "1.csv": "\n".join(map(",".join, cells))})
     write("sets/a-riddle", TICKS)
     monkeypatch.setenv("PATH", "")  # where there is no Tesseract

@@ -4,11 +4,12 @@ from pathlib import Path
 import pytest
 
 from app.cli.main import main
+from model.digests import digest_of
 from model.experiments.by_name import EXPERIMENTS
 from model.experiments.outcome import Table
 from model.experiments.results_page import render_page
 from model.nets.architecture import LeNet5, NNet
-from model.nets.weights import Card, digest
+from model.nets.weights import Card
 from model.pretrained import shipped
 from model.training.recipe import Recipe
 
@@ -82,7 +83,7 @@ def test_the_results_page_measured_the_files_that_ship():
     remedy = f"Run `inkdigit reproduce shipped rejection {RENEW}`."
     [table] = json.loads((RESULTS / "shipped.json").read_bytes())["tables"]
     for row in table["rows"]:
-        assert digest(shipped()[row["Model"]].read_bytes()).startswith(row["SHA-256 begins"]), (
+        assert digest_of(shipped()[row["Model"]].read_bytes()).startswith(row["SHA-256 begins"]), (
             remedy
         )
 

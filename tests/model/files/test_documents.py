@@ -8,13 +8,18 @@ from PIL import Image
 
 from model.errors import BadInput, TooLarge
 from model.files import documents, pdf
-from model.files.documents import Document, decode_page, page_count
+from model.files.documents import Document, decode_page
 from model.files.images import decode
 from tests.support.handwriting import page, saved, write
 from tests.support.pdfs import drawn, stream
 
 SHEETS = [write(page(size=(333, 281)), digit, pen=9) for digit in "347"]
 SQUARE = b"0 0 36 36 re f"  # half an inch, in the bottom left corner
+
+
+def page_count(data):
+    with Document(data) as document:
+        return len(document)
 
 
 def bound(format, **options):

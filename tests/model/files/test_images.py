@@ -14,8 +14,8 @@ from PIL import Image, ImageOps
 from model.errors import BadInput, TooLarge, UnsupportedFormat
 from model.files import images as decoding
 from model.files.images import PixelBudget, decode, decode_base64
-from model.files.input_limits import MAX_BYTES
 from model.intake.sample import from_image
+from model.limits import MAX_BYTES
 from tests.support.handwriting import answer, page, saved, write
 
 THREE = write(page(), "3", pen=9)

@@ -8,9 +8,9 @@ from scipy.ndimage import center_of_mass
 
 from model.data import mnist
 from model.errors import BadInput, TooLarge
-from model.files.input_limits import MAX_POINTS, MAX_STROKES
 from model.intake.frame import centre
 from model.intake.sample import from_pixels, from_strokes
+from model.limits import MAX_POINTS, MAX_STROKES
 from tests.support.handwriting import STROKES, answer
 
 

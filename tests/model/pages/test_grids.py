@@ -2,10 +2,11 @@ import numpy as np
 import pytest
 
 from model.files.images import Picture
-from model.pages.tables.detection import find_grids
+from model.pages.tables.finder import find_grids
+from model.schema import Cell
 from model.synthesis.page_canvas import Canvas
 from model.synthesis.page_photos import photographed, scaled, turned
-from model.synthesis.pages import Page, cell_name, table_page
+from model.synthesis.pages import GeneratedPage, table_page
 
 
 def grids_in(pixels):
@@ -13,7 +14,7 @@ def grids_in(pixels):
 
 
 def cells_of(grid):
-    return {cell_name(c.row - 1, c.column - 1): field for c, field in grid.fields().items()}
+    return {c.name: field for c, field in grid.fields().items()}
 
 
 def assert_true_to(page, grid, pixels):
@@ -30,7 +31,7 @@ def painted_over(page, first, last):
     (left, top), (right, bottom) = np.rint([first, last]).astype(int)
     pixels = page.pixels.copy()
     pixels[top:bottom, left:right] = pixels[0, 0]
-    return Page(pixels, page.fields)
+    return GeneratedPage(pixels, page.fields)
 
 
 @pytest.mark.parametrize("ruling", ["solid", "faint", "broken", "dotted", "hand"])
@@ -70,7 +71,7 @@ def test_a_table_with_nothing_written_keeps_its_rows():
 def test_an_empty_row_counts_where_only_columns_are_ruled():
     page = table_page(walls="columns")
     for column in range(6):
-        corners = page.fields[cell_name(5, column)].corners
+        corners = page.fields[Cell(1, 6, column + 1).name].corners
         page = painted_over(page, corners[0] + 3, corners[2] - 3)
     [grid] = grids_in(page.pixels)
     assert_true_to(page, grid, 15)
@@ -78,7 +79,7 @@ def test_an_empty_row_counts_where_only_columns_are_ruled():
 
 def test_a_rule_that_has_vanished_still_parts_its_rows_but_with_a_doubt():
     page = table_page()
-    left, right = page.fields["r5c0"].corners[0], page.fields["r5c5"].corners[1]
+    left, right = page.fields["t1r6c1"].corners[0], page.fields["t1r6c6"].corners[1]
     [grid] = grids_in(painted_over(page, left - 3, right + 3).pixels)
     assert_true_to(page, grid, 3)
     assert np.flatnonzero(grid.doubtful.any(axis=1)).tolist() == [4, 5]
@@ -86,21 +87,21 @@ def test_a_rule_that_has_vanished_still_parts_its_rows_but_with_a_doubt():
 
 def test_a_faded_wall_between_two_numbers_does_not_merge_them():
     page = table_page(empty=0)
-    corners = page.fields["r5c2"].corners
+    corners = page.fields["t1r6c3"].corners
     [grid] = grids_in(painted_over(page, corners[0] + (2, -3), corners[1] + (-2, 3)).pixels)
     assert_true_to(page, grid, 3)
 
 
 def test_a_number_that_could_belong_to_either_of_two_rows_is_doubtful():
     page = table_page(empty=0)
-    corners = page.fields["r5c2"].corners
+    corners = page.fields["t1r6c3"].corners
     [grid] = grids_in(painted_over(page, corners[0] + (2, -3), corners[2] - 2).pixels)
     assert np.argwhere(grid.doubtful).tolist() == [[4, 2], [5, 2]]
 
 
 def test_cells_cut_by_the_pictures_edge_are_there_and_doubtful():
     page = table_page()
-    right, bottom = page.fields["r9c4"].corners[2].astype(int) - (40, 15)
+    right, bottom = page.fields["t1r10c5"].corners[2].astype(int) - (40, 15)
     [grid] = grids_in(page.pixels[:bottom, :right])
     assert grid.shape == (10, 5)
     assert grid.doubtful[-1].all() and grid.doubtful[:, -1].all()

@@ -21,7 +21,7 @@ def test_every_field_of_a_form_is_found_once(sheet):
     assert len(spaces) == len(page.fields) + CAPTIONS
     for name, truth in page.fields.items():
         [space] = [s for s in spaces if np.abs(s.corners - truth.corners).max() < 15]
-        assert (space.kind, space.boxes) == (truth.kind, truth.boxes), name
+        assert (space.name, space.constraints.boxes) == (truth.kind, truth.boxes), name
 
 
 def test_combs_of_separate_boxes_and_of_ticks():
@@ -32,4 +32,4 @@ def test_combs_of_separate_boxes_and_of_ticks():
     for x in range(200, 481, 40):
         canvas.rule((x, 586), (x, 600))
     spaces = find_spaces(Picture(canvas.pixels, 1.0))
-    assert [(space.kind, space.boxes) for space in spaces] == [("comb", 4), ("comb", 7)]
+    assert [(space.name, space.constraints.boxes) for space in spaces] == [("comb", 4), ("comb", 7)]

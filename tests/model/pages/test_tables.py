@@ -19,7 +19,7 @@ from model.pages.tables import fields as tables
 from model.pages.templates.proposals import propose_fields
 from model.schema import Constraints, Field, Reading
 from model.synthesis.page_photos import photographed, turned
-from model.synthesis.pages import cell_name, table_page
+from model.synthesis.pages import table_page
 from tests.support.requirements import lacking
 
 WORDS = Reading("", "not_a_digit", "words", 0.0, printed=True)
@@ -50,7 +50,7 @@ def test_a_table_is_read_from_its_own_top_left_however_the_page_is_turned(
 ):
     page = turned(page, quarters)
     read = page_reader.read(picture_of(page), [Tables()])
-    cells = {cell_name(each.cell.row - 1, each.cell.column - 1): each for each in read.fields}
+    cells = {each.name: each for each in read.fields}
     [rows] = read.grids()
     assert [len(row) for row in rows] == [4] * 6
     assert set(cells) == set(page.fields)
@@ -107,7 +107,7 @@ def test_thick_walls_are_not_read_as_bars(tesseract):
 
 def test_a_cell_with_only_a_watermark_is_proposed_and_one_with_print_is_not(page_reader):
     picture, boxes = ruled_column([0, 0, 175, 0, 255, 0])
-    tops = [proposal.box[1] for proposal in propose_fields(page_reader, picture)]
+    tops = [proposal.quad[:, 1].min() for proposal in propose_fields(page_reader, picture)]
     assert tops == pytest.approx([boxes[2][1], boxes[4][1]], abs=3)
 
 
@@ -156,7 +156,7 @@ def test_any_failure_of_tesseract_costs_only_the_print(output, status, tmp_path,
 def test_the_overlay_stands_upright_and_colours_each_field_by_its_verdict(quarters):
     upright = table_page(rows=3, columns=3)
     page = turned(upright, quarters)
-    verdicts = {"r1c1": "accepted", "r2c2": "unsure"}
+    verdicts = {"t1r2c2": "accepted", "t1r3c3": "unsure"}
     readings = [
         Reading("7", verdict, None, 1.0, corners=tuple(map(tuple, page.fields[name].corners)))
         for name, verdict in verdicts.items()

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from model.arrays import Floats, Mask
+from model.pages.tables.borders import Evidence, Wall
 from model.pages.tables.rules import AXES
-from model.pages.tables.walls import Evidence, Wall
 
 Candidates = Sequence[list[Evidence]]  # for each axis
 

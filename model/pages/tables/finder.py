@@ -7,15 +7,15 @@ import numpy as np
 
 from model.arrays import Floats, Point
 from model.files.images import Picture
+from model.pages.tables.borders import examine, line_up
 from model.pages.tables.cells import grid_of
 from model.pages.tables.flattening import Flattening, fit_flattening
-from model.pages.tables.grid import Grid
+from model.pages.tables.grid import CellGrid
 from model.pages.tables.groups import Rules, group_rules
-from model.pages.tables.lattice import Lattice, find_lattices
+from model.pages.tables.ruled import Lattice, find_lattices
 from model.pages.tables.rules import AXES, Rule, Tracing, swapped, trace
 from model.pages.tables.unruled import all_walls
 from model.pages.tables.view import View, sample, view_of
-from model.pages.tables.walls import examine, line_up
 from model.pages.tables.words import Words, find_words
 
 _SMALLEST_TABLE = 100
@@ -41,7 +41,7 @@ def find_ruling(picture: Picture, origin: Point = (0, 0)) -> Ruling:
     return Ruling(view, (trace(view.darkness, 0), trace(view.darkness, 1)))
 
 
-def find_grids(picture: Picture) -> list[Grid]:
+def find_grids(picture: Picture) -> list[CellGrid]:
     """The tables, as they lie in the picture, which may be turned."""
     ruling = find_ruling(picture)
     grids = tables_in(ruling)
@@ -59,11 +59,11 @@ def find_grids(picture: Picture) -> list[Grid]:
     return tables_in(find_ruling(Picture(closer, picture.scale), origin)) or grids
 
 
-def tables_in(ruling: Ruling) -> list[Grid]:
+def tables_in(ruling: Ruling) -> list[CellGrid]:
     """The one with most cells first."""
     view = ruling.view
     taken: set[Rule] = set()
-    found: list[tuple[Grid, float]] = []
+    found: list[tuple[CellGrid, float]] = []
     for group in group_rules(view, ruling.rules):
         if max(rule.length for each in group for rule in each) < _SMALLEST_TABLE:
             continue
@@ -77,7 +77,7 @@ def tables_in(ruling: Ruling) -> list[Grid]:
     return _apart([grid for grid, paper in found if paper > 0.6 * brightest])
 
 
-def _tables_of(ruling: Ruling, group: Rules, taken: set[Rule]) -> Iterator[Grid]:
+def _tables_of(ruling: Ruling, group: Rules, taken: set[Rule]) -> Iterator[CellGrid]:
     def written_lattices(flattening: Flattening) -> list[tuple[Lattice, Words]]:
         lattices = filter(_has_rules_enough, lattices_of(ruling, group, flattening, taken))
         return [(each, find_words(ruling.view, flattening, each)) for each in lattices]
@@ -103,9 +103,9 @@ def _has_rules_enough(lattice: Lattice) -> bool:
     return more >= (3 if fewer else 4)
 
 
-def _apart(grids: list[Grid]) -> list[Grid]:
+def _apart(grids: list[CellGrid]) -> list[CellGrid]:
     """Of two that claim one place, the one with more cells."""
-    kept: list[Grid] = []
+    kept: list[CellGrid] = []
     for grid in sorted(grids, key=lambda grid: -grid.owners.size):
         if sum(map(grid.shared_area, kept)) < 0.25 * grid.area:
             kept.append(grid)
