@@ -39,7 +39,7 @@ from app.exports.cells import SheetField
 from app.exports.downloads import Style, sheets_file
 from app.exports.rows import FlatRows
 from app.exports.sheets import BatchSheets
-from app.serving.requests import DocumentOptions
+from app.serving.requests import UploadOptions
 from model.detection.detector import shipped_detector
 from model.errors import BadInput, InkdigitError
 from model.nets.weights import Weights
@@ -116,7 +116,7 @@ def read(
     `POST /api/v1/documents`, such as `pages_per_sheet`, `min_confidence` and `columns`.
     """
     templates = [_template(each, n) for n, each in enumerate(_listed(template), start=1)]
-    how = checked(DocumentOptions, template=["any"] * len(templates), **options)
+    how = checked(UploadOptions, template=["any"] * len(templates), **options)
     weights = Weights.from_bytes(_bytes_of(model or shipped()["reader"]))
     reader = PageReader(shipped_detector(), Recogniser(weights), how.method, how.min_confidence)
     named = [file for n, each in enumerate(_listed(files), start=1) for file in _files(each, n)]

@@ -10,7 +10,7 @@ from app.errors import Forbidden, Unauthorised, Unavailable
 from app.serving.keyring import Keyring
 from app.settings import Settings
 from app.store.keys import KEYLESS_OWNER, Key
-from app.store.record import Reach
+from app.store.record import Scope
 
 Headers = dict[bytes, bytes]
 
@@ -37,14 +37,14 @@ class Caller(NamedTuple):
     key: Key | None = None  # if it was made at run time
 
     @property
-    def read_scope(self) -> Reach:
+    def read_scope(self) -> Scope:
         """The owners whose entries and pages this caller may look at and label."""
-        return Reach(self.owner, everyones=self.role >= Role.REVIEWER)
+        return Scope(self.owner, everyones=self.role >= Role.REVIEWER)
 
     @property
-    def write_scope(self) -> Reach:
+    def write_scope(self) -> Scope:
         """The owners whose data this caller may delete, and whose templates it may use."""
-        return Reach(self.owner, everyones=self.role is Role.ADMIN)
+        return Scope(self.owner, everyones=self.role is Role.ADMIN)
 
     @property
     def batch_prefix(self) -> str:

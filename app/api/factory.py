@@ -17,7 +17,6 @@ from app.api.routers import (
     changes,
     datasets,
     docs,
-    documents,
     drafts,
     health,
     inference,
@@ -29,6 +28,7 @@ from app.api.routers import (
     review,
     sheets,
     templates,
+    uploads,
 )
 from app.serving.service import Service
 from app.settings import Settings
@@ -39,7 +39,7 @@ RESOURCES = (
     recognition,
     templates,
     drafts,
-    documents,
+    uploads,
     predictions,
     changes,
     review,

@@ -12,7 +12,7 @@ from app.api.access import Access
 from app.api.problems import problem_response
 from app.api.request_context import Budget, RequestContext
 from app.errors import Overloaded
-from app.serving.recording import Visit
+from app.serving.recording import Requester
 from app.serving.service import Service
 from model import allowance
 from model.allowance import Allowance
@@ -51,9 +51,9 @@ class Middleware:
             return
 
         settings, headers = self._service.settings, dict(scope["headers"])
-        visit = Visit(_request_id(headers), time.perf_counter())
+        requester = Requester(_request_id(headers), time.perf_counter())
         context = RequestContext(
-            self._service, self._budget, visit, Allowance(settings.max_work_seconds)
+            self._service, self._budget, requester, Allowance(settings.max_work_seconds)
         )
         # HEAD is answered as GET is. The server, whose own scope still says HEAD, drops the body.
         method = "GET" if scope["method"] == "HEAD" else scope["method"]
@@ -70,19 +70,19 @@ class Middleware:
                     *message["headers"],
                     *STANDING_HEADERS,
                     (b"cache-control", b"no-cache" if is_static else b"no-store"),
-                    (b"x-request-id", visit.request_id.encode()),
+                    (b"x-request-id", requester.request_id.encode()),
                 ]
             await send(message)
 
-        logging_context = logs.request_id.set(visit.request_id)
+        logging_context = logs.request_id.set(requester.request_id)
         working_context = allowance.current.set(context.allowance)
         self._active_requests += 1
         try:
             if self._active_requests > settings.max_requests and scope["path"] not in PROBES:
                 raise Overloaded("requests in hand")
             context.caller = await self._access.identify(method, headers)
-            visit.reach = context.caller.write_scope
-            visit.idempotency_key = headers.get(b"idempotency-key", b"").decode("latin-1")
+            requester.scope = context.caller.write_scope
+            requester.idempotency_key = headers.get(b"idempotency-key", b"").decode("latin-1")
             await self._app(routed, receive, reply)
         except Exception as error:
             if status or not isinstance(error, InkdigitError):
@@ -99,7 +99,7 @@ class Middleware:
             logs.request_id.reset(logging_context)
 
     def _record_metrics_and_log(self, scope: Scope, context: RequestContext, status: int) -> None:
-        seconds = time.perf_counter() - context.visit.arrived
+        seconds = time.perf_counter() - context.requester.arrived
         method, path = scope["method"] if scope["method"] in METHODS else "other", scope["path"]
         self._service.metrics.requests.labels(method, context.route, status).inc()
         self._service.metrics.request_seconds.labels(context.route).observe(seconds)

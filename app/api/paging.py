@@ -20,7 +20,7 @@ class Items(BaseModel, Generic[T]):
     items: list[T]
 
 
-class Page(Items[T], Generic[T]):
+class Paged(Items[T], Generic[T]):
     next_cursor: str | None = Field(description="Pass it as `cursor`; null on the last page.")
 
 
@@ -29,10 +29,10 @@ class Paging(BaseModel, frozen=True):
     cursor: str | None = Field(None, pattern=ID_PATTERN, description="A page's `next_cursor`.")
 
 
-def page_of(found: list[T], limit: int, cursor: Callable[[T], str]) -> Page[T]:
+def page_of(found: list[T], limit: int, cursor: Callable[[T], str]) -> Paged[T]:
     """`found` is the result of asking for one more than `limit`."""
     more = len(found) > limit
-    return Page(items=found[:limit], next_cursor=cursor(found[limit - 1]) if more else None)
+    return Paged(items=found[:limit], next_cursor=cursor(found[limit - 1]) if more else None)
 
 
 async def download(

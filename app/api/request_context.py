@@ -8,7 +8,7 @@ from starlette.types import Receive
 
 from app.api.access import STRANGER, Caller
 from app.errors import Overloaded
-from app.serving.recording import Visit
+from app.serving.recording import Requester
 from app.serving.service import Service
 from model.allowance import Allowance
 
@@ -27,7 +27,7 @@ class Budget:
 class RequestContext:
     service: Service
     budget: Budget
-    visit: Visit
+    requester: Requester
     allowance: Allowance
     caller: Caller = STRANGER
     route: str = "other"  # the path's template: paths themselves would make metrics unbounded

@@ -7,14 +7,14 @@ from pydantic import Field, SkipValidation, ValidationError
 from pydantic.json_schema import SkipJsonSchema
 
 from app.api.problems import invalid
-from app.api.submissions import Ink, InkUpload, Upload
+from app.api.submissions import FileBody, Ink, InkBody
 from app.serving.requests import (
     MAX_BATCH_ITEMS,
-    DocumentOptions,
     PredictOptions,
     ReadOptions,
     Submission,
     TableOptions,
+    UploadOptions,
 )
 from app.store.entries import Name
 from model.errors import BadInput, TooLarge
@@ -34,23 +34,23 @@ class DigitHandwriting(Handwriting):
     """28 rows of 28 values, 0 for background to 255 for ink, fed to the net unchanged."""
 
 
-class PredictRequest(PredictOptions, DigitHandwriting, InkUpload):
+class PredictRequest(PredictOptions, DigitHandwriting, InkBody):
     """Exactly one of `image`, `strokes` and `pixels`, with any options."""
 
 
-class ReadRequest(ReadOptions, Handwriting, InkUpload):
+class ReadRequest(ReadOptions, Handwriting, InkBody):
     """Exactly one of `image` and `strokes`, with any options."""
 
     pixels: RefusedWithAdvice = None
 
 
-class TablesRequest(TableOptions, InkUpload):
+class TablesRequest(TableOptions, InkBody):
     """An `image`, with any options."""
 
     strokes: RefusedWithAdvice = None
 
 
-class DocumentRequest(DocumentOptions, InkUpload):
+class UploadRequest(UploadOptions, InkBody):
     """An `image`, with how to read it. A form may have many files."""
 
     max_files = MAX_BATCH_ITEMS
@@ -63,7 +63,7 @@ class BatchItem(DigitHandwriting):
     reference: Name | None = None
 
 
-class BatchRequest(PredictOptions, Upload):
+class BatchRequest(PredictOptions, FileBody):
     """The `items`, with any options but `explain`."""
 
     max_files = MAX_BATCH_ITEMS

@@ -56,7 +56,7 @@ class Ink(BaseModel, extra="forbid", frozen=True, use_attribute_docstrings=True)
         ]
 
 
-class Upload(Body, json_schema_extra=_drop_defaults):
+class FileBody(Body, json_schema_extra=_drop_defaults):
     """A subclass adds a route's options. Fields that are no options have `exclude=True`."""
 
     max_files: ClassVar[int] = 1
@@ -119,7 +119,7 @@ class Upload(Body, json_schema_extra=_drop_defaults):
         return [*pairs, *lists.items()]
 
 
-class InkUpload(Upload, Ink):
+class InkBody(FileBody, Ink):
     def submissions(self) -> list[Submission]:
         inks = self.inks()
         if len(inks) + bool(self.files) != 1:

@@ -20,7 +20,7 @@ from app.cli.remote import RemoteService
 from app.exports.downloads import Style, sheets_file
 from app.exports.headings import field_headings
 from app.exports.summary import BatchSummary
-from app.serving.requests import DocumentOptions
+from app.serving.requests import UploadOptions
 from model.digests import digest_of
 from model.errors import BadInput
 from model.pages.batch import LocalBatch
@@ -38,7 +38,7 @@ IDS_SHOWN = 25
 def read_batch(
     paths: Sequence[Path],
     templates: Sequence[str],
-    options: DocumentOptions,
+    options: UploadOptions,
     to: Destination,
     url: str | None,
     key: str | None,

@@ -62,7 +62,7 @@ class Destination:
 
 def check_replaceable(path: Path, *, overwrite: bool) -> None:
     """Raises if writing to `path` would destroy something that the user has not given up."""
-    from app.store.sqlite_files import belongs_to_a_database
+    from app.sqlite_files import belongs_to_a_database
 
     if belongs_to_a_database(path):
         raise Conflict(f"{path} is part of a working database. Choose another name.")

@@ -25,7 +25,7 @@ def serve(
 
 
 def worker() -> None:
-    """Read documents' pages and run training jobs, at low priority."""
+    """Read uploaded pages and run training jobs, at low priority."""
     from app.jobs.worker import run_worker
     from app.settings import load_settings
 

@@ -92,7 +92,7 @@ def read(
     from app.cli.flags import checked, read_choices, read_form
     from app.cli.inputs import find_images
     from app.cli.results import answer_each
-    from app.serving.requests import DocumentOptions, ReadOptions
+    from app.serving.requests import ReadOptions, UploadOptions
 
     style = {"values": values, "decimal_comma": decimal_comma, "date_order": date_order}
     to = Destination.of(as_json, as_csv, output, overwrite, overlay, style)
@@ -120,7 +120,7 @@ def read(
 
         how = {"regions": read_form(regions)} if regions else {"template": ["any"]}
         options = checked(
-            DocumentOptions,
+            UploadOptions,
             **given,
             **how,
             pages_per_sheet=pages_per_sheet,
@@ -171,12 +171,12 @@ def tables(
     from app.cli.batches import read_batch
     from app.cli.flags import checked, parse_changes
     from app.cli.inputs import find_images
-    from app.serving.requests import DocumentOptions
+    from app.serving.requests import UploadOptions
 
     style = {"values": values, "decimal_comma": decimal_comma, "date_order": date_order}
     to = Destination.of(as_json, as_csv, output, overwrite, overlay, style)
     options = checked(
-        DocumentOptions,
+        UploadOptions,
         tables=True,
         format=format,
         length=length,

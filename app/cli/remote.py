@@ -14,7 +14,7 @@ from app.admin_key import find_admin_key
 from app.cli.output import printable
 from app.errors import Unavailable
 from app.exports.downloads import Style
-from app.serving.requests import DocumentOptions, PredictOptions, ReadOptions
+from app.serving.requests import PredictOptions, ReadOptions, UploadOptions
 from app.settings import load_settings
 from model.digests import digest_of
 from model.errors import BadInput, InkdigitError
@@ -73,7 +73,7 @@ class RemoteService(ExitStack):
                 return str(known["id"])
         return str(_holding(self._upload("templates", file, {"name": name}), "id")["id"])
 
-    def read(self, files: Iterable[File], options: DocumentOptions, batch: str) -> Work[list[str]]:
+    def read(self, files: Iterable[File], options: UploadOptions, batch: str) -> Work[list[str]]:
         """Returns the names of the files that the batch had already."""
         fields, duplicates = options.model_dump(mode="json", exclude_unset=True), []
         for file in files:  # one at a time, so that the batch is in their order

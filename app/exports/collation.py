@@ -1,7 +1,7 @@
 """Which pages make up which sheet, when some are missing, extra or out of order.
 
 Filling each sheet in turn would let one lost page shift every later sheet. So all the ways of
-cutting the pile are weighed, and the one with the fewest faults wins.
+cutting the batch are weighed, and the one with the fewest faults wins.
 """
 
 from collections.abc import Collection, Sequence
@@ -21,7 +21,9 @@ class Faults:
     surplus: int  # pages that are no part, beyond those that the form has
     swapped: bool
     across_files: bool = False
-    hemmed_in: bool = False  # the sheets on both sides lack pages, and it may be made of those
+    between_incomplete_sheets: bool = (
+        False  # the sheets on both sides lack pages, and it may be made of those
+    )
 
     @property
     def cost(self) -> float:
@@ -34,27 +36,27 @@ class Faults:
 
 
 def collate(
-    pile: Sequence[Part], parts: int, pages: int, joints: Collection[int] = ()
+    batch: Sequence[Part], parts: int, pages: int, file_boundaries: Collection[int] = ()
 ) -> list[tuple[slice, Faults]]:
-    """Cut the pile into sheets of so many pages, of which `parts` have templates.
+    """Cut the batch into sheets of so many pages, of which `parts` have templates.
 
-    How many of the others come before the first part is learnt from the pile. `joints` are the
-    places where a file of several pages begins or ends.
+    How many of the others come before the first part is learnt from the batch. `file_boundaries`
+    are the places where a file of several pages begins or ends.
     """
     if pages == 1:
-        return [(slice(n, n + 1), _faults((part,), parts, 1, 0)) for n, part in enumerate(pile)]
+        return [(slice(n, n + 1), _faults((part,), parts, 1, 0)) for n, part in enumerate(batch)]
     leads = range(pages - parts + 1)
-    ways = (_best_cuts(tuple(pile), parts, pages, lead, joints) for lead in leads)
+    ways = (_best_cuts(tuple(batch), parts, pages, lead, file_boundaries) for lead in leads)
     sheets = min(ways, key=lambda sheets: sum(faults.cost for _, faults in sheets))
     lacking = [False, *(bool(faults.missing) for _, faults in sheets), False]
     return [
-        (cut, replace(faults, hemmed_in=before and after and not faults.missing))
+        (cut, replace(faults, between_incomplete_sheets=before and after and not faults.missing))
         for (cut, faults), before, after in zip(sheets, lacking, lacking[2:], strict=False)
     ]
 
 
 def _best_cuts(
-    pile: tuple[Part, ...], parts: int, pages: int, lead: int, joints: Collection[int]
+    batch: tuple[Part, ...], parts: int, pages: int, lead: int, file_boundaries: Collection[int]
 ) -> list[tuple[slice, Faults]]:
     @cache
     def judged(sheet: tuple[Part, ...], across_files: bool) -> tuple[float, Faults]:
@@ -65,13 +67,15 @@ def _best_cuts(
         return faults.cost + 0.01 * starts_late if len(set(found)) == len(found) else inf, faults
 
     def between(start: int, end: int) -> tuple[float, Faults]:
-        return judged(pile[start:end], any(place in joints for place in range(start + 1, end)))
+        return judged(
+            batch[start:end], any(place in file_boundaries for place in range(start + 1, end))
+        )
 
-    best: list[tuple[float, int]] = [(0, 0)]  # for each length of pile: its cost, and its last cut
-    for end in range(1, len(pile) + 1):
+    best: list[tuple[float, int]] = [(0, 0)]  # for each length of batch: its cost, and its last cut
+    for end in range(1, len(batch) + 1):
         starts = range(max(end - 2 * pages, 0), end)
         best.append(min((best[start][0] + between(start, end)[0], start) for start in starts))
-    cuts, end = [], len(pile)
+    cuts, end = [], len(batch)
     while end:
         cuts.append(slice(best[end][1], end))
         end = best[end][1]

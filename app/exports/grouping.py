@@ -59,7 +59,7 @@ def _page_problems(
             yield "its pages are out of order"
         if faults.across_files:
             yield "its pages come from different files"
-        if faults.hemmed_in:
+        if faults.between_incomplete_sheets:
             yield "it lies between two sheets that lack pages, and may be made of theirs"
     has_strays = faults.missing or _unmatched(pages) > usual_unmatched
     expected = () if faults.surplus else ("blank",) if has_strays else ("blank", "unmatched")

@@ -2,14 +2,14 @@
 
 from contextlib import ExitStack
 
-from app.store.documents import Documents
+from app.store.uploads import Uploads
 from model.files.documents import Document
 
 CAPACITY = 4
 
 
 class OpenFiles:
-    def __init__(self, uploads: Documents) -> None:
+    def __init__(self, uploads: Uploads) -> None:
         self._uploads = uploads
         self._open: dict[str, tuple[Document, ExitStack]] = {}
 

@@ -1,4 +1,4 @@
-"""The kind of job that reads one page of a document."""
+"""The kind of job that reads one page of an upload."""
 
 import time
 from collections.abc import Iterator
@@ -9,12 +9,12 @@ from app.jobs.attempt import Attempt
 from app.jobs.deadlines import run_within
 from app.jobs.open_files import OpenFiles
 from app.serving.engines import ReaderEngine, for_numbers, make_engine
-from app.serving.recording import Visit, kept_of, new_entries
+from app.serving.recording import Requester, kept_of, new_entries
 from app.serving.template_cache import TemplateCache
 from app.store import Store
-from app.store.documents import PageJob
 from app.store.models import parse_reference
-from app.store.record import Reach
+from app.store.record import Scope
+from app.store.uploads import PageJob
 from model.errors import TooLarge
 from model.pages.layouts import Layouts, Regions, Tables
 from model.progress import Working
@@ -31,7 +31,7 @@ class PageTask(ExitStack):
         super().__init__()
         self._store, self._templates = store, TemplateCache(store.templates)
         self._engine = lru_cache(MODELS_HELD)(self._load_engine)
-        self._files = OpenFiles(store.documents)
+        self._files = OpenFiles(store.uploads)
         self.callback(lambda: self._files.close())
 
     def __call__(self, attempt: Attempt) -> Iterator[Working]:
@@ -40,16 +40,16 @@ class PageTask(ExitStack):
         yield Working("reading", 0, 1)
         store, started = self._store, time.perf_counter()
         retry_during_outage = attempt.retry_during_outage
-        job = retry_during_outage(store.documents.job, attempt.lease.job_id)
+        job = retry_during_outage(store.uploads.job, attempt.lease.job_id)
         try:
             engine = retry_during_outage(self._engine, job.how.model)
             page = kept_of(retry_during_outage(self._read_in_time, engine, job), attempt.settings)
-            visit = Visit(job.document, started, Reach(page.owner))
-            entries = new_entries(engine.answers(page), job.batch, visit, attempt.settings)
-            retry_during_outage(store.documents.finish, attempt.lease, page, entries)
+            requester = Requester(job.upload, started, Scope(page.owner))
+            entries = new_entries(engine.answers(page), job.batch, requester, attempt.settings)
+            retry_during_outage(store.uploads.finish, attempt.lease, page, entries)
         finally:
             retry_during_outage(self.forget_unused)
-        retry_during_outage(store.documents.release_files, [job.file])
+        retry_during_outage(store.uploads.release_files, [job.file])
 
     def forget_unused(self) -> None:
         self._files.close_finished()

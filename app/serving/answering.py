@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from app.serving.committing import Commit
 from app.serving.engines import DigitEngine, ReaderEngine
-from app.serving.recording import Answer, Visit, kept_of
+from app.serving.recording import Answer, Requester, kept_of
 from app.serving.replies import FieldReply, FormReply, Prediction, TableReply, TablesReply
 from app.serving.requests import (
     PredictOptions,
@@ -29,7 +29,7 @@ ITEMS_PER_TURN = 16  # a long batch gives up its thread this often
 
 
 async def predict(
-    service: Service, submission: Submission, options: PredictOptions, visit: Visit
+    service: Service, submission: Submission, options: PredictOptions, requester: Requester
 ) -> Prediction:
     engine = await service.digit_engine(options.model)
     question, size = (submission, options), submission.size()
@@ -41,7 +41,7 @@ async def predict(
         [answer] = await executor.run(engine.predict, [question])
     if isinstance(answer, Exception):
         raise answer
-    await Commit(service, [submission], options, visit).all([answer])
+    await Commit(service, [submission], options, requester).all([answer])
     return answer.reply
 
 
@@ -50,7 +50,7 @@ async def predict_many(
     engine: DigitEngine,
     items: Sequence[Submission | BadInput],
     options: PredictOptions,
-    visit: Visit,
+    requester: Requester,
 ) -> list[Prediction | InkdigitError]:
     """A reply or an error for each item, in order."""
     if options.explain:
@@ -67,19 +67,19 @@ async def predict_many(
 
     answers = [outcome for outcome in found if isinstance(outcome, Answer)]
     answered = [sent for sent, o in zip(sound, found, strict=True) if isinstance(o, Answer)]
-    withheld = iter(await Commit(service, answered, options, visit).each(answers))
+    withheld = iter(await Commit(service, answered, options, requester).each(answers))
     replies = (o if isinstance(o, BadInput) else next(withheld) or o.reply for o in found)
     return [item if isinstance(item, BadInput) else next(replies) for item in items]
 
 
 async def read(
-    service: Service, sent: Submission, options: ReadOptions, visit: Visit
+    service: Service, sent: Submission, options: ReadOptions, requester: Requester
 ) -> FieldReply | FormReply:
-    commit = Commit(service, [sent], options, visit)
+    commit = Commit(service, [sent], options, requester)
     engine = await service.reader_engine(options.model)
     if options.template:
         find = service.store.templates.find
-        version = await service.database.run(find, options.template, visit.reach)
+        version = await service.database.run(find, options.template, requester.scope)
         layout: Layout = await service.long_work.run(service.templates.get, version.id)
     elif options.regions:
         layout = Regions(options.regions)
@@ -91,10 +91,10 @@ async def read(
 
 
 async def read_tables(
-    service: Service, sent: Submission, options: TableOptions, visit: Visit
+    service: Service, sent: Submission, options: TableOptions, requester: Requester
 ) -> TablesReply:
     engine = await service.reader_engine(options.model)
-    commit = Commit(service, [sent], options, visit)
+    commit = Commit(service, [sent], options, requester)
     page, answers = await _read_page(commit, engine, options, options.layout)
     replies = {field.cell: answer.reply for field, answer in zip(page.fields, answers, strict=True)}
     tables = []
@@ -130,7 +130,7 @@ async def _read_page(
 
     def read() -> tuple[Page, list[Answer[FieldReply]]]:
         page = first_page(sent.reference, sent.content)
-        page = page.replace(id=new_id(), number=options.page, owner=commit.visit.reach.owner)
+        page = page.replace(id=new_id(), number=options.page, owner=commit.requester.scope.owner)
         page = engine.read_page(sent.content, page, [layout], options)
         return page, engine.answers(page, options.frame)
 

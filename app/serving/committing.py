@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from app.errors import Unavailable
-from app.serving.recording import Answers, Visit, new_entries, repeat
+from app.serving.recording import Answers, Requester, new_entries, repeat
 from app.serving.requests import Options, Submission
 from app.serving.service import Service
 from app.store.keys import KEYLESS_OWNER
@@ -22,7 +22,7 @@ class Commit:
     service: Service
     sent: Sequence[Submission]
     options: Options
-    visit: Visit
+    requester: Requester
 
     async def all(self, answers: Answers, page: NewPages | None = None) -> None:
         for failure in filter(None, await self.each(answers, page)):
@@ -55,7 +55,7 @@ class Commit:
     async def _store(self, answers: Answers, page: NewPages | None) -> list[bool]:
         """Returns, for each, whether the database refused it."""
         service, receipt, refused = self.service, await self._receipt(), set[str]()
-        entries = new_entries(answers, self.options.batch, self.visit, service.settings)
+        entries = new_entries(answers, self.options.batch, self.requester, service.settings)
         if page or receipt:  # these must first ask whether they are a repeat, and so join no group
             database = service.bulk_database if len(entries) > QUICK_ENTRIES else service.database
             earlier = await database.run(service.store.receipts.add_once, entries, receipt, page)
@@ -69,10 +69,10 @@ class Commit:
         return [entry.id in refused for entry in entries]
 
     async def _receipt(self) -> Receipt | None:
-        if not (key := self.visit.idempotency_key):
+        if not (key := self.requester.idempotency_key):
             return None
         options = self.options.model_dump_json(exclude_defaults=True)
         asked = await self.service.small_images.run(digest_of, self.sent, options)
-        owner = self.visit.reach.owner
+        owner = self.requester.scope.owner
         # Callers with no key are strangers to each other, so one cannot take another's key.
         return Receipt(digest_of(asked if owner == KEYLESS_OWNER else owner, key), asked)

@@ -11,8 +11,8 @@ from app.serving.recording import Answer
 from app.serving.replies import FieldReply, Prediction
 from app.serving.requests import PredictOptions, ReaderOptions, ReadOptions, Submission
 from app.serving.trial import try_classifier, try_reader
-from app.store.documents import Instructions
 from app.store.models import Version
+from app.store.uploads import Instructions
 from model.arrays import Floats
 from model.detection.detector import shipped_detector
 from model.detection.strokes import parse_strokes

@@ -12,7 +12,7 @@ from app.serving.replies import FieldReply, Prediction, Reply
 from app.settings import Settings
 from app.store.entries import Entry, NewEntry
 from app.store.ids import new_ids, place_of
-from app.store.record import EVERYONES, Reach
+from app.store.record import EVERYONES, Scope
 from model.arrays import Pixels
 from model.detection.original import Original
 from model.schema import Constraints, InputKind, Page
@@ -41,19 +41,19 @@ Answers = Sequence[Answer[Prediction | FieldReply]]
 
 
 @dataclass(slots=True)
-class Visit:
+class Requester:
     """Who is asking, as far as the log is concerned."""
 
     request_id: str
     arrived: float  # on `time.perf_counter`
-    reach: Reach = EVERYONES
+    scope: Scope = EVERYONES
     idempotency_key: str | None = None
 
 
 def new_entries(
-    answers: Answers, batch: str | None, visit: Visit, settings: Settings
+    answers: Answers, batch: str | None, requester: Requester, settings: Settings
 ) -> list[NewEntry]:
-    now, latency_ms = datetime.now(UTC), (time.perf_counter() - visit.arrived) * 1000
+    now, latency_ms = datetime.now(UTC), (time.perf_counter() - requester.arrived) * 1000
     return [
         NewEntry(
             id=id,
@@ -68,8 +68,8 @@ def new_entries(
             reference=answer.reference,
             sheet=None,
             region=answer.region,
-            owner=visit.reach.owner,
-            request_id=visit.request_id,
+            owner=requester.scope.owner,
+            request_id=requester.request_id,
             latency_ms=latency_ms,
             details=_details(answer),
             frame=answer.frame,

@@ -170,7 +170,7 @@ class TableOptions(ReaderOptions):
         return self
 
 
-class DocumentOptions(TableOptions, RegionOptions):
+class UploadOptions(TableOptions, RegionOptions):
     lists: ClassVar = ("choices", "template")
 
     template: Annotated[list[TemplateReference], OneOrMore] = Field(
@@ -196,7 +196,7 @@ class DocumentOptions(TableOptions, RegionOptions):
         if not self.template and self.pages_per_sheet > 1:
             raise ValueError("`pages_per_sheet` is for forms that have templates")
         if self.frame or not self.log:
-            raise ValueError("a document is always logged, and its frames are in the log")
+            raise ValueError("an upload is always logged, and its frames are in the log")
         return self
 
 

@@ -59,7 +59,7 @@ class Service:
         self.long_work = Executor("batches and reads", threads=2, backlog=128)
         self.pages = Executor("pages", threads=1, backlog=128)
         self.large_images = Executor("large images", threads=1, backlog=32)
-        self.uploads = Executor("documents", threads=1, backlog=32)
+        self.uploads = Executor("uploads", threads=1, backlog=32)
         self.compiler = Executor("models", threads=1, backlog=4 * settings.max_models)
         self.database = DatabaseExecutor(threads=4, timeout=settings.database_timeout)
         # Moving a data set or searching a long log may rightly take a while.
@@ -180,7 +180,7 @@ class Service:
         with suppress(Unavailable):
             self.store.pages.form.cache_clear()  # it may hold a roster that has been deleted
             await self.bulk_database.run(self.templates.forget_deleted)
-            await self.bulk_database.run(self.store.documents.sweep_files)
+            await self.bulk_database.run(self.store.uploads.sweep_files)
             await self.bulk_database.run(self.store.feed.forget_old_deletions)
             if days := self.settings.retention_days:
                 before = datetime.now(UTC) - timedelta(days=days)

@@ -3,7 +3,6 @@
 from app.store.corrections import Corrections
 from app.store.database import Database
 from app.store.datasets import Datasets
-from app.store.documents import Documents
 from app.store.erasure import Erasure
 from app.store.feed import Feed
 from app.store.jobs import Jobs
@@ -17,6 +16,7 @@ from app.store.reviews import Reviews
 from app.store.tallies import Tallies
 from app.store.templates import Templates
 from app.store.trainings import Trainings
+from app.store.uploads import Uploads
 
 
 class Store:
@@ -36,8 +36,8 @@ class Store:
         self.pages = Pages(self.database, self.predictions)
         self.receipts = Receipts(self.database, self.predictions, self.pages)
         self.piles = Piles(self.database)
-        self.documents = Documents(self.database, self.jobs, self.pages)
-        self.erasure = Erasure(self.database, self.predictions, self.documents)
+        self.uploads = Uploads(self.database, self.jobs, self.pages)
+        self.erasure = Erasure(self.database, self.predictions, self.uploads)
 
     def close(self) -> None:
         self.database.close()

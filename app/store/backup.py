@@ -13,8 +13,9 @@ from typing import Any, BinaryIO
 
 import sqlalchemy as sa
 
+from app import sqlite_files
 from app.errors import BadSettings, Conflict, NotFound, Unavailable
-from app.store import backup_checks, sqlite_files, tables
+from app.store import backup_checks, tables
 from app.store.database import Database
 from app.store.keys import Key
 from app.store.migrate import upgrade

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
+from app.sqlite_files import HEADER_BYTES
 from app.store import tables
 from app.store.database import Database
-from app.store.sqlite_files import HEADER_BYTES
 from model.digests import digest_of
 from model.errors import BadInput
 

@@ -6,7 +6,7 @@ from itertools import groupby
 from app.errors import NotFound
 from app.store import Store
 from app.store.entries import Entry
-from app.store.record import Reach
+from app.store.record import Scope
 from model.pages.batch import Batch, FieldText
 from model.schema import Page
 
@@ -14,7 +14,7 @@ ENTRIES_AT_ONCE = 500
 
 
 class StoredBatch(Batch):
-    def __init__(self, store: Store, name: str, scope: Reach) -> None:
+    def __init__(self, store: Store, name: str, scope: Scope) -> None:
         self._store, self.name = store, name
         self.pages = store.pages.of_batch(name, scope)
         self.loose_names = store.predictions.loose_regions(name) if scope.everyones else {}

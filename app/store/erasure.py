@@ -8,12 +8,12 @@ import sqlalchemy as sa
 from app.errors import NotFound
 from app.store.counting import DROP_EMPTY_BATCHES
 from app.store.database import Database
-from app.store.documents import Documents
 from app.store.ids import first_id_at
 from app.store.predictions import Predictions, log
-from app.store.record import EVERYONES, Reach, Record
+from app.store.record import EVERYONES, Record, Scope
 from app.store.rosters import trim_rosters
 from app.store.tables import batches, documents, forms, jobs, pages, predictions
+from app.store.uploads import Uploads
 
 PER_COMMIT = 200  # SQLite has one writer, and answers come first
 PAGES_PER_COMMIT = 50  # overwriting their pictures must fit in the disk's reserve
@@ -25,13 +25,13 @@ class Erased(Record):
 
 
 class Erasure:
-    def __init__(self, database: Database, predictions: Predictions, uploads: Documents) -> None:
+    def __init__(self, database: Database, predictions: Predictions, uploads: Uploads) -> None:
         self._database, self._predictions, self._uploads = database, predictions, uploads
 
     def page(self, id: str) -> None:
         self._erase_all(pages.c.id == id)
 
-    def document(self, id: str) -> None:
+    def upload(self, id: str) -> None:
         self._erase_all(pages.c.document == id)
 
     def batch(self, name: str) -> None:
@@ -40,10 +40,10 @@ class Erasure:
                 raise NotFound("The log has no such batch. GET /api/v1/batches lists them.")
         self.matching({"batch": name}, EVERYONES)
 
-    def matching(self, values: Mapping[str, str], reach: Reach) -> Erased:
+    def matching(self, values: Mapping[str, str], scope: Scope) -> Erased:
         """The pages and entries whose columns have all these values."""
         of_pages, of_entries = (
-            sa.and_(reach.over(table), *(_has(table, *pair) for pair in values.items()))
+            sa.and_(scope.over(table), *(_has(table, *pair) for pair in values.items()))
             for table in (pages, predictions)
         )
         return self._erase_all(of_pages, of_entries)

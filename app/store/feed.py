@@ -14,7 +14,7 @@ from app.errors import Conflict
 from app.store.database import Database
 from app.store.entries import Entry
 from app.store.predictions import Predictions, log
-from app.store.record import Reach, Record
+from app.store.record import Record, Scope
 from app.store.tables import deletions, feed, predictions
 
 PLACED_AT_ONCE = 1000
@@ -43,7 +43,7 @@ class Feed:
     def __init__(self, database: Database, entries: Predictions) -> None:
         self._database, self._entries = database, entries
 
-    def after(self, cursor: int, limit: int, reach: Reach) -> Changes:
+    def after(self, cursor: int, limit: int, scope: Scope) -> Changes:
         more = any([self._place(predictions), self._place(deletions)])
         with self._database.read() as connection:
             last = connection.execute(_LAST).scalar_one()
@@ -56,7 +56,7 @@ class Feed:
             both = sa.union_all(
                 *(
                     sa.select(table.c.position, table.c.id, sa.literal(table is deletions)).where(
-                        table.c.position.between(cursor + 1, last), reach.over(table)
+                        table.c.position.between(cursor + 1, last), scope.over(table)
                     )
                     for table in (predictions, deletions)
                 )

@@ -9,8 +9,8 @@ from importlib.resources import files
 
 import sqlalchemy as sa
 
+from app import sqlite_files
 from app.errors import BadSettings, Conflict, Unavailable
-from app.store import sqlite_files
 from app.store.database import Database
 
 logger = logging.getLogger(__name__)

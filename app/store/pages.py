@@ -13,7 +13,7 @@ from app.store.database import Database
 from app.store.encodings import encode_page
 from app.store.entries import Entry, NewEntry
 from app.store.predictions import Predictions
-from app.store.record import Reach
+from app.store.record import Scope
 from app.store.tables import forms, jobs, pages, pictures
 from model.digests import digest_of
 from model.pages.form import Form
@@ -26,7 +26,7 @@ class NewPages(NamedTuple):
     batch: str | None
     form: Form
     pages: Sequence[Page]
-    document: str | None = None
+    upload: str | None = None
     files: Mapping[str, str] = {}  # the stored file that a worker is to read, by its digest
 
 
@@ -76,7 +76,7 @@ class Pages:
             replaced += [old.id] if old else []
             placed.append(Placed(id, True))
             origin = {"id": id, "batch": batch, "identity": identity, "form": form.digest}
-            origin |= {"document": sent.document, "file": sent.files.get(page.digest)}
+            origin |= {"document": sent.upload, "file": sent.files.get(page.digest)}
             rows.append(_row(page) | origin)
         if not rows:
             return placed
@@ -103,13 +103,13 @@ class Pages:
         if sent.batch:
             self._counting.open_batch(connection, sent.batch, sent.pages[0].id)
 
-    def get(self, id: str, reach: Reach) -> Page:
-        for page in self.matching((pages.c.id == id) & reach.over(pages)):
+    def get(self, id: str, scope: Scope) -> Page:
+        for page in self.matching((pages.c.id == id) & scope.over(pages)):
             return page
         raise NotFound(f"There is no page {id}. It may have been deleted, or have expired.")
 
-    def of_batch(self, batch: str, reach: Reach) -> list[Page]:
-        return self.matching((pages.c.batch == batch) & reach.over(pages))
+    def of_batch(self, batch: str, scope: Scope) -> list[Page]:
+        return self.matching((pages.c.batch == batch) & scope.over(pages))
 
     def matching(self, which: sa.ColumnElement[bool]) -> list[Page]:
         with self._database.read() as connection:

@@ -5,10 +5,10 @@ from datetime import datetime
 import sqlalchemy as sa
 
 from app.store.database import Database
-from app.store.documents import Instructions
 from app.store.pages import STATE, WITH_JOBS
-from app.store.record import Reach, Record
+from app.store.record import Record, Scope
 from app.store.tables import documents, pages
+from app.store.uploads import Instructions
 from model.schema import UNREAD
 
 
@@ -29,10 +29,10 @@ class Piles:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def page(self, batch: str | None, limit: int, cursor: str | None, reach: Reach) -> list[Pile]:
+    def page(self, batch: str | None, limit: int, cursor: str | None, scope: Scope) -> list[Pile]:
         """The one that was added to last comes first."""
         newest = sa.func.max(documents.c.id)
-        ids = sa.select(newest).where(reach.over(documents)).group_by(documents.c.batch)
+        ids = sa.select(newest).where(scope.over(documents)).group_by(documents.c.batch)
         ids = ids.where(sa.exists().where(pages.c.document == documents.c.id))
         if batch:
             ids = ids.where(documents.c.batch == batch)
@@ -46,7 +46,7 @@ class Piles:
             wanted = connection.scalars(ids.order_by(newest.desc()).limit(limit)).all()
             rows = documents.select().where(documents.c.id.in_(wanted))
             for row in connection.execute(rows.order_by(documents.c.id.desc())).all():
-                own = counts.where(pages.c.batch == row.batch, reach.over(pages))
+                own = counts.where(pages.c.batch == row.batch, scope.over(pages))
                 total, done = connection.execute(own).one()
                 how = Instructions.model_validate(row.options)
                 found.append(

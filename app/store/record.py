@@ -10,7 +10,7 @@ class Record(BaseModel):
     model_config = ConfigDict(frozen=True, from_attributes=True, use_attribute_docstrings=True)
 
 
-class Reach(NamedTuple):
+class Scope(NamedTuple):
     """Whose rows a caller may see: those of its own key, or as an admin everyone's."""
 
     owner: str | None
@@ -20,4 +20,4 @@ class Reach(NamedTuple):
         return sa.true() if self.everyones else table.c.owner.is_not_distinct_from(self.owner)
 
 
-EVERYONES = Reach(None, everyones=True)
+EVERYONES = Scope(None, everyones=True)

@@ -11,7 +11,7 @@ from pydantic import Field, computed_field
 from app.errors import Conflict, NotFound
 from app.store.database import Database
 from app.store.ids import new_id
-from app.store.record import Reach, Record
+from app.store.record import Record, Scope
 from app.store.rosters import trim_rosters
 from app.store.tables import forms, templates
 from model.digests import digest_of
@@ -82,22 +82,22 @@ class Templates:
             connection.execute(templates.insert().values(**row, summary=summary, data=file))
         return TemplateVersion.model_validate(row | summary)
 
-    def all(self, reach: Reach) -> list[TemplateVersion]:
-        return self._versions(_VERSIONS.where(reach.over(templates)))
+    def all(self, scope: Scope) -> list[TemplateVersion]:
+        return self._versions(_VERSIONS.where(scope.over(templates)))
 
-    def find(self, reference: str, reach: Reach) -> TemplateVersion:
+    def find(self, reference: str, scope: Scope) -> TemplateVersion:
         """The newest version, unless it names one. An admin's own name comes before others'."""
         name, number = _parse(reference)
         this = (templates.c.name == name) | (templates.c.id == name)
         if number is not None:
             this &= templates.c.version == number
         with self._database.read() as connection:
-            owners = sa.select(templates.c.owner).where(this, reach.over(templates)).distinct()
+            owners = sa.select(templates.c.owner).where(this, scope.over(templates)).distinct()
             found = set(connection.scalars(owners))
-        if len(found) > 1 and reach.owner not in found:
+        if len(found) > 1 and scope.owner not in found:
             raise Conflict(f"Several keys have a template {name!r}. Give its id instead.")
-        owner = reach.owner if reach.owner in found or not found else found.pop()
-        for version in self._versions(_VERSIONS.where(this, Reach(owner).over(templates)).limit(1)):
+        owner = scope.owner if scope.owner in found or not found else found.pop()
+        for version in self._versions(_VERSIONS.where(this, Scope(owner).over(templates)).limit(1)):
             return version
         raise _no_template(reference)
 
@@ -113,9 +113,9 @@ class Templates:
         with self._database.read() as connection:
             return set(connection.scalars(sa.select(templates.c.id).where(templates.c.id.in_(ids))))
 
-    def delete(self, reference: str, reach: Reach) -> None:
+    def delete(self, reference: str, scope: Scope) -> None:
         """A bare name stands for all its versions."""
-        found = self.find(reference, reach)
+        found = self.find(reference, scope)
         self._database.make_room()
         whole = reference == found.name
         which = _named(found.name, found.owner) if whole else templates.c.id == found.id
@@ -133,7 +133,7 @@ class Templates:
 
 
 def _named(name: str, owner: str | None) -> sa.ColumnElement[bool]:
-    return (templates.c.name == name) & Reach(owner).over(templates)
+    return (templates.c.name == name) & Scope(owner).over(templates)
 
 
 def _parse(reference: str) -> tuple[str, int | None]:

@@ -8,9 +8,9 @@ from playwright.sync_api import expect
 
 from app.settings import Settings
 from app.store import Store
-from app.store.documents import Instructions
 from app.store.ids import new_id
 from app.store.pages import NewPages
+from app.store.uploads import Instructions
 from model.schema import Page
 from tests.browser.driving import assert_usable, eventually, in_both_browsers, press
 from tests.support.forms import GOOD, MARKS, log_page
@@ -30,7 +30,7 @@ def pile(visit, service):
             ]
             first = Page(id=new_id(), reference="0.pdf", number=1, digest="0.pdf")
             how = Instructions(templates=(), model="reader", method="sdnn", min_confidence=None)
-            store.documents.add(NewPages(batch, MARKS, [first]), how)
+            store.uploads.add(NewPages(batch, MARKS, [first]), how)
         url = f"{service.url}/#documents/check?{urlencode({'batch': batch})}"
         page = visit(url, requests_may_fail=True)
         expect(page.get_by_label("What is written?")).to_be_focused()

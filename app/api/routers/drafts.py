@@ -14,7 +14,7 @@ from app.api.openapi import file_body, files
 from app.api.paging import attachment
 from app.api.routers.recognition import MAX_REQUEST_BYTES
 from app.api.routers.templates import MAX_ROSTER_BYTES, IdColumn, PageRequest
-from app.api.submissions import InkUpload
+from app.api.submissions import InkBody
 from app.serving.answering import form_reply
 from app.serving.replies import FormReply
 from app.serving.requests import PageNumber, TemplateOptions
@@ -38,7 +38,7 @@ class Preview(BaseModel, use_attribute_docstrings=True):
     """How many the file has."""
 
 
-class TrialRequest(TemplateOptions, InkUpload):
+class TrialRequest(TemplateOptions, InkBody):
     """It needs two files, and so a form."""
 
     max_files = 2

@@ -154,7 +154,7 @@ async def _infer(
         raise invalid(error.errors()) from None
     items = [Submission("pixels", frame) for frame in decode_frames(asked)]
     engine = await context.service.digit_engine(reference)
-    outcomes = await predict_many(context.service, engine, items, options, context.visit)
+    outcomes = await predict_many(context.service, engine, items, options, context.requester)
 
     distances, digits, ids = [], [], []
     for reply in outcomes:

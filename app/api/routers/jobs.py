@@ -5,7 +5,7 @@ from pydantic import BaseModel, Field
 
 from app.api.access import Role
 from app.api.guards import TheService, allow, guarded_router
-from app.api.paging import Id, Items, Page, Paging, page_of
+from app.api.paging import Id, Items, Paged, Paging, page_of
 from app.jobs.planning import plan_job, what_is_missing
 from app.serving.service import Service
 from app.store.ids import ID_PATTERN
@@ -69,7 +69,7 @@ async def post_job(service: TheService, body: JobRequest) -> Job:
 
 @router.get("/jobs")
 @allow(Role.ADMIN)
-async def list_jobs(service: TheService, search: Annotated[JobSearch, Query()]) -> Page[Job]:
+async def list_jobs(service: TheService, search: Annotated[JobSearch, Query()]) -> Paged[Job]:
     """Jobs with their learning curves, newest first."""
     page = service.store.trainings.page
     found = await service.database.run(page, search.limit + 1, search.cursor, search.state)

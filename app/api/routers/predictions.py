@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 from app.api.access import Caller, Role
 from app.api.guards import TheCaller, TheService, allow, guarded_router
 from app.api.openapi import also, files
-from app.api.paging import Id, Items, Page, Paging, download, page_of
+from app.api.paging import Id, Items, Paged, Paging, download, page_of
 from app.exports.cells import objection
 from app.exports.csv_text import BOM, csv_lines
 from app.serving.service import Service
@@ -56,11 +56,11 @@ LastSeen = Annotated[
 ]
 
 
-@router.get("", response_model=Page[Entry], responses=also("text/csv"))
+@router.get("", response_model=Paged[Entry], responses=also("text/csv"))
 @allow(Role.REVIEWER)
 async def list_predictions(
     service: TheService, search: Annotated[Search, Query()]
-) -> Page[Entry] | Response:
+) -> Paged[Entry] | Response:
     """The log, newest first."""
     if search.format == "csv":
         return await download(

@@ -43,7 +43,7 @@ class BatchReply(BaseModel):
 async def predict(request: Request, body: Annotated[PredictRequest, DIGIT_EXAMPLES]) -> Prediction:
     """Read one digit from an image, strokes or prepared pixels."""
     context = context_of(request)
-    return await answering.predict(context.service, body.submission(), body, context.visit)
+    return await answering.predict(context.service, body.submission(), body, context.requester)
 
 
 @router.post("/predict/batch", response_model_exclude_unset=True)
@@ -54,7 +54,7 @@ async def predict_batch(
     """Read up to 1,000 digits. A bad item gets an error in its place and fails no other."""
     context, items = context_of(request), body.submissions()
     engine = await context.service.digit_engine(body.model)
-    outcomes = await answering.predict_many(context.service, engine, items, body, context.visit)
+    outcomes = await answering.predict_many(context.service, engine, items, body, context.requester)
     return BatchReply(
         results=[o if isinstance(o, Prediction) else ItemError(error=problem(o)) for o in outcomes]
     )
@@ -67,7 +67,7 @@ async def read(
 ) -> FieldReply | FormReply:
     """Read whole numbers, or the fields of a form: by its `template`, or by bare `regions`."""
     context = context_of(request)
-    return await answering.read(context.service, body.submission(), body, context.visit)
+    return await answering.read(context.service, body.submission(), body, context.requester)
 
 
 @router.post("/tables", response_model_exclude_unset=True)
@@ -75,4 +75,4 @@ async def read(
 async def read_tables(request: Request, body: TablesRequest) -> TablesReply:
     """Find the ruled tables on a page, and read every cell."""
     context = context_of(request)
-    return await answering.read_tables(context.service, body.submission(), body, context.visit)
+    return await answering.read_tables(context.service, body.submission(), body, context.requester)

@@ -5,7 +5,7 @@ from pydantic import BaseModel, Field
 
 from app.api.access import Role
 from app.api.guards import TheService, allow, guarded_router
-from app.api.paging import Items, Page, Paging, page_of
+from app.api.paging import Items, Paged, Paging, page_of
 from app.store.entries import Entry, Name
 from app.store.tallies import VersionCounts
 
@@ -29,7 +29,9 @@ class Claim(QueueFilters, extra="forbid"):
 
 @router.get("/review")
 @allow(Role.REVIEWER)
-async def review_queue(service: TheService, search: Annotated[QueueSearch, Query()]) -> Page[Entry]:
+async def review_queue(
+    service: TheService, search: Annotated[QueueSearch, Query()]
+) -> Paged[Entry]:
     """Unreviewed entries, least sure first: doubts, then blanks, then accepted answers."""
     rank, _, id = (search.cursor or "").partition("_")
     found = await service.database.run(

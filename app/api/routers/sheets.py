@@ -6,7 +6,7 @@ from pydantic import BaseModel
 from app.api.access import Caller, Role
 from app.api.guards import TheCaller, TheService, allow, guarded_router
 from app.api.openapi import files
-from app.api.paging import Id, Page, Paging, download, page_of
+from app.api.paging import Id, Paged, Paging, download, page_of
 from app.exports.downloads import MEDIA_TYPES, Style, sheets_file
 from app.exports.sheets import Sheet
 from app.exports.summary import BatchSummary
@@ -40,7 +40,7 @@ DOWNLOAD: dict[str, Any] = {
 
 @router.get("/batches")
 @allow(Role.REVIEWER)
-async def list_batches(service: TheService, asked: Annotated[BatchSearch, Query()]) -> Page[Batch]:
+async def list_batches(service: TheService, asked: Annotated[BatchSearch, Query()]) -> Paged[Batch]:
     """Batches, newest first, with how far their reading and their review have come.
 
     `search` is any part of the name.
@@ -53,7 +53,7 @@ async def list_batches(service: TheService, asked: Annotated[BatchSearch, Query(
 @router.delete("/batches/{name:path}", status_code=204)
 @allow(Role.ADMIN)
 async def delete_batch(service: TheService, name: Annotated[Name, Path()]) -> None:
-    """Delete its documents, pages, entries and labels."""
+    """Delete its uploads, pages, entries and labels."""
     await service.bulk_database.run(service.store.erasure.batch, name)
 
 
@@ -74,9 +74,9 @@ async def export_sheets(
 async def export_own_sheets(
     service: TheService, caller: TheCaller, id: Id, style: Annotated[Style, Query()]
 ) -> Response:
-    """As `/sheets`, for this document's batch. A client's key gets only the pages that it sent."""
-    document = await service.bulk_database.run(service.store.documents.get, id, caller.read_scope)
-    return await _download(service, caller, document.batch, style)
+    """As `/sheets`, for this upload's batch. A client's key gets only the pages that it sent."""
+    upload = await service.bulk_database.run(service.store.uploads.get, id, caller.read_scope)
+    return await _download(service, caller, upload.batch, style)
 
 
 async def _download(service: Service, caller: Caller, batch: str, style: Style) -> Response:

@@ -9,7 +9,7 @@ from app.api.guards import MIB, TheCaller, TheService, allow, guarded_router
 from app.api.openapi import file_body, files
 from app.api.paging import Items, attachment
 from app.api.routers.recognition import MAX_REQUEST_BYTES
-from app.api.submissions import InkUpload
+from app.api.submissions import InkBody
 from app.serving.requests import SheetOptions, TemplateOptions
 from app.serving.service import Service
 from app.store.entries import Name
@@ -35,13 +35,13 @@ Reference = Annotated[
 IdColumn = Annotated[Name | None, Query(description="Its heading, or its number from 1.")]
 
 
-class TemplateRequest(TemplateOptions, InkUpload):
+class TemplateRequest(TemplateOptions, InkBody):
     """The `image` of a sheet with its regions, or of a template's file."""
 
     name: str = Field(pattern=f"^{NAME}$", description="Up to 100 characters, with no `:` or `/`.")
 
 
-class PageRequest(SheetOptions, InkUpload):
+class PageRequest(SheetOptions, InkBody):
     """An `image`, and which of its pages."""
 
 

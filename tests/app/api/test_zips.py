@@ -10,9 +10,9 @@ import pytest
 
 from app.api import middleware
 from app.api.request_context import Budget
-from app.api.routers import documents as route
+from app.api.routers import uploads as route
 from app.errors import NotFound
-from app.store import Store, documents
+from app.store import Store, uploads
 from app.store.record import EVERYONES
 from tests.support.in_process import LocalService
 from tests.support.replies import ok, refused
@@ -51,7 +51,7 @@ def test_a_zip_waits_for_room_in_the_budget(tmp_path, monkeypatch):
 def test_a_zips_file_is_held_once_stored_whole_and_deleted_whole(
     database_url, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(documents, "CHUNK_BYTES", MIB)
+    monkeypatch.setattr(uploads, "CHUNK_BYTES", MIB)
     body = zipped(tiff := padded_tiff(16 * MIB + 1))
     with (
         LocalService(tmp_path, database_url=database_url) as service,
@@ -64,10 +64,10 @@ def test_a_zips_file_is_held_once_stored_whole_and_deleted_whole(
             assert tracemalloc.get_traced_memory()[1] < 1.75 * len(tiff)
         finally:
             tracemalloc.stop()
-        [page] = store.documents.get(id, EVERYONES, with_pages=True).pages
-        file = store.documents.job(page.id).file
-        store.documents.sweep_files()
-        assert store.documents.file(file) == tiff
-        store.erasure.document(id)
+        [page] = store.uploads.get(id, EVERYONES, with_pages=True).pages
+        file = store.uploads.job(page.id).file
+        store.uploads.sweep_files()
+        assert store.uploads.file(file) == tiff
+        store.erasure.upload(id)
         with pytest.raises(NotFound):
-            store.documents.file(file)
+            store.uploads.file(file)

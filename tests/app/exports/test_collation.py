@@ -3,10 +3,10 @@ import pytest
 from app.exports.collation import collate
 
 
-def cut(pile, parts, pages):
+def cut(batch, parts, pages):
     """A digit is a page that matches that template, and a dot is one that matches none."""
-    cuts = collate([None if page == "." else int(page) - 1 for page in pile], parts, pages)
-    return " ".join(pile[each] for each, _ in cuts)
+    cuts = collate([None if page == "." else int(page) - 1 for page in batch], parts, pages)
+    return " ".join(batch[each] for each, _ in cuts)
 
 
 @pytest.mark.parametrize(
@@ -51,8 +51,8 @@ def test_each_page_of_a_one_page_form_is_a_sheet():
 
 
 def test_a_sheet_stays_within_its_file_unless_a_scanner_split_it():
-    def sheets(pile, joints):
-        found = collate(pile, parts=3, pages=3, joints=joints)
+    def sheets(batch, file_boundaries):
+        found = collate(batch, parts=3, pages=3, file_boundaries=file_boundaries)
         return [(cut.stop - cut.start, faults.across_files) for cut, faults in found]
 
     assert sheets([0, 1, 2, 0, 1], {2}) == [(2, False), (3, False)]
@@ -62,4 +62,4 @@ def test_a_sheet_stays_within_its_file_unless_a_scanner_split_it():
 
 def test_a_sheet_that_may_be_two_peoples_halves_is_doubted():
     found = collate([0, 0, 1, 1], parts=2, pages=2)
-    assert [faults.hemmed_in for _, faults in found] == [False, True, False]
+    assert [faults.between_incomplete_sheets for _, faults in found] == [False, True, False]

@@ -11,7 +11,7 @@ from app.errors import NotFound
 from app.exports.cells import objection
 from app.exports.downloads import Style, sheets_file
 from app.store.batches import StoredBatch
-from app.store.record import EVERYONES, Reach
+from app.store.record import EVERYONES, Scope
 from model.files.roster import Roster, read_roster
 from model.pages.form import Form, Part
 from model.schema import Constraints, Table
@@ -33,8 +33,8 @@ def form_of(fields, **more):
     return Form(parts=[Part(fields=fields)], **more)
 
 
-def download(store, reach=EVERYONES, **style):
-    return b"".join(sheets_file(StoredBatch(store, "b", reach), Style(**style)))
+def download(store, scope=EVERYONES, **style):
+    return b"".join(sheets_file(StoredBatch(store, "b", scope), Style(**style)))
 
 
 def marks(pupil, q1):
@@ -223,7 +223,7 @@ def test_each_table_is_a_worksheet_and_each_of_its_rows_a_row_of_csv(store):
 
 def test_a_field_with_no_corners_takes_its_pages_picture_and_retention_takes_the_page(store):
     ids = log_page(store, GOOD)
-    [page] = store.pages.of_batch("b", Reach(None))
+    [page] = store.pages.of_batch("b", Scope(None))
     assert store.pages.picture(page.id).startswith(b"\xff\xd8")
     store.predictions.delete(ids["q1"])
     with pytest.raises(NotFound):
@@ -257,7 +257,7 @@ def test_a_file_sent_by_two_keys_is_flagged_only_for_those_who_see_both(store):
     for owner in ("ada", "bo"):
         log_page(store, GOOD, name="scans.pdf", number=1, owner=owner)
     assert to_review(store) == ["its file is in the batch more than once"] * 2
-    assert to_review(store, reach=Reach("bo")) == [""]
+    assert to_review(store, scope=Scope("bo")) == [""]
 
 
 @pytest.mark.parametrize("copy", [GOOD, GOOD | {"q1": "7.5"}])

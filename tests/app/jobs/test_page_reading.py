@@ -10,13 +10,13 @@ from PIL import Image
 from app.bootstrap import open_store
 from app.jobs import page_reading
 from app.jobs.attempt import Attempt
-from app.jobs.documents import submit
 from app.jobs.page_reading import PageTask
-from app.serving.requests import DocumentOptions, Submission
+from app.jobs.uploads import submit
+from app.serving.requests import Submission, UploadOptions
 from app.settings import Settings
-from app.store.documents import Documents
 from app.store.jobs import LeaseLost
 from app.store.record import EVERYONES
+from app.store.uploads import Uploads
 from model.files.documents import Document
 from tests.support.in_process import LocalService
 from tests.support.replies import metric, ok
@@ -35,7 +35,7 @@ class Worker:
 
     def post(self, batch, pages):
         files = [Submission("image", blank_pages(pages))]
-        submit(self.store, None, files, DocumentOptions(tables=True), batch, EVERYONES)
+        submit(self.store, None, files, UploadOptions(tables=True), batch, EVERYONES)
 
     def read_all(self, lease_seconds=PATIENCE):
         while lease := self.store.jobs.claim("page", "worker", lease_seconds):
@@ -54,9 +54,7 @@ def worker(database_url, tmp_path):
 
 
 def test_a_file_is_opened_once_though_batches_take_turns(worker, monkeypatch):
-    monkeypatch.setattr(
-        worker.store.documents, "file", file := Mock(wraps=worker.store.documents.file)
-    )
+    monkeypatch.setattr(worker.store.uploads, "file", file := Mock(wraps=worker.store.uploads.file))
     for batch in "ab":
         worker.post(batch, 3)
     worker.read_all()
@@ -89,7 +87,7 @@ def test_a_worker_that_hangs_elsewhere_loses_its_lease(worker, monkeypatch):
         taken_over.append(until(lambda: worker.store.jobs.claim("page", "other", PATIENCE)))
         raise LeaseLost("Another worker has it.")
 
-    monkeypatch.setattr(Documents, "job", hang)
+    monkeypatch.setattr(Uploads, "job", hang)
     monkeypatch.setattr(page_reading, "PAGE_SECONDS", 0.1)
     worker.post("a", 1)
     worker.read_all(lease_seconds=0.4)

@@ -5,7 +5,7 @@ import pytest
 
 from app.bootstrap import open_store
 from app.serving import engines
-from app.serving.recording import Visit, new_entries
+from app.serving.recording import Requester, new_entries
 from app.serving.requests import PredictOptions, Submission
 from app.settings import Settings
 from model.errors import BadInput
@@ -29,7 +29,7 @@ def predict(store):
 
 def test_an_answer_can_be_logged_with_no_service(store, predict):
     [answer] = predict(("image", picture(SEVEN), "seven.png"))
-    [entry] = new_entries([answer], "monday", Visit("job", 0), Settings())
+    [entry] = new_entries([answer], "monday", Requester("job", 0), Settings())
     assert store.predictions.add([entry]) == set()
     logged = store.predictions.get(entry.id)
     assert (logged.digit, logged.batch, logged.reference) == (7, "monday", "seven.png")

@@ -4,7 +4,7 @@ from threading import Event
 
 from app.bootstrap import migrate
 from app.serving import answering, engines
-from app.serving.recording import Visit
+from app.serving.recording import Requester
 from app.serving.requests import PredictOptions, Submission
 from app.serving.service import Service
 from app.settings import Settings
@@ -28,7 +28,11 @@ def test_small_requests_are_answered_while_huge_photos_are_stuck(tmp_path, monke
         service = Service(settings)
 
         async def digit(file):
-            request = Submission("image", file), PredictOptions(), Visit("id", time.perf_counter())
+            request = (
+                Submission("image", file),
+                PredictOptions(),
+                Requester("id", time.perf_counter()),
+            )
             return (await answering.predict(service, *request)).digit
 
         async with service.running():

@@ -9,7 +9,6 @@ from app.errors import Conflict, NotFound
 from app.store import Store, tables
 from app.store import backup as backup_module
 from app.store.backup import back_up, restore
-from app.store.documents import Instructions
 from app.store.ids import new_id
 from app.store.keys import NewKey
 from app.store.migrate import upgrade
@@ -17,6 +16,7 @@ from app.store.pages import NewPages
 from app.store.receipts import Receipt
 from app.store.record import EVERYONES
 from app.store.trainings import Plan
+from app.store.uploads import Instructions
 from model.data.census import Census
 from model.errors import BadInput
 from model.progress import finish
@@ -63,13 +63,13 @@ def fill(url, batch="Zürich"):
         store.receipts.add_once(
             entries[2:], Receipt("key", "request"), NewPages(batch, MARKS, [read])
         )
-        files = {"digest": store.documents.add_file(b"\0pdf")}
+        files = {"digest": store.uploads.add_file(b"\0pdf")}
         how = Instructions(templates=(), model="own", method="sdnn", min_confidence=None)
         store.keys.add(NewKey(name=batch, role="public", origins=["https://forms.example"]))
         store.predictions.add([mistake := new_entry(version.id)])
         store.predictions.delete(mistake.id)
         store.feed.after(0, 1, EVERYONES)
-        store.documents.add(NewPages(batch, MARKS, [waiting], files=files), how)
+        store.uploads.add(NewPages(batch, MARKS, [waiting], files=files), how)
 
 
 def backed_up(url, folder):

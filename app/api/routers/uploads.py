@@ -5,34 +5,34 @@ from fastapi import Query, Request, Response
 from app.api.access import Role
 from app.api.guards import MIB, TheCaller, TheService, allow, guarded_router
 from app.api.openapi import files
-from app.api.paging import Id, Page, Paging, page_of
+from app.api.paging import Id, Paged, Paging, page_of
 from app.api.request_context import context_of
-from app.api.schemas import DocumentRequest
-from app.jobs.documents import submit
+from app.api.schemas import UploadRequest
+from app.jobs.uploads import submit
 from app.serving.requests import Submission
 from app.serving.service import Service
-from app.store.documents import Document
 from app.store.entries import Name
 from app.store.piles import Pile
-from model import schema
+from app.store.uploads import Upload
 from model.digests import digest_of
 from model.errors import TooLarge
 from model.files.archives import unpacked_size
+from model.schema import Page
 
 router = guarded_router("/api/v1", "documents")
 
 MAX_UPLOAD_BYTES = 200 * MIB  # below the default budget, so that it shuts out no other request
 
 
-class DocumentSearch(Paging):
+class UploadSearch(Paging):
     batch: Name | None = None
 
 
 @router.post("/documents", status_code=202)
 @allow(Role.CLIENT, max_bytes=MAX_UPLOAD_BYTES)
 async def post_document(
-    service: TheService, caller: TheCaller, request: Request, body: DocumentRequest
-) -> Document:
+    service: TheService, caller: TheCaller, request: Request, body: UploadRequest
+) -> Upload:
     """Queue the pages of images, PDFs, TIFFs and zips. What the batch has already adds nothing."""
     await service.database.run(service.store.database.check_room)
     sent = body.submissions()
@@ -57,25 +57,25 @@ async def _count_as_unpacked(service: Service, request: Request, sent: list[Subm
 @router.get("/documents")
 @allow(Role.CLIENT)
 async def list_documents(
-    service: TheService, caller: TheCaller, search: Annotated[DocumentSearch, Query()]
-) -> Page[Document]:
+    service: TheService, caller: TheCaller, search: Annotated[UploadSearch, Query()]
+) -> Paged[Upload]:
     """Newest first, without their pages."""
     found = await service.bulk_database.run(
-        service.store.documents.page,
+        service.store.uploads.page,
         search.batch,
         search.limit + 1,
         search.cursor,
         caller.read_scope,
     )
-    return page_of(found, search.limit, lambda document: document.id)
+    return page_of(found, search.limit, lambda upload: upload.id)
 
 
 @router.get("/piles")
 @allow(Role.CLIENT)
 async def list_piles(
-    service: TheService, caller: TheCaller, search: Annotated[DocumentSearch, Query()]
-) -> Page[Pile]:
-    """Each batch that has documents, as far as your key sent it, and how it is read."""
+    service: TheService, caller: TheCaller, search: Annotated[UploadSearch, Query()]
+) -> Paged[Pile]:
+    """Each batch that has uploads, as far as your key sent it, and how it is read."""
     found = await service.bulk_database.run(
         service.store.piles.page, search.batch, search.limit + 1, search.cursor, caller.read_scope
     )
@@ -89,8 +89,8 @@ async def get_document(
     caller: TheCaller,
     id: Id,
     pages: Annotated[bool, Query(description="False leaves out each page's state.")] = True,
-) -> Document:
-    get = service.store.documents.get
+) -> Upload:
+    get = service.store.uploads.get
     return await service.bulk_database.run(get, id, caller.read_scope, with_pages=pages)
 
 
@@ -98,13 +98,13 @@ async def get_document(
 @allow(Role.CLIENT)
 async def delete_document(service: TheService, caller: TheCaller, id: Id) -> None:
     """Cancel what is still unread, and delete its pages with their entries and labels."""
-    await service.bulk_database.run(service.store.documents.get, id, caller.write_scope)
-    await service.bulk_database.run(service.store.erasure.document, id)
+    await service.bulk_database.run(service.store.uploads.get, id, caller.write_scope)
+    await service.bulk_database.run(service.store.erasure.upload, id)
 
 
 @router.get("/pages/{id}")
 @allow(Role.CLIENT)
-async def get_page(service: TheService, caller: TheCaller, id: Id) -> schema.Page:
+async def get_page(service: TheService, caller: TheCaller, id: Id) -> Page:
     """An entry's `sheet` is its page's id."""
     return await service.database.run(service.store.pages.get, id, caller.read_scope)
 

@@ -15,7 +15,7 @@ from app.store.entries import NewEntry
 from app.store.ids import first_id_at, ids_beside, new_id, new_ids
 from app.store.jobs import UNFINISHED, Jobs, Lease, queue_jobs
 from app.store.pages import STATE, WITH_JOBS, NewPages, Pages
-from app.store.record import EVERYONES, Reach, Record
+from app.store.record import EVERYONES, Record, Scope
 from app.store.tables import documents, files, jobs, pages
 from model.schema import UNREAD, Method, Page, Region
 
@@ -35,13 +35,13 @@ class Instructions(Record):
 
 class PageJob(NamedTuple):
     page: Page
-    document: str
+    upload: str
     file: str
     batch: str
     how: Instructions
 
 
-class Document(Record):
+class Upload(Record):
     id: str
     batch: str
     created_at: datetime
@@ -59,12 +59,12 @@ class Document(Record):
         return "reading" if self.done < self.total else "done"
 
 
-_DOCUMENTS = documents.select().where(sa.exists().where(pages.c.document == documents.c.id))
+_UPLOADS = documents.select().where(sa.exists().where(pages.c.document == documents.c.id))
 _FILE = sa.func.substr(files.c.id, 1, 28).concat("0000")  # the id of a chunk's file
 _IS_NEEDED = sa.exists().where(pages.c.file == _FILE, jobs.c.id == pages.c.id, UNFINISHED)
 
 
-class Documents:
+class Uploads:
     def __init__(self, database: Database, queue: Jobs, pages: Pages) -> None:
         self._database, self._queue, self._pages = database, queue, pages
 
@@ -90,17 +90,17 @@ class Documents:
         return ids[0]
 
     def add(self, sent: NewPages, options: Instructions) -> tuple[str, list[Page]]:
-        """Its id, and the pages that are new. If none is, the id of the document that had them."""
+        """Its id, and the pages that are new. If none is, the id of the upload that had them."""
         id, origin = new_id(), {"batch": sent.batch, "owner": sent.pages[0].owner}
         row = {"id": id, "options": options.model_dump(), "created_at": datetime.now(UTC)}
         with self._database.write() as connection:
             connection.execute(documents.insert(), row | origin)
-            places = self._pages.insert(connection, sent._replace(document=id))
+            places = self._pages.insert(connection, sent._replace(upload=id))
             placed = list(zip(places, sent.pages, strict=True))
             self._pages.list_batch(connection, sent)
             if waiting := [p.id for p, page in placed if p.is_new and page.state == "waiting"]:
                 queue_jobs(connection, "page", waiting, owner=origin["owner"], batch=sent.batch)
-            # A page that came through `read` or `tables` has no document, and joins this one.
+            # A page that came through `read` or `tables` has no upload, and joins this one.
             had = pages.c.id.in_([p.id for p, _ in placed if not p.is_new])
             connection.execute(
                 pages.update().where(had, pages.c.document.is_(None)).values(document=id)
@@ -112,22 +112,20 @@ class Documents:
                 ).scalar_one()
         return id, [page for p, page in placed if p.is_new]
 
-    def get(self, id: str, reach: Reach, *, with_pages: bool = False) -> Document:
-        query = _DOCUMENTS.where(documents.c.id == id, reach.over(documents))
-        for found in self._documents(query):
+    def get(self, id: str, scope: Scope, *, with_pages: bool = False) -> Upload:
+        query = _UPLOADS.where(documents.c.id == id, scope.over(documents))
+        for found in self._uploads(query):
             listed = self._pages.matching(pages.c.document == id) if with_pages else None
             return found.model_copy(update={"pages": listed})
-        raise NotFound(f"There is no document {id}. GET /api/v1/documents lists them.")
+        raise NotFound(f"There is no upload {id}. GET /api/v1/documents lists them.")
 
-    def page(
-        self, batch: str | None, limit: int, cursor: str | None, reach: Reach
-    ) -> list[Document]:
-        query = _DOCUMENTS.where(reach.over(documents)).order_by(documents.c.id.desc())
+    def page(self, batch: str | None, limit: int, cursor: str | None, scope: Scope) -> list[Upload]:
+        query = _UPLOADS.where(scope.over(documents)).order_by(documents.c.id.desc())
         if batch:
             query = query.where(documents.c.batch == batch)
         if cursor:
             query = query.where(documents.c.id < cursor)
-        return self._documents(query.limit(limit))
+        return self._uploads(query.limit(limit))
 
     def job(self, id: str) -> PageJob:
         query = sa.select(*pages.c["document", "file", "batch"], documents.c.options)
@@ -176,7 +174,7 @@ class Documents:
             if id != ids[-1]:
                 time.sleep(PAUSE_SECONDS)
 
-    def _documents(self, query: sa.Select[Any]) -> list[Document]:
+    def _uploads(self, query: sa.Select[Any]) -> list[Upload]:
         counts = sa.select(
             sa.func.count().label("total"),
             sa.func.count().filter(STATE.not_in(UNREAD)).label("done"),
@@ -186,5 +184,5 @@ class Documents:
         with self._database.read() as connection:
             for row in connection.execute(query).mappings().all():
                 progress = connection.execute(counts.where(pages.c.document == row["id"])).one()
-                found.append(Document.model_validate({**row, **progress._asdict()}))
+                found.append(Upload.model_validate({**row, **progress._asdict()}))
         return found

@@ -4,14 +4,14 @@ from collections.abc import Iterable
 from functools import partial
 
 from app.serving.engines import DEFAULT_READER
-from app.serving.requests import DocumentOptions, Submission
+from app.serving.requests import Submission, UploadOptions
 from app.serving.template_cache import TemplateCache
 from app.store import Store
-from app.store.documents import Document, Instructions
 from app.store.ids import new_ids
 from app.store.models import parse_reference
 from app.store.pages import NewPages
-from app.store.record import Reach
+from app.store.record import Scope
+from app.store.uploads import Instructions, Upload
 from model.errors import BadInput, TooLarge
 from model.limits import MAX_PAGES
 from model.pages.files import File, open_files
@@ -24,12 +24,12 @@ def submit(
     store: Store,
     templates: TemplateCache,
     sent: Iterable[Submission],
-    options: DocumentOptions,
+    options: UploadOptions,
     batch: str,
-    reach: Reach,
-) -> Document:
+    scope: Scope,
+) -> Upload:
     """A file that cannot be opened becomes one failed page. One that the batch has adds nothing."""
-    how = _instructions(store, options, reach)
+    how = _instructions(store, options, scope)
     layouts: Layouts = [templates.get(id) for id in how.templates] or [options.layout]
     form = Form.of(layouts, options.pages_per_sheet)
     files = (File(each.reference, partial(bytes, each.content)) for each in sent)
@@ -38,29 +38,29 @@ def submit(
     try:
         for file in open_files(files, options.page):
             if file.document and file.pages[0].digest not in stored:
-                stored[file.pages[0].digest] = store.documents.add_file(file.data)
+                stored[file.pages[0].digest] = store.uploads.add_file(file.data)
             pages += file.pages
             if len(pages) > MAX_PAGES:
-                raise TooLarge(f"A document may have {MAX_PAGES:,} pages. Send them in parts.")
+                raise TooLarge(f"An upload may have {MAX_PAGES:,} pages. Send them in parts.")
         ids = new_ids(len(pages))
-        pages = [p.replace(id=id, owner=reach.owner) for id, p in zip(ids, pages, strict=True)]
-        id, added = store.documents.add(NewPages(batch, form, pages, files=stored), how)
+        pages = [p.replace(id=id, owner=scope.owner) for id, p in zip(ids, pages, strict=True)]
+        id, added = store.uploads.add(NewPages(batch, form, pages, files=stored), how)
     finally:
-        store.documents.release_files(list(stored.values()))
+        store.uploads.release_files(list(stored.values()))
     names = dict.fromkeys((page.reference, page.digest) for page in pages)
     new = {(page.reference, page.digest) for page in added}
     duplicates = [name or "" for name, digest in names if (name, digest) not in new]
-    document = store.documents.get(id, reach, with_pages=True)
-    return document.model_copy(update={"duplicates": duplicates})
+    upload = store.uploads.get(id, scope, with_pages=True)
+    return upload.model_copy(update={"duplicates": duplicates})
 
 
-def _instructions(store: Store, options: DocumentOptions, reach: Reach) -> Instructions:
+def _instructions(store: Store, options: UploadOptions, scope: Scope) -> Instructions:
     """The versions are fixed now, so that every page is read alike."""
     model = store.models.find(*parse_reference(options.model or DEFAULT_READER))
     if model.task != "reader":
         raise BadInput(f"{model} is no reader. Name another model.", code="wrong_task")
     return Instructions(
-        templates=tuple(store.templates.find(each, reach).id for each in options.template),
+        templates=tuple(store.templates.find(each, scope).id for each in options.template),
         model=str(model),
         method=options.method,
         min_confidence=options.min_confidence,
