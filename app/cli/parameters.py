@@ -13,7 +13,7 @@ def _option(panel: str | None, help: str, *names: str, **more: Any) -> Any:
 KNOWN, FILE, SERVICE = "What is known beforehand", "The result", "Through a running service"
 
 Files = Annotated[list[Path], typer.Argument(readable=False, help="Files, or folders of them.")]
-Model = Annotated[str | None, _option(None, "NAME for its live version, or NAME:VERSION.")]
+Model = Annotated[str | None, _option(None, "NAME, NAME:VERSION, or a .safetensors file.")]
 Method = Annotated[str | None, _option(None, "The reader: sdnn, segmentation or combined.")]
 MinConfidence = Annotated[
     float | None, _option(None, "From 0 to 1: the confidence that `accepted` takes.")
