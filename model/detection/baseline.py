@@ -20,30 +20,33 @@ class Baseline:
     x: Floats
     y: Floats
     height: float
-    printed: float = 0.0  # the probability that it is print
+    printed: float = 0.0  # the probability that the line is print
     presence: float = 1.0  # the probability that there is a line here at all
 
     @property
     def length(self) -> float:
-        """In digit heights."""
+        """The line's length, in digit heights."""
         return float(self.x[-1] - self.x[0]) / self.height
 
     def middle_at(self, x: Floats) -> Floats:
         return np.asarray(np.interp(x, self.x, self.y))
 
     def reaching(self, left: float, right: float) -> Self:
-        """Long enough for its strip to show these places."""
+        """The line, lengthened until its strip shows these two x coordinates."""
         inset = _MARGIN * self.height / 2
         x = np.array([min(left + inset, self.x[0]), *self.x, max(right - inset, self.x[-1])])
         return replace(self, x=x, y=self.middle_at(x))
 
     def covers(self, x: Floats, y: Floats, across: float, down: float) -> Mask:
-        """Which points lie within so many digit heights of its ends, and of its middle."""
-        beyond, aside = np.maximum(self.x[0] - x, x - self.x[-1]), np.abs(y - self.middle_at(x))
-        return np.asarray((beyond < across * self.height) & (aside < down * self.height))
+        """Which points lie within `across` digit heights of its ends and `down` of its middle."""
+        past_ends, off_middle = (
+            np.maximum(self.x[0] - x, x - self.x[-1]),
+            np.abs(y - self.middle_at(x)),
+        )
+        return np.asarray((past_ends < across * self.height) & (off_middle < down * self.height))
 
     def grid(self, across: float = 1, down: float = 1, slant: float = 0) -> Grid:
-        """The places of a strip's pixels, in which the writing is stretched and sheared so much."""
+        """Where to sample the line's strip, with the writing stretched and sheared as given."""
         step = self.height / DIGIT_HEIGHT
         outputs = round((self.length + 2 * _MARGIN) * DIGIT_HEIGHT * across / STRIDE)
         width = min(outputs * STRIDE, _MOST_COLUMNS)

@@ -1,4 +1,4 @@
-"""The cheap path: drawings and clean scans, where whatever is not background is ink."""
+"""Ink without a network: in drawings and clean scans, all that is not background is ink."""
 
 import cv2
 import numpy as np
@@ -7,14 +7,14 @@ from model.arrays import Floats, Pixels
 from model.imaging import resize, rim_of
 
 _TINY = 20  # pixels on the longer side: too few to hold paper as well as a digit
-_SMALL = 48  # as good as tiny, if the background is pure black or white
+_SMALL = 48  # pixels; a picture this small counts as tiny if its background is black or white
 _FLAT = 6  # grey levels within which a background counts as one colour
 _MIN_CONTRAST = 40
-_ZOOM = 96  # shorter crops are enlarged to this, so that their pieces come apart cleanly
+_ZOOM = 96  # shorter crops are enlarged to this, so that their pieces separate cleanly
 
 
 def clean_ink(grey: Pixels) -> tuple[Floats, float, tuple[int, int]] | None:
-    """Coverage around the ink, its scale and its corner; None if the ink finder is needed."""
+    """The ink's coverage map, scale and top left corner; None if the ink finder is needed."""
     background = _tiny_background(grey)
     if not (tiny := background is not None):
         background = _flat_background(grey)
@@ -58,20 +58,22 @@ def _flat_background(grey: Pixels) -> int | None:
     on_rim = np.bincount(rim)
     level = int(on_rim.argmax())
 
-    def within(histogram: list[float], reach: int) -> float:
-        return sum(histogram[max(level - reach, 0) : level + reach + 1])
+    def within(histogram: list[float], tolerance: int) -> float:
+        return sum(histogram[max(level - tolerance, 0) : level + tolerance + 1])
 
     used, histogram = counts.nonzero()[0].tolist(), counts.tolist()
     farthest = max(level - used[0], used[-1] - level)
     total, flat = sum(histogram), within(histogram, _FLAT)
     # Texture, shadow and faint ruling put many pixels just off the background; ink puts few there.
-    murky = within(histogram, max(farthest // 5, _FLAT)) - flat
+    near_flat = within(histogram, max(farthest // 5, _FLAT)) - flat
     rim_is_flat = within(on_rim.tolist(), _FLAT) > 0.6 * len(rim)
-    return level if rim_is_flat and flat > 0.45 * total and murky <= 0.6 * (total - flat) else None
+    return (
+        level if rim_is_flat and flat > 0.45 * total and near_flat <= 0.6 * (total - flat) else None
+    )
 
 
 def _tiny_background(grey: Pixels) -> int | None:
-    """A tight crop may be mostly ink, but its corners and rim are mostly not."""
+    """The background of a tight crop, taken from its corners and rim: the rest may be ink."""
     if max(grey.shape) > _SMALL:
         return None
     corners = grey[[0, 0, -1, -1], [0, -1, 0, -1]]
@@ -86,12 +88,12 @@ def _is_pure(level: int) -> bool:
 
 
 def _full_ink(contrast: Pixels, peak: int) -> float:
-    """The level that counts as solid ink: a pen presses unevenly, so well below the darkest."""
+    """The contrast that counts as solid ink. It is well below the peak: a pen presses unevenly."""
     return float(cv2.mean(contrast, (contrast > peak // 4).view(np.uint8))[0])
 
 
 def _is_only_writing(marks: Pixels, shape: tuple[int, ...], on_rim: int) -> bool:
-    """No ruling, underline, box or shadow could be among the marks, which are cropped tight."""
+    """Whether the tightly cropped marks are surely free of ruling, boxes and shadows."""
     height, width = marks.shape
     outlines, _ = cv2.findContours(marks, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
     length = sum(cv2.arcLength(outline, True) for outline in outlines)
@@ -105,7 +107,7 @@ def _is_only_writing(marks: Pixels, shape: tuple[int, ...], on_rim: int) -> bool
 
 
 def _is_underlined(marks: Pixels) -> bool:
-    """A thin, level line well wider than the rest of the ink, which the base of a 2 is not."""
+    """Whether a thin, level line is much wider than the other ink, unlike the base of a 2."""
     height, width = marks.shape
     ruled = cv2.reduce(marks, 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S).ravel() > 0.7 * width
     if width < 0.6 * height or not 0 < ruled.sum() < 0.1 * height:

@@ -17,12 +17,12 @@ from model.detection.features import may_be_light_on_dark
 from model.detection.fractions import is_fraction
 from model.detection.ink_finder import find_ink
 from model.detection.lines import lines_from
-from model.detection.lone_digit import as_seen_in, lone_digit_lines, may_be_one_digit
+from model.detection.lone_digit import ink_in_overview, lone_digit_lines, may_be_one_digit
 from model.detection.lost_rows import with_lost_rows
 from model.detection.overview import LOW_TILE, TILE, Overview, tile_for
 from model.detection.pieces import find_pieces, rings_among
 from model.detection.segmenter import Segmenter
-from model.detection.snapping import snapped
+from model.detection.snapping import snap_to_ink
 from model.detection.tiles import in_tiles
 from model.detection.window import Grid, Window
 from model.digests import digest_of
@@ -36,14 +36,14 @@ from model.nets.reader_architecture import CHANNELS
 from model.nets.weights import Weights
 from model.pretrained import INK_FINDER, LINE_FINDER
 
-_MOST_ZOOMS = 3  # that are tried on one field
-_GOOD_HEIGHTS, _BEST_HEIGHT = (11, 40), 20  # of digits, in an overview's pixels
-_CONVINCING = 0.8  # a line with this presence needs no other zoom
+_MAX_ZOOMS = 3  # zooms that are tried on one field
+_GOOD_HEIGHTS, _BEST_HEIGHT = (11, 40), 20  # digit heights, in an overview's pixels
+_SURE_PRESENCE = 0.8  # a line with this presence needs no other zoom
 _LIGHT_ON_DARK_ADVANTAGE = 1.5  # favours light writing where the bright marks stand out most
 _ZOOM_STEP = 2.4
 _LONE_DIGIT_HEIGHT = 32  # in an overview's pixels
-_COARSEST = 4  # with more of the picture's pixels to one than this, small writing could be missed
-_MOST_PIXELS, _LONGEST_SIDE, _MOST_ZOOM = 1_000_000, 30_000, 4
+_COARSEST = 4  # picture pixels per overview pixel; with more, small writing could be missed
+_MAX_PIXELS, _LONGEST_SIDE, _MAX_ZOOM = 1_000_000, 30_000, 4
 
 
 @dataclass(frozen=True)
@@ -60,6 +60,7 @@ class Detection:
 
     @property
     def evidence(self) -> float:
+        """The presence of the likeliest line; 0 if there is none."""
         return max((line.presence for line in self.lines), default=0.0)
 
     @cached_property
@@ -71,10 +72,10 @@ class Detection:
         return np.asarray(cv2.remap(self.ink, x, y, cv2.INTER_LINEAR), np.float32)
 
     def is_one_dash(self) -> bool:
-        """A lone dash has no height to be seen at, so the reader cannot be asked."""
+        """Whether the ink is one flat stroke. It has no digit height to cut a strip at."""
         pieces, _ = find_pieces(self.ink)
-        firm = [piece for piece in pieces if piece.mass > 0.1 * pieces[0].mass]
-        return len(firm) == 1 and firm[0].width > 3.5 * firm[0].height
+        heavy = [piece for piece in pieces if piece.mass > 0.1 * pieces[0].mass]
+        return len(heavy) == 1 and heavy[0].width > 3.5 * heavy[0].height
 
     def has_ink_outside(self, lines: list[Baseline]) -> bool:
         """Is there writing that the strips of these lines do not show?"""
@@ -88,7 +89,7 @@ class Detection:
 
 
 class Detector:
-    """Takes the weights files of the line finder and the ink finder. Threads may share one."""
+    """Finds the ink and the lines of fields, from two weights files. Threads may share one."""
 
     def __init__(self, line_finder: bytes, ink_finder: bytes) -> None:
         self.digest = digest_of(line_finder + ink_finder)
@@ -114,24 +115,24 @@ class Detector:
             if lines := lone_digit_lines(ink, found.lines):
                 zoom = _LONE_DIGIT_HEIGHT / max(line.height for line in lines)
                 overview = _overview(found.window, zoom)
-                return Detection(overview, as_seen_in(overview, ink), lines)
+                return Detection(overview, ink_in_overview(overview, ink), lines)
         return found
 
     def _at_best_zoom(self, window: Window, zoom: float) -> Detection:
         found = best = self._locate_lines(_overview(window, zoom))
-        for _ in range(_MOST_ZOOMS - 1):
+        for _ in range(_MAX_ZOOMS - 1):
             zoom = found.overview.zoom
-            height, unconvinced = _height(found) * zoom, found.evidence < _CONVINCING
-            if unconvinced and height < _BEST_HEIGHT and zoom < 1 / _COARSEST:
+            height, unsure = _height(found) * zoom, found.evidence < _SURE_PRESENCE
+            if unsure and height < _BEST_HEIGHT and zoom < 1 / _COARSEST:
                 wanted = _ZOOM_STEP * zoom
-            elif height and (unconvinced or not _GOOD_HEIGHTS[0] < height < _GOOD_HEIGHTS[1]):
+            elif height and (unsure or not _GOOD_HEIGHTS[0] < height < _GOOD_HEIGHTS[1]):
                 wanted = zoom * _BEST_HEIGHT / height
             else:
                 break
             if 0.8 < (overview := _overview(window, wanted)).zoom / zoom < 1.25:
                 break
             found = self._locate_lines(overview)
-            if found.evidence > min(best.evidence, _CONVINCING):
+            if found.evidence > min(best.evidence, _SURE_PRESENCE):
                 best = found
         return best
 
@@ -147,7 +148,7 @@ class Detector:
         pieces, labels = find_pieces(ink)
         ink[np.isin(labels, [ring.labels for ring in rings_among(pieces)])] = 0
         votes = LineVotes(*np.moveaxis(blocks[..., BLOCK**2 :], -1, 0))
-        lines = snapped(lines_from(votes, overview), ink, overview)
+        lines = snap_to_ink(lines_from(votes, overview), ink, overview)
         return Detection(overview, ink, with_lost_rows(lines, features[..., 0], ink, overview))
 
     def _run(self, tile: Floats) -> Floats:
@@ -161,23 +162,25 @@ def shipped_detector() -> Detector:
 
 def _height(found: Detection) -> float:
     """The height of the smallest writing that is surely there, or else of the likeliest."""
-    least = min(found.evidence, _CONVINCING)
+    least = min(found.evidence, _SURE_PRESENCE)
     return min((line.height for line in found.lines if line.presence >= least), default=0)
 
 
 def _prominence(found: Detection) -> float:
+    """A score that grows with the certainty and the amount of the writing."""
     extent = np.square(found.ink).sum() ** 0.25 / found.overview.zoom**0.5
     return found.evidence**2 * float(extent)
 
 
 def _overview(window: Window, zoom: float) -> Overview:
-    most = math.sqrt(_MOST_PIXELS / (window.width * window.height))
+    """The window at this zoom, or at the nearest that keeps within the size limits."""
+    most = math.sqrt(_MAX_PIXELS / (window.width * window.height))
     longest = _LONGEST_SIDE / max(window.width, window.height)
-    return Overview(window, min(zoom, most, longest, _MOST_ZOOM))
+    return Overview(window, min(zoom, most, longest, _MAX_ZOOM))
 
 
 def _plain_strokes(drawing: Floats) -> Floats:
-    """Upright strokes, or a lone one of any kind, which on paper might well be ruling."""
+    """The ink of a drawing's upright or lone strokes, which the finder may take for ruling."""
     pieces, labels = find_pieces(drawing)
     plain = [p.labels for p in pieces if p.width < 0.4 * p.height or len(pieces) == 1]
     return np.asarray(drawing * np.isin(labels, plain))

@@ -1,4 +1,4 @@
-"""What the ink finder is shown: how each pixel differs from the paper around it."""
+"""The networks' input: how each pixel differs from the paper around it."""
 
 import cv2
 import numpy as np
@@ -6,19 +6,19 @@ import numpy as np
 from model.arrays import Floats, Pixels
 from model.imaging import resize, to_grey
 
-_LOG = np.log(np.arange(256, dtype=np.float32) + 12)  # the offset tames noise in the dark
-# Of red, green and blue: darkness, and two hues.
+_LOG = np.log(np.arange(256, dtype=np.float32) + 12)  # the offset damps noise in dark areas
+# Weights of red, green and blue that give the darkness and two hues.
 _MIXTURES = np.array([(0.35, 0.45, 0.2), (1, -1, 0), (0, 1, -1)])
 _FAINTEST = 0.04  # contrast is never stretched beyond this
 
 
-def paper_features(pixels: Pixels, reach: int) -> Floats:
+def paper_features(pixels: Pixels, widest_stroke: int) -> Floats:
     """[height, width, 4]: darkness relative to the darkest, absolute darkness, and two hues.
 
-    Marks narrower than `reach` stand out. Shadows and page edges, being wider, mostly do not.
+    Marks up to `widest_stroke` pixels wide stand out. Shadows and page edges mostly do not.
     """
     rgb = pixels if pixels.ndim == 3 else cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB)
-    square = np.ones((reach | 1, reach | 1), np.uint8)
+    square = np.ones((widest_stroke | 1, widest_stroke | 1), np.uint8)
     paper = cv2.morphologyEx(cv2.blur(rgb, (3, 3)), cv2.MORPH_CLOSE, square)
     density = np.asarray(cv2.LUT(cv2.blur(paper, (3, 3)), _LOG) - cv2.LUT(rgb, _LOG), np.float32)
     sampled = density[::3, ::3].reshape(-1, 3)
@@ -36,7 +36,7 @@ def paper_features(pixels: Pixels, reach: int) -> Floats:
 
 
 def may_be_light_on_dark(pixels: Pixels) -> bool:
-    """Chalk on a board: the marks that stand out from their surroundings are the bright ones."""
+    """Whether the marks that stand out most are bright ones, as with chalk on a board."""
     grey = to_grey(resize(pixels, min(128 / max(pixels.shape[:2]), 1)))
     if np.median(grey) > 150:
         return False

@@ -6,7 +6,7 @@ from model.detection.baseline import Baseline
 from model.detection.window import Window
 from model.nets.reader_architecture import DIGIT_HEIGHT
 
-_BEYOND = 1.2  # digit heights; a line that runs on so far past the numbers is ruling
+_RULING_OVERHANG = 1.2  # digit heights; a bar that runs this far past the numbers is ruling
 
 
 def is_fraction(window: Window, lines: list[Baseline]) -> bool:
@@ -22,10 +22,10 @@ def is_fraction(window: Window, lines: list[Baseline]) -> bool:
 
     step = height / DIGIT_HEIGHT
     left, right = min(above.x[0], below.x[0]), max(above.x[-1], below.x[-1])
-    across = np.arange(left - _BEYOND * height, right + _BEYOND * height, step)
+    across = np.arange(left - _RULING_OVERHANG * height, right + _RULING_OVERHANG * height, step)
     down = np.arange(top - height, bottom + height, step)
     x, y = np.meshgrid(across, down)
-    darkness = window.features((x, y), reach=15)[..., 0]
+    darkness = window.features((x, y), widest_stroke=15)[..., 0]
     level = 0.35 * np.quantile(darkness, 0.98)
     dark = np.pad(darkness[(down >= top) & (down <= bottom)].max(axis=0, initial=0) > level, 1)
     starts, ends = np.flatnonzero(np.diff(dark)).reshape(-1, 2).T

@@ -1,7 +1,7 @@
-"""A photo of one digit, which may fill it or be a speck in it.
+"""Find the line in a photo of one digit, which may fill the photo or be a speck in it.
 
-The line finder knows fields, where a long straight stroke is ruling. Here it is half of a 7, and
-intake's ink finder, which was taught on such photos, is the better judge.
+The line finder takes a long straight stroke for ruling, though here it may be half of a 7. The ink
+finder was trained on such photos, so its ink is used instead.
 """
 
 import cv2
@@ -14,8 +14,8 @@ from model.detection.overview import Overview
 from model.detection.pieces import choose_digit, find_pieces, rings_among
 from model.detection.window import Window
 
-# In digit heights: the widest digit, and the longest line that a loop or a bar of one passes for.
-_LONGEST, _LONGEST_PART = 1.5, 2.7
+_WIDEST_DIGIT = 1.5  # digit heights
+_LONGEST_PART = 2.7  # the longest line, in its own heights, that may be a digit's loop or bar
 
 
 def may_be_one_digit(window: Window, lines: list[Baseline]) -> bool:
@@ -28,11 +28,11 @@ def lone_digit_lines(ink: Ink, lines: list[Baseline]) -> list[Baseline] | None:
     if not pieces or rings_among(pieces):
         return None
     digit, several = choose_digit(pieces, labels.shape)
-    # With no lines to fall back on, any ink is worth a look: the field would pass for blank.
-    if lines and (several or digit.width > _LONGEST * digit.height):
+    # With no lines to fall back on, any ink is kept, or the field would be called blank.
+    if lines and (several or digit.width > _WIDEST_DIGIT * digit.height):
         return None
     left, top, width, height = ink.box(digit)
-    if _has_number(lines, _LONGEST) or _is_column(lines):
+    if _has_number(lines, _WIDEST_DIGIT) or _is_column(lines):
         # The line finder is overruled only by one unbroken stroke, of which its lines are parts.
         unbroken = pieces[0].mass > 0.9 * sum(piece.mass for piece in pieces)
         if not unbroken or height < 1.4 * max(line.height for line in lines):
@@ -49,7 +49,8 @@ def lone_digit_lines(ink: Ink, lines: list[Baseline]) -> list[Baseline] | None:
     return sorted(found, key=lambda line: line.y.mean())
 
 
-def as_seen_in(overview: Overview, ink: Ink) -> Floats:
+def ink_in_overview(overview: Overview, ink: Ink) -> Floats:
+    """The ink's coverage, resampled to the overview's pixels."""
     x, y = (
         ((axis - origin) / ink.scale - 0.5).astype(np.float32)
         for axis, origin in zip(overview.grid(), ink.origin, strict=True)

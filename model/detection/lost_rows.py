@@ -1,4 +1,4 @@
-"""Rows of a column that the line finder passed over: to it, a lone straight 1 is a wall."""
+"""Recover a column's rows in which the line finder took a straight 1 for a cell's border."""
 
 import cv2
 import numpy as np
@@ -13,7 +13,7 @@ _PRESENCE = 0.5  # low enough for the reader to dismiss
 def with_lost_rows(
     lines: list[Baseline], darkness: Floats, ink: Floats, overview: Overview
 ) -> list[Baseline]:
-    """From top to bottom. Unlike ruling, a digit stands free and is as tall as its fellows."""
+    """The lines from top to bottom, with one for each free-standing mark of the digits' height."""
     if overview.window.boxed or len(lines) < 2:
         return lines
     written = darkness[ink > 0.7]

@@ -1,4 +1,4 @@
-"""What was really written, kept small, for whoever reviews a reading later."""
+"""A small copy of a field's picture or strokes, which is kept for review."""
 
 from dataclasses import replace
 
@@ -12,7 +12,7 @@ from model.schema import Strokes
 
 Original = Pixels | Strokes  # a grey crop, or the strokes
 
-SURROUNDINGS = 0.25  # of a box's shorter side, kept around it
+SURROUNDINGS = 0.25  # the margin kept around a box, as a share of its shorter side
 _KEPT_SIDE = 80
 _MAX_AREA = 200 * 200
 

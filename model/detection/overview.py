@@ -10,7 +10,7 @@ from model.detection.window import Grid, Window
 # The only shapes that the line finder is compiled for. A cell with its margin fills the first.
 LOW_TILE, TILE = (64, 128), (96, 128)
 BOX_SIDE, MARGIN = 36, 14  # pixels: the shorter side of a box, and the paper around it
-_PICTURE_SIDES = 44, 96  # the least pixels along a whole picture's shorter and longer side
+_PICTURE_SIDES = 44, 96  # pixels: the minimum of a whole picture's shorter and longer side
 _WIDEST_STROKE = 25
 
 
@@ -21,11 +21,11 @@ def tile_for(shape: tuple[int, ...]) -> tuple[int, int]:
 @dataclass(frozen=True)
 class Overview:
     window: Window
-    zoom: float  # its pixels to one of the window's
+    zoom: float  # overview pixels per window pixel
 
     @staticmethod
     def first_zoom(width: float, height: float, boxed: bool) -> float:
-        """Before anything is known of the writing's size."""
+        """The zoom to start with, before the writing's size is known."""
         shorter, longer = sorted((width, height))
         if boxed:
             return BOX_SIDE / shorter

@@ -9,7 +9,7 @@ import numpy as np
 from model.arrays import Floats, Ints
 
 _FAINTEST_INK = 0.2
-_MAX_PIECES = 48  # the heaviest; the rest are dust
+_MAX_PIECES = 48  # only the heaviest are kept; the rest are dust
 
 
 @dataclass(frozen=True)
@@ -35,8 +35,8 @@ class Piece:
         return max(self.width, self.height)
 
     @property
-    def firmness(self) -> float:
-        """Near 0.6 for a sure stroke with soft edges, and near 0.1 for a smudge."""
+    def density(self) -> float:
+        """Mass per pixel: near 0.6 for a sure stroke, and near 0.1 for a smudge."""
         return self.mass / self.area
 
     def __or__(self, other: Self) -> Self:
@@ -49,7 +49,7 @@ class Piece:
         )
 
     def gaps(self, other: Self) -> tuple[int, int]:
-        """Across and down, between the two boxes; negative where they overlap."""
+        """The horizontal and vertical gap between the two boxes; negative where they overlap."""
         return (
             max(self.left, other.left) - min(self.right, other.right),
             max(self.top, other.top) - min(self.bottom, other.bottom),
@@ -59,13 +59,13 @@ class Piece:
         return min(self.left, self.top, shape[0] - self.bottom, shape[1] - self.right) <= 0
 
     def prominence(self, shape: tuple[int, ...]) -> float:
-        """How much it looks like what the picture was taken for."""
+        """A score for being the picture's subject: heavy, sure, upright and clear of the edge."""
         upright = min(1.0, 1.5 * self.height / self.width)
-        return self.mass * self.firmness * upright * (0.4 if self.touches_edge(shape) else 1)
+        return self.mass * self.density * upright * (0.4 if self.touches_edge(shape) else 1)
 
 
 def label_pieces(coverage: Floats) -> Ints:
-    """0 for paper, and a number for each piece."""
+    """A map of labels: 0 for paper, and a number for each piece."""
     inked = (coverage > _FAINTEST_INK).view(np.uint8)
     return np.asarray(cv2.connectedComponents(inked)[1], np.int32)
 
@@ -92,7 +92,7 @@ def find_pieces(coverage: Floats) -> tuple[list[Piece], Ints]:
 
 
 def rings_among(pieces: list[Piece]) -> list[Piece]:
-    """Those that were drawn around a character."""
+    """The pieces that are rings drawn around a character."""
 
     def surrounds(ring: Piece, piece: Piece) -> bool:
         across, down = (
@@ -120,7 +120,7 @@ def choose_digit(pieces: list[Piece], shape: tuple[int, ...]) -> tuple[Piece, bo
 
 
 def _is_margin(piece: Piece, shape: tuple[int, ...]) -> bool:
-    """A sliver that runs off the top or bottom of the picture."""
+    """Whether the piece is a sliver that runs off the top or bottom of the picture."""
     runs_off = piece.top == 0 or piece.bottom == shape[0]
     return runs_off and piece.height > 0.5 * shape[0] and piece.width < 0.15 * piece.height
 
@@ -130,10 +130,10 @@ def _characters(pieces: list[Piece], shape: tuple[int, ...]) -> list[Piece]:
     characters, rest = [], list(pieces)
     while rest:
         character = rest.pop(0)
-        # The desk's grain, running off the picture, must not swallow a firmer digit beside it.
-        firmest = 1.3 * character.firmness if character.touches_edge(shape) else 1
+        # The desk's grain, running off the picture, must not swallow a denser digit beside it.
+        densest = 1.3 * character.density if character.touches_edge(shape) else 1
         while part := next(
-            (p for p in rest if p.firmness <= firmest and _belongs(p, character)), None
+            (p for p in rest if p.density <= densest and _belongs(p, character)), None
         ):
             rest.remove(part)
             character |= part
@@ -142,14 +142,15 @@ def _characters(pieces: list[Piece], shape: tuple[int, ...]) -> list[Piece]:
 
 
 def _belongs(piece: Piece, character: Piece) -> bool:
+    """Whether the piece is part of the character."""
     across, down = piece.gaps(character)
     whole = piece | character
     shorter, taller = sorted((piece.height, character.height))
-    if piece.firmness < 0.3 * character.firmness:
+    if piece.density < 0.3 * character.density:
         return False
     if piece.size < 0.12 * character.size:  # a speck counts only if it all but touches
         return max(across, down) < 0.05 * character.size
-    if piece.firmness < 0.6 * character.firmness and max(across, down) > 0.1 * character.size:
+    if piece.density < 0.6 * character.density and max(across, down) > 0.1 * character.size:
         return False
     if shorter > 0.55 * taller and down < -0.5 * shorter:  # side by side, like two digits
         overlap = -across / min(piece.width, character.width)

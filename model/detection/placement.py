@@ -1,4 +1,4 @@
-"""From a field of a picture or a drawing to the window that the networks look through."""
+"""From a field of a picture or a drawing to its `Window`."""
 
 import math
 from dataclasses import replace
@@ -20,7 +20,7 @@ _LONGEST_SIDE = 30_000  # OpenCV's coordinates are 16-bit
 
 
 def window_on(source: Source, corners: Corners | None = None) -> Window:
-    """Nothing is cropped, so all the fields of a page share its pixels."""
+    """The window on a field. Nothing is cropped, so a page's fields share its pixels."""
     if not isinstance(source, Picture):
         return replace(_drawn(source), drawing=source)
     if corners is None:
@@ -43,7 +43,7 @@ def _drawn(paths: Strokes) -> Window:
     sizes = np.array([np.ptp(path, axis=0) for path in paths])
     tall = np.maximum(sizes[:, 1], sizes[:, 0] / (8 if len(paths) > 1 else 1.5))
     digit_height = np.median(tall[tall >= 0.4 * tall.max()])
-    if len(paths) > 40:  # perhaps a pen that keeps lifting, whose strokes are mere scraps
+    if len(paths) > 40:  # perhaps a pen that keeps lifting, whose strokes are only fragments
         digit_height = max(digit_height, min(width, height) / 40)
     scale = max(
         float(digit_height or height or width) / _DRAWN_HEIGHT,

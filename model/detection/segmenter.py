@@ -1,4 +1,4 @@
-"""Running the ink finder over a picture of any size."""
+"""Run the ink finder over a picture of any size."""
 
 from functools import cache, partial
 
@@ -26,16 +26,16 @@ class Segmenter:
     def __init__(self, weights: Weights) -> None:
         self._run = partial(_probabilities, weights.card.architecture, weights.on_device())
 
-    def __call__(self, pixels: Pixels, reach: int) -> Floats:
-        """Each pixel's probability of being handwriting. `reach` is wider than any stroke."""
-        features = paper_features(pixels, reach)
+    def __call__(self, pixels: Pixels, widest_stroke: int) -> Floats:
+        """Each pixel's probability of being handwriting."""
+        features = paper_features(pixels, widest_stroke)
         tile = (SMALL_TILE,) * 2 if max(features.shape[:2]) <= SMALL_TILE else (TILE, TILE)
         found = in_tiles(features, tile, lambda part: np.asarray(self._run(part)))
         return _with_straight_strokes(found[..., 0], darkness=features[..., 0] / 2)
 
     def warm(self) -> None:
         for side in (SMALL_TILE, TILE):
-            self(np.zeros((side, side), np.uint8), reach=3)
+            self(np.zeros((side, side), np.uint8), widest_stroke=3)
 
 
 @cache
@@ -44,8 +44,10 @@ def shipped_segmenter() -> Segmenter:
 
 
 def _with_straight_strokes(probabilities: Floats, darkness: Floats) -> Floats:
-    """The finder doubts a very straight stroke. But ruling runs off the picture, so where a dark
-    mark ends within it and is largely ink, its doubtful parts are ink too."""
+    """The probabilities, raised over very straight strokes that the network took for ruling.
+
+    Ruling runs off the picture, so a dark mark that ends within it and is largely ink is all ink.
+    """
     dark = darkness > 0.3
     count, found = cv2.connectedComponents(dark.view(np.uint8))
     marks = np.asarray(found, np.int32)

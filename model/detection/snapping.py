@@ -1,7 +1,7 @@
 """Fit the lines that were voted for to the ink that was found.
 
-A vote is cast from near by, so it can take half of a large digit for the whole. The ink shows how
-far a character really reaches.
+A block sees only its neighbourhood, so it can take half of a large digit for the whole. The ink
+shows a character's true extent.
 """
 
 from dataclasses import replace
@@ -15,16 +15,16 @@ from model.detection.baseline import Baseline
 from model.detection.overview import Overview
 from model.detection.pieces import label_pieces
 
-_MOST_LOOSE = 50
+_MAX_UNCLAIMED = 50  # pieces without a vote that are tried against the lines
 
 
 class _Claim(NamedTuple):
     line: Baseline
-    pieces: Mask  # by label: those that its middle runs through
+    pieces: Mask  # by label: the pieces that the line's middle runs through
 
 
-def snapped(lines: list[Baseline], ink: Floats, overview: Overview) -> list[Baseline]:
-    """From top to bottom."""
+def snap_to_ink(lines: list[Baseline], ink: Floats, overview: Overview) -> list[Baseline]:
+    """The lines from top to bottom, fitted to their ink. Lines that share their ink merge."""
     labels = label_pieces(ink)
     rows, columns = np.nonzero(labels)
     owners = labels[rows, columns]
@@ -42,9 +42,11 @@ def snapped(lines: list[Baseline], ink: Floats, overview: Overview) -> list[Base
         else:
             claims.append(_Claim(line, pieces))
 
-    # A firm stroke that stands level with a line carries it on, though no vote fell on it.
-    firm = masses > 0.4 * np.bincount(owners, minlength=1)
-    for label in np.flatnonzero(firm & ~np.any([c.pieces for c in claims], axis=0))[:_MOST_LOOSE]:
+    # A sure stroke that is level with a line extends it, even without a vote.
+    sure = masses > 0.4 * np.bincount(owners, minlength=1)
+    for label in np.flatnonzero(sure & ~np.any([c.pieces for c in claims], axis=0))[
+        :_MAX_UNCLAIMED
+    ]:
         own = owners == label
         for line, pieces in claims:
             level = abs((y[own] - line.middle_at(x[own])).mean()) < 0.3 * line.height
@@ -61,8 +63,9 @@ def snapped(lines: list[Baseline], ink: Floats, overview: Overview) -> list[Base
 
 
 def _fitted(line: Baseline, x: Floats, y: Floats, columns: Ints, zoom: float) -> Baseline:
+    """The line, with its height, level and ends moved towards the ink pixels at `x` and `y`."""
     is_one_character = np.ptp(x) < 1.3 * np.ptp(y)
-    if is_one_character:  # which shows no slope
+    if is_one_character:  # one character shows no slope
         line = replace(line, y=np.full_like(line.y, line.y.mean()))
     columns, below = columns - columns.min(), y - line.middle_at(x)
     tops, bottoms = np.full((2, columns.max() + 1), [[np.inf], [-np.inf]])
@@ -74,9 +77,9 @@ def _fitted(line: Baseline, x: Floats, y: Floats, columns: Ints, zoom: float) ->
     top = cv2.erode(tops[None], across)[0, columns]
     bottom = cv2.dilate(bottoms[None], across)[0, columns]
     height = float(np.median(bottom - top))
-    if height < 0.55 * line.height:  # a dash, or faint writing of which only scraps were found
+    if height < 0.55 * line.height:  # a dash, or faint writing of which only fragments were found
         return line
-    trust = (1 if is_one_character else 0.7) if height > line.height else 0.4
+    ink_weight = (1 if is_one_character else 0.7) if height > line.height else 0.4
     places = line.x.copy()
     places[[0, -1]] = (
         min(line.x[0], x.min() + 0.1 * height),
@@ -85,13 +88,13 @@ def _fitted(line: Baseline, x: Floats, y: Floats, columns: Ints, zoom: float) ->
     return replace(
         line,
         x=places,
-        y=line.y + trust * float(np.median(top + bottom)) / 2,
-        height=line.height * (height / line.height) ** trust,
+        y=line.y + ink_weight * float(np.median(top + bottom)) / 2,
+        height=line.height * (height / line.height) ** ink_weight,
     )
 
 
 def _without_parts(lines: list[Baseline]) -> list[Baseline]:
-    """The loose bar of a 5, or half of a broken 0, lies within a taller line."""
+    """Drop each line that lies within a taller one, as the loose bar of a 5 does."""
     kept: list[Baseline] = []
     for line in sorted(lines, key=lambda line: -line.height * line.presence):
         middle = line.x.mean(keepdims=True), line.y.mean(keepdims=True)

@@ -47,7 +47,7 @@ def bounds(strokes: Sequence[Floats]) -> Box:
 
 
 def draw(strokes: Sequence[Floats], shape: tuple[int, int], pen: int) -> Pixels:
-    """Light ink on a dark canvas. Coordinates are the canvas's own, as is the pen's width."""
+    """Draw the strokes light on dark. Coordinates and the pen's width are in pixels."""
     canvas = np.zeros(shape, np.uint8)
     # The last point is repeated so that a lone point leaves a dot.
     paths = [np.vstack([stroke, stroke[-1:]]) * 2**_SUBPIXEL_BITS for stroke in strokes]

@@ -13,7 +13,7 @@ _OVERLAP = 32
 def in_tiles(
     features: Floats, tile: tuple[int, int], run: Callable[[Floats], Floats], step: int = 1
 ) -> Floats:
-    """`run` gives [rows, columns, outputs] for a tile, with a row for every `step` of its own."""
+    """The blended outputs of overlapping tiles. `run` gives one output per `step` pixels."""
     rows, columns = (-(-side // step) for side in features.shape[:2])
     down, across = (side // step for side in tile)
     parts = []
@@ -26,9 +26,9 @@ def in_tiles(
     total = np.zeros((rows, columns, parts[0][1].shape[2]), np.float32)
     weight = np.zeros((rows, columns, 1), np.float32)
     for window, found in parts:
-        trust = np.outer(*map(_taper, found.shape[:2]))[..., None]
-        total[window] += trust * found
-        weight[window] += trust
+        taper = np.outer(*map(_taper, found.shape[:2]))[..., None]
+        total[window] += taper * found
+        weight[window] += taper
     return total / weight
 
 
@@ -39,6 +39,6 @@ def _starts(length: int, tile: int, step: int) -> list[int]:
 
 
 def _taper(length: int) -> Floats:
-    """Where tiles overlap, believe the one that sees more of the surroundings."""
+    """Blending weights, which favour the tile that sees more of a pixel's surroundings."""
     steps = np.arange(1, length + 1, dtype=np.float32)
     return np.minimum(steps, steps[::-1]) ** 2

@@ -1,4 +1,4 @@
-"""A field as the networks see it: as it lies on the paper, with whatever is around it."""
+"""A field's place in its picture, and the sampling of pixels in and around it."""
 
 import math
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ Grid = tuple[Floats, Floats]  # x and y in a window, for each pixel of a view of
 
 @dataclass(frozen=True)
 class Window:
-    """Its coordinates run upright from the field's top left, in about the picture's pixels."""
+    """A field in a picture. Coordinates start at its top left, at about the picture's scale."""
 
     pixels: Pixels  # the whole picture
     to_picture: Floats  # a homography
@@ -45,7 +45,7 @@ class Window:
         return cls(pixels, np.asarray(to_picture, float), width, height, boxed=True)
 
     def in_picture(self, points: Floats) -> Floats:
-        """[..., 2] to [..., 2]"""
+        """Map points, [..., 2], from the window's coordinates to the picture's."""
         flat = cv2.perspectiveTransform(points.reshape(1, -1, 2), self.to_picture)
         return np.asarray(flat, points.dtype).reshape(points.shape)
 
@@ -66,19 +66,19 @@ class Window:
         pixels, on_picture = sample(self.pixels, places)
         return ~pixels if self.light_on_dark else pixels, on_picture
 
-    def features(self, grid: Grid, reach: int) -> Floats:
+    def features(self, grid: Grid, widest_stroke: int) -> Floats:
         """`paper_features`, and a channel that is 1 inside the box and −1 outside."""
         pixels, on_picture = self.sample(grid)
         x, y = grid
         inside = (x > 0) & (x < self.width) & (y > 0) & (y < self.height)
         box = np.where(inside, np.float32(1), np.float32(-1)) * self.boxed
-        features = cv2.merge([paper_features(pixels, reach), box])
+        features = cv2.merge([paper_features(pixels, widest_stroke), box])
         features[on_picture == 0] = 0
         return np.asarray(features, np.float32)
 
 
 def sample(image: Pixels, places: Floats) -> tuple[Pixels, Floats]:
-    """Each place gets the mean of the pixels that it stands for. A pixel's centre is at +½."""
+    """Area-averaged pixels at `places`, and which lie on the image. Pixel centres are at +½."""
     x, y = places[..., 0], places[..., 1]
     height, width = image.shape[:2]
     on_image = (x >= 0) & (x <= width) & (y >= 0) & (y <= height)

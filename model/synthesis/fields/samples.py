@@ -125,7 +125,7 @@ def _false_line(shot: Shot, dice: Random) -> Line:
 
 
 def _darkest(shot: Shot, grid: Grid) -> Floats:
-    darkness = shot.window.features(grid, reach=15)[..., 0]
+    darkness = shot.window.features(grid, widest_stroke=15)[..., 0]
     return np.asarray(darkness > np.quantile(darkness, 0.9), np.float32)
 
 

@@ -123,7 +123,7 @@ def _example(glyphs: Sequence[Example], rng: np.random.Generator) -> tuple[Float
     rows, columns = rng.integers(64, SMALL_TILE + 24, 2).clip(max=SMALL_TILE)
     top, left = (SMALL_TILE - rows) // 2, (SMALL_TILE - columns) // 2
     window = np.s_[top : top + rows, left : left + columns]
-    features = paper_features(photo[window], reach=int(rng.choice([25, 41])))
+    features = paper_features(photo[window], widest_stroke=int(rng.choice([25, 41])))
     padding = (0, SMALL_TILE - rows), (0, SMALL_TILE - columns)
     return np.pad(features, (*padding, (0, 0))), np.pad(truth[window], padding)
 
