@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
-from model.detection import ink_finder as ink
+from model.detection.segmenter import Segmenter
 from model.intake.sample import from_image
 from tests.support.handwriting import answer, page, photographed, ruled, saved, write
 
@@ -118,12 +118,12 @@ def test_thin_and_thick_pens(pen):
 
 
 def test_a_clean_drawing_never_runs_the_ink_finder(monkeypatch):
-    monkeypatch.delattr(ink, "segment")
+    monkeypatch.delattr(Segmenter, "__call__")
     assert [answer(write(page(), digit, pen=14)).digit for digit in "12357"] == [1, 2, 3, 5, 7]
 
 
 def test_nor_does_one_whose_tail_runs_off_the_canvas(monkeypatch):
-    monkeypatch.delattr(ink, "segment")
+    monkeypatch.delattr(Segmenter, "__call__")
     canvas = page()
     ImageDraw.Draw(canvas).line([(90, 95), (210, 90), (140, 290)], "black", 14)
     assert answer(canvas).digit == 7
