@@ -7,11 +7,9 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Annotated, Any, TypeVar, get_type_hints
 
-from fastapi import APIRouter, Depends, Request, Response, Security
+from fastapi import APIRouter, Depends, Request, Response
 from fastapi.routing import APIRoute
-from fastapi.security import HTTPBearer
 from pydantic import BaseModel
-from starlette.datastructures import MutableHeaders
 from starlette.types import Message, Receive
 
 from app.api.access import KEYLESS, Caller, Role, require
@@ -57,8 +55,8 @@ class GuardedRoute(APIRoute):
         model = get_type_hints(endpoint).get("body", Body)
         self._body: type[Body] = model if issubclass(model, Body) else Body
         extra = self._body.openapi_extra() | (options.pop("openapi_extra", None) or {})
-        if self._rule.keyless or self._rule.role is Role.ANYONE:
-            extra["security"] = [{}]  # the key is optional
+        if self._rule.role is not Role.ANYONE:
+            extra["security"] = [{"key": []}, {}] if self._rule.keyless else [{"key": []}]
         super().__init__(path, endpoint, openapi_extra=extra, **options)
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
@@ -86,7 +84,7 @@ def guarded_router(prefix: str, tag: str, error: Json = PROBLEM_RESPONSE) -> API
         prefix=prefix,
         tags=[tag],
         route_class=GuardedRoute,
-        dependencies=[Security(HTTPBearer(scheme_name="key", auto_error=False))],  # for /docs
+        strict_content_type=False,  # `_ParsedRequest` has none
         responses={
             "4XX": {"description": "Refused, with cause and remedy", **error},
             "503": {"description": "Try again after Retry-After", **error},
@@ -98,8 +96,8 @@ class _ParsedRequest(Request):
     """Shows FastAPI a JSON request, whatever way the body was sent."""
 
     def __init__(self, request: Request, parsed: Json) -> None:
-        super().__init__({**request.scope, "headers": list(request.scope["headers"])})
-        MutableHeaders(raw=self.scope["headers"])["content-type"] = "application/json"
+        headers = [header for header in request.scope["headers"] if header[0] != b"content-type"]
+        super().__init__({**request.scope, "headers": headers})
         self._parsed = parsed
 
     async def body(self) -> bytes:
@@ -120,6 +118,8 @@ def _query_names(route: APIRoute) -> set[str]:
 
 def _check_query(request: Request, declared: set[str], options: set[str]) -> None:
     """A misspelt filter must not pass for no filter. Only a body's `options` may be repeated."""
+    if not request.scope["query_string"]:
+        return
     for name, times in Counter(name for name, _ in request.query_params.multi_items()).items():
         if name in declared and times > 1:
             why = f"`{name}` is given {times} times. Give it once."

@@ -2,7 +2,8 @@ from contextlib import suppress
 from importlib.metadata import version
 from typing import Literal
 
-from fastapi import Response
+from fastapi import Response, Security
+from fastapi.security import HTTPBearer
 from prometheus_client import CONTENT_TYPE_LATEST
 
 from app.api.access import KEYLESS, Role
@@ -55,7 +56,10 @@ async def ready(service: TheService) -> Health:
     return Health(status="ready")
 
 
-@router.get("/api/v1/service")
+# The dependency defines the scheme `key` for every route. On all of them it would cost time.
+@router.get(
+    "/api/v1/service", dependencies=[Security(HTTPBearer(scheme_name="key", auto_error=False))]
+)
 @allow(Role.ANYONE)
 async def about(service: TheService, caller: TheCaller) -> About:
     return About(
