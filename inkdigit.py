@@ -35,6 +35,7 @@ _require_own_packages()
 from app.cli.destination import new_file
 from app.cli.flags import checked
 from app.cli.inputs import files_at, find_images
+from app.errors import Conflict
 from app.exports.cells import SheetField
 from app.exports.downloads import Style, sheets_file
 from app.exports.rows import FlatRows
@@ -68,6 +69,7 @@ class Result:
 
         An empty field is None. `needs_review` names what a person should look at.
         """
+        checked(Style, False, date_order=date_order)
 
         def value(field: SheetField) -> object:
             return field.typed(date_order) if field.text else None
@@ -97,7 +99,9 @@ class Result:
         """As .xlsx, .csv or .json. `style` takes `values`, `decimal_comma` and `date_order`."""
         if (format := Path(path).suffix.lower()[1:]) not in ("xlsx", "csv", "json"):
             raise BadInput(f"The name {path} has to end in .xlsx, .csv or .json.")
-        how = checked(Style, format=format, **style)
+        how = checked(Style, False, **style | {"format": format})
+        if Path(path).is_file() and not overwrite:
+            raise Conflict(f"{path} exists already. Choose another name, or pass overwrite=True.")
         with new_file(Path(path), overwrite=overwrite) as draft, draft.open("wb") as file:
             file.writelines(sheets_file(self._batch, how))
 
@@ -116,7 +120,7 @@ def read(
     `POST /api/v1/documents`, such as `pages_per_sheet`, `min_confidence` and `columns`.
     """
     templates = [_template(each, n) for n, each in enumerate(_listed(template), start=1)]
-    how = checked(UploadOptions, template=["any"] * len(templates), **options)
+    how = checked(UploadOptions, False, template=["any"] * len(templates), **options)
     weights = Weights.from_bytes(_bytes_of(model or shipped()["reader"]))
     reader = PageReader(shipped_detector(), Recogniser(weights), how.method, how.min_confidence)
     named = [file for n, each in enumerate(_listed(files), start=1) for file in _files(each, n)]
@@ -128,12 +132,17 @@ def read(
 
 
 def _listed(given: Any) -> list[Any]:
-    is_one = isinstance(given, str | os.PathLike | bytes | Image.Image)
-    return [given] if is_one else list(given or ())
+    if given is None:
+        return []
+    is_many = isinstance(given, Iterable) and not isinstance(given, str | bytes | io.IOBase)
+    return list(given) if is_many else [given]
 
 
 def _bytes_of(source: Source) -> bytes:
-    return source if isinstance(source, bytes) else Path(source).read_bytes()
+    try:
+        return source if isinstance(source, bytes) else Path(source).read_bytes()
+    except OSError as error:
+        raise BadInput(f"{error.filename} cannot be opened: {error.strerror}.") from None
 
 
 def _template(source: Source, number: int) -> Template:
@@ -146,12 +155,17 @@ def _files(source: Source | Image.Image, number: int) -> list[File]:
         return [File(f"image {number}", partial(_encoded, source))]
     if isinstance(source, bytes):
         return [File(f"file {number}", lambda: source)]
+    if not isinstance(source, str | os.PathLike):
+        raise BadInput(f"Give paths, bytes or Pillow images, not {type(source).__name__}.")
     return files_at(find_images([Path(source)]))
 
 
 def _encoded(image: Image.Image) -> bytes:
     """A TIFF holds any mode of Pillow's without loss, and the picture's turn."""
     turn, exif = ExifTags.Base.Orientation, Image.Exif()
-    exif[turn] = image.getexif().get(turn, 1)
-    image.save(file := io.BytesIO(), "TIFF", compression="raw", exif=exif)
+    try:
+        exif[turn] = image.getexif().get(turn, 1)
+        image.save(file := io.BytesIO(), "TIFF", compression="raw", exif=exif)
+    except (OSError, ValueError) as error:  # Pillow decodes a file only now
+        raise BadInput(f"The image cannot be decoded: {error}.") from None
     return file.getvalue()

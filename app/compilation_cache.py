@@ -2,6 +2,7 @@
 
 import os
 import warnings
+from collections.abc import Callable
 from contextlib import suppress
 
 import jax
@@ -17,11 +18,8 @@ def keep_compiled_networks(settings: Settings) -> None:
     with suppress(OSError):
         for each in (settings.home, folder):  # it holds machine code, which only we may write
             each.mkdir(mode=0o700, parents=True, exist_ok=True)
-    options = {
-        "jax_compilation_cache_dir": str(folder),
-        "jax_persistent_cache_min_compile_time_secs": 0,
-    }
-    for name, value in options.items():
-        jax.config.update(name, value)  # type: ignore[no-untyped-call]
+    configure: Callable[[str, object], None] = jax.config.update
+    configure("jax_compilation_cache_dir", str(folder))
+    configure("jax_persistent_cache_min_compile_time_secs", 0)
     # JAX compiles afresh whatever it cannot read or write, so there is nothing to act on.
     warnings.filterwarnings("ignore", "Error (reading|writing) persistent compilation cache")

@@ -27,7 +27,6 @@ from app.logs import configure_logging
 from app.settings import Settings
 from app.signals import stop_on_signals
 from app.store import Store
-from app.store.models import parse_reference
 from model.errors import BadInput
 
 logger = logging.getLogger(__name__)
@@ -73,7 +72,7 @@ def _listen(settings: Settings) -> socket.socket:
 
 def _check_default_model(settings: Settings, store: Store) -> None:
     try:
-        version = store.models.find(*parse_reference(settings.default_model))
+        version = store.models.named(settings.default_model)
     except (BadInput, NotFound) as error:
         raise BadSettings(f"INKDIGIT_DEFAULT_MODEL: {error}") from None
     if version.task != "digit":

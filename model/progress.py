@@ -1,6 +1,6 @@
 """Long work is a generator: it yields progress, may be dropped midway, and returns a result."""
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -17,11 +17,11 @@ class Working:
 Work = Generator[Working, None, T]
 
 
-def finish(work: Generator[Any, None, T]) -> T:
-    """Run work whose progress nobody is watching."""
+def finish(work: Generator[Any, None, T], watch: Callable[[Any], object] = lambda _: None) -> T:
+    """Run work to its end. `watch` is given whatever it yields."""
     while True:
         try:
-            next(work)
+            watch(next(work))
         except StopIteration as stop:
             result: T = stop.value
             return result

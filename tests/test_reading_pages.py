@@ -96,7 +96,7 @@ def test_a_forms_rows_and_fields_go_into_pandas():
 
     result.save("marks.xlsx")
     assert openpyxl.load_workbook("marks.xlsx")["Sheets"]["A3"].value == "image 2"
-    with pytest.raises(inkdigit.InkdigitError, match="exists already"):
+    with pytest.raises(inkdigit.InkdigitError, match=r"exists already.*overwrite=True"):
         result.save("marks.xlsx")
 
 
@@ -111,11 +111,26 @@ def test_a_table_has_a_row_for_each_of_its_rows():
 
 @pytest.mark.parametrize(
     ("options", "words"),
-    [({}, "one of `template`"), ({"tables": True, "colums": {}}, "colums: there is no such")],
+    [
+        ({}, "one of `template`"),
+        ({"tables": True, "colums": {}}, "^colums: there is no such option.$"),
+        ({"tables": True, "min_confidence": 95}, "^min_confidence: "),
+        ({"tables": True, "columns": {"2": {"mx": 1}}}, r"^columns\['2'\]: there is no such"),
+        ({"template": "absent.ink"}, "absent.ink cannot be opened"),
+        ({"tables": True, "model": "absent.safetensors"}, "absent.safetensors cannot be opened"),
+    ],
 )
 def test_a_mistake_in_the_options_is_named(options, words):
     with pytest.raises(inkdigit.InkdigitError, match=words):
         inkdigit.read("table.jpg", **options)
+
+
+def test_an_open_file_is_refused_and_a_broken_image_gets_its_row():
+    with pytest.raises(inkdigit.InkdigitError, match="not BytesIO"):
+        inkdigit.read(io.BytesIO(b"one\ntwo"), tables=True)
+    cut_short = Image.open(io.BytesIO(Path("table.jpg").read_bytes()[:2000]))
+    [row] = inkdigit.read(cut_short, tables=True).rows()
+    assert "cannot be decoded" in row["needs_review"]
 
 
 def test_a_callers_own_module_that_hides_ours_is_named():

@@ -1,13 +1,15 @@
 """Lists, and the parameters that several routers share."""
 
 from collections.abc import AsyncIterator, Callable, Iterator
-from typing import Annotated, Generic, TypeVar
+from operator import attrgetter
+from typing import Annotated, Any, Generic, TypeVar
 from urllib.parse import quote
 
 from fastapi import Path
 from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field
 
+from app.serving.executors import DatabaseExecutor
 from app.serving.service import Service
 from app.store.ids import ID_PATTERN
 
@@ -29,10 +31,16 @@ class Paging(BaseModel, frozen=True):
     cursor: str | None = Field(None, pattern=ID_PATTERN, description="A page's `next_cursor`.")
 
 
-def page_of(found: list[T], limit: int, cursor: Callable[[T], str]) -> Paged[T]:
-    """`found` is the result of asking for one more than `limit`."""
-    more = len(found) > limit
-    return Paged(items=found[:limit], next_cursor=cursor(found[limit - 1]) if more else None)
+async def page_of(
+    database: DatabaseExecutor,
+    find: Callable[[int, str | None], list[T]],
+    paging: Paging,
+    cursor: Callable[[Any], str] = attrgetter("id"),
+) -> Paged[T]:
+    """`find` takes a limit and a cursor. One more is asked for, to learn whether any follow."""
+    found = await database.run(find, paging.limit + 1, paging.cursor)
+    items = found[: paging.limit]
+    return Paged(items=items, next_cursor=cursor(items[-1]) if found[paging.limit :] else None)
 
 
 async def download(

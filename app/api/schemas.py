@@ -8,6 +8,7 @@ from pydantic.json_schema import SkipJsonSchema
 
 from app.api.problems import invalid
 from app.api.submissions import FileBody, Ink, InkBody
+from app.names import Name
 from app.serving.requests import (
     MAX_BATCH_ITEMS,
     PredictOptions,
@@ -16,7 +17,6 @@ from app.serving.requests import (
     TableOptions,
     UploadOptions,
 )
-from app.store.entries import Name
 from model.errors import BadInput, TooLarge
 
 Row = Annotated[list[Annotated[int, Field(ge=0, le=255)]], Field(min_length=28, max_length=28)]

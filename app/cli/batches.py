@@ -1,24 +1,21 @@
 """A batch of pages to one file, read here or through a service."""
 
-import json
 import re
 import shlex
-import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from app.cli.destination import Destination
 from app.cli.flags import checked
 from app.cli.inputs import files_at, name_of
 from app.cli.offline import reader_engine
-from app.cli.output import follow, print_bytes, print_table, printable
-from app.cli.overlays import drawer
-from app.cli.remote import RemoteService
-from app.exports.downloads import Style, sheets_file
+from app.cli.output import follow, print_bytes, print_table, printable, tell
+from app.exports.cells import SheetField
+from app.exports.downloads import Sheets, Style, sheets_file
 from app.exports.headings import field_headings
+from app.exports.sheets import Sheet
 from app.exports.summary import BatchSummary
 from app.serving.requests import UploadOptions
 from model.digests import digest_of
@@ -27,9 +24,10 @@ from model.pages.batch import LocalBatch
 from model.pages.files import File
 from model.pages.layouts import Layouts
 from model.pages.templates.template import Template
+from model.progress import finish
+from model.schema import Reading
 
-Download = Callable[[Style], Iterator[bytes]]
-Json = dict[str, Any]
+Download = Callable[[Style], Generator[bytes, None, BatchSummary]]
 
 PROBLEMS_SHOWN = 10
 IDS_SHOWN = 25
@@ -47,8 +45,10 @@ def read_batch(
     files = files_at(paths)
     name = options.batch or f"{name_of(Path(paths[0].name))[:200]} {_digest(files)[:6]}"
     with ExitStack() as stack:
-        draw = drawer(overlay := stack.enter_context(to.opened()), paths, options.page)
+        draw = stack.enter_context(to.opened(paths, options.page))
         if url:
+            from app.cli.remote import RemoteService
+
             service = stack.enter_context(RemoteService(url, key))
             stored = [
                 service.add_template(_template(each)) if Path(each).is_file() else each
@@ -62,13 +62,11 @@ def read_batch(
             reader = reader_engine(options.model).reader_for(options)
             work, download = batch.read(reader, files, options.page), partial(sheets_file, batch)
         if repeats := follow(work):
-            _tell(f"Already in the batch, and not added again: {', '.join(repeats)}")
-        summary = _deliver(download, style, to)
-        if overlay:
-            draw(cell for sheet in _json(download)["sheets"] for cell in _cells(sheet))
+            tell(f"Already in the batch, and not added again: {', '.join(repeats)}")
+        summary = _deliver(download, style, to, draw)
     if url:
-        _tell(service.invitation(name))
-        _tell(f"Or: inkdigit fetch {shlex.quote(name)} --url {url} -o corrected.xlsx")
+        tell(service.invitation(name))
+        tell(f"Or: inkdigit fetch {shlex.quote(name)} --url {url} -o corrected.xlsx")
     if failed := summary.pages.get("failed"):
         raise BadInput(f"{failed} of the files or pages could not be read. Their rows say why.")
     if not summary.pages.get("read"):
@@ -76,9 +74,11 @@ def read_batch(
 
 
 def fetch_batch(batch: str, to: Destination, url: str, key: str | None) -> None:
+    from app.cli.remote import RemoteService
+
     style = _style(to)
-    with RemoteService(url, key) as service, to.opened():
-        _deliver(partial(service.download, batch=batch), style, to)
+    with RemoteService(url, key) as service, to.opened() as draw:
+        _deliver(partial(service.download, batch=batch), style, to, draw)
 
 
 def _style(to: Destination) -> Style:
@@ -102,18 +102,27 @@ def _template(path: str) -> Template:
         raise BadInput(f"{path}: {error} `inkdigit templates make` writes such files.") from None
 
 
-def _deliver(download: Download, style: Style, to: Destination) -> BatchSummary:
-    if to.format == "table":
-        _print_sheets(_json(download))
-    else:
-        for piece in download(style):
-            print_bytes(piece)
-    summary = BatchSummary.model_validate_json(b"".join(download(Style(format="summary"))))
+def _deliver(
+    download: Download, style: Style, to: Destination, draw: Callable[[Iterable[Reading]], object]
+) -> BatchSummary:
+    if to.format != "table":
+        summary = finish(download(style), print_bytes)
+    if to.format == "table" or to.overlay:
+        batch = Sheets.model_validate_json(b"".join(download(Style(format="json"))))
+        summary = batch.summary
+        draw(
+            Reading(f.text, f.verdict, f.doubt, None, corners=f.corners, printed=f.printed)
+            for sheet in batch.sheets
+            for _, f in sheet.named_fields()
+            if f.verdict
+        )
+        if to.format == "table":
+            _print_sheets(batch)
     for each in summary.problems[:PROBLEMS_SHOWN]:
-        _tell(f"{each.sheet}: {each.problem}")
+        tell(f"{each.sheet}: {each.problem}")
     if (more := len(summary.problems) - PROBLEMS_SHOWN) > 0:
-        _tell(f"…and {more} more problems.")
-    _tell(" ".join(f"{fact}: {_briefly(value)}." for fact, value in summary.facts()))
+        tell(f"…and {more} more problems.")
+    tell(" ".join(f"{fact}: {_briefly(value)}." for fact, value in summary.facts()))
     return summary
 
 
@@ -124,36 +133,21 @@ def _briefly(value: int | list[str]) -> str:
     return ", ".join(value[:IDS_SHOWN]) + more
 
 
-def _json(download: Download) -> Json:
-    return dict(json.loads(b"".join(download(Style(format="json")))))
-
-
-def _cells(sheet: Json) -> list[Json]:
-    in_tables = (cell for table in sheet["tables"] for row in table for cell in row if cell)
-    return [*sheet["fields"].values(), *in_tables]
-
-
-def _print_sheets(batch: Json) -> None:
+def _print_sheets(batch: Sheets) -> None:
     """A question mark follows whatever a person should look at."""
 
-    def shown(cell: Json | None) -> str:
-        return cell["text"] + "?" * bool(cell["doubt"]) if cell else ""
+    def shown(cell: SheetField | None) -> str:
+        return cell.text + ("?" if cell.doubt else "") if cell else ""
 
-    def row(sheet: Json) -> list[str]:
-        texts = sheet["details"] | {name: shown(cell) for name, cell in sheet["fields"].items()}
-        return [sheet["reference"], *map(texts.get, batch["columns"])]
+    def row(sheet: Sheet) -> list[str | None]:
+        texts = sheet.details | {name: shown(cell) for name, cell in sheet.fields.items()}
+        return [sheet.reference, *map(texts.get, batch.columns)]
 
-    if batch["columns"]:
-        print_table(
-            ["file", *field_headings(batch["columns"], ours=["file"])], map(row, batch["sheets"])
-        )
-    for sheet in batch["sheets"]:
-        for number, table in enumerate(sheet["tables"], start=1):
-            print(printable(f"{sheet['reference']}, table {number}"), flush=True)
+    if batch.columns:
+        print_table(["file", *field_headings(batch.columns, ["file"])], map(row, batch.sheets))
+    for sheet in batch.sheets:
+        for number, table in enumerate(sheet.tables, start=1):
+            print(printable(f"{sheet.reference}, table {number}"), flush=True)
             numbers = [str(column + 1) for column in range(len(table[0]))]
             print_table(numbers, ([shown(cell) for cell in cells] for cells in table))
             print()
-
-
-def _tell(news: str) -> None:
-    print(printable(news), file=sys.stderr)

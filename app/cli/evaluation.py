@@ -12,7 +12,6 @@ from model.errors import BadInput
 from model.progress import Work
 
 if TYPE_CHECKING:
-    from app.settings import Settings
     from model.evaluation.assessment import Assessment, Exam
     from model.nets.weights import Weights
 
@@ -50,9 +49,7 @@ def evaluate(
 ) -> None:
     """Measure a digit model on digits, or a reader on fields, forms and tables."""
     from app.cli.offline import load_model
-    from app.settings import load_settings
 
-    settings = load_settings()
     _, weights = load_model(model)
     if weights.card.task == "reader":
         from app.cli.reader_evaluation import evaluate_reader
@@ -64,17 +61,11 @@ def evaluate(
         raise typer.BadParameter(
             "several sets, --baseline, --digits-only and --method are for a reader."
         )
-    return _evaluate_digits(settings, model, weights, sets[0], output, overwrite, as_json)
+    return _evaluate_digits(model, weights, sets[0], output, overwrite, as_json)
 
 
 def _evaluate_digits(
-    settings: "Settings",
-    model: str,
-    weights: "Weights",
-    labelled: str,
-    output: Path,
-    overwrite: bool,
-    as_json: bool,
+    model: str, weights: "Weights", labelled: str, output: Path, overwrite: bool, as_json: bool
 ) -> None:
     from model.evaluation import pictures
     from model.evaluation.assessment import assess
@@ -83,26 +74,27 @@ def _evaluate_digits(
     classifier = Classifier(weights)
     names = ("report.json", "confusion.png", "rejection.png", "mistakes.png")
     with new_files(output, names, overwrite=overwrite) as (report, confusion, rejection, mistakes):
-        exam = follow(_exam(settings, labelled))
+        exam = follow(_exam(labelled))
         assessment = assess(classifier, weights.card.calibration, exam)
         report.write_text(assessment.model_dump_json(indent=1) + "\n", "utf-8")
         pictures.confusion_matrix(assessment).savefig(confusion, format="png")
         pictures.rejection_plot({"": assessment.rejection}).savefig(rejection, format="png")
         pictures.mistake_sheet(assessment).savefig(mistakes, format="png")
     if as_json:
-        return print_json(assessment.model_dump(mode="json"))
+        return print_json(assessment)
     print_table((model, exam.name), _summary(assessment))
     return print(f"The report and its pictures are in {printable(str(output))}.")
 
 
-def _exam(settings: "Settings", labelled: str) -> Work["Exam"]:
+def _exam(labelled: str) -> Work["Exam"]:
     from app.jobs.planning import files_at_hand
+    from app.settings import load_settings
     from model.data import mnist
     from model.data.labelled import read_labelled
     from model.evaluation.assessment import Exam
 
     if labelled.lower() == "mnist":
-        sources = files_at_hand(settings)
+        sources = files_at_hand(load_settings())
         yield from mnist.download(sources.mnist_dir, sources.mnist_mirrors)
         return Exam.of_frames("mnist_test", mnist.load(sources.mnist_dir, "test"))
     path = Path(labelled)

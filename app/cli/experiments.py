@@ -49,7 +49,7 @@ def reproduce(
         titles = {name: experiment.title for name, experiment in EXPERIMENTS.items()}
         return print_json(titles) if as_json else print_table(("name", "shows"), titles.items())
 
-    experiments, documents = chosen(names or []), {}
+    experiments, results = chosen(names or []), {}
     files = {name: (f"{name}.json", f"{name}.png") for name in experiments}
     for file in chain.from_iterable(files.values()):
         check_replaceable(output / file, overwrite=overwrite)
@@ -68,7 +68,7 @@ def reproduce(
         for name, experiment in experiments.items():
             with new_files(output, files[name], overwrite=overwrite) as (table, picture):
                 findings = follow(experiment.run(lab)).save(table, picture, quick=quick)
-            documents[name] = findings.model_dump(mode="json")
+            results[name] = findings
             if not as_json:
                 print(f"{experiment.title}\n{findings.method}\n")
                 for columns, *rows in (each.as_text() for each in findings.tables):
@@ -76,4 +76,4 @@ def reproduce(
                 print(printable(f"\nWrote {output / name}.json and .png\n"), flush=True)
         if page:
             draft.write_text(render_page(output, page.parent), "utf-8")
-    return print_json(documents) if as_json else None
+    return print_json(results) if as_json else None

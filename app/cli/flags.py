@@ -2,7 +2,6 @@
 
 import json
 import re
-import sys
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -11,7 +10,7 @@ from typing import Any, TypeVar
 import typer
 from pydantic import BaseModel, ValidationError
 
-from app.cli.output import printable
+from app.cli.output import tell
 from model.errors import BadInput
 from model.files.roster import Roster, read_roster
 from model.limits import MAX_CHARACTERS
@@ -22,11 +21,12 @@ AnyOptions = TypeVar("AnyOptions", bound=BaseModel)
 FORM_EXAMPLE = '{"score": {"box": [x, y, width, height], "format": "digits"}}'
 
 
-def checked(kind: type[AnyOptions], **given: Any) -> AnyOptions:
+def checked(kind: type[AnyOptions], as_flags: bool = True, /, **given: Any) -> AnyOptions:
+    """An error names the option as a flag, or else as the keyword that Python's callers write."""
     try:
         return kind(**{name: value for name, value in given.items() if value is not None})
     except ValidationError as error:
-        raise BadInput(_describe(error.errors()[0])) from None
+        raise BadInput(_describe(error.errors()[0], as_flags)) from None
 
 
 def read_form(path: Path) -> dict[str, Any]:
@@ -71,8 +71,7 @@ def read_choices(path: Path, column: str | None = None) -> list[str]:
 def load_roster(path: Path, column: str | None) -> Roster:
     """Says which column it took for the ids, so that a wrong choice is seen."""
     roster = read_roster(path.read_bytes(), column, name=str(path))
-    chosen = f"{path}: the ids are in the column {roster.id_column!r}, from {roster.ids[0]} on."
-    print(printable(chosen), file=sys.stderr)
+    tell(f"{path}: the ids are in the column {roster.id_column!r}, from {roster.ids[0]} on.")
     return roster
 
 
@@ -110,7 +109,7 @@ def _each_name_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return dict(pairs)
 
 
-def _describe(fault: Any) -> str:
+def _describe(fault: Any, as_flags: bool) -> str:
     match fault["loc"]:
         case ("regions", region, "[key]"):
             return f"The region {region!r} needs a name of 1 to 255 printable characters."
@@ -119,8 +118,12 @@ def _describe(fault: Any) -> str:
             return f"{where}: {_remedy(inner, fault)}."
         case ("sums", *_):
             return 'Give the sums as [{"parts": ["q1", "q2"], "total": "total"}].'
+        case ("columns", column, *inner) if not as_flags:
+            return f"columns[{column!r}]: {_remedy(inner, fault)}."
         case ("columns", column, *inner):
             return f"--column {column}: {_remedy(inner, fault)}. Write it as in 2-11.max=30."
+        case (keyword, *_) if not as_flags:
+            return f"{keyword}: {_remedy(fault['loc'], fault)}."
         case (flag, *_):
             return f"--{flag.replace('_', '-')}: {_remedy(fault['loc'], fault)}."
     return f"The options conflict: {_remedy((), fault)}."
@@ -129,6 +132,8 @@ def _describe(fault: Any) -> str:
 def _remedy(place: Sequence[str | int], fault: Any) -> str:
     """Pydantic's own words, except where they would speak of tuples and patterns."""
     match place:
+        case (_,) if fault["type"] == "extra_forbidden" and len(fault["loc"]) == 1:
+            return "there is no such option"
         case (_,) if fault["type"] == "extra_forbidden":
             return f"there is no such option. Use {', '.join(Region.model_fields)}"
         case ("box", *_):

@@ -10,7 +10,9 @@ from pathlib import Path
 from app.cli.output import printable
 from model.errors import BadInput
 from model.files.archives import is_litter, natural_order
-from model.limits import MAX_DOCUMENT_BYTES
+from model.files.documents import decode_page
+from model.files.images import Picture
+from model.limits import MAX_DOCUMENT_BYTES, PAGE_SIDE
 from model.pages.files import File
 
 
@@ -49,6 +51,10 @@ def load_image(path: Path) -> bytes:
             return file.read(MAX_DOCUMENT_BYTES + 1)  # enough to be refused
     except OSError as error:
         raise BadInput(f"The file cannot be opened: {error.strerror}.", code="unreadable") from None
+
+
+def load_page(path: Path, page: int | None) -> Picture:
+    return decode_page(load_image(path), page, PAGE_SIDE)
 
 
 def _walk(folder: Path) -> Iterator[Path]:

@@ -58,7 +58,7 @@ def create(
     with own_store() as store:
         key = store.keys.add(new)
     if as_json:
-        print_json(key.model_dump(mode="json"))
+        print_json(key)
     else:
         print(key.secret)
         print(f"Keep this {key.role} key now: it cannot be shown again.", file=sys.stderr)
@@ -70,12 +70,8 @@ def list_keys(as_json: AsJson = False, as_csv: AsCsv = False) -> None:
     format = choose_format(as_json, as_csv)
     with own_store() as store:
         every = store.keys.all()
-    show(
-        format,
-        ("name", "role", "state", "expires", "rate limit", "origins", "id"),
-        map(_row, every),
-        [key.model_dump(mode="json") for key in every],
-    )
+    columns = "name", "role", "state", "expires", "rate limit", "origins", "id"
+    show(format, columns, map(_row, every), every)
 
 
 @keys.command()

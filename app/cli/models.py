@@ -23,12 +23,8 @@ def list_versions(as_json: AsJson = False, as_csv: AsCsv = False) -> None:
     format = choose_format(as_json, as_csv)
     with own_store() as store:
         every = store.models.all()
-    show(
-        format,
-        ("model", "task", "live", "origin", "created", "digest", "errors"),
-        (_row(version) for model in every for version in model.versions),
-        [model.model_dump(mode="json") for model in every],
-    )
+    columns = "model", "task", "live", "origin", "created", "digest", "errors"
+    show(format, columns, (_row(version) for model in every for version in model.versions), every)
 
 
 @models.command()
@@ -39,8 +35,8 @@ def promote(
     ] = False,
 ) -> None:
     """Make a version the live one. Running services switch to it by themselves."""
-    from app.serving.trial import try_weights
-    from app.store.models import parse_reference
+    from app.names import parse_reference
+    from app.serving.engines import try_weights
 
     name, number = parse_reference(model)
     if number is None:
@@ -64,11 +60,10 @@ def export(
     overwrite: Overwrite = False,
 ) -> None:
     """Write a version's weights to a file."""
-    from app.store.models import parse_reference
 
     onnx = onnx or (output is not None and output.suffix.lower() == ".onnx")
     with own_store() as store:
-        version = store.models.find(*parse_reference(model))
+        version = store.models.named(model)
         suffix = "onnx" if onnx else "safetensors"
         output = output or Path(f"{version.name}-{version.version}.{suffix}")
         with new_file(output, overwrite=overwrite) as draft:
@@ -84,7 +79,7 @@ def import_weights(
     promote: Annotated[bool, typer.Option("--promote", help="Make it live.")] = False,
 ) -> None:
     """Add a weights file that inkdigit wrote, here or elsewhere, as a version."""
-    from app.serving.trial import try_weights
+    from app.serving.engines import try_weights
     from model.nets.weights import Weights
 
     try_weights(Weights.from_bytes(blob := file.read_bytes()))

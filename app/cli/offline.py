@@ -1,30 +1,28 @@
 """The models of a command that reads in its own process. It needs no database, and logs nothing."""
 
-from contextlib import closing
-from datetime import UTC, datetime
 from pathlib import Path
 
-from app.bootstrap import open_store
+from app.cli.own_store import own_store
 from app.compilation_cache import keep_compiled_networks
 from app.errors import NotFound
-from app.serving.engines import DEFAULT_READER, ReaderEngine, for_numbers, make_engine
+from app.names import ModelId, parse_reference
+from app.serving.engines import DEFAULT_READER, ReaderEngine, make_engine, of_kind
 from app.settings import load_settings
-from app.store.models import Version, parse_reference
 from model.digests import digest_of
 from model.nets.weights import Weights
 from model.pretrained import shipped
 
 
-def load_model(reference: str | None) -> tuple[Version, Weights]:
+def load_model(reference: str | None) -> tuple[ModelId, Weights]:
     """A weights file; or a model of the database, if there is one; or else a shipped model."""
     settings = load_settings()
     keep_compiled_networks(settings)
     if reference and reference.endswith(".safetensors"):
         return _from_file(Path(reference))
     if settings.database_url or settings.database_file.exists():
-        with closing(open_store(settings)) as store:
+        with own_store() as store:
             reference = reference or store.models.default() or settings.default_model
-            version = store.models.find(*parse_reference(reference))
+            version = store.models.named(reference)
             return version, store.models.weights(version)
     name, number = parse_reference(reference or settings.default_model)
     if name not in shipped() or number not in (None, 1):
@@ -36,11 +34,9 @@ def load_model(reference: str | None) -> tuple[Version, Weights]:
 
 
 def reader_engine(reference: str | None) -> ReaderEngine:
-    return for_numbers(make_engine(*load_model(reference or DEFAULT_READER)))
+    return of_kind(ReaderEngine, make_engine(*load_model(reference or DEFAULT_READER)))
 
 
-def _from_file(path: Path) -> tuple[Version, Weights]:
-    weights = Weights.from_bytes(blob := path.read_bytes())
-    stored = {"id": 0, "live": True, "origin": "uploaded", "created_at": datetime.now(UTC)}
-    named = {"name": path.stem, "version": 1, "digest": digest_of(blob), "task": weights.card.task}
-    return Version.model_validate({**stored, **named, "got_worse": False, "card": {}}), weights
+def _from_file(path: Path) -> tuple[ModelId, Weights]:
+    blob = path.read_bytes()
+    return ModelId(name=path.stem, version=1, digest=digest_of(blob)), Weights.from_bytes(blob)

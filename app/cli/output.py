@@ -3,11 +3,12 @@
 import sys
 from collections.abc import Iterable, Sequence
 from contextlib import closing
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Literal, TypeVar
 
 import typer
 
-from model.progress import Work, Working
+from model.progress import Work, Working, finish
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -28,27 +29,24 @@ def choose_format(as_json: bool, as_csv: bool = False) -> Format:
     return "json" if as_json else "csv" if as_csv else "table"
 
 
-def show(format: str, columns: Sequence[str], rows: Iterable[Row], document: object) -> None:
-    """`document` is what JSON shows in place of the rows."""
+def show(format: str, columns: Sequence[str], rows: Iterable[Row], as_json: object) -> None:
+    """`as_json` is what JSON shows in place of the rows."""
     if format == "json":
-        print_json(document)
+        print_json(as_json)
     elif format == "csv":
-        print_csv([columns, *rows])
+        from app.exports.csv_text import BOM, csv_lines
+
+        print_bytes((BOM + csv_lines([columns, *rows])).encode())
     else:
         print_table(columns, rows)
 
 
-def print_json(document: object) -> None:
+def print_json(value: object) -> None:
+    """Plain data, in which there may be pydantic's models."""
     import orjson
 
     options = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY
-    print_bytes(orjson.dumps(document, option=options))
-
-
-def print_csv(rows: Iterable[Row]) -> None:
-    from app.exports.csv_text import BOM, csv_lines
-
-    print_bytes((BOM + csv_lines(rows)).encode())
+    print_bytes(orjson.dumps(value, lambda model: model.model_dump(mode="json"), options))
 
 
 def print_table(columns: Sequence[str], rows: Iterable[Row]) -> None:
@@ -94,12 +92,11 @@ def show_stage(bars: "Progress", event: Working) -> None:
 def follow(work: Work[T]) -> T:
     """Run work to its end under a progress bar."""
     with closing(work), progress_bars() as bars:
-        while True:
-            try:
-                show_stage(bars, next(work))
-            except StopIteration as stop:
-                result: T = stop.value
-                return result
+        return finish(work, partial(show_stage, bars))
+
+
+def tell(news: str) -> None:
+    print(printable(news), file=sys.stderr)
 
 
 def printable(text: str) -> str:

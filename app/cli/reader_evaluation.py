@@ -1,6 +1,5 @@
 """`evaluate` for a reader: one table of figures, a report, and a sheet of misses for each set."""
 
-import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -9,7 +8,7 @@ from pydantic import ValidationError
 from app.cli.destination import new_files
 from app.cli.flags import checked
 from app.cli.inputs import name_of
-from app.cli.output import Row, follow, percent, print_json, print_table, printable
+from app.cli.output import Row, follow, percent, print_json, print_table, printable, tell
 from app.serving.requests import ReaderOptions
 from model.errors import BadInput
 from model.evaluation.baseline import changed_readings, worse_figures
@@ -46,9 +45,9 @@ def evaluate_reader(
             result = follow(measure(reader, path, "digits" if name in digits_only else None))
             report.sets[name] = result
             if result.error:
-                _tell(f"{name} cannot be read: {result.error}")
+                tell(f"{name} cannot be read: {result.error}")
             for warning in result.warnings:
-                _tell(f"{name}: {warning}")
+                tell(f"{name}: {warning}")
             miss_sheet(result.fields).savefig(sheet, format="png")
         if all(result.error for result in report.sets.values()):
             raise BadInput("No set could be read.")
@@ -101,16 +100,12 @@ def _hold_to(earlier: ReaderReport, report: ReaderReport) -> None:
     if not (shared := [name for name in report.sets if name in earlier.sets]):
         raise BadInput(f"The baseline has none of these sets, only {', '.join(earlier.sets)}.")
     if alone := report.sets.keys() ^ earlier.sets.keys():
-        _tell(f"In only one of the two runs, and not compared: {', '.join(sorted(alone))}.")
+        tell(f"In only one of the two runs, and not compared: {', '.join(sorted(alone))}.")
     changes, losses = [], []
     for name in shared:
         old, new = earlier.sets[name], report.sets[name]
         changes += [f"{name}: {line}" for line in changed_readings(old, new)]
         losses += [f"Worse: {name}: {line}" for line in worse_figures(old, new)]
-    _tell("\n".join(changes + losses) or "Every reading is as in the baseline.")
+    tell("\n".join(changes + losses) or "Every reading is as in the baseline.")
     if losses:
         raise BadInput(f"{len(losses)} of the figures got worse than in the baseline.")
-
-
-def _tell(news: str) -> None:
-    print(printable(news), file=sys.stderr)

@@ -1,9 +1,8 @@
 """Reading through a running service, which logs the files as one batch."""
 
 import json
-import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable
 from contextlib import ExitStack
 from typing import Any
 from urllib.parse import quote
@@ -11,10 +10,10 @@ from urllib.parse import quote
 import httpx
 
 from app.admin_key import find_admin_key
-from app.cli.output import printable
 from app.errors import Unavailable
 from app.exports.downloads import Style
-from app.serving.requests import PredictOptions, ReadOptions, UploadOptions
+from app.exports.summary import BatchSummary
+from app.serving.requests import PredictOptions, ReadOptions, Submission, UploadOptions
 from app.settings import load_settings
 from model.digests import digest_of
 from model.errors import BadInput, InkdigitError
@@ -46,80 +45,78 @@ class RemoteService(ExitStack):
             trust_env=base.host not in LOOPBACK,  # a proxy has a loopback of its own
         )
         self._client = self.enter_context(client)
-        self._documents: dict[str, int] = {}  # their counts of pages
+        self._upload_id = ""  # of one that `read` has sent
 
     def invitation(self, batch: str) -> str:
         page = f"{str(self._client.base_url).rstrip('/')}/#history/review"
         return f"Review and export this batch at {page}?batch={quote(batch, safe='')}"
 
-    def answer(
-        self, options: PredictOptions | ReadOptions, image: bytes, name: str
-    ) -> dict[str, Any]:
+    def answer(self, options: PredictOptions | ReadOptions, sent: Submission) -> dict[str, Any]:
         """Under a key made of the request, so that running the command again logs nothing twice."""
         route = "read" if isinstance(options, ReadOptions) else "predict"
-        fields = options.model_dump(mode="json", exclude_unset=True) | {"reference": name[-255:]}
-        headers = {"Idempotency-Key": digest_of(route, fields, image)}
-        response = self._upload(route, image, fields, headers)
-        return _holding(response, "verdict")
+        fields = options.model_dump(mode="json", exclude_unset=True)
+        fields["reference"] = str(sent.reference)[-255:]
+        headers = {"Idempotency-Key": digest_of(route, fields, sent.content)}
+        return _holding(self._upload(route, sent.content, fields, headers), "verdict")
 
     def add_template(self, template: Template) -> str:
         """A file that the service has already makes no new version."""
         name, file = template.name, template.to_bytes()
-        for known in _holding(self._send("GET", "templates"), "items")["items"]:
-            if (known["name"], known["digest"]) in (
-                (name, template.digest),
-                (name, digest_of(file)),
-            ):
+        digests = template.digest, digest_of(file)
+        for known in self._get("templates", "items")["items"]:
+            if known["name"] == name and known["digest"] in digests:
                 return str(known["id"])
         return str(_holding(self._upload("templates", file, {"name": name}), "id")["id"])
 
     def read(self, files: Iterable[File], options: UploadOptions, batch: str) -> Work[list[str]]:
         """Returns the names of the files that the batch had already."""
         fields, duplicates = options.model_dump(mode="json", exclude_unset=True), []
+        totals: dict[str, int] = {}  # each upload's count of pages
         for file in files:  # one at a time, so that the batch is in their order
             yield Working("sending the files", 0, 0)
             named = fields | {"batch": batch, "reference": str(file.name)[-255:]}
             try:
-                document = _holding(self._upload("documents", file.load(), named), "total")
-            except BadInput as error:  # an empty file in its place gives it a row
-                print(printable(f"{file.name}: {error}"), file=sys.stderr)
-                document = _holding(self._upload("documents", b"", named), "total")
-            self._documents[document["id"]] = document["total"]
-            duplicates += document["duplicates"]
-        before, total = 0, sum(self._documents.values())
-        for id, pages in self._documents.items():
-            while (done := self._pages_done(id)) is not None:
-                yield Working("a worker is reading pages", before + done, total)
+                upload = _holding(self._upload("documents", file.load(), named), "total")
+            except BadInput as error:
+                named["unreadable"] = " ".join(str(error).split())[:1000]
+                upload = _holding(self._upload("documents", b"", named), "total")
+            self._upload_id, totals[upload["id"]] = upload["id"], upload["total"]
+            duplicates += upload["duplicates"]
+        before, total = 0, sum(totals.values())
+        for id, pages in totals.items():
+            while (now := self._get(f"documents/{id}", "state", pages=False))["state"] != "done":
+                yield Working("a worker is reading pages", before + now["done"], total)
                 time.sleep(POLL_SECONDS)
             before += pages
-        while self._has_unread_pages():  # which an earlier run sent
+        while self._summary().pages.keys() & UNREAD:  # pages that an earlier run sent
             yield Working("a worker is reading pages", 0, 0)
             time.sleep(4 * POLL_SECONDS)
         return duplicates
 
-    def download(self, style: Style, batch: str | None = None) -> Iterator[bytes]:
+    def download(
+        self, style: Style, batch: str | None = None
+    ) -> Generator[bytes, None, BatchSummary]:
         """Of that batch, or of the one that `read` has just sent."""
-        # By way of a document, a client's key may have what it sent. All else takes a reviewer's.
-        document = self._a_document_of(batch) if batch else next(iter(self._documents))
-        path = f"documents/{document}/sheets" if document else "sheets"
-        query = style.model_dump(exclude_none=True) | ({} if document else {"batch": batch})
+        if batch:
+            found = self._get("piles", "items", batch=batch)["items"]
+            self._upload_id = found[0]["document"] if found else ""
+        yield self._sheets(style, batch)
+        return self._summary(batch)
+
+    def _summary(self, batch: str | None = None) -> BatchSummary:
+        return BatchSummary.model_validate_json(self._sheets(Style(format="summary"), batch))
+
+    def _sheets(self, style: Style, batch: str | None) -> bytes:
+        # By way of an upload, a client's key may have what it sent. All else takes a reviewer's.
+        path = f"documents/{self._upload_id}/sheets" if self._upload_id else "sheets"
+        query = style.model_dump(exclude_none=True) | ({} if self._upload_id else {"batch": batch})
         response = self._send("GET", path, params=query)
         if not response.is_success or "html" in response.headers.get("Content-Type", ""):
             raise _refusal(response)
-        yield response.content
+        return response.content
 
-    def _a_document_of(self, batch: str) -> str | None:
-        found = _holding(self._send("GET", "piles", params={"batch": batch}), "items")["items"]
-        return str(found[0]["document"]) if found else None
-
-    def _has_unread_pages(self) -> bool:
-        summary = json.loads(b"".join(self.download(Style(format="summary"))))
-        return any(state in summary["pages"] for state in UNREAD)
-
-    def _pages_done(self, id: str) -> int | None:
-        """None once they all are."""
-        document = _holding(self._send("GET", f"documents/{id}?pages=false"), "state")
-        return None if document["state"] == "done" else int(document["done"])
+    def _get(self, path: str, key: str, **query: Any) -> dict[str, Any]:
+        return _holding(self._send("GET", path, params=query), key)
 
     def _upload(
         self, path: str, file: bytes, options: dict[str, Any], headers: dict[str, str] | None = None

@@ -1,25 +1,26 @@
 """One digit or one number from each file, with a row for each."""
 
-import sys
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from pydantic import TypeAdapter
+
 from app.cli import offline
 from app.cli.destination import Destination
 from app.cli.inputs import load_image, name_of
-from app.cli.output import Row, percent, progress_bars, show
-from app.cli.overlays import drawer
-from app.serving.engines import for_digits, make_engine
-from app.serving.replies import FieldReply, Prediction
+from app.cli.output import Row, percent, progress_bars, show, tell
+from app.serving.engines import DigitEngine, make_engine, of_kind
+from app.serving.replies import Answer
 from app.serving.requests import PredictOptions, ReadOptions, Submission
 from model.errors import BadInput
+from model.schema import Reading
 
 Reply = dict[str, Any]
-Answerer = Callable[[bytes, str], Reply]
-"""Takes an image and its name. `BadInput` blames that image; any other error ends the run."""
+Answerer = Callable[[Submission], Reply]
+"""`BadInput` blames that one image; any other error ends the run."""
 
 
 def answer_each(
@@ -33,7 +34,7 @@ def answer_each(
     column, page = ("text", options.page) if isinstance(options, ReadOptions) else ("digit", None)
     replies: list[Reply] = []
     with ExitStack() as stack:
-        draw = drawer(stack.enter_context(to.opened()), files, page)
+        draw = stack.enter_context(to.opened(files, page))
         if url:
             from app.cli.remote import RemoteService
 
@@ -49,33 +50,26 @@ def answer_each(
                 _show(replies, column, to.format)
         if to.overlay:
             _report_failures(replies)
-            draw(replies)
+            draw(TypeAdapter(list[Reading]).validate_python(replies))
     if any(reply.get("reason") == "several_digits" for reply in replies):
-        print("For an image of several digits, use `inkdigit read`.", file=sys.stderr)
+        tell("For an image of several digits, use `inkdigit read`.")
     if url and not all("error" in reply for reply in replies):
-        print(service.invitation(str(options.batch)), file=sys.stderr)
+        tell(service.invitation(str(options.batch)))
     _report_failures(replies)
 
 
 def _answer_here(options: PredictOptions | ReadOptions) -> Answerer:
-    reply_to: Callable[[Submission], Prediction | FieldReply]
     if isinstance(options, ReadOptions):
         reader = offline.reader_engine(options.model)
+        return lambda sent: _dumped(reader.read_field(sent, options))
+    classifier = of_kind(DigitEngine, make_engine(*offline.load_model(options.model)))
+    return lambda sent: _dumped(*classifier.predict([(sent, options)]))
 
-        def reply_to(sent: Submission) -> FieldReply:
-            return reader.read_field(sent, options).reply
-    else:
-        classifier = for_digits(make_engine(*offline.load_model(options.model)))
 
-        def reply_to(sent: Submission) -> Prediction:
-            [answer] = classifier.predict([(sent, options)])
-            if isinstance(answer, Exception):
-                raise answer
-            return answer.reply
-
-    return lambda image, name: reply_to(Submission("image", image, name)).model_dump(
-        mode="json", exclude_unset=True
-    )
+def _dumped(answer: Answer[Any] | Exception) -> Reply:
+    if isinstance(answer, Exception):
+        raise answer
+    return dict(answer.reply.model_dump(mode="json", exclude_unset=True))
 
 
 def _report_failures(replies: Sequence[Reply]) -> None:
@@ -91,7 +85,7 @@ def _report_failures(replies: Sequence[Reply]) -> None:
 def _attempt(answer: Answerer, file: Path) -> Reply:
     name = name_of(file)
     try:
-        return {"file": name, **answer(load_image(file), name)}
+        return {"file": name, **answer(Submission("image", load_image(file), name))}
     except BadInput as error:
         return {"file": name, "error": {"code": error.code, "detail": str(error)}}
 

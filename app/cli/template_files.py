@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from app.cli import parameters as p
-from app.cli.destination import Overwrite, new_file
+from app.cli.destination import Destination, Overwrite, new_file, new_files
 from app.cli.output import print_json
 
 templates = typer.Typer(help="Make the template of a form from a picture of one sheet.")
@@ -19,25 +19,18 @@ def propose(
     sheet: SheetFile, page: p.Page = None, overlay: p.Overlay = None, overwrite: Overwrite = False
 ) -> None:
     """Print a sheet's boxes, cells, combs and underlines as JSON, for you to name and prune."""
-    from app.cli.destination import Destination
-    from app.cli.inputs import load_image
+    from app.cli.inputs import load_page
     from app.cli.offline import reader_engine
-    from app.cli.overlays import drawer
     from model.arrays import box_of
-    from model.files.documents import decode_page
-    from model.limits import PAGE_SIDE
     from model.pages.templates.proposals import propose_fields
+    from model.schema import Reading
 
-    with Destination.of(True, False, overwrite=overwrite, overlay=overlay).opened() as draft:
-        picture = decode_page(load_image(sheet), page, PAGE_SIDE)
-        reader = reader_engine(None).reader
-        found = {
-            f"field{n}": each for n, each in enumerate(propose_fields(reader, picture), start=1)
-        }
-        drawer(draft, [sheet], page)(
-            {"text": name, "verdict": "accepted", "corners": each.corners, "printed": False}
-            for name, each in found.items()
-        )
+    to = Destination(as_json=True, as_csv=False, overwrite=overwrite, overlay=overlay)
+    with to.opened([sheet], page) as draw:
+        picture = load_page(sheet, page)
+        proposed = propose_fields(reader_engine(None).reader, picture)
+        found = {f"field{n}": each for n, each in enumerate(proposed, start=1)}
+        draw(Reading(name, "accepted", None, None, corners=f.corners) for name, f in found.items())
     regions = {
         n: {"box": box_of(f.quad), **f.constraints.model_dump(exclude_none=True)}
         for n, f in found.items()
@@ -85,9 +78,8 @@ def sample(
     """Write a generated form's template, some filled sheets and a table, to try things on."""
     from model.synthesis.sample_files import sample_files
 
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, data in sample_files().items():
-        with new_file(folder / name, overwrite=overwrite) as draft:
+    with new_files(folder, files := sample_files(), overwrite=overwrite) as drafts:
+        for draft, data in zip(drafts, files.values(), strict=True):
             draft.write_bytes(data)
     print(
         f"Try: inkdigit read --template {folder / 'form.ink'} {folder / 'scans.pdf'} -o marks.xlsx"

@@ -1,9 +1,8 @@
 """`recipes` and `train`."""
 
 import json
-import sys
 from collections.abc import Iterable
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -18,11 +17,12 @@ from app.cli.output import (
     choose_format,
     percent,
     print_json,
-    printable,
     progress_bars,
     show,
     show_stage,
+    tell,
 )
+from app.cli.own_store import own_store
 from model.progress import Working
 
 if TYPE_CHECKING:
@@ -37,7 +37,6 @@ def recipes(
     as_csv: AsCsv = False,
 ) -> None:
     """List the training recipes, or the options of one."""
-    from app.bootstrap import open_store
     from app.jobs.planning import what_is_missing
     from app.settings import load_settings
     from model.training.catalogue import RECIPES, resolve
@@ -48,7 +47,7 @@ def recipes(
         return show(format, ("option", "value"), _dotted(options), options)
 
     settings = load_settings()
-    with closing(open_store(settings)) as store:
+    with own_store() as store:
         listed = [
             each.model_dump(mode="json") | {"missing": what_is_missing(store, settings, each)}
             for each in RECIPES.values()
@@ -77,7 +76,6 @@ def train(
     as_json: AsJson = False,
 ) -> None:
     """Train here and now, making a new version of a model. No service need be running."""
-    from app.bootstrap import open_store
     from app.cli.flags import parse_changes
     from app.jobs.worker import train_here
     from app.settings import load_settings
@@ -85,8 +83,8 @@ def train(
 
     settings, overrides = load_settings(), parse_changes(changes or ())
     for finding in take_census(dataset).findings if dataset else ():
-        print(printable(finding), file=sys.stderr)
-    with closing(open_store(settings)) as store:
+        tell(finding)
+    with own_store() as store:
         with ExitStack() as stack:
             draft = output and stack.enter_context(new_file(output, overwrite=overwrite))
             watch = partial(show_progress, stack.enter_context(progress_bars()))

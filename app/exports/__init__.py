@@ -1,1 +1,1 @@
-"""From the log to a spreadsheet: pages are collated into sheets, checked, and written out."""
+"""From a batch to a spreadsheet: pages are collated into sheets, checked, and written out."""

@@ -1,6 +1,6 @@
 """Files to download, made a piece at a time, so that no transaction is long."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from functools import partial
 from itertools import islice
 from typing import Literal
@@ -41,7 +41,15 @@ class Style(BaseModel, frozen=True, use_attribute_docstrings=True):
     """Only the sheet that has this page."""
 
 
-def sheets_file(source: Batch, style: Style) -> Iterator[bytes]:
+class Sheets(BaseModel):
+    """A batch as JSON. `sheets_file` writes it a piece at a time."""
+
+    columns: list[str]
+    sheets: list[Sheet]
+    summary: BatchSummary
+
+
+def sheets_file(source: Batch, style: Style) -> Generator[bytes, None, BatchSummary]:
     """A piece may be empty: it is only a pause in the work."""
     batch = BatchSheets(source, style.sheet)
     summary = BatchSummary.before(batch)
@@ -63,6 +71,7 @@ def sheets_file(source: Batch, style: Style) -> Iterator[bytes]:
         case "summary":
             yield from (b"" for _ in pieces)
             yield summary.model_dump_json().encode()
+    return summary
 
 
 def _pieces(batch: BatchSheets, summary: BatchSummary) -> Iterator[list[Sheet]]:
@@ -74,10 +83,8 @@ def _pieces(batch: BatchSheets, summary: BatchSummary) -> Iterator[list[Sheet]]:
 
 
 def _csv(batch: BatchSheets, pieces: Iterable[list[Sheet]], style: Style) -> Iterator[bytes]:
-    rows, delimiter = (
-        FlatRows(batch, partial(_shown, style=style)),
-        ";" if style.decimal_comma else ",",
-    )
+    rows = FlatRows(batch, partial(_shown, style=style))
+    delimiter = ";" if style.decimal_comma else ","
     yield (BOM + csv_lines([rows.headings], delimiter)).encode()
     for piece in pieces:
         yield csv_lines((row for sheet in piece for row in rows.of(sheet)), delimiter).encode()

@@ -158,10 +158,8 @@ class BatchSheets:
 
 def _loose_sheet(page: Page) -> Sheet:
     fields = {
-        field.name or WHOLE_IMAGE: sheet_field(
-            field, None if field.id == page.id else page.id, Form()
-        )
-        for field in page.fields
+        f.name or WHOLE_IMAGE: sheet_field(f, None if f.id == page.id else page.id, Form())
+        for f in page.fields
     }
     return Sheet(id=page.id, reference=page.reference, fields=fields)
 

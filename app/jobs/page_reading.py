@@ -3,25 +3,50 @@
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import lru_cache
 
 from app.jobs.attempt import Attempt
 from app.jobs.deadlines import run_within
-from app.jobs.open_files import OpenFiles
-from app.serving.engines import ReaderEngine, for_numbers, make_engine
+from app.serving.engines import ReaderEngine, make_engine, of_kind
 from app.serving.recording import Requester, kept_of, new_entries
 from app.serving.template_cache import TemplateCache
 from app.store import Store
-from app.store.models import parse_reference
 from app.store.record import Scope
-from app.store.uploads import PageJob
+from app.store.uploads import PageJob, Uploads
 from model.errors import TooLarge
+from model.files.documents import Document
 from model.pages.layouts import Layouts, Regions, Tables
 from model.progress import Working
 from model.schema import Page
 
 PAGE_SECONDS = 600  # by the clock: far more than the largest table takes on a busy host
 MODELS_HELD = 4  # batches take turns, and each may name another reader
+FILES_HELD = 4
+
+
+class OpenFiles:
+    """The uploaded files that stay open while batches take turns, since opening one is slow."""
+
+    def __init__(self, uploads: Uploads) -> None:
+        self._uploads, self._open = uploads, dict[str, Document]()
+
+    def get(self, id: str) -> Document:
+        if id not in self._open:
+            if len(self._open) == FILES_HELD:
+                # The newest goes. In a round robin, dropping the oldest would miss every time.
+                self._open.popitem()[1].close()
+            self._open[id] = Document(self._uploads.file(id))
+        return self._open[id]
+
+    def close_finished(self) -> None:
+        for id in list(self._open):
+            if not self._uploads.has_queued_pages(id):
+                self._open.pop(id).close()
+
+    def close(self) -> None:
+        while self._open:
+            self._open.popitem()[1].close()
 
 
 class PageTask(ExitStack):
@@ -36,7 +61,7 @@ class PageTask(ExitStack):
 
     def __call__(self, attempt: Attempt) -> Iterator[Working]:
         # Whatever hangs outside the reading itself, the lease lapses and another worker tries.
-        attempt.heartbeat.deadline = time.monotonic() + 2 * PAGE_SECONDS
+        attempt.deadline = time.monotonic() + 2 * PAGE_SECONDS
         yield Working("reading", 0, 1)
         store, started = self._store, time.perf_counter()
         retry_during_outage = attempt.retry_during_outage
@@ -57,7 +82,8 @@ class PageTask(ExitStack):
         self._store.pages.form.cache_clear()
 
     def _read_in_time(self, engine: ReaderEngine, job: PageJob) -> Page:
-        files, reader = self._files, engine.reader_for(job.how)
+        files, how = self._files, job.how
+        reader = replace(engine.reader, method=how.method, min_confidence=how.min_confidence)
 
         def read() -> Page:
             return reader.read_page(files.get(job.file), job.page, self._layouts(job))
@@ -65,7 +91,7 @@ class PageTask(ExitStack):
         try:
             return run_within(PAGE_SECONDS, read, files.close)
         except TimeoutError:
-            self._files = OpenFiles(self._store.documents)  # the stuck thread keeps the old ones
+            self._files = OpenFiles(self._store.uploads)  # the stuck thread keeps the old ones
             raise TooLarge(
                 f"The page was not read within {PAGE_SECONDS} seconds. Send it again."
             ) from None
@@ -77,5 +103,5 @@ class PageTask(ExitStack):
         return [Regions(job.how.regions) if job.how.regions else Tables(form.cells, form.columns)]
 
     def _load_engine(self, reference: str) -> ReaderEngine:
-        version = self._store.models.find(*parse_reference(reference))
-        return for_numbers(make_engine(version, self._store.models.weights(version)))
+        version = self._store.models.named(reference)
+        return of_kind(ReaderEngine, make_engine(version, self._store.models.weights(version)))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from app.jobs.attempt import Attempt
 from app.jobs.planning import corrections_for, files_at_hand
-from app.serving.trial import try_weights
+from app.serving.engines import try_weights
 from app.store.trainings import Job
 from model.errors import MissingData
 from model.training.events import Finished, PassDone, Working
@@ -36,9 +36,8 @@ def train_model(
     for event in train(recipe, sources, checkpoint):
         if isinstance(event, Finished):
             try_weights(event.weights)  # a name's first version goes live by itself
-            version = retry_during_outage(
-                trainings.finish, lease, recipe.model, event.weights.to_bytes()
-            )
+            file = event.weights.to_bytes()
+            version = retry_during_outage(trainings.finish, lease, recipe.model, file)
             logger.info("Job %s made %s.", job.id, version)
             return
         if isinstance(event, PassDone):

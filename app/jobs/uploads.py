@@ -8,7 +8,6 @@ from app.serving.requests import Submission, UploadOptions
 from app.serving.template_cache import TemplateCache
 from app.store import Store
 from app.store.ids import new_ids
-from app.store.models import parse_reference
 from app.store.pages import NewPages
 from app.store.record import Scope
 from app.store.uploads import Instructions, Upload
@@ -32,7 +31,7 @@ def submit(
     how = _instructions(store, options, scope)
     layouts: Layouts = [templates.get(id) for id in how.templates] or [options.layout]
     form = Form.of(layouts, options.pages_per_sheet)
-    files = (File(each.reference, partial(bytes, each.content)) for each in sent)
+    files = (File(each.reference, partial(_content, each, options)) for each in sent)
     pages: list[Page] = []
     stored: dict[str, str] = {}
     try:
@@ -54,9 +53,15 @@ def submit(
     return upload.model_copy(update={"duplicates": duplicates})
 
 
+def _content(sent: Submission, options: UploadOptions) -> bytes:
+    if options.unreadable:
+        raise BadInput(options.unreadable)
+    return bytes(sent.content)
+
+
 def _instructions(store: Store, options: UploadOptions, scope: Scope) -> Instructions:
     """The versions are fixed now, so that every page is read alike."""
-    model = store.models.find(*parse_reference(options.model or DEFAULT_READER))
+    model = store.models.named(options.model or DEFAULT_READER)
     if model.task != "reader":
         raise BadInput(f"{model} is no reader. Name another model.", code="wrong_task")
     return Instructions(

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from app.serving.committing import Commit
 from app.serving.engines import DigitEngine, ReaderEngine
-from app.serving.recording import Answer, Requester, kept_of
-from app.serving.replies import FieldReply, FormReply, Prediction, TableReply, TablesReply
+from app.serving.recording import Requester, kept_of
+from app.serving.replies import Answer, FieldReply, FormReply, Prediction, TableReply, TablesReply
 from app.serving.requests import (
     PredictOptions,
     ReaderOptions,
@@ -18,6 +18,7 @@ from app.serving.service import Service
 from app.store.ids import new_id
 from app.store.pages import NewPages
 from model.errors import BadInput, InkdigitError
+from model.files.documents import Document
 from model.pages.files import first_page
 from model.pages.form import Form
 from model.pages.layouts import Layout, Regions
@@ -131,7 +132,11 @@ async def _read_page(
     def read() -> tuple[Page, list[Answer[FieldReply]]]:
         page = first_page(sent.reference, sent.content)
         page = page.replace(id=new_id(), number=options.page, owner=commit.requester.scope.owner)
-        page = engine.read_page(sent.content, page, [layout], options)
+        try:
+            with Document(sent.content) as document:
+                page = engine.reader_for(options).read_page(document, page, [layout])
+        except BadInput as error:
+            page = page.failed(error)
         return page, engine.answers(page, options.frame)
 
     page, answers = await service.executor_for(sent, page=True).run(read)

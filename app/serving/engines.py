@@ -1,28 +1,27 @@
 """A model version in memory, which turns handwriting into answers. Threads may share one."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 
-from app.serving.recording import Answer
-from app.serving.replies import FieldReply, Prediction
+from app.names import ModelId
+from app.serving.replies import Answer, FieldReply, Prediction
 from app.serving.requests import PredictOptions, ReaderOptions, ReadOptions, Submission
-from app.serving.trial import try_classifier, try_reader
-from app.store.models import Version
-from app.store.uploads import Instructions
-from model.arrays import Floats
+from model.arrays import FRAME_SIZE, Floats
 from model.detection.detector import shipped_detector
 from model.detection.strokes import parse_strokes
-from model.errors import BadInput
-from model.files.documents import Document, decode_page
+from model.errors import BadInput, BadWeights
+from model.files.documents import decode_page
 from model.intake.sample import Sample, from_image, from_pixels, from_strokes
 from model.limits import FIELD_SIDE
 from model.nets.classifier import Classifier
 from model.nets.weights import Weights
-from model.pages.layouts import Layouts, WholePicture
+from model.pages.layouts import WholePicture
 from model.pages.reader import PageReader
 from model.reading.recogniser import Recogniser
 from model.schema import UNCONSTRAINED, Field, Page
@@ -31,12 +30,13 @@ from model.verdict import judge
 DEFAULT_READER = "reader"
 INTAKES = {"image": from_image, "strokes": from_strokes, "pixels": from_pixels}
 SEVERAL_DIGITS = "This looks like several digits. Send it to POST /api/v1/read."
+SEVENTY_ONE = [[[10, 10], [70, 10], [35, 100]], [[110, 10], [110, 100]]]
 
 Question = tuple[Submission, PredictOptions]
 
 
 class DigitEngine:
-    def __init__(self, version: Version, weights: Weights) -> None:
+    def __init__(self, version: ModelId, weights: Weights) -> None:
         self.version = version
         self._classifier, self._calibration = Classifier(weights), weights.card.calibration
 
@@ -50,7 +50,11 @@ class DigitEngine:
         self.try_out()
 
     def try_out(self) -> None:
-        try_classifier(self._classifier, self._calibration)
+        noise = np.random.default_rng(0).integers(0, 256, (FRAME_SIZE, FRAME_SIZE), np.uint8)
+        frames = np.array([noise, noise.T, np.zeros_like(noise), np.full_like(noise, 255)])
+        with _on_trial():
+            for distances in self._classifier.distances(frames):
+                _require_finite(*distances, judge(distances, self._calibration).confidence)
 
     def predict(self, questions: Sequence[Question]) -> list[Answer[Prediction] | Exception]:
         """They may be strangers' and share a pass of the net, so each fails in its own place."""
@@ -95,11 +99,11 @@ class DigitEngine:
             layers = {} if frame is None else self._classifier.explain(frame, options.target)
             reply.activations = {name: values.tolist() for name, values in layers.items()} or None
         reference = sent.reference or options.reference
-        return Answer(reply, self.version.id, sample.kind, frame, sample.original, reference)
+        return Answer(reply, sample.kind, frame, sample.original, reference)
 
 
 class ReaderEngine:
-    def __init__(self, version: Version, weights: Weights) -> None:
+    def __init__(self, version: ModelId, weights: Weights) -> None:
         self.version = version
         self.reader = PageReader(shipped_detector(), Recogniser(weights))
 
@@ -109,9 +113,13 @@ class ReaderEngine:
         self.try_out()
 
     def try_out(self) -> None:
-        try_reader(self.reader)
+        with _on_trial():
+            for network in self.reader.recogniser.networks:
+                _require_finite(float(network.penalties_on_noise().max()))
+            [field] = self.reader.read_fields(parse_strokes(SEVENTY_ONE), [Field()])
+            _require_finite(field.reading.confidence)
 
-    def reader_for(self, options: ReaderOptions | Instructions) -> PageReader:
+    def reader_for(self, options: ReaderOptions) -> PageReader:
         return replace(self.reader, method=options.method, min_confidence=options.min_confidence)
 
     def read_field(self, sent: Submission, options: ReadOptions) -> Answer[FieldReply]:
@@ -132,26 +140,12 @@ class ReaderEngine:
         rules = None if options.constraints == UNCONSTRAINED else options.constraints
         return replace(answer, input=sent.kind, constraints=rules)
 
-    def read_page(self, data: bytes, page: Page, layouts: Layouts, options: ReaderOptions) -> Page:
-        try:
-            with Document(data) as document:
-                return self.reader_for(options).read_page(document, page, layouts)
-        except BadInput as error:
-            return page.failed(error)
-
     def answers(self, page: Page, with_frames: bool = False) -> list[Answer[FieldReply]]:
-        return [
-            Answer(
-                self.reply(field, with_frames),
-                self.version.id,
-                "image",
-                field.reading.frame,
-                field.reading.original,
-                page.reference,
-                field.name or None,
-            )
-            for field in page.fields
-        ]
+        def answer(field: Field) -> Answer[FieldReply]:
+            reply, read, name = self.reply(field, with_frames), field.reading, field.name or None
+            return Answer(reply, "image", read.frame, read.original, page.reference, name)
+
+        return [answer(field) for field in page.fields]
 
     def reply(self, field: Field, with_frame: bool = False) -> FieldReply:
         reading = {**vars(field.reading)}
@@ -166,36 +160,51 @@ class ReaderEngine:
 
 
 Engine: TypeAlias = DigitEngine | ReaderEngine
+AnyEngine = TypeVar("AnyEngine", DigitEngine, ReaderEngine)
 
 
-def make_engine(version: Version, weights: Weights) -> Engine:
-    if version.task == "ink":
+def make_engine(version: ModelId, weights: Weights) -> Engine:
+    if weights.card.task == "ink":
         raise BadInput(
             f"{version} finds ink for the intake, which uses the file shipped with inkdigit. "
             "Name a digit model or a reader.",
             code="wrong_task",
         )
-    return (ReaderEngine if version.task == "reader" else DigitEngine)(version, weights)
+    return (ReaderEngine if weights.card.task == "reader" else DigitEngine)(version, weights)
 
 
-def for_digits(engine: Engine) -> DigitEngine:
-    if isinstance(engine, DigitEngine):
+def try_weights(weights: Weights) -> None:
+    """Raises `BadWeights` unless they give answers. Well-formed weights can still overflow."""
+    if weights.card.task != "ink":
+        make_engine(ModelId(name="trial", version=1, digest=""), weights).try_out()
+
+
+def of_kind(kind: type[AnyEngine], engine: Engine) -> AnyEngine:
+    if isinstance(engine, kind):
         return engine
-    raise _wrong_task(engine, "reads whole numbers", "read")
-
-
-def for_numbers(engine: Engine) -> ReaderEngine:
-    if isinstance(engine, ReaderEngine):
-        return engine
-    raise _wrong_task(engine, "reads single digits", "predict")
-
-
-def _wrong_task(engine: Engine, does: str, use: str) -> BadInput:
-    return BadInput(
-        f"{engine.version} {does}. Use POST /api/v1/{use} or `inkdigit {use}`, "
+    does, use = ("whole numbers", "read") if kind is DigitEngine else ("single digits", "predict")
+    raise BadInput(
+        f"{engine.version} reads {does}. Use POST /api/v1/{use} or `inkdigit {use}`, "
         "or name another model.",
         code="wrong_task",
     )
+
+
+def _require_finite(*numbers: float | None) -> None:
+    if not all(number is None or math.isfinite(number) for number in numbers):
+        raise ArithmeticError("its numbers overflow")
+
+
+@contextmanager
+def _on_trial() -> Iterator[None]:
+    try:
+        with np.errstate(all="ignore"):
+            yield
+    except Exception as error:
+        raise BadWeights(
+            f"The model fails on a trial input ({error}). Its weights or its temperature are out "
+            "of range: use another version."
+        ) from error
 
 
 def _take_in(submission: Submission) -> Sample | Exception:

@@ -17,7 +17,7 @@ Refused = set[str]
 LARGEST_GROUP = 256  # requests
 
 
-class GroupCommit:
+class GroupCommit(Batcher[Entries, Refused]):
     def __init__(
         self,
         write: Callable[[Entries], Refused],
@@ -26,20 +26,17 @@ class GroupCommit:
     ) -> None:
         self.stored_at = self.failed_at = -math.inf  # on `time.monotonic`
         self._write, self._timeout = write, timeout
-        self._groups = Batcher[Entries, Refused]("log", largest=LARGEST_GROUP, on_batch=on_commit)
+        super().__init__("log", largest=LARGEST_GROUP, on_batch=on_commit)
 
     async def commit(self, entries: Entries) -> Refused:
         """Returns the ids that the database would not take, or raises `Unavailable`."""
-        if self._groups.busy_seconds > self._timeout:
+        if self.busy_seconds > self._timeout:
             raise no_answer(self._timeout)  # waiting would use up the room that previews need
         try:
             async with asyncio.timeout(self._timeout):
-                return await self._groups.run(self._write_all, entries)
+                return await self.run(self._write_all, entries)
         except TimeoutError:
             raise no_answer(self._timeout) from None
-
-    def close(self) -> None:
-        self._groups.close()
 
     def _write_all(self, group: list[Entries]) -> list[Refused]:
         try:

@@ -26,7 +26,7 @@ class Health:
         self._needs_database = settings.on_log_failure == "refuse"
         self._log, self._store = log, store
         # Its own thread, since a probe that waits for a lock must hold up no read.
-        self._prober = DatabaseExecutor(threads=1, timeout=settings.database_timeout)
+        self.prober = DatabaseExecutor(threads=1, timeout=settings.database_timeout)
 
     def require_ready(self) -> None:
         if self.cold:
@@ -64,13 +64,10 @@ class Health:
         else:
             self._broken = None
 
-    def close(self) -> None:
-        self._prober.close()
-
     async def _require_writes(self) -> None:
-        await self._prober.run(self._store.database.check_room)
+        await self.prober.run(self._store.database.check_room)
         now = time.monotonic()
         if self._log.failed_at > max(self._log.stored_at, now - DOUBT_SECONDS):
             raise Unavailable("The database takes no writes. Check that it has free space.")
         if now - self._log.stored_at > PROOF_SECONDS:
-            await self._prober.run(self._store.predictions.check_writable)
+            await self.prober.run(self._store.predictions.check_writable)

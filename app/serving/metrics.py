@@ -9,7 +9,7 @@ from prometheus_client import CollectorRegistry, Counter, Histogram, Metric, gen
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.multiprocess import MultiProcessCollector
 
-from app.store.jobs import Backlog, State
+from app.store.jobs import State
 
 SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10)
 
@@ -21,7 +21,7 @@ class Gauges:
     live: Mapping[str, int]
     database_up: bool = False
     trainings: Mapping[str, int] | None = None  # how many are in each state
-    pages: Backlog | None = None
+    pages: tuple[int, float] | None = None  # how many are waiting, and the longest wait
 
     def collect(self) -> Iterable[Metric]:
         yield GaugeMetricFamily("inkdigit_database_up", "Whether it takes writes", self.database_up)

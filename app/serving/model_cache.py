@@ -9,10 +9,11 @@ from collections.abc import Awaitable, Callable, Collection
 from contextvars import Context
 
 from app.errors import NotFound, Overloaded
+from app.names import parse_reference
 from app.serving.engines import Engine
 from app.serving.executors import DatabaseExecutor
 from app.serving.metrics import Metrics
-from app.store.models import Models, Version, parse_reference
+from app.store.models import Models, Version
 from model.errors import BadWeights
 from model.nets.weights import Weights
 

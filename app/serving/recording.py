@@ -4,37 +4,18 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Generic, TypeVar
 
 import orjson
 
-from app.serving.replies import FieldReply, Prediction, Reply
+from app.serving.replies import Answer, FieldReply, Prediction, Reply
 from app.settings import Settings
 from app.store.entries import Entry, NewEntry
 from app.store.ids import new_ids, place_of
 from app.store.record import EVERYONES, Scope
-from model.arrays import Pixels
-from model.detection.original import Original
-from model.schema import Constraints, InputKind, Page
-
-R = TypeVar("R", bound=Prediction | FieldReply, covariant=True)
+from model.schema import Page
 
 NOT_DETAILS = {*Reply.model_fields, "hint", "activations"}
 MOST_CHOICES_KEPT = 100  # with each entry; a roster belongs in a template
-
-
-@dataclass(frozen=True, slots=True)
-class Answer(Generic[R]):
-    """A reply, with what the log keeps beside it."""
-
-    reply: R
-    version_id: int
-    input: InputKind
-    frame: Pixels | None
-    ink: Original | None
-    reference: str | None
-    region: str | None = None
-    constraints: Constraints | None = None  # to check its label by, where no page keeps them
 
 
 Answers = Sequence[Answer[Prediction | FieldReply]]
@@ -58,7 +39,7 @@ def new_entries(
         NewEntry(
             id=id,
             created_at=now,
-            version_id=answer.version_id,
+            version_id=answer.reply.model.id,
             input=answer.input,
             text=answer.reply.text,
             verdict=answer.reply.verdict,

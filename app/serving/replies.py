@@ -3,14 +3,16 @@
 A field with a default is sent only where it was set, so dump these with `exclude_unset`.
 """
 
-from typing import Annotated, Any
+from dataclasses import dataclass
+from typing import Annotated, Any, Generic, TypeVar
 
 from pydantic import BaseModel, Field
 
-from app.store.models import ModelId
-from model.arrays import Box, Corners
+from app.names import ModelId
+from model.arrays import Box, Corners, Pixels
+from model.detection.original import Original
 from model.pages.sums import SumCheck
-from model.schema import Line
+from model.schema import Constraints, InputKind, Line
 from model.verdict import Verdict
 
 Ten = Annotated[list[float], Field(min_length=10, max_length=10)]
@@ -63,6 +65,22 @@ class FieldReply(Reply):
     """For a merged cell: how many rows and columns it takes up."""
     covered: bool = False
     """This place of a table lies under a merged cell, and is not logged."""
+
+
+R = TypeVar("R", bound=Prediction | FieldReply, covariant=True)
+
+
+@dataclass(frozen=True, slots=True)
+class Answer(Generic[R]):
+    """A reply, with what the log keeps beside it."""
+
+    reply: R
+    input: InputKind
+    frame: Pixels | None
+    ink: Original | None
+    reference: str | None
+    region: str | None = None
+    constraints: Constraints | None = None  # to check its label by, where no page keeps them
 
 
 class FormReply(BaseModel, use_attribute_docstrings=True):

@@ -14,9 +14,7 @@ from pydantic import (
     model_validator,
 )
 
-from app.store import templates
-from app.store.entries import Name
-from app.store.models import REFERENCE_PATTERN
+from app.names import MODEL_REFERENCE, TEMPLATE_REFERENCE, Name
 from model.errors import BadInput
 from model.files.documents import decode_page
 from model.files.images import pixel_count
@@ -37,7 +35,7 @@ MAX_PAGES_PER_SHEET = 20
 
 Size = Literal["tiny", "small", "large"]
 PageNumber = Annotated[int, Field(ge=1, le=MAX_PAGES)]
-TemplateReference = Annotated[str, Field(pattern=templates.REFERENCE_PATTERN)]
+TemplateReference = Annotated[str, Field(pattern=TEMPLATE_REFERENCE)]
 OneOrMore = BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
 
 
@@ -72,19 +70,27 @@ class Submission:
                 return "tiny" if few else "small"
             if len(self.content) > LARGE_BYTES or is_pdf(self.content):
                 return "large"
-            pixels = pixel_count(self.content)
+            if self.content.startswith(b"\x89PNG"):
+                return _png_size(self.content)
+            return "large" if pixel_count(self.content) > LARGE_PIXELS else "small"
         except (BadInput, TypeError):
             return "small"  # the intake will say what is wrong with it
-        if pixels <= CANVAS_PIXELS and self.content.startswith(b"\x89PNG"):
-            return "tiny"
-        return "large" if pixels > LARGE_PIXELS else "small"
+
+
+def _png_size(png: bytes) -> Size:
+    """This runs on the event loop, and Pillow would inflate the compressed metadata."""
+    pixels = int.from_bytes(png[16:20]) * int.from_bytes(png[20:24])
+    if pixels > LARGE_PIXELS or png.rfind(b"IHDR") != 12:  # a second header overrules the first
+        return "large"
+    inflates = any(chunk in png for chunk in (b"zTXt", b"iTXt", b"iCCP"))
+    return "small" if inflates or pixels > CANVAS_PIXELS else "tiny"
 
 
 class Options(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
     lists: ClassVar[tuple[str, ...]] = ("choices",)  # in a query or a form, these are repeated
 
-    model: str | None = Field(None, pattern=REFERENCE_PATTERN)
+    model: str | None = Field(None, pattern=MODEL_REFERENCE)
     """NAME for its live version, or NAME:VERSION."""
     min_confidence: float | None = Field(None, ge=0, le=1)
     """The confidence that `accepted` takes, in place of the model's own threshold."""
@@ -181,6 +187,8 @@ class UploadOptions(TableOptions, RegionOptions):
     """In all, if the form also has pages with nothing to read."""
     tables: bool = False
     """Find and read the tables on each page, with no template."""
+    unreadable: str | None = Field(None, max_length=1024)
+    """Why the sender could not send the file. It gets a failed page that says so."""
 
     @property
     def layout(self) -> Layout:

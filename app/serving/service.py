@@ -15,9 +15,8 @@ from app.serving.engines import (
     Engine,
     Question,
     ReaderEngine,
-    for_digits,
-    for_numbers,
     make_engine,
+    of_kind,
 )
 from app.serving.executors import DatabaseExecutor, Executor
 from app.serving.group_commit import GroupCommit
@@ -25,8 +24,7 @@ from app.serving.health import Health
 from app.serving.keyring import Keyring
 from app.serving.metrics import Metrics
 from app.serving.model_cache import ModelCache
-from app.serving.recording import Answer
-from app.serving.replies import Prediction
+from app.serving.replies import Answer, Prediction
 from app.serving.requests import Submission
 from app.serving.template_cache import TemplateCache
 from app.settings import Settings
@@ -98,8 +96,8 @@ class Service:
             for task in tasks:
                 task.cancel()
             await asyncio.wait(tasks)
-            for part in vars(self).values():
-                if isinstance(part, Batcher | Executor | DatabaseExecutor | GroupCommit | Health):
+            for part in (*vars(self).values(), self.health.prober):
+                if isinstance(part, Batcher | Executor | DatabaseExecutor):
                     part.close()
             self.store.close()
 
@@ -116,10 +114,10 @@ class Service:
     async def digit_engine(self, reference: str | None) -> DigitEngine:
         if not self.models.live:  # no poll has said yet which is the default
             await self.models.poll()
-        return for_digits(await self.models.get(reference or self.default_model))
+        return of_kind(DigitEngine, await self.models.get(reference or self.default_model))
 
     async def reader_engine(self, reference: str | None) -> ReaderEngine:
-        return for_numbers(await self.models.get(reference or DEFAULT_READER))
+        return of_kind(ReaderEngine, await self.models.get(reference or DEFAULT_READER))
 
     async def promote(self, name: str, number: int, *, force: bool) -> Version:
         """This process switches before it replies; the others, at their next poll."""

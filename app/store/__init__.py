@@ -9,7 +9,6 @@ from app.store.jobs import Jobs
 from app.store.keys import Keys
 from app.store.models import Models
 from app.store.pages import Pages
-from app.store.piles import Piles
 from app.store.predictions import Predictions
 from app.store.receipts import Receipts
 from app.store.reviews import Reviews
@@ -35,7 +34,6 @@ class Store:
         self.templates = Templates(self.database)
         self.pages = Pages(self.database, self.predictions)
         self.receipts = Receipts(self.database, self.predictions, self.pages)
-        self.piles = Piles(self.database)
         self.uploads = Uploads(self.database, self.jobs, self.pages)
         self.erasure = Erasure(self.database, self.predictions, self.uploads)
 

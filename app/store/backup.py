@@ -5,8 +5,8 @@ import shutil
 import sqlite3
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Sequence
+from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -45,7 +45,7 @@ _FROM_A_RELEASE = ("alembic_version", "models", "versions", "weights", "version_
 def back_up(url: str, file: Path) -> Work[None]:
     """Write the database as it is at one instant to an empty `file`. Services may go on running."""
     with _opened(url) as database:
-        if not _has_schema(database):
+        if not _table_names(database):
             raise NotFound(
                 "There is no inkdigit database to back up. "
                 "Check INKDIGIT_HOME and INKDIGIT_DATABASE_URL."
@@ -152,13 +152,10 @@ def _carry_keys_over(database: Database, copy: Path) -> list[Key]:
 def _own_keys(database: Database) -> list[dict[str, Any]] | None:
     """None if the database is too damaged to say. Its schema may be another release's."""
     try:
-        if not _has_schema(database):
+        if "keys" not in _table_names(database):
             return []
         with database.read() as connection:
-            schema = sa.inspect(connection)
-            if not schema.has_table("keys"):
-                return []
-            present = {column["name"] for column in schema.get_columns("keys")}
+            present = {column["name"] for column in sa.inspect(connection).get_columns("keys")}
             query = sa.select(*(column for column in tables.keys.c if column.name in present))
             return [row._asdict() for row in connection.execute(query)]
     except Unavailable:
@@ -211,27 +208,26 @@ def _copy_rows(source: sa.Connection, target: sa.Connection) -> Work[None]:
             yield Working(f"copying {table.name}", done, total)
 
 
-def _has_schema(database: Database) -> bool:
+def _table_names(database: Database) -> set[str]:
+    """Of any release's schema. There are none unless the database is inkdigit's."""
     if database.file and not database.file.exists():
-        return False
+        return set()
     with database.read() as connection:
-        return sa.inspect(connection).has_table("alembic_version")
+        names = set(sa.inspect(connection).get_table_names())
+    return names if "alembic_version" in names else set()
 
 
 def _holds_user_data(database: Database) -> bool:
     """The shipped models alone do not count: `migrate` puts them in every new database."""
     try:
-        if not _has_schema(database):
+        if not (names := _table_names(database)):
             return False
-        with database.read() as connection:
-            # The tables are asked for, since the schema may be an earlier release's.
-            names = set(sa.inspect(connection).get_table_names()).difference(_FROM_A_RELEASE)
-            work = sa.or_(
-                sa.exists().where(tables.versions.c.origin != "shipped"),
-                sa.exists().where(tables.models.c.promoted),
-                *(sa.exists().select_from(sa.table(name)) for name in names),
-            )
-            return bool(connection.scalar(sa.select(work)))
+        work = sa.or_(
+            sa.exists().where(tables.versions.c.origin != "shipped"),
+            sa.exists().where(tables.models.c.promoted),
+            *(sa.exists().select_from(sa.table(n)) for n in names.difference(_FROM_A_RELEASE)),
+        )
+        return bool(database.scalar(sa.select(work)))
     except Unavailable:
         if not database.is_sqlite:
             raise
@@ -251,10 +247,7 @@ def _is_open_elsewhere(file: Path) -> bool:
 
 def _wait_for_others_to_leave(database: Database) -> None:
     deadline = time.monotonic() + DISCONNECT_SECONDS
-    while True:
-        with database.read() as connection:
-            if not (others := connection.scalars(_OTHER_CLIENTS).all()):
-                return
+    while others := [name for [name] in database.rows(_OTHER_CLIENTS)]:
         if time.monotonic() > deadline:
             raise _in_use(others)
         time.sleep(0.1)
@@ -267,15 +260,10 @@ def _in_use(clients: Sequence[str] = ("a service or a worker",)) -> Conflict:
     )
 
 
-@contextmanager
-def _opened(where: str | Path) -> Iterator[Database]:
+def _opened(where: str | Path) -> closing[Database]:
     if isinstance(where, Path):
         where = sa.URL.create("sqlite", database=str(where)).render_as_string()
-    database = Database(where)
-    try:
-        yield database
-    finally:
-        database.engine.dispose()
+    return closing(Database(where))
 
 
 def _flush(file: Path) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 import orjson
 import sqlalchemy as sa
 
-from app.store.database import Database
+from app.store.database import Repository
 from app.store.encodings import Encoded, viewable
 from app.store.tables import inks, models, predictions, versions
 from model.data.digits import Digits
@@ -21,10 +21,7 @@ MAX_DIGITS, MAX_FIELDS = 50_000, 12_000
 log = predictions.c
 
 
-class Corrections:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class Corrections(Repository):
     def digits(self, until: datetime, batch: str | None = None, limit: int = MAX_DIGITS) -> Digits:
         query = sa.select(log.frame, log.label).where(
             log.label.in_(list("0123456789")), log.frame.is_not(None)
@@ -57,8 +54,7 @@ class Corrections:
         )
         if batch is not None:
             query = query.where(log.batch == batch)
-        with self._database.read() as connection:
-            return list(connection.execute(query.order_by(log.id.desc()).limit(limit)))
+        return list(self._database.rows(query.order_by(log.id.desc()).limit(limit)))
 
 
 def _example(row: sa.Row[Any]) -> Example:

@@ -3,10 +3,11 @@
 import math
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
+from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
@@ -27,18 +28,17 @@ RELEASE_IF_FROZEN = "SET LOCAL idle_in_transaction_session_timeout = '30s'"
 # could undo a newer one that succeeded.
 deadline: ContextVar[float] = ContextVar("deadline", default=math.inf)
 
+Condition = sa.ColumnElement[bool]
+
 
 class Database:
     def __init__(self, url: str) -> None:
         self.engine = engine_for(url)
         self.url = self.engine.url
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
+        self.file = Path(str(self.url.database)) if self.is_sqlite else None
         self.disk = Disk(self.file.resolve().parent) if self.file else None
         self._full_at = -math.inf  # on `time.monotonic`
-
-    @property
-    def file(self) -> Path | None:
-        return Path(str(self.url.database)) if self.is_sqlite else None
 
     @contextmanager
     def read(self) -> Iterator[sa.Connection]:
@@ -65,6 +65,15 @@ class Database:
             yield connection
             if time.monotonic() > deadline.get():
                 raise Unavailable("The database answered too late. Try again shortly.")
+
+    def rows(self, query: sa.Executable) -> Sequence[Any]:
+        with self.read() as connection:
+            return connection.execute(query).all()
+
+    def scalar(self, query: sa.Executable) -> Any:
+        """The first column of the first row, or None."""
+        with self.read() as connection:
+            return connection.scalar(query)
 
     def require_room(self, connection: sa.Connection) -> None:
         """Call it before storing anything large, so that room is left for deleting."""
@@ -129,6 +138,20 @@ class Database:
         if self.is_sqlite:
             return sa.literal_column("((julianday('now') - 2440587.5) * 86400)", sa.Double)
         return sa.literal_column("extract(epoch from clock_timestamp())::float8", sa.Double)
+
+
+class Repository:
+    """The queries for one kind of thing."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+
+def newest_first(
+    query: sa.Select[Any], id: sa.ColumnElement[Any], limit: int, cursor: str | None
+) -> sa.Select[Any]:
+    """One page of a list. `cursor` is the last id of the page before."""
+    return (query.where(id < cursor) if cursor else query).order_by(id.desc()).limit(limit)
 
 
 def _disk_full() -> Unavailable:

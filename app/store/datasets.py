@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import sqlalchemy as sa
 
 from app.errors import Conflict, NotFound
-from app.store.database import Database
+from app.store.database import Repository
 from app.store.ids import new_id
 from app.store.jobs import UNFINISHED
 from app.store.record import Record
@@ -29,10 +29,7 @@ class Dataset(Record):
 _DATASETS = sa.select(*(column for column in datasets.c if column.name != "data"))
 
 
-class Datasets:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class Datasets(Repository):
     def add(self, name: str, data: bytes, census: Census) -> Dataset:
         dataset = Dataset(
             id=new_id(), name=name, created_at=datetime.now(UTC), size=len(data), **vars(census)
@@ -43,25 +40,18 @@ class Datasets:
         return dataset
 
     def all(self) -> list[Dataset]:
-        with self._database.read() as connection:
-            rows = connection.execute(_DATASETS.order_by(datasets.c.id.desc()))
-            return [Dataset.model_validate(row) for row in rows]
+        rows = self._database.rows(_DATASETS.order_by(datasets.c.id.desc()))
+        return [Dataset.model_validate(row) for row in rows]
 
     def get(self, id: str) -> Dataset:
-        with self._database.read() as connection:
-            row = connection.execute(_DATASETS.where(datasets.c.id == id)).first()
-        if row is None:
-            raise _no_dataset(id)
-        return Dataset.model_validate(row)
+        for row in self._database.rows(_DATASETS.where(datasets.c.id == id)):
+            return Dataset.model_validate(row)
+        raise _no_dataset(id)
 
     def file(self, id: str) -> bytes:
-        with self._database.read() as connection:
-            data: bytes | None = connection.scalar(
-                sa.select(datasets.c.data).where(datasets.c.id == id)
-            )
-        if data is None:
-            raise _no_dataset(id)
-        return data
+        for row in self._database.rows(sa.select(datasets.c.data).where(datasets.c.id == id)):
+            return bytes(row.data)
+        raise _no_dataset(id)
 
     def delete(self, id: str) -> None:
         self._database.make_room()

@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter
 
+from app.names import MODEL_REFERENCE, ModelId, Name
 from app.store.ids import ID_PATTERN
-from app.store.models import REFERENCE_PATTERN, ModelId
 from app.store.record import Record
 from model import schema
 from model.arrays import Corners, Pixels
@@ -20,8 +20,6 @@ Route = Literal["predict", "read"]
 FIRST_SURE_RANK = 2.0
 _LINES = TypeAdapter(tuple[Line, ...])
 
-# PostgreSQL cannot store NUL, and no other control character belongs in a name.
-Name = Annotated[str, Field(min_length=1, max_length=255, pattern=r"^[^\x00-\x1f\x7f]*$")]
 Text = Annotated[str, Field(max_length=1024, pattern=r"^[^\x00-\x09\x0b-\x1f\x7f]*$")]
 Time = Annotated[datetime, AfterValidator(lambda at: at if at.tzinfo else at.replace(tzinfo=UTC))]
 
@@ -128,14 +126,13 @@ class Entry(Record):
             value=self.value,
             printed=self.printed,
         )
+        label = None if self.label is None else Label(self.label, self.insisted, self.labelled_at)
         return replace(
             place or schema.Field(self.region or "", constraints=self.constraints),
             corners=self.corners,
             span=self.span,
             reading=reading,
-            label=None
-            if self.label is None
-            else Label(self.label, self.insisted, self.labelled_at),
+            label=label,
             id=self.id,
             revision=self.revision,
         )
@@ -150,7 +147,7 @@ class Labeller(NamedTuple):
 class Filters(BaseModel):
     model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
 
-    model: str | None = Field(None, pattern=REFERENCE_PATTERN)
+    model: str | None = Field(None, pattern=MODEL_REFERENCE)
     """NAME, for all its versions, or NAME:VERSION."""
     route: Route | None = None
     input: InputKind | None = None

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from app.errors import NotFound
 from app.store.counting import DROP_EMPTY_BATCHES
-from app.store.database import Database
+from app.store.database import Condition, Database
 from app.store.ids import first_id_at
 from app.store.predictions import Predictions, log
 from app.store.record import EVERYONES, Record, Scope
@@ -35,9 +35,8 @@ class Erasure:
         self._erase_all(pages.c.document == id)
 
     def batch(self, name: str) -> None:
-        with self._database.read() as connection:
-            if not connection.scalar(sa.select(sa.exists().where(batches.c.name == name))):
-                raise NotFound("The log has no such batch. GET /api/v1/batches lists them.")
+        if not self._database.scalar(sa.select(sa.exists().where(batches.c.name == name))):
+            raise NotFound("The log has no such batch. GET /api/v1/batches lists them.")
         self.matching({"batch": name}, EVERYONES)
 
     def matching(self, values: Mapping[str, str], scope: Scope) -> Erased:
@@ -53,9 +52,7 @@ class Erasure:
         old = pages.c.id < first_id_at(moment)
         return self._erase(old).pages + self._predictions.purge(moment, PER_COMMIT)
 
-    def _erase_all(
-        self, of_pages: sa.ColumnElement[bool], of_entries: sa.ColumnElement[bool] | None = None
-    ) -> Erased:
+    def _erase_all(self, of_pages: Condition, of_entries: Condition | None = None) -> Erased:
         entries = erased_pages = 0
         while (some := self._erase(of_pages)).pages:
             entries, erased_pages = entries + some.entries, erased_pages + some.pages
@@ -64,13 +61,12 @@ class Erasure:
         self._database.scrub()
         return Erased(entries=entries, pages=erased_pages)
 
-    def _erase_entries(self, which: sa.ColumnElement[bool]) -> int:
+    def _erase_entries(self, which: Condition) -> int:
         return sum(iter(lambda: self._predictions.delete_some(which, PER_COMMIT), 0))
 
-    def _erase(self, which: sa.ColumnElement[bool]) -> Erased:
-        with self._database.read() as connection:
-            query = sa.select(*pages.c["id", "file", "form"]).where(which).limit(PAGES_PER_COMMIT)
-            rows = connection.execute(query).all()
+    def _erase(self, which: Condition) -> Erased:
+        query = sa.select(*pages.c["id", "file", "form"]).where(which).limit(PAGES_PER_COMMIT)
+        rows = self._database.rows(query)
         if not (ids := [row.id for row in rows]):
             return Erased(entries=0, pages=0)
         self._database.make_room()
@@ -89,7 +85,7 @@ class Erasure:
         return Erased(entries=entries, pages=len(ids))
 
 
-def _has(table: sa.Table, column: str, value: str) -> sa.ColumnElement[bool]:
+def _has(table: sa.Table, column: str, value: str) -> Condition:
     """A zip's reference also stands for its files, whose own are REFERENCE/PATH."""
     same = table.c[column] == value
     if table is not pages or column != "reference":

@@ -45,23 +45,19 @@ class Feed:
 
     def after(self, cursor: int, limit: int, scope: Scope) -> Changes:
         more = any([self._place(predictions), self._place(deletions)])
-        with self._database.read() as connection:
-            last = connection.execute(_LAST).scalar_one()
-            if cursor > last:
-                raise Conflict(
-                    "This cursor is ahead of the log, which may have been restored from a backup. "
-                    "Start again with no cursor.",
-                    code="cursor_ahead",
-                )
-            both = sa.union_all(
-                *(
-                    sa.select(table.c.position, table.c.id, sa.literal(table is deletions)).where(
-                        table.c.position.between(cursor + 1, last), scope.over(table)
-                    )
-                    for table in (predictions, deletions)
-                )
+        if cursor > (last := self._database.scalar(_LAST)):
+            raise Conflict(
+                "This cursor is ahead of the log, which may have been restored from a backup. "
+                "Start again with no cursor.",
+                code="cursor_ahead",
             )
-            rows = connection.execute(both.order_by("position").limit(limit)).all()
+        changed = (
+            sa.select(table.c.position, table.c.id, sa.literal(table is deletions)).where(
+                table.c.position.between(cursor + 1, last), scope.over(table)
+            )
+            for table in (predictions, deletions)
+        )
+        rows = self._database.rows(sa.union_all(*changed).order_by("position").limit(limit))
         now = {e.id: e for e in self._entries.matching(log.id.in_([row.id for row in rows]))}
         items = [_change(id, now.get(id)) for _, id, deleted in rows if deleted or id in now]
         reached = rows[-1].position if len(rows) == limit else last
@@ -76,9 +72,8 @@ class Feed:
         """Returns whether rows may still be waiting."""
         waiting = sa.select(table.c.id).where(table.c.position.is_(None))
         waiting = waiting.order_by(table.c.id).limit(PLACED_AT_ONCE)
-        with self._database.read() as connection:
-            if not connection.scalar(waiting.limit(1)):
-                return False
+        if not self._database.scalar(waiting.limit(1)):
+            return False
         with self._database.write() as connection:
             self._database.lock(connection, "feed")
             last = connection.execute(_LAST).scalar_one()

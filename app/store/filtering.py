@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 import sqlalchemy as sa
 
-from app.store.database import Database
+from app.names import parse_reference
+from app.store.database import Condition, Database
 from app.store.entries import Filters
 from app.store.ids import first_id_at
-from app.store.models import parse_reference
 from app.store.tables import models, predictions, versions
 
 ROUTE_OF_TASK = {"digit": "predict", "reader": "read"}
@@ -19,7 +19,7 @@ SIGMAS = ("\N{GREEK SMALL LETTER SIGMA}", "\N{GREEK SMALL LETTER FINAL SIGMA}")
 log = predictions.c
 
 
-def conditions(database: Database, filters: Filters) -> list[sa.ColumnElement[bool]]:
+def conditions(database: Database, filters: Filters) -> list[Condition]:
     broad = [
         *_equalities(filters, "input", "verdict", "text"),
         *_version_conditions(database, filters),
@@ -35,7 +35,7 @@ def conditions(database: Database, filters: Filters) -> list[sa.ColumnElement[bo
     return [*narrow, *broad, *_other_conditions(filters)]
 
 
-def contains(column: sa.Column[str], text: str) -> sa.ColumnElement[bool]:
+def contains(column: sa.Column[str], text: str) -> Condition:
     """Whether the column has the text in it, in any case, with its accents composed or not.
 
     The pattern spells out each letter's forms, since SQLite knows the case of ASCII letters alone,
@@ -53,27 +53,25 @@ def _any_spelling(letter: str) -> str:
     return f"(?:{'|'.join(escaped)})"
 
 
-def _version_conditions(database: Database, filters: Filters) -> Iterator[sa.ColumnElement[bool]]:
+def _version_conditions(database: Database, filters: Filters) -> Iterator[Condition]:
     """Looked up first: a planner picks the right index for plain ids, but not for a join."""
     if not filters.model and not filters.route:
         return
     name, number = parse_reference(filters.model) if filters.model else (None, None)
-    with database.read() as connection:
-        rows = connection.execute(VERSIONS).all()
     yield log.version_id.in_(
         row.id
-        for row in rows
+        for row in database.rows(VERSIONS)
         if name in (None, row.name)
         and number in (None, row.version)
         and filters.route in (None, ROUTE_OF_TASK.get(row.task))
     )
 
 
-def _equalities(filters: Filters, *names: str) -> Iterator[sa.ColumnElement[bool]]:
+def _equalities(filters: Filters, *names: str) -> Iterator[Condition]:
     return (log[name] == value for name in names if (value := getattr(filters, name)) is not None)
 
 
-def _other_conditions(filters: Filters) -> Iterator[sa.ColumnElement[bool]]:
+def _other_conditions(filters: Filters) -> Iterator[Condition]:
     if filters.reviewed is False:
         yield log.label.is_(None)
     if filters.wrong is not None:

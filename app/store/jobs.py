@@ -9,12 +9,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import sqlalchemy as sa
 
 from app.errors import Conflict
-from app.store.database import Database
+from app.store.database import Condition, Database
 from app.store.tables import checkpoints, jobs
 from model.progress import Working
 
@@ -42,11 +42,6 @@ class Lease:
     seconds: float
 
 
-class Backlog(NamedTuple):
-    jobs: int
-    oldest_seconds: float
-
-
 class Jobs:
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -59,16 +54,12 @@ class Jobs:
         of_kind = jobs.c.kind == kind
         waiting, running = (of_kind & (jobs.c.state == state) for state in ("queued", "running"))
         lapsed = running & (jobs.c.lease_expires < self._database.clock)
-        with self._database.read() as connection:  # an idle worker takes no write lock
-            if not any(connection.scalar(_in_order(each)) for each in (waiting, lapsed)):
-                return None
+        if not any(self._database.scalar(_in_order(each)) for each in (waiting, lapsed)):
+            return None  # an idle worker takes no write lock
         with self._database.write() as connection:
             end_jobs(connection, lapsed & ~_HAS_RETRIES, "failed", ABANDONED)
-            if job := _first(connection, lapsed & _HAS_RETRIES) or self._next_in_turn(
-                connection, kind
-            ):
-                return self.take(connection, job.id, worker, seconds)
-        return None
+            job = _first(connection, lapsed & _HAS_RETRIES) or self._next_in_turn(connection, kind)
+            return self.take(connection, job.id, worker, seconds) if job else None
 
     def _next_in_turn(self, connection: sa.Connection, kind: Kind) -> sa.Row[Any] | None:
         """Round robin over the owners, and over each one's batches. A step is one index seek."""
@@ -129,16 +120,14 @@ class Jobs:
 
     def count_by_state(self, kind: Kind) -> dict[str, int]:
         query = sa.select(jobs.c.state, sa.func.count()).where(jobs.c.kind == kind)
-        with self._database.read() as connection:
-            return dict(connection.execute(query.group_by(jobs.c.state)).all())
+        return dict(self._database.rows(query.group_by(jobs.c.state)))
 
-    def backlog(self, kind: Kind) -> Backlog:
-        """The jobs that no worker has taken yet."""
+    def backlog(self, kind: Kind) -> tuple[int, float]:
+        """How many jobs no worker has taken yet, and the seconds that the oldest has waited."""
         query = sa.select(sa.func.count(), sa.func.min(jobs.c.created_at))
         query = query.where(jobs.c.kind == kind, jobs.c.state == "queued")
-        with self._database.read() as connection:
-            count, oldest = connection.execute(query).one()
-        return Backlog(count, (datetime.now(UTC) - oldest).total_seconds() if count else 0.0)
+        [(count, oldest)] = self._database.rows(query)
+        return count, (datetime.now(UTC) - oldest).total_seconds() if count else 0.0
 
 
 def queue_jobs(
@@ -163,7 +152,7 @@ def queue_jobs(
 
 
 def end_jobs(
-    connection: sa.Connection, which: sa.ColumnElement[bool], state: State, error: str | None = None
+    connection: sa.Connection, which: Condition, state: State, error: str | None = None
 ) -> None:
     ending = jobs.update().where(which).returning(jobs.c.id)
     ending = ending.values(state=state, error=error, finished_at=datetime.now(UTC), **_IDLE)
@@ -171,13 +160,13 @@ def end_jobs(
         connection.execute(checkpoints.delete().where(checkpoints.c.job_id.in_(ended)))
 
 
-def _in_order(which: sa.ColumnElement[bool]) -> sa.Select[Any]:
+def _in_order(which: Condition) -> sa.Select[Any]:
     """The first of these jobs in the queue's index."""
     query = sa.select(*jobs.c["id", "owner", "batch"]).where(which)
     return query.order_by(*jobs.c["owner", "batch", "id"]).limit(1)
 
 
-def _first(connection: sa.Connection, which: sa.ColumnElement[bool]) -> sa.Row[Any] | None:
+def _first(connection: sa.Connection, which: Condition) -> sa.Row[Any] | None:
     """Locks it, and passes over any that another worker has locked."""
     return connection.execute(_in_order(which).with_for_update(skip_locked=True)).first()
 

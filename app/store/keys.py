@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field, computed_field, model_validator
 
 from app.errors import Conflict, NotFound
 from app.origins import Origin
-from app.store.database import Database
+from app.store.database import Condition, Repository
 from app.store.entries import Time
 from app.store.ids import new_id
 from app.store.record import Record
@@ -82,11 +82,8 @@ class Usage(NamedTuple):
     seconds_left: float
 
 
-class Keys:
+class Keys(Repository):
     """A key is never deleted: the log names it, and no backup may bring it back unrevoked."""
-
-    def __init__(self, database: Database) -> None:
-        self._database = database
 
     def add(self, new: NewKey) -> IssuedKey:
         secret = PREFIX + secrets.token_hex(24)  # too long to guess, so a fast digest will do
@@ -108,15 +105,13 @@ class Keys:
         return IssuedKey.model_validate(row | {"secret": secret})
 
     def all(self) -> list[Key]:
-        with self._database.read() as connection:
-            rows = connection.execute(keys.select().order_by(keys.c.id.desc()))
-            return [Key.model_validate(row) for row in rows]
+        rows = self._database.rows(keys.select().order_by(keys.c.id.desc()))
+        return [Key.model_validate(row) for row in rows]
 
     def change_count(self) -> int:
         """The number of keys made, plus the number revoked. Cheap enough to poll."""
         changes = sa.select(sa.func.count() + sa.func.count(keys.c.revoked_at))
-        with self._database.read() as connection:
-            return connection.execute(changes).scalar_one()
+        return int(self._database.scalar(changes))
 
     def revoke(self, id_or_name: str) -> None:
         which = (keys.c.id == id_or_name) | _named(id_or_name)
@@ -144,5 +139,5 @@ class Keys:
             return Usage(*connection.execute(use).one())
 
 
-def _named(name: str) -> sa.ColumnElement[bool]:
+def _named(name: str) -> Condition:
     return (keys.c.name == name) & keys.c.revoked_at.is_(None)

@@ -87,11 +87,11 @@ def _use_write_ahead_log(database: Database) -> None:
 def _shrink_on_deletion(database: Database) -> None:
     """Turn on `auto_vacuum`. That rewrites the file once, through two copies of its contents."""
     assert database.disk
-    with database.read() as connection:
-        is_on, contents = connection.exec_driver_sql(
-            "SELECT auto_vacuum, (page_count - freelist_count) * page_size "
-            "FROM pragma_auto_vacuum, pragma_page_count, pragma_freelist_count, pragma_page_size"
-        ).one()
+    sizes = sa.text(
+        "SELECT auto_vacuum, (page_count - freelist_count) * page_size "
+        "FROM pragma_auto_vacuum, pragma_page_count, pragma_freelist_count, pragma_page_size"
+    )
+    [(is_on, contents)] = database.rows(sizes)
     if is_on:
         return
     if database.disk.free > 2 * contents:

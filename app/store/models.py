@@ -6,10 +6,10 @@ from typing import Any, Literal
 
 import orjson
 import sqlalchemy as sa
-from pydantic import Field
 
 from app.errors import Conflict, NotFound
-from app.store.database import Database
+from app.names import MODEL_NAME, ModelId, parse_reference
+from app.store.database import Database, Repository
 from app.store.record import Record
 from app.store.tables import models, versions, weights
 from model.digests import digest_of
@@ -17,22 +17,10 @@ from model.errors import BadInput, BadWeights
 from model.nets.architecture import Task
 from model.nets.weights import Card, Weights
 
-NAME = "[A-Za-z0-9][A-Za-z0-9._-]{0,63}"
-REFERENCE_PATTERN = f"^({NAME})(?::([0-9]{{1,9}}))?$"
-
 Origin = Literal["shipped", "trained", "uploaded"]
 
 
-class ModelId(Record):
-    name: str
-    version: int
-    """Counts from 1 for each name, in this database only."""
-    digest: str
-    """The SHA-256 of the weights file, which identifies it anywhere."""
-
-
 class Version(ModelId):
-    id: int = Field(exclude=True)
     task: Task
     live: bool
     origin: Origin
@@ -41,9 +29,6 @@ class Version(ModelId):
     """Fine-tuning made it worse than its parent, so promoting it takes `force`."""
     card: dict[str, Any]
     """The architecture, recipe, seed, data, measured errors and calibration."""
-
-    def __str__(self) -> str:
-        return f"{self.name}:{self.version}"
 
 
 class Model(Record):
@@ -57,22 +42,11 @@ class Model(Record):
     """Newest first."""
 
 
-def parse_reference(reference: str) -> tuple[str, int | None]:
-    """Split `NAME` or `NAME:VERSION`."""
-    match = re.fullmatch(REFERENCE_PATTERN, reference)
-    if not match:
-        raise BadInput(f"{reference!r} does not name a model. Write NAME or NAME:VERSION.")
-    return match[1], int(match[2]) if match[2] else None
-
-
 _is_live = versions.c.version == sa.func.coalesce(models.c.live_version, 0)
 _VERSIONS = sa.select(versions, models.c.task, _is_live.label("live")).join_from(versions, models)
 
 
-class Models:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class Models(Repository):
     def register(self, name: str, blob: bytes, origin: Origin) -> Version:
         with self._database.write() as connection:
             return add_version(self._database, connection, name, blob, origin)
@@ -87,7 +61,7 @@ class Models:
                     "comparison. To serve it all the same, promote it with force.",
                     code="got_worse",
                 )
-            _unpack(connection, version)
+            Weights.from_bytes(_file(connection, version))  # raises if they are corrupt
             _make_live(connection, name, number)
             connection.execute(models.update().where(models.c.name == name).values(promoted=True))
             return version.model_copy(update={"live": True})
@@ -99,10 +73,9 @@ class Models:
             connection.execute(models.update().values(is_default=models.c.name == (name or "")))
 
     def default(self) -> str | None:
-        with self._database.read() as connection:
-            name: str | None = connection.scalar(
-                sa.select(models.c.name).where(models.c.is_default)
-            )
+        name: str | None = self._database.scalar(
+            sa.select(models.c.name).where(models.c.is_default)
+        )
         return name
 
     def check_task(self, name: str, task: str) -> None:
@@ -115,19 +88,20 @@ class Models:
         with self._database.read() as connection:
             return _find(connection, name, number)
 
+    def named(self, reference: str) -> Version:
+        return self.find(*parse_reference(reference))
+
     def file(self, version: ModelId) -> bytes:
         with self._database.read() as connection:
             return _file(connection, version)
 
     def weights(self, version: ModelId) -> Weights:
-        with self._database.read() as connection:
-            return _unpack(connection, version)
+        return Weights.from_bytes(self.file(version))
 
     def live(self) -> dict[str, int]:
         """The live version of each name. Cheap enough for every process to poll."""
         query = sa.select(models.c.name, models.c.live_version).order_by(models.c.name)
-        with self._database.read() as connection:
-            return {name: number for name, number in connection.execute(query) if number}
+        return {name: number for name, number in self._database.rows(query) if number}
 
     def get(self, name: str) -> Model:
         for model in self.all():
@@ -150,7 +124,7 @@ def add_version(
     database: Database, connection: sa.Connection, name: str, blob: bytes, origin: Origin
 ) -> Version:
     """Register weights within the caller's transaction. The same bytes are the same version."""
-    if not re.fullmatch(NAME, name):
+    if not re.fullmatch(MODEL_NAME, name):
         raise BadInput(f"{name!r} cannot name a model. Use up to 64 letters, digits and `._-`.")
     card = Weights.from_bytes(blob).card
 
@@ -241,7 +215,3 @@ def _file(connection: sa.Connection, version: ModelId) -> bytes:
             "match their digest. Import the same file again, or use another version."
         )
     return blob
-
-
-def _unpack(connection: sa.Connection, version: ModelId) -> Weights:
-    return Weights.from_bytes(_file(connection, version))

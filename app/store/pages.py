@@ -8,11 +8,10 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from app.errors import Conflict, NotFound
-from app.store.counting import Counting
-from app.store.database import Database
+from app.store.database import Condition, Database
 from app.store.encodings import encode_page
 from app.store.entries import Entry, NewEntry
-from app.store.predictions import Predictions
+from app.store.predictions import Predictions, log
 from app.store.record import Scope
 from app.store.tables import forms, jobs, pages, pictures
 from model.digests import digest_of
@@ -30,11 +29,6 @@ class NewPages(NamedTuple):
     files: Mapping[str, str] = {}  # the stored file that a worker is to read, by its digest
 
 
-class Placed(NamedTuple):
-    id: str
-    is_new: bool
-
-
 # Until a worker has stored its outcome, a page is in whatever state its job is.
 STATE = sa.case(
     (pages.c.state != "waiting", pages.c.state),
@@ -42,22 +36,22 @@ STATE = sa.case(
     (jobs.c.state == "running", "reading"),
     else_="failed",
 )
-WITH_JOBS = pages.outerjoin(jobs, jobs.c.id == pages.c.id)
+_WITH_JOBS = pages.outerjoin(jobs, jobs.c.id == pages.c.id)
+COUNT_PAGES = sa.select(sa.func.count().label("total")).select_from(_WITH_JOBS)
 _PAGES = sa.select(
     *(column for column in pages.c if column.name not in ("state", "error")),
     STATE.label("state"),
     sa.func.coalesce(pages.c.error, jobs.c.error).label("error"),
-).select_from(WITH_JOBS)
+).select_from(_WITH_JOBS)
 
 
 class Pages:
     def __init__(self, database: Database, predictions: Predictions) -> None:
         self._database, self._predictions = database, predictions
-        self._counting = Counting(database)
         self.form = lru_cache(maxsize=16)(self._load_form)
 
-    def insert(self, connection: sa.Connection, sent: NewPages) -> list[Placed]:
-        """A page takes the place of an earlier try that failed."""
+    def insert(self, connection: sa.Connection, sent: NewPages) -> list[tuple[str, bool]]:
+        """Returns each id, and whether it is new. A page replaces an earlier try that failed."""
         batch, form = sent.batch, sent.form
         self._database.lock(connection, "forms", shared=True)
         if batch:
@@ -70,11 +64,11 @@ class Pages:
         for page, identity in zip(sent.pages, identities, strict=True):
             old = known.get(identity)
             if identity in seen or (old and _stands(old, page, sent)):
-                placed.append(Placed(seen.get(identity) or known[identity].id, False))
+                placed.append((seen.get(identity) or known[identity].id, False))
                 continue
             id = seen[identity] = old.id if old and old.number == page.number else page.id
             replaced += [old.id] if old else []
-            placed.append(Placed(id, True))
+            placed.append((id, True))
             origin = {"id": id, "batch": batch, "identity": identity, "form": form.digest}
             origin |= {"document": sent.upload, "file": sent.files.get(page.digest)}
             rows.append(_row(page) | origin)
@@ -101,7 +95,7 @@ class Pages:
     def list_batch(self, connection: sa.Connection, sent: NewPages) -> None:
         """After any entries, so that every transaction locks the tallies in one order."""
         if sent.batch:
-            self._counting.open_batch(connection, sent.batch, sent.pages[0].id)
+            self._predictions.counting.open_batch(connection, sent.batch, sent.pages[0].id)
 
     def get(self, id: str, scope: Scope) -> Page:
         for page in self.matching((pages.c.id == id) & scope.over(pages)):
@@ -111,14 +105,12 @@ class Pages:
     def of_batch(self, batch: str, scope: Scope) -> list[Page]:
         return self.matching((pages.c.batch == batch) & scope.over(pages))
 
-    def matching(self, which: sa.ColumnElement[bool]) -> list[Page]:
-        with self._database.read() as connection:
-            rows = connection.execute(_PAGES.where(which).order_by(pages.c.id))
-            return [_page(row) for row in rows]
+    def matching(self, which: Condition) -> list[Page]:
+        return [_page(row) for row in self._database.rows(_PAGES.where(which).order_by(pages.c.id))]
 
     def with_fields(self, some: Sequence[Page]) -> list[Page]:
         """A field whose entry has been deleted has no reading."""
-        logged = self._predictions.of_pages([page.id for page in some])
+        logged = self._predictions.matching(log.sheet.in_([page.id for page in some]))
         entries = {(entry.sheet, entry.region): entry for entry in logged}
 
         def fields(page: Page) -> list[Field]:
@@ -137,20 +129,14 @@ class Pages:
 
     def picture(self, id: str) -> bytes:
         """The page as a grey JPEG, which may be smaller than its `size`."""
-        with self._database.read() as connection:
-            data: bytes | None = connection.scalar(
-                sa.select(pictures.c.data).where(pictures.c.id == id)
-            )
-        if data is None:
-            raise NotFound(f"No picture is stored for page {id}.")
-        return data
+        for row in self._database.rows(sa.select(pictures.c.data).where(pictures.c.id == id)):
+            return bytes(row.data)
+        raise NotFound(f"No picture is stored for page {id}.")
 
     def _load_form(self, digest: str) -> Form:
-        with self._database.read() as connection:
-            text = connection.scalar(sa.select(forms.c.description).where(forms.c.digest == digest))
-        if text is None:
-            raise NotFound("The pages have just been deleted.")
-        return Form.model_validate_json(text)
+        for row in self._database.rows(forms.select().where(forms.c.digest == digest)):
+            return Form.model_validate_json(row.description)
+        raise NotFound("The pages have just been deleted.")
 
 
 def _identity(batch: str | None, page: Page) -> str | None:

@@ -11,7 +11,7 @@ import sqlalchemy as sa
 
 from app.errors import NotFound, Stale, Unavailable
 from app.store.counting import COUNTED, Counting
-from app.store.database import Database
+from app.store.database import Condition, Database, newest_first
 from app.store.encodings import Encoded, encode, viewable
 from app.store.entries import FIRST_SURE_RANK, Entry, Filters, Labeller, NewEntry, review_rank
 from app.store.filtering import ROUTE_OF_TASK, VERSIONS, conditions
@@ -46,7 +46,7 @@ _ORPHAN_PAGES = pages.c.batch.is_(None) & ~sa.exists().where(log.sheet == pages.
 class Predictions:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._counting = Counting(database)
+        self.counting = Counting(database)
 
     def add(self, entries: Sequence[NewEntry]) -> set[str]:
         """Commit these together. Returns the ids of any that the database would not take."""
@@ -70,7 +70,7 @@ class Predictions:
         connection.execute(predictions.insert(), rows)
         if kept := [{"id": e.id, **encode(e.ink)._asdict()} for e in entries if e.ink is not None]:
             connection.execute(inks.insert(), kept)
-        self._counting.count(connection, added=rows)
+        self.counting.count(connection, added=rows)
 
     def check_writable(self) -> None:
         """Takes the locks and needs the rights that logging does, and writes nothing."""
@@ -79,23 +79,15 @@ class Predictions:
             connection.execute(predictions.insert().from_select([log.id], nothing))
 
     def get(self, id: str) -> Entry:
-        for entry in self._entries(_select(thumbnails=False).where(log.id == id)):
+        for entry in self.matching(log.id == id):
             return entry
         raise no_entry(id)
 
     def history(
-        self,
-        filters: Filters,
-        limit: int,
-        cursor: str | None = None,
-        *,
-        oldest_first: bool = False,
-        thumbnails: bool = False,
+        self, filters: Filters, limit: int, cursor: str | None = None, *, thumbnails: bool = False
     ) -> list[Entry]:
         query = _select(thumbnails).where(*conditions(self._database, filters))
-        if cursor:
-            query = query.where(log.id > cursor if oldest_first else log.id < cursor)
-        return self._entries(query.order_by(log.id if oldest_first else log.id.desc()).limit(limit))
+        return self._entries(newest_first(query, log.id, limit, cursor))
 
     def queue(
         self,
@@ -106,21 +98,13 @@ class Predictions:
         doubts_only: bool = False,
         thumbnails: bool = False,
     ) -> list[Entry]:
-        """Unreviewed entries, least sure first."""
-        query = _select(thumbnails).where(log.review_rank.is_not(None))
-        if batch is not None:
-            query = query.where(log.batch == batch)
-        if doubts_only:
-            query = query.where(log.review_rank < FIRST_SURE_RANK)
+        query = review_queue(_select(thumbnails), batch, doubts_only).limit(limit)
         if after:
             query = query.where(sa.tuple_(log.review_rank, log.id) > after)
-        return self._entries(query.order_by(log.review_rank, log.id).limit(limit))
+        return self._entries(query)
 
-    def matching(self, which: sa.ColumnElement[bool], *, thumbnails: bool = False) -> list[Entry]:
+    def matching(self, which: Condition, *, thumbnails: bool = False) -> list[Entry]:
         return self._entries(_select(thumbnails).where(which).order_by(log.id))
-
-    def of_pages(self, ids: Sequence[str]) -> list[Entry]:
-        return self.matching(log.sheet.in_(ids))
 
     def loose(self, batch: str, limit: int, after: str = "") -> list[Entry]:
         """A batch's entries that have no stored page: whole images, and earlier releases' forms."""
@@ -129,34 +113,27 @@ class Predictions:
 
     def loose_regions(self, batch: str) -> dict[str, str]:
         """Their regions, by the first entry of each. An empty name stands for whole images."""
-        query = sa.select(sa.func.min(log.id), sa.func.coalesce(log.region, "")).where(
-            log.batch == batch, _LOOSE
-        )
-        with self._database.read() as connection:
-            return dict(connection.execute(query.group_by(log.region)).all())
+        query = sa.select(sa.func.min(log.id), sa.func.coalesce(log.region, ""))
+        query = query.where(log.batch == batch, _LOOSE).group_by(log.region)
+        return dict(self._database.rows(query))
 
     def texts(self, pages: Sequence[str]) -> Sequence[sa.Row[*tuple[Any, ...]]]:
         """What the pages' fields hold, far more quickly than their whole entries would say."""
         printed = log.details.contains('"printed":true').label("printed")
         query = sa.select(*log["sheet", "region", "text", "label", "verdict"], printed)
-        with self._database.read() as connection:
-            return connection.execute(query.where(log.sheet.in_(pages))).all()
+        return self._database.rows(query.where(log.sheet.in_(pages)))
 
     def frame(self, id: str) -> bytes:
         """What the net saw, as a PNG."""
         query = sa.select(log.frame, log.frame_width).where(log.id == id, log.frame.is_not(None))
-        with self._database.read() as connection:
-            row = connection.execute(query).first()
-        if row is None:
-            raise NotFound(f"Entry {id} has no frame: it was blank, or has been deleted.")
-        return encode_png(_pixels(*row))
+        for row in self._database.rows(query):
+            return encode_png(_pixels(*row))
+        raise NotFound(f"Entry {id} has no frame: it was blank, or has been deleted.")
 
     def ink(self, id: str) -> Encoded:
-        with self._database.read() as connection:
-            row = connection.execute(inks.select().where(inks.c.id == id)).first()
-        if row is None:
-            raise NotFound(f"No original ink is stored for entry {id}. Try its frame.")
-        return viewable(Encoded(row.media_type, row.data))
+        for row in self._database.rows(inks.select().where(inks.c.id == id)):
+            return viewable(Encoded(row.media_type, row.data))
+        raise NotFound(f"No original ink is stored for entry {id}. Try its frame.")
 
     def set_label(
         self, id: str, label: str | None, by: Labeller = ANYONE, *, insisted: bool = False
@@ -178,12 +155,9 @@ class Predictions:
                 review = {"labelled_at": None, "review_rank": rank}
             relabel = predictions.update().where(log.id == id)
             connection.execute(relabel.values(**change, **review, position=None))
-            connection.execute(
-                label_changes.insert().values(
-                    **change, id=id, at=at, key=by.key, reviewer=by.reviewer
-                )
-            )
-            self._counting.count(connection, added=[{**old, **change}], removed=[old])
+            origin = {"id": id, "at": at, "key": by.key, "reviewer": by.reviewer}
+            connection.execute(label_changes.insert().values(change | origin))
+            self.counting.count(connection, added=[{**old, **change}], removed=[old])
         # A later change must not pass for this one, or its revision would license overwriting it.
         return self.get(id).model_copy(update=change | review)
 
@@ -206,7 +180,7 @@ class Predictions:
         """Delete up to `limit` of the oldest entries, and say how many went."""
         return self.delete_some(log.id < first_id_at(before), limit)
 
-    def delete_some(self, which: sa.ColumnElement[bool], limit: int) -> int:
+    def delete_some(self, which: Condition, limit: int) -> int:
         """For deleting whole pages or requests. A page's picture goes with its last entry."""
         first = sa.select(log.id).where(which).order_by(log.id).limit(limit).with_for_update()
         self._database.make_room()
@@ -222,7 +196,7 @@ class Predictions:
             sheets = {row["sheet"] for row in gone}
             connection.execute(pictures.delete().where(pictures.c.id.in_(sheets), _ORPHAN_PICTURES))
             connection.execute(pages.delete().where(pages.c.id.in_(sheets), _ORPHAN_PAGES))
-            self._counting.count(connection, removed=gone)
+            self.counting.count(connection, removed=gone)
         return len(gone)
 
     def _entries(self, query: sa.Select[Any]) -> list[Entry]:
@@ -231,6 +205,14 @@ class Predictions:
             used = VERSIONS.where(versions.c.id.in_({row["version_id"] for row in rows}))
             by_id = {version.id: version for version in connection.execute(used)}
         return [_entry(row, by_id[row["version_id"]]) for row in rows]
+
+
+def review_queue(query: sa.Select[Any], batch: str | None, doubts_only: bool) -> sa.Select[Any]:
+    """The query, over the unreviewed entries, least sure first."""
+    query = query.where(log.review_rank.is_not(None)).order_by(log.review_rank, log.id)
+    if batch is not None:
+        query = query.where(log.batch == batch)
+    return query.where(log.review_rank < FIRST_SURE_RANK) if doubts_only else query
 
 
 def no_entry(id: str) -> NotFound:

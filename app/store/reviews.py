@@ -5,8 +5,8 @@ from datetime import datetime
 import sqlalchemy as sa
 
 from app.store.database import Database
-from app.store.entries import FIRST_SURE_RANK, Entry
-from app.store.predictions import Predictions, log
+from app.store.entries import Entry
+from app.store.predictions import Predictions, log, review_queue
 from app.store.record import Record
 from app.store.tables import claims, label_changes
 
@@ -31,9 +31,8 @@ class Reviews:
 
     def history(self, id: str) -> list[LabelChange]:
         query = label_changes.select().where(label_changes.c.id == id)
-        with self._database.read() as connection:
-            rows = connection.execute(query.order_by(label_changes.c.revision))
-            return [LabelChange.model_validate(row) for row in rows]
+        rows = self._database.rows(query.order_by(label_changes.c.revision))
+        return [LabelChange.model_validate(row) for row in rows]
 
     def claim(
         self, reviewer: str, batch: str | None, limit: int, *, doubts_only: bool, thumbnails: bool
@@ -41,12 +40,7 @@ class Reviews:
         """The head of the review queue, less what others hold. It is held for this reviewer."""
         now = self._database.clock
         held = sa.exists().where(claims.c.id == log.id, claims.c.reviewer != reviewer)
-        free = sa.select(log.id).where(log.review_rank.is_not(None), ~held)
-        if batch is not None:
-            free = free.where(log.batch == batch)
-        if doubts_only:
-            free = free.where(log.review_rank < FIRST_SURE_RANK)
-        free = free.order_by(log.review_rank, log.id).limit(limit)
+        free = review_queue(sa.select(log.id).where(~held), batch, doubts_only).limit(limit)
         with self._database.write() as connection:
             self._database.lock(connection, "claims")
             connection.execute(claims.delete().where(claims.c.expires < now))

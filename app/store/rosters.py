@@ -8,21 +8,17 @@ from dataclasses import replace
 
 import sqlalchemy as sa
 
-from app.store.database import Database
+from app.store.database import Condition, Database
 from app.store.tables import forms, pages, predictions, templates
 from model.pages.form import Form
 
 log = predictions.c
 
 
-def trim_rosters(database: Database, which: sa.ColumnElement[bool] | None = None) -> None:
+def trim_rosters(database: Database, which: Condition | None = None) -> None:
     """Delete the unused rows of deleted templates' rosters, from these forms or from all."""
     with_rosters = sa.select(forms.c.digest).where(forms.c.description.contains('"rosters":'))
-    with database.read() as connection:
-        digests = connection.scalars(
-            with_rosters.where(sa.true() if which is None else which)
-        ).all()
-    for digest in digests:
+    for [digest] in database.rows(with_rosters if which is None else with_rosters.where(which)):
         with database.read() as connection:  # most need nothing, and so take no write lock
             if not _trimmed(connection, digest):
                 continue

@@ -1,9 +1,25 @@
 """The schema. Alembic owns it: a change here needs a revision in migrations/, or a test fails."""
 
+from datetime import UTC, datetime
+from typing import Any
+
 import sqlalchemy as sa
 from sqlalchemy import Column, ForeignKey, Index, Table
 
-from app.store.column_types import Id, Moment
+
+class Moment(sa.TypeDecorator[datetime]):
+    """A time in UTC. SQLite forgets the zone, and PostgreSQL answers in its own."""
+
+    impl = sa.DateTime(timezone=True)
+    cache_ok = True
+
+    def process_result_value(self, value: datetime | None, dialect: Any) -> datetime | None:
+        if value is None:
+            return None
+        return value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC)
+
+
+Id = sa.String(32).with_variant(sa.String(32, collation="C"), "postgresql")
 
 metadata = sa.MetaData(
     naming_convention={
@@ -300,7 +316,7 @@ documents = Table(
     Column("options", sa.JSON, nullable=False),
 )
 
-# An upload, kept only until its pages are read.
+# An uploaded file, kept only until its pages are read.
 files = Table(
     "files",
     metadata,

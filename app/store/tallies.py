@@ -5,9 +5,9 @@ from datetime import datetime
 import sqlalchemy as sa
 from pydantic import computed_field
 
-from app.store.database import Database
+from app.store.database import Repository, newest_first
 from app.store.filtering import contains
-from app.store.pages import STATE, WITH_JOBS
+from app.store.pages import COUNT_PAGES, STATE
 from app.store.record import Record
 from app.store.tables import COUNTERS, batches, pages, version_tallies, versions
 from model.schema import UNREAD
@@ -50,10 +50,7 @@ class Batch(Counts):
     """Those that a worker has yet to read."""
 
 
-class Tallies:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class Tallies(Repository):
     def by_version(self) -> list[VersionCounts]:
         sums = [sa.func.sum(version_tallies.c[name]).label(name) for name in COUNTERS]
         query = (
@@ -62,21 +59,14 @@ class Tallies:
             .group_by(versions.c.name, versions.c.version)
             .order_by(versions.c.name, versions.c.version.desc())
         )
-        with self._database.read() as connection:
-            rows = connection.execute(query)
-            return [VersionCounts.model_validate(row) for row in rows if row.total]
+        return [VersionCounts.model_validate(r) for r in self._database.rows(query) if r.total]
 
     def by_batch(
         self, limit: int, cursor: str | None = None, search: str | None = None
     ) -> list[Batch]:
-        own = (
-            sa.select(sa.func.count()).select_from(WITH_JOBS).where(pages.c.batch == batches.c.name)
-        )
+        own = COUNT_PAGES.where(pages.c.batch == batches.c.name)
         progress = own.label("pages"), own.where(STATE.in_(UNREAD)).label("pages_unread")
-        query = sa.select(batches, *progress).order_by(batches.c.first_id.desc()).limit(limit)
+        query = newest_first(sa.select(batches, *progress), batches.c.first_id, limit, cursor)
         if search:
             query = query.where(contains(batches.c.name, search))
-        if cursor:
-            query = query.where(batches.c.first_id < cursor)
-        with self._database.read() as connection:
-            return [Batch.model_validate(row) for row in connection.execute(query)]
+        return [Batch.model_validate(row) for row in self._database.rows(query)]

@@ -1,6 +1,5 @@
 """Templates, as the files that they export to. Each key has names of its own."""
 
-import re
 from collections.abc import Collection
 from datetime import UTC, datetime
 from typing import Any
@@ -9,7 +8,8 @@ import sqlalchemy as sa
 from pydantic import Field, computed_field
 
 from app.errors import Conflict, NotFound
-from app.store.database import Database
+from app.names import parse_reference
+from app.store.database import Condition, Repository
 from app.store.ids import new_id
 from app.store.record import Record, Scope
 from app.store.rosters import trim_rosters
@@ -20,9 +20,6 @@ from model.pages.files import printable_name
 from model.pages.sums import Sum
 from model.pages.templates.template import Template
 from model.schema import Region
-
-NAME = r"[^\x00-\x1f\x7f:/]{1,100}"
-REFERENCE_PATTERN = f"^({NAME})(?::([0-9]{{1,9}}))?$"
 
 
 class RosterSummary(Record):
@@ -59,10 +56,7 @@ class TemplateVersion(Summary):
 _VERSIONS = sa.select(*(column for column in templates.c if column.name != "data"))
 
 
-class Templates:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class Templates(Repository):
     def add(self, name: str, owner: str | None, template: Template, file: bytes) -> TemplateVersion:
         if not all(printable_name(region) == region for region in template.regions):
             raise BadInput("A region's name may hold no control character.", code="bad_template")
@@ -87,31 +81,31 @@ class Templates:
 
     def find(self, reference: str, scope: Scope) -> TemplateVersion:
         """The newest version, unless it names one. An admin's own name comes before others'."""
-        name, number = _parse(reference)
+        name, number = parse_reference(reference, "template")
         this = (templates.c.name == name) | (templates.c.id == name)
         if number is not None:
             this &= templates.c.version == number
-        with self._database.read() as connection:
-            owners = sa.select(templates.c.owner).where(this, scope.over(templates)).distinct()
-            found = set(connection.scalars(owners))
+        owners = sa.select(templates.c.owner).where(this, scope.over(templates)).distinct()
+        found = {row.owner for row in self._database.rows(owners)}
         if len(found) > 1 and scope.owner not in found:
             raise Conflict(f"Several keys have a template {name!r}. Give its id instead.")
         owner = scope.owner if scope.owner in found or not found else found.pop()
         for version in self._versions(_VERSIONS.where(this, Scope(owner).over(templates)).limit(1)):
             return version
-        raise _no_template(reference)
+        raise NotFound(
+            f"There is no template {reference!r}. GET /api/v1/templates lists yours.",
+            code="unknown_template",
+        )
 
     def load(self, id: str) -> Template:
         query = sa.select(templates.c.data, templates.c.name).where(templates.c.id == id)
-        with self._database.read() as connection:
-            row = connection.execute(query).first()
-        if row is None:
-            raise NotFound("The template has been deleted.", code="unknown_template")
-        return Template.from_bytes(row.data, row.name)
+        for row in self._database.rows(query):
+            return Template.from_bytes(row.data, row.name)
+        raise NotFound("The template has been deleted.", code="unknown_template")
 
     def existing(self, ids: Collection[str]) -> set[str]:
-        with self._database.read() as connection:
-            return set(connection.scalars(sa.select(templates.c.id).where(templates.c.id.in_(ids))))
+        query = sa.select(templates.c.id).where(templates.c.id.in_(ids))
+        return {row.id for row in self._database.rows(query)}
 
     def delete(self, reference: str, scope: Scope) -> None:
         """A bare name stands for all its versions."""
@@ -127,23 +121,9 @@ class Templates:
         self._database.scrub()
 
     def _versions(self, query: sa.Select[Any]) -> list[TemplateVersion]:
-        with self._database.read() as connection:
-            rows = connection.execute(query.order_by(templates.c.name, templates.c.version.desc()))
-            return [TemplateVersion.model_validate({**r, **r["summary"]}) for r in rows.mappings()]
+        rows = self._database.rows(query.order_by(templates.c.name, templates.c.version.desc()))
+        return [TemplateVersion.model_validate(row._asdict() | row.summary) for row in rows]
 
 
-def _named(name: str, owner: str | None) -> sa.ColumnElement[bool]:
+def _named(name: str, owner: str | None) -> Condition:
     return (templates.c.name == name) & Scope(owner).over(templates)
-
-
-def _parse(reference: str) -> tuple[str, int | None]:
-    if not (match := re.fullmatch(REFERENCE_PATTERN, reference)):
-        raise BadInput(f"{reference!r} does not name a template. Write NAME or NAME:VERSION.")
-    return match[1], int(match[2]) if match[2] else None
-
-
-def _no_template(reference: str) -> NotFound:
-    return NotFound(
-        f"There is no template {reference!r}. GET /api/v1/templates lists yours.",
-        code="unknown_template",
-    )

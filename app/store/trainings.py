@@ -9,12 +9,14 @@ from typing import Any
 import sqlalchemy as sa
 
 from app.errors import Conflict, NotFound
-from app.store.database import Database
+from app.names import ModelId
+from app.store.database import Database, newest_first
+from app.store.filtering import VERSIONS
 from app.store.ids import new_id
 from app.store.jobs import RETRIES, UNFINISHED, Jobs, Lease, State, end_jobs, queue_jobs
-from app.store.models import ModelId, Version, add_version
+from app.store.models import Version, add_version
 from app.store.record import Record
-from app.store.tables import checkpoints, jobs, passes, trainings, versions
+from app.store.tables import checkpoints, jobs, passes, trainings
 from model.training.events import PassDone
 
 MAX_QUEUED = 100
@@ -97,12 +99,8 @@ class Trainings:
         raise NotFound(f"There is no job {id}. GET /api/v1/jobs lists them.")
 
     def page(self, limit: int, cursor: str | None = None, state: State | None = None) -> list[Job]:
-        query = _JOBS.order_by(trainings.c.job_id.desc()).limit(limit)
-        if cursor:
-            query = query.where(jobs.c.id < cursor)
-        if state:
-            query = query.where(jobs.c.state == state)
-        return self._jobs(query)
+        query = _JOBS.where(jobs.c.state == state) if state else _JOBS
+        return self._jobs(newest_first(query, trainings.c.job_id, limit, cursor))
 
     def cancel(self, id: str) -> Job:
         """Takes effect at once: a worker's next write is fenced off, and it stops."""
@@ -115,14 +113,9 @@ class Trainings:
         return job
 
     def record_pass(self, lease: Lease, done: PassDone) -> None:
-        point = self._database.upsert(passes).values(
-            job_id=lease.job_id,
-            number=done.number,
-            loss=_finite(done.loss),
-            training_error=_finite(done.training_error),
-            validation_error=_finite(done.validation_error),
-            seconds=float(done.seconds),
-        )
+        figures = ("loss", "training_error", "validation_error", "seconds")
+        point = self._database.upsert(passes).values(job_id=lease.job_id, number=done.number)
+        point = point.values({name: _finite(getattr(done, name)) for name in figures})
         with self._queue.holding(lease) as connection:
             connection.execute(point.on_conflict_do_nothing())
             connection.execute(checkpoints.delete().where(checkpoints.c.job_id == lease.job_id))
@@ -132,8 +125,7 @@ class Trainings:
 
     def checkpoint(self, lease: Lease) -> bytes | None:
         query = sa.select(checkpoints.c.data).where(checkpoints.c.job_id == lease.job_id)
-        with self._database.read() as connection:
-            data: bytes | None = connection.scalar(query)
+        data: bytes | None = self._database.scalar(query)
         return data
 
     def finish(self, lease: Lease, name: str, blob: bytes) -> Version:
@@ -144,25 +136,17 @@ class Trainings:
         return version
 
     def _jobs(self, query: sa.Select[Any]) -> list[Job]:
-        with self._database.read() as connection:
-            rows = connection.execute(query).mappings().all()
-            curves = defaultdict(list)
-            theirs = passes.select().where(passes.c.job_id.in_([row["id"] for row in rows]))
-            for point in connection.execute(theirs.order_by(passes.c.number)):
-                curves[point.job_id].append(point)
-            names = sa.select(*versions.c["id", "name", "version", "digest"])
-            by_id = {version.id: version for version in connection.execute(names)}
-        return [
-            Job.model_validate(
-                {
-                    **row,
-                    "passes": curves[row["id"]],
-                    "start": by_id.get(row["start_id"]),
-                    "model": by_id.get(row["result_id"]),
-                }
-            )
-            for row in rows
-        ]
+        rows, curves = self._database.rows(query), defaultdict(list)
+        theirs = passes.select().where(passes.c.job_id.in_([row.id for row in rows]))
+        for point in self._database.rows(theirs.order_by(passes.c.number)):
+            curves[point.job_id].append(point)
+        by_id = {version.id: version for version in self._database.rows(VERSIONS)}
+
+        def job(row: Any) -> Job:
+            named = {"start": by_id.get(row.start_id), "model": by_id.get(row.result_id)}
+            return Job.model_validate(row._asdict() | named | {"passes": curves[row.id]})
+
+        return [job(row) for row in rows]
 
 
 def _insert(connection: sa.Connection, plan: Plan, retries: int) -> str:

@@ -10,11 +10,11 @@ import sqlalchemy as sa
 from pydantic import computed_field
 
 from app.errors import NotFound, Unavailable
-from app.store.database import Database
+from app.store.database import Condition, Database, newest_first
 from app.store.entries import NewEntry
 from app.store.ids import first_id_at, ids_beside, new_id, new_ids
 from app.store.jobs import UNFINISHED, Jobs, Lease, queue_jobs
-from app.store.pages import STATE, WITH_JOBS, NewPages, Pages
+from app.store.pages import COUNT_PAGES, STATE, NewPages, Pages
 from app.store.record import EVERYONES, Record, Scope
 from app.store.tables import documents, files, jobs, pages
 from model.schema import UNREAD, Method, Page, Region
@@ -59,7 +59,23 @@ class Upload(Record):
         return "reading" if self.done < self.total else "done"
 
 
-_UPLOADS = documents.select().where(sa.exists().where(pages.c.document == documents.c.id))
+class UploadedBatch(Record):
+    batch: str
+    document: str
+    """The id of its newest upload, which says how further pages should be read."""
+    created_at: datetime
+    """Of that upload."""
+    templates: tuple[str, ...]
+    """Their ids. There are none where tables are read."""
+    pages_per_sheet: int = 1
+    total: int
+    done: int
+
+
+_PROGRESS = COUNT_PAGES.add_columns(
+    sa.func.count().filter(STATE.not_in(UNREAD)).label("done"),
+    sa.func.count().filter(STATE == "failed").label("failed"),
+)
 _FILE = sa.func.substr(files.c.id, 1, 28).concat("0000")  # the id of a chunk's file
 _IS_NEEDED = sa.exists().where(pages.c.file == _FILE, jobs.c.id == pages.c.id, UNFINISHED)
 
@@ -96,45 +112,51 @@ class Uploads:
         with self._database.write() as connection:
             connection.execute(documents.insert(), row | origin)
             places = self._pages.insert(connection, sent._replace(upload=id))
-            placed = list(zip(places, sent.pages, strict=True))
+            new = {
+                at: page for (at, is_new), page in zip(places, sent.pages, strict=True) if is_new
+            }
             self._pages.list_batch(connection, sent)
-            if waiting := [p.id for p, page in placed if p.is_new and page.state == "waiting"]:
+            if waiting := [at for at, page in new.items() if page.state == "waiting"]:
                 queue_jobs(connection, "page", waiting, owner=origin["owner"], batch=sent.batch)
             # A page that came through `read` or `tables` has no upload, and joins this one.
-            had = pages.c.id.in_([p.id for p, _ in placed if not p.is_new])
+            had = pages.c.id.in_([at for at, is_new in places if not is_new])
             connection.execute(
                 pages.update().where(had, pages.c.document.is_(None)).values(document=id)
             )
             if not connection.scalar(sa.select(sa.exists().where(pages.c.document == id))):
                 connection.execute(documents.delete().where(documents.c.id == id))
-                id = connection.execute(
-                    sa.select(sa.func.min(pages.c.document)).where(had)
-                ).scalar_one()
-        return id, [page for p, page in placed if p.is_new]
+                earlier = sa.select(sa.func.min(pages.c.document)).where(had)
+                id = connection.execute(earlier).scalar_one()
+        return id, list(new.values())
 
     def get(self, id: str, scope: Scope, *, with_pages: bool = False) -> Upload:
-        query = _UPLOADS.where(documents.c.id == id, scope.over(documents))
-        for found in self._uploads(query):
+        for found in self._uploads(_visible(None, scope).where(documents.c.id == id)):
             listed = self._pages.matching(pages.c.document == id) if with_pages else None
             return found.model_copy(update={"pages": listed})
         raise NotFound(f"There is no upload {id}. GET /api/v1/documents lists them.")
 
-    def page(self, batch: str | None, limit: int, cursor: str | None, scope: Scope) -> list[Upload]:
-        query = _UPLOADS.where(scope.over(documents)).order_by(documents.c.id.desc())
-        if batch:
-            query = query.where(documents.c.batch == batch)
-        if cursor:
-            query = query.where(documents.c.id < cursor)
-        return self._uploads(query.limit(limit))
+    def page(self, batch: str | None, scope: Scope, limit: int, cursor: str | None) -> list[Upload]:
+        return self._uploads(newest_first(_visible(batch, scope), documents.c.id, limit, cursor))
+
+    def batches(
+        self, batch: str | None, scope: Scope, limit: int, cursor: str | None
+    ) -> list[UploadedBatch]:
+        """The batch that was added to last comes first."""
+        newest = _visible(batch, scope).with_only_columns(sa.func.max(documents.c.id))
+        newest = newest.group_by(documents.c.batch).correlate(None)
+        query = documents.select().where(documents.c.id.in_(newest))
+        found = []
+        for row in self._database.rows(newest_first(query, documents.c.id, limit, cursor)):
+            progress = self._progress((pages.c.batch == row.batch) & scope.over(pages))
+            found.append(UploadedBatch(document=row.id, **row._asdict(), **row.options, **progress))
+        return found
 
     def job(self, id: str) -> PageJob:
         query = sa.select(*pages.c["document", "file", "batch"], documents.c.options)
-        with self._database.read() as connection:
-            row = connection.execute(query.join(documents).where(pages.c.id == id)).first()
-        if row is None:
-            raise NotFound(f"The page {id} has been deleted.")
-        how = Instructions.model_validate(row.options)
-        return PageJob(self._pages.get(id, EVERYONES), row.document, row.file, row.batch, how)
+        for row in self._database.rows(query.join(documents).where(pages.c.id == id)):
+            how = Instructions.model_validate(row.options)
+            return PageJob(self._pages.get(id, EVERYONES), row.document, row.file, row.batch, how)
+        raise NotFound(f"The page {id} has been deleted.")
 
     def file(self, id: str) -> bytes:
         chunks = sa.select(files.c.data).where(files.c.id.between(*ids_beside(id)))
@@ -150,11 +172,8 @@ class Uploads:
             self._pages.fill(connection, page, entries)
 
     def has_queued_pages(self, file: str) -> bool:
-        queued = sa.exists().where(
-            pages.c.file == file, jobs.c.id == pages.c.id, jobs.c.state == "queued"
-        )
-        with self._database.read() as connection:
-            return bool(connection.scalar(sa.select(queued)))
+        queued = (pages.c.file == file) & (jobs.c.id == pages.c.id) & (jobs.c.state == "queued")
+        return bool(self._database.scalar(sa.select(sa.exists().where(queued))))
 
     def release_files(self, ids: Sequence[str]) -> None:
         """Delete those that no page is waiting for."""
@@ -165,9 +184,10 @@ class Uploads:
         stale = files.c.id < first_id_at(datetime.now(UTC) - LONGEST_UPLOAD)
         self._release(stale | sa.exists().where(pages.c.file == _FILE))
 
-    def _release(self, which: sa.ColumnElement[bool]) -> None:
-        with self._database.read() as connection:
-            ids = connection.scalars(sa.select(files.c.id).where(which, ~_IS_NEEDED)).all()
+    def _release(self, which: Condition) -> None:
+        ids = [
+            row.id for row in self._database.rows(sa.select(files.c.id).where(which, ~_IS_NEEDED))
+        ]
         for id in ids:
             with self._database.write() as connection:
                 connection.execute(files.delete().where(files.c.id == id))
@@ -175,14 +195,17 @@ class Uploads:
                 time.sleep(PAUSE_SECONDS)
 
     def _uploads(self, query: sa.Select[Any]) -> list[Upload]:
-        counts = sa.select(
-            sa.func.count().label("total"),
-            sa.func.count().filter(STATE.not_in(UNREAD)).label("done"),
-            sa.func.count().filter(STATE == "failed").label("failed"),
-        ).select_from(WITH_JOBS)
-        found = []
-        with self._database.read() as connection:
-            for row in connection.execute(query).mappings().all():
-                progress = connection.execute(counts.where(pages.c.document == row["id"])).one()
-                found.append(Upload.model_validate({**row, **progress._asdict()}))
-        return found
+        return [
+            Upload(**row._asdict(), **self._progress(pages.c.document == row.id))
+            for row in self._database.rows(query)
+        ]
+
+    def _progress(self, of_pages: Condition) -> dict[str, Any]:
+        return dict(self._database.rows(_PROGRESS.where(of_pages))[0]._asdict())
+
+
+def _visible(batch: str | None, scope: Scope) -> sa.Select[Any]:
+    """The uploads that still have a page, of that batch or of all."""
+    has_pages = sa.exists().where(pages.c.document == documents.c.id)
+    query = documents.select().where(has_pages, scope.over(documents))
+    return query.where(documents.c.batch == batch) if batch else query

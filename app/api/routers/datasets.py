@@ -7,8 +7,8 @@ from app.api.bodies import uploaded_file
 from app.api.guards import MIB, TheService, allow, guarded_router
 from app.api.openapi import file_body
 from app.api.paging import Id, Items
+from app.names import Name
 from app.store.datasets import Dataset
-from app.store.entries import Name
 from model.data.census import take_census
 
 router = guarded_router("/api/v1/datasets", "training")

@@ -15,10 +15,10 @@ from app.api.request_context import context_of
 from app.api.routers.models import ModelName, Number
 from app.api.submissions import merge_options
 from app.api.tensors import InferenceReply, InferenceRequest, Tensor, decode_frames, encode_reply
+from app.names import Name
 from app.serving.answering import predict_many
 from app.serving.requests import PredictOptions, Submission
 from app.serving.service import Service
-from app.store.entries import Name
 from model.errors import InkdigitError
 
 

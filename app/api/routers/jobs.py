@@ -1,3 +1,4 @@
+from functools import partial
 from typing import Annotated, Any
 
 from fastapi import Query
@@ -71,9 +72,8 @@ async def post_job(service: TheService, body: JobRequest) -> Job:
 @allow(Role.ADMIN)
 async def list_jobs(service: TheService, search: Annotated[JobSearch, Query()]) -> Paged[Job]:
     """Jobs with their learning curves, newest first."""
-    page = service.store.trainings.page
-    found = await service.database.run(page, search.limit + 1, search.cursor, search.state)
-    return page_of(found, search.limit, lambda job: job.id)
+    find = partial(service.store.trainings.page, state=search.state)
+    return await page_of(service.database, find, search)
 
 
 @router.get("/jobs/{id}")
@@ -89,17 +89,10 @@ async def cancel_job(service: TheService, id: Id) -> Job:
 
 
 def _offers(service: Service) -> Offers:
-    offers = [
-        Offer(
-            name=name,
-            summary=recipe.summary,
-            data=recipe.data,
-            duration=recipe.duration,
-            model=recipe.model,
-            needs_dataset=recipe.needs_dataset,
-            missing=what_is_missing(service.store, service.settings, recipe),
-            options=recipe.model_dump(mode="json"),
-        )
-        for name, recipe in RECIPES.items()
-    ]
+    offers = []
+    for recipe in RECIPES.values():
+        options = recipe.model_dump(mode="json")
+        missing = what_is_missing(service.store, service.settings, recipe)
+        described = options | {"needs_dataset": recipe.needs_dataset, "missing": missing}
+        offers.append(Offer(**described, options=options))
     return Offers(items=offers, options_schema=Recipe.model_json_schema())

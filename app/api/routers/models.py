@@ -8,15 +8,16 @@ from app.api.bodies import uploaded_file
 from app.api.guards import MIB, TheService, allow, guarded_router
 from app.api.openapi import file_body, files
 from app.api.paging import Items, attachment
-from app.serving.trial import try_weights
-from app.store.models import NAME, Model, Version
+from app.names import MODEL_NAME
+from app.serving.engines import try_weights
+from app.store.models import Model, Version
 from model.nets.weights import Weights
 
 router = guarded_router("/api/v1", "models")
 
 MAX_WEIGHTS_BYTES = 64 * MIB
 
-ModelName = Annotated[str, Path(pattern=f"^{NAME}$", examples=["lenet5"])]
+ModelName = Annotated[str, Path(pattern=f"^{MODEL_NAME}$", examples=["lenet5"])]
 Number = Annotated[int, Path(ge=1, lt=10**9, examples=[1])]
 
 
@@ -26,7 +27,7 @@ class Promotion(BaseModel, extra="forbid"):
 
 
 class ModelChoice(BaseModel, extra="forbid"):
-    name: str = Field(pattern=f"^{NAME}$", examples=["lenet5"])
+    name: str = Field(pattern=f"^{MODEL_NAME}$", examples=["lenet5"])
 
 
 class EvaluatedVersion(Version):

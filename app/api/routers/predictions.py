@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from functools import partial
 from typing import Annotated, Literal
 
 from fastapi import Header, Query, Request, Response
@@ -10,9 +11,10 @@ from app.api.openapi import also, files
 from app.api.paging import Id, Items, Paged, Paging, download, page_of
 from app.exports.cells import objection
 from app.exports.csv_text import BOM, csv_lines
+from app.names import Name
 from app.serving.service import Service
 from app.store import Store
-from app.store.entries import Entry, Filters, Labeller, Name, Text
+from app.store.entries import Entry, Filters, Labeller, Text
 from app.store.erasure import Erased
 from app.store.predictions import no_entry
 from app.store.reviews import LabelChange
@@ -63,14 +65,10 @@ async def list_predictions(
 ) -> Paged[Entry] | Response:
     """The log, newest first."""
     if search.format == "csv":
-        return await download(
-            service, _as_csv(service.store, search), "text/csv", "predictions.csv"
-        )
-    history = service.store.predictions.history
-    found = await service.bulk_database.run(
-        history, search, search.limit + 1, search.cursor, thumbnails=search.thumbnails
-    )
-    return page_of(found, search.limit, lambda entry: entry.id)
+        pieces = _as_csv(service.store, search)
+        return await download(service, pieces, "text/csv", "predictions.csv")
+    find = partial(service.store.predictions.history, search, thumbnails=search.thumbnails)
+    return await page_of(service.bulk_database, find, search)
 
 
 @router.delete("")
@@ -123,9 +121,8 @@ async def set_label(
     label = await service.database.run(_checked_label, service.store, entry, body)
     by = Labeller(caller.owner, body.reviewer, _revision(last_seen))
     store_label = service.store.predictions.set_label
-    return _tagged(
-        await service.database.run(store_label, id, label, by, insisted=body.insist), response
-    )
+    entry = await service.database.run(store_label, id, label, by, insisted=body.insist)
+    return _tagged(entry, response)
 
 
 @router.delete("/{id}/label")
@@ -141,9 +138,8 @@ async def withdraw_label(
     """Put the entry back in the review queue."""
     await _own_entry(service, caller, id)
     by = Labeller(caller.owner, reviewer, _revision(last_seen))
-    return _tagged(
-        await service.database.run(service.store.predictions.set_label, id, None, by), response
-    )
+    entry = await service.database.run(service.store.predictions.set_label, id, None, by)
+    return _tagged(entry, response)
 
 
 @router.get("/{id}/labels")

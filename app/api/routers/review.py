@@ -1,3 +1,4 @@
+from functools import partial
 from typing import Annotated
 
 from fastapi import Query
@@ -6,7 +7,8 @@ from pydantic import BaseModel, Field
 from app.api.access import Role
 from app.api.guards import TheService, allow, guarded_router
 from app.api.paging import Items, Paged, Paging, page_of
-from app.store.entries import Entry, Name
+from app.names import Name
+from app.store.entries import Entry
 from app.store.tallies import VersionCounts
 
 router = guarded_router("/api/v1", "review")
@@ -33,31 +35,26 @@ async def review_queue(
     service: TheService, search: Annotated[QueueSearch, Query()]
 ) -> Paged[Entry]:
     """Unreviewed entries, least sure first: doubts, then blanks, then accepted answers."""
-    rank, _, id = (search.cursor or "").partition("_")
-    found = await service.database.run(
-        service.store.predictions.queue,
-        search.batch,
-        search.limit + 1,
-        (float(rank), id) if search.cursor else None,
-        doubts_only=search.doubts,
-        thumbnails=search.thumbnails,
+    log = service.store.predictions
+    queue = partial(
+        log.queue, search.batch, doubts_only=search.doubts, thumbnails=search.thumbnails
     )
-    return page_of(found, search.limit, lambda entry: f"{entry.review_rank!r}_{entry.id}")
+
+    def find(limit: int, cursor: str | None) -> list[Entry]:
+        rank, _, id = (cursor or "").partition("_")
+        return queue(limit, (float(rank), id) if cursor else None)
+
+    return await page_of(service.database, find, search, lambda e: f"{e.review_rank!r}_{e.id}")
 
 
 @router.post("/review/claims")
 @allow(Role.REVIEWER)
 async def claim_entries(service: TheService, body: Claim) -> Items[Entry]:
     """The head of the queue, less what other reviewers hold. It is held for five minutes."""
-    found = await service.database.run(
-        service.store.reviews.claim,
-        body.reviewer,
-        body.batch,
-        body.limit,
-        doubts_only=body.doubts,
-        thumbnails=body.thumbnails,
+    claim = partial(
+        service.store.reviews.claim, doubts_only=body.doubts, thumbnails=body.thumbnails
     )
-    return Items(items=found)
+    return Items(items=await service.database.run(claim, body.reviewer, body.batch, body.limit))
 
 
 @router.get("/statistics")

@@ -1,27 +1,20 @@
+from functools import partial
 from typing import Annotated, Any
 
 from fastapi import Path, Query, Response
-from pydantic import BaseModel
 
 from app.api.access import Caller, Role
 from app.api.guards import TheCaller, TheService, allow, guarded_router
 from app.api.openapi import files
 from app.api.paging import Id, Paged, Paging, download, page_of
-from app.exports.downloads import MEDIA_TYPES, Style, sheets_file
-from app.exports.sheets import Sheet
+from app.exports.downloads import MEDIA_TYPES, Sheets, Style, sheets_file
 from app.exports.summary import BatchSummary
+from app.names import Name
 from app.serving.service import Service
 from app.store.batches import StoredBatch
-from app.store.entries import Name
 from app.store.tallies import Batch
 
 router = guarded_router("/api/v1", "sheets")
-
-
-class Sheets(BaseModel):
-    columns: list[str]
-    sheets: list[Sheet]
-    summary: BatchSummary
 
 
 class BatchSearch(Paging):
@@ -45,9 +38,8 @@ async def list_batches(service: TheService, asked: Annotated[BatchSearch, Query(
 
     `search` is any part of the name.
     """
-    by_batch = service.store.tallies.by_batch
-    found = await service.bulk_database.run(by_batch, asked.limit + 1, asked.cursor, asked.search)
-    return page_of(found, asked.limit, lambda batch: batch.first_id)
+    find = partial(service.store.tallies.by_batch, search=asked.search)
+    return await page_of(service.bulk_database, find, asked, lambda batch: batch.first_id)
 
 
 @router.delete("/batches/{name:path}", status_code=204)

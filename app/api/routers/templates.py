@@ -10,10 +10,10 @@ from app.api.openapi import file_body, files
 from app.api.paging import Items, attachment
 from app.api.routers.recognition import MAX_REQUEST_BYTES
 from app.api.submissions import InkBody
+from app.names import TEMPLATE_NAME, TEMPLATE_REFERENCE, Name
 from app.serving.requests import SheetOptions, TemplateOptions
 from app.serving.service import Service
-from app.store.entries import Name
-from app.store.templates import NAME, REFERENCE_PATTERN, TemplateVersion
+from app.store.templates import TemplateVersion
 from model.arrays import Box, Corners, box_of
 from model.errors import BadInput
 from model.files.archives import is_zip
@@ -30,7 +30,7 @@ MAX_ROSTER_BYTES = 16 * MIB
 
 Reference = Annotated[
     str,
-    Path(pattern=REFERENCE_PATTERN, description="NAME for its newest version, or NAME:VERSION."),
+    Path(pattern=TEMPLATE_REFERENCE, description="NAME for its newest version, or NAME:VERSION."),
 ]
 IdColumn = Annotated[Name | None, Query(description="Its heading, or its number from 1.")]
 
@@ -38,7 +38,9 @@ IdColumn = Annotated[Name | None, Query(description="Its heading, or its number 
 class TemplateRequest(TemplateOptions, InkBody):
     """The `image` of a sheet with its regions, or of a template's file."""
 
-    name: str = Field(pattern=f"^{NAME}$", description="Up to 100 characters, with no `:` or `/`.")
+    name: str = Field(
+        pattern=f"^{TEMPLATE_NAME}$", description="Up to 100 characters, with no `:` or `/`."
+    )
 
 
 class PageRequest(SheetOptions, InkBody):

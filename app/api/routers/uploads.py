@@ -1,3 +1,4 @@
+from functools import partial
 from typing import Annotated
 
 from fastapi import Query, Request, Response
@@ -9,11 +10,8 @@ from app.api.paging import Id, Paged, Paging, page_of
 from app.api.request_context import context_of
 from app.api.schemas import UploadRequest
 from app.jobs.uploads import submit
-from app.serving.requests import Submission
-from app.serving.service import Service
-from app.store.entries import Name
-from app.store.piles import Pile
-from app.store.uploads import Upload
+from app.names import Name
+from app.store.uploads import Upload, UploadedBatch
 from model.digests import digest_of
 from model.errors import TooLarge
 from model.files.archives import unpacked_size
@@ -36,15 +34,7 @@ async def post_document(
     """Queue the pages of images, PDFs, TIFFs and zips. What the batch has already adds nothing."""
     await service.database.run(service.store.database.check_room)
     sent = body.submissions()
-    await _count_as_unpacked(service, request, sent)
-    batch = body.batch or f"document {(await service.uploads.run(digest_of, sent))[:8]}"
-    return await service.uploads.run(
-        submit, service.store, service.templates, sent, body, batch, caller.write_scope
-    )
-
-
-async def _count_as_unpacked(service: Service, request: Request, sent: list[Submission]) -> None:
-    """A zip counts as the files in it, against the route's limit and the process's budget."""
+    # A zip counts as the files in it, against the route's limit and the process's budget.
     size = await service.uploads.run(lambda: sum(unpacked_size(file.content) for file in sent))
     if size > MAX_UPLOAD_BYTES:
         raise TooLarge(
@@ -52,6 +42,10 @@ async def _count_as_unpacked(service: Service, request: Request, sent: list[Subm
         )
     context = context_of(request)
     context.hold(max(size - context.held, 0))
+    batch = body.batch or f"document {(await service.uploads.run(digest_of, sent))[:8]}"
+    return await service.uploads.run(
+        submit, service.store, service.templates, sent, body, batch, caller.write_scope
+    )
 
 
 @router.get("/documents")
@@ -60,26 +54,18 @@ async def list_documents(
     service: TheService, caller: TheCaller, search: Annotated[UploadSearch, Query()]
 ) -> Paged[Upload]:
     """Newest first, without their pages."""
-    found = await service.bulk_database.run(
-        service.store.uploads.page,
-        search.batch,
-        search.limit + 1,
-        search.cursor,
-        caller.read_scope,
-    )
-    return page_of(found, search.limit, lambda upload: upload.id)
+    find = partial(service.store.uploads.page, search.batch, caller.read_scope)
+    return await page_of(service.bulk_database, find, search)
 
 
 @router.get("/piles")
 @allow(Role.CLIENT)
 async def list_piles(
     service: TheService, caller: TheCaller, search: Annotated[UploadSearch, Query()]
-) -> Paged[Pile]:
+) -> Paged[UploadedBatch]:
     """Each batch that has uploads, as far as your key sent it, and how it is read."""
-    found = await service.bulk_database.run(
-        service.store.piles.page, search.batch, search.limit + 1, search.cursor, caller.read_scope
-    )
-    return page_of(found, search.limit, lambda pile: pile.document)
+    find = partial(service.store.uploads.batches, search.batch, caller.read_scope)
+    return await page_of(service.bulk_database, find, search, lambda batch: batch.document)
 
 
 @router.get("/documents/{id}")

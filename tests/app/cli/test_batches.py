@@ -46,7 +46,7 @@ def test_a_file_that_cannot_be_opened_has_a_row_and_stops_nothing(inkdigit, serv
     for outcome in (here, there):
         assert [row[0] for row in outcome.rows[1:]] == ["absent.pdf", "scans.pdf, page 1"]
         assert outcome.status == 1 and "absent.pdf: The file cannot be opened" in outcome.err
-    assert "cannot be opened" in here.rows[1][-1]
+        assert "cannot be opened" in outcome.rows[1][-1]
 
 
 def test_reading_makes_no_database(inkdigit):

@@ -68,6 +68,12 @@ def test_reading_one_file_imports_nothing_slow_that_it_does_not_need():
     assert not loaded & set(slow.split())
 
 
+def test_reading_with_no_service_imports_no_database_and_no_http():
+    loaded = loaded_by("inkdigit, app.cli.main, app.cli.results, app.cli.batches")
+    assert "model.pages.reader" in loaded
+    assert not loaded & {"sqlalchemy", "alembic", "fastapi", "httpx"}
+
+
 def test_the_service_starts_without_the_parts_of_scipy_that_only_pages_need():
     loaded = loaded_by("app.api.factory")
     assert "model.pages.tables.fields" in loaded
