@@ -16,8 +16,8 @@ import orjson
 from model.arrays import Box, Floats
 from model.detection.strokes import parse_strokes
 from model.errors import BadInput, TooLarge, UnsupportedFormat
-from model.files.archives import member_path
-from model.files.label_table import Label, bad_row, read_label_table
+from model.files.archives import member_path, read_member
+from model.files.label_table import LabelRow, bad_row, read_label_table
 from model.limits import MAX_BYTES
 
 MAX_UNPACKED_BYTES = 500_000_000
@@ -29,7 +29,7 @@ _FORMATS = "a zip or folder of images with labels.csv, or strokes as JSON Lines"
 
 @dataclass(frozen=True)
 class Example:
-    """Either `image` or `strokes` is set."""
+    """One labelled image or drawing: either `image` or `strokes` is set."""
 
     name: str
     label: str
@@ -46,7 +46,7 @@ def read_labelled(source: Path | bytes) -> list[Example]:
 
 
 def without_zero_fractions(labels: Sequence[str]) -> Sequence[str]:
-    """pandas writes a column of whole numbers as 7.0. Beside a 7.5, though, 7.0 is as written."""
+    """Labels such as 7.0, as pandas writes whole numbers, become 7, unless one is like 7.5."""
     if any(re.search(r"[0-9][.,]0*[1-9]", label) for label in labels):
         return labels
     return [re.sub(r"^(-?[0-9]+)[.,]0$", r"\1", label) for label in labels]
@@ -70,7 +70,7 @@ def archive_errors() -> Iterator[None]:
         yield
     except (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, ValueError) as error:
         raise BadInput(f"The archive is damaged ({error}). Pack it again.") from error
-    except (NotImplementedError, RuntimeError) as error:
+    except RuntimeError as error:
         raise UnsupportedFormat(
             "The zip is encrypted or oddly packed. Make a plain zip."
         ) from error
@@ -99,7 +99,7 @@ class SetFiles:
         _check_unpacked(self._unpacked)
         return self._read(name)
 
-    def named_by(self, row: Label) -> bytes:
+    def named_by(self, row: LabelRow) -> bytes:
         """The file that a row of the table names."""
         assert self.table
         if path := self.find(self.table.parent / row.file.replace("\\", "/")):
@@ -121,7 +121,7 @@ def open_set(source: Path | bytes) -> SetFiles | bytes:
     archive = zipfile.ZipFile(io.BytesIO(data))
     members = {member_path(member): member for member in archive.infolist()}
     sizes = {path: member.file_size for path, member in members.items()}
-    return SetFiles(sizes, lambda path: _unzip(archive, members[path]))
+    return SetFiles(sizes, lambda path: read_member(archive, members[path]))
 
 
 def _examples(source: Path | bytes) -> Iterator[Example]:
@@ -130,14 +130,6 @@ def _examples(source: Path | bytes) -> Iterator[Example]:
         return _images(data)
     stream = gzip.open(io.BytesIO(data)) if data.startswith(b"\x1f\x8b") else io.BytesIO(data)  # noqa: SIM115
     return _drawings(iter(lambda: stream.readline(_MAX_LINE_BYTES), b""))
-
-
-def _unzip(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
-    """No more than the declared size, which zipfile can only promise for these two methods."""
-    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise NotImplementedError
-    with archive.open(member) as file:
-        return file.read(member.file_size)
 
 
 def _images(files: SetFiles) -> Iterator[Example]:

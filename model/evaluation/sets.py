@@ -116,7 +116,7 @@ def read_set(path: Path, compare: Comparison | None = None) -> list[Sample]:
     return samples
 
 
-def _rows(files: SetFiles, *required: str) -> list[label_table.Label]:
+def _rows(files: SetFiles, *required: str) -> list[label_table.LabelRow]:
     assert files.table
     rows = label_table.read_label_table(files.read(files.table), ("file", *required))
     texts = labelled.without_zero_fractions([row.label for row in rows])
@@ -124,14 +124,14 @@ def _rows(files: SetFiles, *required: str) -> list[label_table.Label]:
     return [row for row in rows if row.label != UNSCORED]
 
 
-def _label(place: str, row: label_table.Label, compare: Comparison) -> Label:
+def _label(place: str, row: label_table.LabelRow, compare: Comparison) -> Label:
     given = {name: cell for name, cell in row.cells.items() if cell}
     cells = _parse(_Row, given, f"labels.csv, line {row.line}")
     return Label(place, row.label, cells.kind, cells.compare or compare)
 
 
 def _fields(
-    files: SetFiles, rows: Sequence[label_table.Label], compare: Comparison
+    files: SetFiles, rows: Sequence[label_table.LabelRow], compare: Comparison
 ) -> Iterator[LabelledField]:
     uses = Counter(row.file for row in rows)
     for row in rows:
@@ -173,7 +173,7 @@ def _template(files: SetFiles, folder: PurePosixPath) -> Template | None:
 
 
 def _forms(
-    files: SetFiles, rows: Sequence[label_table.Label], template: Template, compare: Comparison
+    files: SetFiles, rows: Sequence[label_table.LabelRow], template: Template, compare: Comparison
 ) -> Iterator[LabelledForm]:
     pages = defaultdict(list)
     for row in rows:

@@ -14,8 +14,8 @@ from model.errors import BadInput, TooLarge
 from model.limits import MAX_DOCUMENT_BYTES, MAX_PAGES
 
 MAX_UNPACKED_BYTES = 2 * MAX_DOCUMENT_BYTES
-_LITTER = {"thumbs.db", "desktop.ini", "__macosx"}
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, OSError, NotImplementedError)
+_SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx"}
+ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, OSError, RuntimeError)
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 _UNICODE_PATH = 0x7075
 
@@ -48,18 +48,18 @@ def unpacked(data: bytes) -> Iterator[tuple[str, bytes | BadInput]]:
 
 
 def is_litter(name: str) -> bool:
-    """A hidden file, or one that a file manager leaves behind."""
-    return (name.startswith(".") and name not in (".", "..")) or name.lower() in _LITTER
+    """Whether the file is hidden, or one that a file manager leaves behind."""
+    return (name.startswith(".") and name not in (".", "..")) or name.lower() in _SYSTEM_FILES
 
 
 def natural_order(name: str) -> list[tuple[int, str]]:
-    """scan2 comes before scan10."""
+    """A sort key under which scan2 comes before scan10."""
     parts = re.split(r"0*([0-9]+)", name.casefold())
     return [(len(part) if index % 2 else 0, part) for index, part in enumerate(parts)]
 
 
 def member_path(member: zipfile.ZipInfo) -> str:
-    """macOS and Linux write names in UTF-8 without saying so, and macOS keeps accents apart."""
+    """The member's path in NFC. macOS and Linux write UTF-8 names without flagging them."""
     name = member.filename
     if not member.flag_bits & _UTF8_NAME:
         with suppress(UnicodeError):
@@ -68,13 +68,23 @@ def member_path(member: zipfile.ZipInfo) -> str:
     return unicodedata.normalize("NFC", name).replace("\\", "/")
 
 
+def read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
+    """The member's bytes. zipfile holds only these two methods to the declared size."""
+    plain = member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+    if member.flag_bits & _ENCRYPTED or not plain:
+        raise NotImplementedError
+    with archive.open(member) as file:
+        shutil.copyfileobj(file, contents := io.BytesIO())  # one `read` would hold it twice
+    return contents.getvalue()
+
+
 def _open(data: bytes) -> zipfile.ZipFile:
-    # Opening makes an object of each entry in the directory. Folders and litter have entries too.
+    # Opening makes an object of each entry in the directory. Folders and system files have entries too.
     if data.count(b"PK\1\2") > 10 * MAX_PAGES:
         raise _too_large()
     try:
         return zipfile.ZipFile(io.BytesIO(data))
-    except _DAMAGE as error:
+    except ZIP_ERRORS as error:
         raise BadInput("The zip is truncated or damaged. Make it again.", code="bad_zip") from error
 
 
@@ -86,7 +96,7 @@ def _too_large() -> TooLarge:
 
 def _unicode_path(extra: bytes, stored_name: bytes) -> bytes | None:
     """The UTF-8 name in Info-ZIP's extra field, which zipfile reads only from Python 3.12 on."""
-    # Its version, and a checksum that tells if the member has been renamed since.
+    # The field's version, and a checksum that tells if the member has been renamed since.
     current = struct.pack("<BI", 1, zlib.crc32(stored_name))
     while len(extra) >= 4:
         kind, size = struct.unpack_from("<HH", extra)
@@ -99,13 +109,9 @@ def _unicode_path(extra: bytes, stored_name: bytes) -> bytes | None:
 def _contents(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes | BadInput:
     if member.file_size > MAX_DOCUMENT_BYTES:
         return TooLarge(f"The file is over {MAX_DOCUMENT_BYTES // 10**6} MB. Split it.")
-    # zipfile bounds the unpacking of no other method.
-    plain = member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
-    if member.flag_bits & _ENCRYPTED or not plain:
-        return BadInput("It is encrypted or oddly packed. Make a plain zip.", code="bad_zip")
     try:
-        with archive.open(member) as file:
-            shutil.copyfileobj(file, contents := io.BytesIO())  # one `read` would hold it twice
-        return contents.getvalue()
-    except _DAMAGE:
+        return read_member(archive, member)
+    except NotImplementedError:
+        return BadInput("It is encrypted or oddly packed. Make a plain zip.", code="bad_zip")
+    except ZIP_ERRORS:
         return BadInput("It is damaged inside its zip. Make the zip again.", code="bad_zip")

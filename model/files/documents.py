@@ -9,7 +9,7 @@ from model.limits import MAX_DOCUMENT_BYTES, MAX_PAGES
 
 
 class Document:
-    """For one thread at a time. Use it in a `with` block."""
+    """An open file of pages, for one thread at a time. Use it in a `with` block."""
 
     def __init__(self, data: bytes) -> None:
         if len(data) > MAX_DOCUMENT_BYTES:

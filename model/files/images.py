@@ -30,10 +30,10 @@ _DAMAGE = (
     *(RuntimeError, TypeError, LookupError, struct.error),
 )
 _TAGS = ExifTags.Base
-_STRIP_SHAPE = 8  # of length to width
+_STRIP_SHAPE = 8  # a picture so many times as long as it is wide is a strip
 _LONGEST_STRIP = 16_000  # up to twice this is left, and OpenCV samples no more than 32,767
 _THUMBNAIL_OR_MASK = 0b101
-_STRETCHES = 1.1, 4.5  # less does no harm, and more is a mistake in the file
+_STRETCHES = 1.1, 4.5  # pixel aspect ratios to correct; less is harmless, and more is a mistake
 _TURNS = {  # by EXIF orientation
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -62,7 +62,7 @@ class Picture:
 
 
 def decode_base64(text: str) -> bytes:
-    """Takes a data URL or bare base64, in either alphabet, wrapped or not, padded or not."""
+    """The bytes of a data URL or bare base64, in either alphabet, wrapped or padded or not."""
     if len(text) > MAX_BYTES * 1.4:
         raise _too_many_bytes()
     if text.lstrip()[:5].lower() == "data:":
@@ -87,7 +87,7 @@ def pixel_count(data: bytes) -> int:
 
 
 def decode(data: bytes, longest: int = 1024) -> Picture:
-    """A larger image is reduced, to no fewer than about `longest` pixels on its longer side."""
+    """The image's one page, reduced to no fewer than about `longest` pixels on its longer side."""
     if len(pages := ImagePages(data)) > 1:
         raise _several_pages()
     return pages.decode(0, longest)
@@ -135,7 +135,7 @@ class ImagePages:
 
 
 def excess(size: tuple[int, int], longest: int) -> float:
-    """How many times too large. A strip goes by its shorter side, or its writing would be lost."""
+    """How many times too large a picture is. A strip goes by its shorter side, to stay legible."""
     return max(min(max(size), _STRIP_SHAPE * min(size)) / longest, max(size) / _LONGEST_STRIP)
 
 
@@ -198,7 +198,7 @@ def _formats() -> tuple[str, ...]:
 
 
 def _in_eight_bits(image: Image.Image) -> Image.Image:
-    """As L, RGB or RGBA. Pillow's own conversions clip deep values and drop transparency."""
+    """The image as L, RGB or RGBA. Pillow's conversions clip deep values and drop transparency."""
     if image.mode.startswith("I") or image.mode == "F":
         values = np.nan_to_num(np.array(image, np.float32), copy=False, posinf=0, neginf=0)
         peak = float(values.max())
@@ -262,7 +262,7 @@ def _too_many_pixels() -> TooLarge:
 class PixelBudget:
     """Makes large decodes wait their turn, so that memory is bounded however many arrive."""
 
-    SMALL = 1_000_000  # these never wait
+    SMALL = 1_000_000  # decodes of up to so many pixels never wait
 
     def __init__(self, pixels: int) -> None:
         self._free = pixels

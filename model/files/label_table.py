@@ -11,10 +11,10 @@ from model.errors import BadInput
 from model.files.user_tables import Row, read_rows
 from model.schema import Region
 
-_HEADER_WITHIN = 20  # rows: a title or a note may come first
+_HEADER_WITHIN = 20  # the header may follow so many rows of titles and notes
 
 
-class Label(NamedTuple):
+class LabelRow(NamedTuple):
     line: int
     file: str
     label: str
@@ -23,8 +23,8 @@ class Label(NamedTuple):
     cells: dict[str, str]  # the whole row, by heading in lower case
 
 
-def read_label_table(data: bytes, required: Sequence[str] = ("file", "label")) -> list[Label]:
-    """Every row has to fill in the `required` columns."""
+def read_label_table(data: bytes, required: Sequence[str] = ("file", "label")) -> list[LabelRow]:
+    """The rows under the header. Each has to fill in the `required` columns."""
     rows = read_rows(data, "labels.csv")
     start, columns = _find_header(rows)
     labels = []
@@ -41,7 +41,7 @@ def read_label_table(data: bytes, required: Sequence[str] = ("file", "label")) -
                 raise bad_row(line, f"the {column} is missing; fill it in or delete the row")
         box = _box(line, record["box"]) if record.get("box") else None
         label, writer = record.get("label", ""), record.get("writer", "")
-        labels.append(Label(line, record["file"], label, writer, box, record))
+        labels.append(LabelRow(line, record["file"], label, writer, box, record))
     return labels
 
 

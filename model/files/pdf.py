@@ -25,7 +25,7 @@ _PAGES_PER_RENDERER = 50  # PDFium keeps all that it has parsed
 
 
 def is_pdf(data: bytes) -> bool:
-    """Mailers and web servers may have put some lines of text before it."""
+    """Whether the data is a PDF, perhaps after lines of text from a mailer or web server."""
     before, found, _ = data[:1024].partition(b"%PDF-")
     return bool(found) and b"\0" not in before
 

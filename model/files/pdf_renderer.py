@@ -19,7 +19,7 @@ from pypdfium2 import raw
 _DOTS_PER_POINT = 200 / 72  # for a page that is not simply a scan
 _INSET = 1e-5
 _SMALLEST_SCAN = 600  # pixels; behind other things, a smaller picture is only a backdrop
-_FINE_ENOUGH = 0.9  # of the size asked for
+_FINE_ENOUGH = 0.9  # a page under this share of the size asked for may be enlarged
 _SMALLEST_CHECKED = 1000  # pixels; a smaller picture is a glyph or an ornament
 _BLANK_ROWS = 100
 _FAX_END_OF_LINE = "000000000001"
@@ -100,7 +100,7 @@ def _is_only_detail(scan: Any, page: Any) -> bool:
 
 
 def _is_whole(image: Any) -> bool:
-    """PDFium draws what it can of a broken picture, or nothing, and reports no error."""
+    """Whether an image is intact. PDFium draws a broken one in part, and reports no error."""
     width, height = image.get_px_size()
     codec = next(iter(image.get_filters(skip_simple=True)), None)
     if width * height < _SMALLEST_CHECKED:
@@ -140,7 +140,7 @@ def _is_whole_jbig2(data: bytes) -> bool:
 
 
 def _is_whole_fax(image: Any, data: bytes) -> bool:
-    """A fax need not have an end mark, and the rows that a cut one lacks are drawn blank."""
+    """Whether a fax is intact. It need not have an end mark, and missing rows are drawn blank."""
     bits = f"{int.from_bytes(data):0{8 * len(data)}b}"
     if bits.startswith("0" * 11):  # Group 3, with a mark before each row
         return bits.count(_FAX_END_OF_LINE) >= int(image.get_px_size()[1])

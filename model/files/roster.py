@@ -21,7 +21,7 @@ _DATE = re.compile(
 _ID_HEADING = re.compile(r"(?i:(?<![a-z])ids?\b)|[a-z](ID|Id)\b")
 _PLACE_HEADING = re.compile(r"\b((class|home)?room|class|seat|desk|grade|group|section)\b", re.I)
 _WHAT_AN_ID_IS = "An id is made of digits and . , - / : + %, after any prefix of letters."
-_FOOT = re.compile(
+_FOOTER = re.compile(
     r"\b(tota+le?|sum|summe|suma|count|gesamt|anzahl|average|mean|students|pupils)\b(?![@.]\w)",
     re.I,
 )
@@ -33,7 +33,7 @@ _Patterns = dict[int, re.Pattern[str]]  # by column
 
 @dataclass(frozen=True)
 class Roster:
-    """An id may have a prefix, as S511821 has. Only its number is read from the paper."""
+    """A list of ids with their details. Of an id such as S511821, only the number is read."""
 
     # The same in requests and replies, or OpenAPI would have two schemas of this name.
     __pydantic_config__ = ConfigDict(extra="forbid")
@@ -43,7 +43,7 @@ class Roster:
     rows: tuple[tuple[str, ...], ...]  # a row whose id is empty is someone who has none yet
 
     def __post_init__(self) -> None:
-        """It may come from a template's file, which anyone can edit."""
+        """Validate the roster, which may come from an edited template file."""
         if self.id_column not in self.columns or {*map(len, self.rows)} - {len(self.columns)}:
             raise ValueError("each row needs a cell for each column, and `id_column` is a column")
         for id in self.ids:
@@ -54,7 +54,7 @@ class Roster:
 
     @cached_property
     def ids(self) -> list[str]:
-        """Each once, in the roster's order."""
+        """Each id once, in the roster's order."""
         return list(self._by_id)
 
     @cached_property
@@ -100,7 +100,7 @@ class Roster:
 
 
 def read_roster(data: bytes, column: str | None = None, name: str = "The roster") -> Roster:
-    """`column` holds the ids: its heading, or its number from 1. Needed only where two might."""
+    """A roster from CSV or xlsx. `column` names the ids' heading or number, where in doubt."""
     rows = _tidied(read_rows(data, name))
     numeric = _numeric_columns(rows)
     if not numeric:
@@ -140,7 +140,7 @@ def _without_prefix(id: str) -> str:
 
 
 def _tidied(rows: list[Row]) -> list[Row]:
-    """All of one width, with wrapped cells unwrapped."""
+    """The rows at one width, with wrapped cells unwrapped."""
     width = min(MAX_COLUMNS, max((len(row.cells) for row in rows), default=0))
     return [
         Row(
@@ -165,7 +165,7 @@ def _numeric_columns(rows: list[Row]) -> _Patterns:
 
 
 def _heading_and_body(rows: list[Row], numeric: _Patterns) -> tuple[list[str], list[Row]]:
-    """The heading has words above the numbers; only titles, which are narrower, come before it."""
+    """The heading, which has words above the numbers and follows any titles, and the rest."""
     usual = median_low(_width(row) for row in rows)
     heading, start = [""] * len(rows[0].cells), 0
     for index, row in enumerate(rows[:_HEADING_WITHIN]):
@@ -180,15 +180,15 @@ def _heading_and_body(rows: list[Row], numeric: _Patterns) -> tuple[list[str], l
         elif _width(row) >= usual:
             break
     body = [row for row in rows[start:] if row.cells != heading]  # each printed page repeats it
-    while body and _is_foot(body[-1], body[0], numeric):
+    while body and _is_footer(body[-1], body[0], numeric):
         body.pop()
     return heading, body
 
 
-def _is_foot(row: Row, first: Row, numeric: _Patterns) -> bool:
-    """Someone called Sum has a full row, with a long id like the first one's."""
-    [word, *_] = [found[1] for found in map(_FOOT.search, row.cells) if found] or [""]
-    if not word or any(map(_FOOT.search, first.cells)):
+def _is_footer(row: Row, first: Row, numeric: _Patterns) -> bool:
+    """Whether the row is a total. A person called Sum has a full row, with an id like the first."""
+    [word, *_] = [found[1] for found in map(_FOOTER.search, row.cells) if found] or [""]
+    if not word or any(map(_FOOTER.search, first.cells)):
         return False
     has_id = any(len(row.cells[i]) == len(first.cells[i]) > 2 for i in numeric)
     return word.lower() not in _ALSO_NAMES or not has_id or _width(row) < _width(first)
@@ -199,7 +199,7 @@ def _width(row: Row) -> int:
 
 
 def _is_words(cell: str, ids: re.Pattern[str]) -> bool:
-    """1O01 is a mistyped id, and Class 7 or #, a heading."""
+    """Whether the cell is a heading, such as Class 7 or #, and not a mistyped id, such as 1O01."""
     return bool(cell) and not ids.fullmatch(cell) and not re.fullmatch(r"\w?\d+\w?\d*", cell)
 
 
@@ -231,7 +231,7 @@ def _id_column(body: list[Row], numeric: _Patterns, columns: list[str], name: st
 
 
 def _may_be_ids(cells: list[str]) -> bool:
-    """Not row numbers, not dates of birth, and not a class or an age that many share."""
+    """Whether the cells are neither row numbers, nor dates, nor a class or age that many share."""
     first = int(cells[:1] != ["0"])  # pandas counts from 0
     counts_rows = all(cell.rstrip(".") == str(n) for n, cell in enumerate(cells, first))
     shared = len(set(cells)) <= 0.5 * len(cells)

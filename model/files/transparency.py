@@ -1,4 +1,4 @@
-"""What see-through pixels mean: the canvas behind a drawing, or the margin around a picture."""
+"""What transparent pixels mean: the canvas behind a drawing, or the margin around a picture."""
 
 import cv2
 import numpy as np
@@ -22,7 +22,7 @@ def opaque(pixels: Pixels) -> Pixels:
 
 
 def _is_picture(pixels: Pixels, solid: Mask) -> bool:
-    """A picture is a convex patch, however it was turned or cut. So is one thick stroke."""
+    """Whether the opaque part is a picture: convex, and broad or varied, unlike a thick stroke."""
     if not (area := np.count_nonzero(solid)):
         return False
     x, y, width, height = cv2.boundingRect(solid.view(np.uint8))

@@ -15,7 +15,7 @@ from model.errors import BadInput, TooLarge, UnsupportedFormat
 
 MAX_LINES = 500_000
 MAX_COLUMNS = 200
-MAX_CELLS = 3_000_000  # empty ones included
+MAX_CELLS = 3_000_000  # empty cells included
 _MAX_WORKBOOK_BYTES = 50_000_000  # unpacked
 _SEPARATORS = "\t;|,"  # of two that split as many rows, the earlier is meant
 _SAMPLE = 100  # lines that the separator is chosen by
@@ -66,7 +66,7 @@ def _csv_rows(data: bytes, name: str) -> Iterator[Row]:
 
 
 def _separator(lines: list[str]) -> str:
-    """The one that splits the most rows. A line that is just 7,5 is a number, and no evidence.
+    """The separator that splits the most rows. A line that is just 7,5 is a number: no evidence.
 
     So is 1,250, unless the lines go on 2,… and 3,…, as row numbers do.
     """
@@ -132,7 +132,7 @@ def _as_shown(cell: Any) -> str:
 
 
 def _formatted(number: int, number_format: str) -> str:
-    """A format such as 000000, 00-000 or "S"0000 is how a workbook keeps an id's zeros."""
+    """The number in a format such as 000000, 00-000 or "S"0000, which keeps an id's zeros."""
     pieces: list[str | None] = []  # what is shown, with None for each digit
     for token in re.findall(r'"[^"]*"|\[[^]]*]|[\\_*].|.', number_format):
         if token in ".;":  # decimals follow, or the formats of negative numbers and text

@@ -31,7 +31,7 @@ class FieldText(NamedTuple):
 
 
 class Batch(ABC):
-    """Only the list of pages is at hand. Their fields are fetched a few pages at a time."""
+    """A list of pages, whose fields are fetched a few pages at a time."""
 
     name: str
     pages: Sequence[Page]  # in the order of their ids, without their fields
@@ -63,7 +63,7 @@ class LocalBatch(Batch):
         self.pages: list[Page] = []
 
     def read(self, reader: PageReader, files: Sequence[File], only: int | None) -> Work[list[str]]:
-        """Returns the names of the files that repeat others, and so add nothing."""
+        """Read the files, and return the names of those that repeat others and so add nothing."""
         seen, repeats = set(), []
         for opened, (pages, _, document) in enumerate(open_files(files, only), start=1):
             if pages[0].digest in seen:

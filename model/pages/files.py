@@ -22,7 +22,7 @@ class OpenFile(NamedTuple):
 
 
 def open_files(files: Iterable[File], only: int | None = None) -> Iterator[OpenFile]:
-    """Each file, and each file in a zip, is open until the next is asked for."""
+    """Open each file, and each file in a zip. Each stays open until the next is asked for."""
     for name, data in _contents(files):
         page = first_page(name, data if isinstance(data, bytes) else b"")
         try:
@@ -40,7 +40,7 @@ def open_files(files: Iterable[File], only: int | None = None) -> Iterator[OpenF
 
 
 def first_page(name: str | None, data: bytes) -> Page:
-    """A file is known by its content. Empty ones are all alike, and so are known by their names."""
+    """A file's unread page. Its digest is of the content, or of the name if the file is empty."""
     return Page(reference=name, digest=digest_of(data or name))
 
 

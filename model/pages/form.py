@@ -21,15 +21,15 @@ class Part(BaseModel, frozen=True):
     """A page of a form that has fields."""
 
     fields: dict[str, Constraints]
-    template: str | None = None  # its name
+    template: str | None = None  # the template's name
     digest: str | None = None  # of its template, or of its boxes
 
 
 class Form(BaseModel, frozen=True):
-    """With no parts, it stands for whatever tables a page has."""
+    """The fields, sums and rosters of a form. With no parts, it stands for a page's tables."""
 
     parts: tuple[Part, ...] = ()
-    pages: int = 1  # to a sheet: the parts, and any that have nothing to read
+    pages: int = 1  # in each sheet: the parts, and any pages that have nothing to read
     sums: tuple[Sum, ...] = ()
     rosters: dict[str, Roster] = {}
     trimmed_rosters: tuple[str, ...] = ()  # those that have lost the rows that no sheet used
@@ -93,7 +93,7 @@ class Form(BaseModel, frozen=True):
 
 
 def field_names(templates: Sequence[Template]) -> list[dict[str, str]]:
-    """By template and region. A region that several templates have is named TEMPLATE.REGION."""
+    """Each template's field names by region. A shared region is named TEMPLATE.REGION."""
     uses = Counter(region for template in templates for region in template.regions)
     return [
         {name: name if uses[name] == 1 else f"{template.name}.{name}" for name in template.regions}

@@ -24,7 +24,7 @@ class Tables(NamedTuple):
     columns: Mapping[int, Constraints] = {}  # from 1; in their columns they replace `cells`
 
     def unused_columns(self, widest: int) -> str | None:
-        """A complaint, if constraints were given for columns that a page's tables lack."""
+        """A warning, if constraints were given for columns that a page's tables lack."""
         if not (beyond := sorted(number for number in self.columns if number > widest)):
             return None
         which = f"columns as far as {beyond[-1]}" if beyond[1:] else f"column {beyond[0]}"

@@ -26,7 +26,7 @@ _LABEL_SIZES = 11, 26
 
 
 def draw_overlay(picture: Picture, readings: Iterable[Reading]) -> bytes:
-    """A PNG, turned so that the writing is upright."""
+    """The page with its readings as a PNG, turned so that the writing is upright."""
     height, width = picture.grey.shape
     zoom = max(1, min(_SHORTEST_SIDE / min(height, width), _LONGEST_SIDE / max(height, width)))
     placed = [each for each in readings if each.corners]
@@ -57,7 +57,7 @@ def _colour(reading: Reading) -> tuple[int, int, int]:
 
 
 def _label(pen: ImageDraw.ImageDraw, reading: Reading, quad: Floats) -> None:
-    """In the top right corner, where it hides least of the writing."""
+    """Write the reading in the field's top right corner, where it hides least of the writing."""
     if reading.verdict == "blank":
         return
     width, height = size_of(quad)

@@ -18,13 +18,13 @@ from model.schema import POORLY_ALIGNED, UNCONSTRAINED, Field, Reading
 # The usual argument `tsv` names a config file, which not every installation has.
 _COMMAND = "tesseract stdin stdout --psm 6 --dpi 300 -c tessedit_create_tsv=1"
 _SECONDS, _SECONDS_A_CELL = 20, 0.5
-_SURE = 0.9
+_MIN_CONFIDENCE = 0.9
 _SHORTEST_SIDE = 64  # a smaller cell is enlarged to this
 _MARGIN = 12
 
 
 class PrintUnread(Exception):
-    """Its message says what the user is missing, and why."""
+    """Tesseract did not read the print. The message tells the user why."""
 
 
 def read_print(picture: Picture, fields: Sequence[Field]) -> list[Field]:
@@ -43,20 +43,22 @@ def _with_print(reading: Reading, words: list[tuple[str, float]]) -> Reading:
     text = " ".join(word for word, _ in words)
     confidence = min(share for _, share in words)
     agreed = text.replace(" ", "") == reading.text
-    if reading.verdict == "accepted" and (agreed or confidence < _SURE):
+    if reading.verdict == "accepted" and (agreed or confidence < _MIN_CONFIDENCE):
         return reading
     value = value_of(text, UNCONSTRAINED)
     read = replace(reading, text=text, value=value, confidence=confidence, lines=())
     if reading.reason == POORLY_ALIGNED:
         return read
-    # A number takes both readers' word for it.
-    if confidence < _SURE or (not agreed and (value is not None or reading.verdict == "accepted")):
+    # A number is accepted only if Tesseract and the handwriting reader agree.
+    if confidence < _MIN_CONFIDENCE or (
+        not agreed and (value is not None or reading.verdict == "accepted")
+    ):
         return read.doubted("low_confidence")
     return replace(read, verdict="accepted", reason=None)
 
 
 def _cut_out(picture: Picture, corners: Corners) -> Pixels:
-    """The cell upright, on white, and without its walls, which would be read as bars."""
+    """The cell upright, on white, and without its borders, which would be read as bars."""
     quad = np.array(corners, np.float32) / picture.scale - 0.5
     size = size_of(quad).clip(min=1)
     width, height = np.rint(size * max(1, _SHORTEST_SIDE / size.min())).astype(int)
@@ -70,9 +72,11 @@ def _cut_out(picture: Picture, corners: Corners) -> Pixels:
     )
     paper = cv2.morphologyEx(cell, cv2.MORPH_CLOSE, np.ones((21, 21), np.uint8))
     ink = 255 - cv2.divide(cell, paper, scale=255)
-    thick = cv2.dilate(ink, np.ones((3, 3), np.uint8))  # once: a wall taken out cuts its crossings
-    for brush in ((1, min(width, 2 * height)), (height, 1)):
-        ink = cv2.subtract(ink, cv2.morphologyEx(thick, cv2.MORPH_OPEN, np.ones(brush, np.uint8)))
+    thick = cv2.dilate(
+        ink, np.ones((3, 3), np.uint8)
+    )  # once: a border taken out cuts its crossings
+    for kernel in ((1, min(width, 2 * height)), (height, 1)):
+        ink = cv2.subtract(ink, cv2.morphologyEx(thick, cv2.MORPH_OPEN, np.ones(kernel, np.uint8)))
     inside = ink[_MARGIN + 2 : -_MARGIN - 2, _MARGIN + 2 : -_MARGIN - 2]
     stretched = inside * (255 / max(int(inside.max()), 1))
     return np.asarray(255 - np.pad(stretched, _MARGIN), np.uint8)

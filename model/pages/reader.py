@@ -33,7 +33,7 @@ _ONLY_ONE = (
 
 @dataclass(frozen=True)
 class PageReader:
-    """Threads may share one."""
+    """Finds and reads a picture's fields. Threads may share one."""
 
     detector: Detector
     recogniser: Recogniser
@@ -41,7 +41,7 @@ class PageReader:
     min_confidence: float | None = None  # by default, the recogniser's own
 
     def read(self, picture: Source, layouts: Layouts) -> Page:
-        """A blank, unmatched or failed page is a `Page` too."""
+        """The picture's page, by the layout that fits. A blank, unmatched or failed one is too."""
         try:
             match picture, layouts:
                 case _, [WholePicture(constraints)]:

@@ -1,4 +1,4 @@
-"""What a form's sums do to its readings: settle near calls, and flag the sums that fail."""
+"""What a form's sums do to its readings: decide close calls, and flag the sums that fail."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -8,7 +8,7 @@ from model.reading.rescoring import Candidate
 from model.schema import Alternative, Field, Label, Reading
 from model.verdict import NEAR_CALL
 
-_ONLY_INK_DOUBTED = (None, "low_confidence")
+_OVERRIDABLE_REASONS = (None, "low_confidence")
 
 
 def apply_sums(
@@ -38,11 +38,11 @@ def apply_sums(
 
 def settle(sums: Sequence[Sum], fields: Mapping[str, Field]) -> dict[str, Candidate]:
     """The text and new confidence of each written field whose sums, with that text, all hold."""
-    by_ink = {name: found for name, field in fields.items() if (found := _candidates(field))}
+    candidates = {name: found for name, field in fields.items() if (found := _candidates(field))}
     constraints = {name: field.constraints for name, field in fields.items()}
     best = {}
-    for name, (first, *others) in rescore_by_sums(sums, by_ink, constraints).items():
-        near = [other for other in others if dict(by_ink[name])[other.text] >= NEAR_CALL]
+    for name, (first, *others) in rescore_by_sums(sums, candidates, constraints).items():
+        near = [other for other in others if dict(candidates[name])[other.text] >= NEAR_CALL]
         best[name] = max([first, *near], key=lambda candidate: candidate.probability)
     while True:
         supposed = {name: replace(fields[name], label=Label(best[name].text)) for name in best}
@@ -55,7 +55,7 @@ def settle(sums: Sequence[Sum], fields: Mapping[str, Field]) -> dict[str, Candid
 
 
 def flag_failing_sums(sums: Sequence[Sum], fields: Mapping[str, Field]) -> list[Field]:
-    """Where a sum fails, a person looks at its total, and at whichever parts may be the cause."""
+    """Mark as unsure each failing sum's total, and whichever parts may be the cause."""
     suspects = set()
     for each in (each for each in check_sums(sums, fields.values()) if each.holds is False):
         written = [name for name in (*each.parts, each.total) if fields[name].reading.lines]
@@ -63,7 +63,7 @@ def flag_failing_sums(sums: Sequence[Sum], fields: Mapping[str, Field]) -> list[
         suspects |= {each.total, *(unsure or written if each.total in written else ())}
     return [
         replace(field, reading=field.reading.doubted("sum_fails"))
-        if name in suspects and field.reading.reason in (*_ONLY_INK_DOUBTED, "no_ink")
+        if name in suspects and field.reading.reason in (*_OVERRIDABLE_REASONS, "no_ink")
         else field
         for name, field in fields.items()
     ]
@@ -86,18 +86,18 @@ def _constrain_to_text(field: Field, text: str) -> Field:
 
 
 def _replaced(first: Reading, second: Reading) -> Reading:
-    """The first reading stays on as the runner-up, and so does any doubt of the field itself."""
+    """The second reading, with the first as its runner-up and any doubt of the field kept."""
     if len(second.lines) != 1:
         return first
     runner_up = Alternative(first.text, first.lines[0].confidence)
     second = replace(second, lines=(replace(second.lines[0], alternatives=(runner_up,)),))
-    if first.reason and first.reason not in _ONLY_INK_DOUBTED:
+    if first.reason and first.reason not in _OVERRIDABLE_REASONS:
         return second.doubted(first.reason)
     return second
 
 
 def _with_confidence(reading: Reading, confidence: float, threshold: float) -> Reading:
-    if reading.reason not in _ONLY_INK_DOUBTED:
+    if reading.reason not in _OVERRIDABLE_REASONS:
         return reading
     lines = tuple(replace(line, confidence=confidence) for line in reading.lines)
     sure = replace(reading, verdict="accepted", reason=None, confidence=confidence, lines=lines)

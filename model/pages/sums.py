@@ -19,7 +19,7 @@ _Totals = dict[float, float]  # the chance of each value that some fields may ad
 
 _PLACES = 6  # so that 0.1 + 0.2 is 0.3
 _MOST_TOTALS = 100
-_ROUNDS = 3  # news travels one sum further in each
+_ROUNDS = 3  # of belief propagation; each carries evidence across one more sum
 
 
 class Sum(pydantic.BaseModel, frozen=True, extra="forbid"):
@@ -41,7 +41,7 @@ class SumCheck:
 
 
 def check_sums(sums: Sequence[Sum], fields: Iterable[Field]) -> tuple[SumCheck, ...]:
-    """By the fields' labels, or else their readings. A field that is not given is unknown."""
+    """Whether each sum holds, by labels or else readings. A field that is not given is unknown."""
     by_name = {field.name: field for field in fields}
 
     def holds(each: Sum) -> bool | None:
@@ -58,7 +58,7 @@ def check_sums(sums: Sequence[Sum], fields: Iterable[Field]) -> tuple[SumCheck, 
 
 
 def summed_text(field: Field) -> str | None:
-    """Empty for nought, and None where the field holds something not known to be a number."""
+    """The field's text for a sum: empty for zero, and None if it is not known to be a number."""
     if field.label:
         return field.label.text
     if field.reading.verdict == "blank" or field.reading.reason == "dash":
@@ -88,18 +88,16 @@ def rescore_by_sums(
             for name in each.names
         }
         totals = [_totals(addends[name], belief(name, each)) for name in each.names]
-        before = accumulate(totals, _added, initial={0.0: 1.0})
-        after = [*accumulate(reversed(totals), _added, initial={0.0: 1.0})][-2::-1]
+        before = accumulate(totals, _convolve, initial={0.0: 1.0})
+        after = [*accumulate(reversed(totals), _convolve, initial={0.0: 1.0})][-2::-1]
         for name, left, right in zip(each.names, before, after, strict=False):
-            fits = {
-                text: _chance_of_nought(own, left, right) for text, own in addends[name].items()
-            }
+            fits = {text: _chance_of_zero(own, left, right) for text, own in addends[name].items()}
             terms[name][each] = Term(fits.__getitem__)
     return {name: belief(name) for name in candidates}
 
 
 def _addend(each: Sum, name: str, text: str | None, constraints: Constraints) -> float | None:
-    """The total is negative, so that a sum that holds comes to nought. A dash counts as nought."""
+    """The text's value, negated for the total so that a sum comes to zero. A dash is zero."""
     if text is None:
         return None
     value = value_of(text, constraints) if text.strip("-") else 0
@@ -114,7 +112,7 @@ def _totals(addends: Mapping[str, float | None], candidates: Sequence[Candidate]
     return totals
 
 
-def _added(one: _Totals, other: _Totals) -> _Totals:
+def _convolve(one: _Totals, other: _Totals) -> _Totals:
     totals: _Totals = defaultdict(float)
     for a, chance in one.items():
         for b, other_chance in other.items():
@@ -122,7 +120,7 @@ def _added(one: _Totals, other: _Totals) -> _Totals:
     return dict(nlargest(_MOST_TOTALS, totals.items(), key=itemgetter(1)))
 
 
-def _chance_of_nought(addend: float | None, left: _Totals, right: _Totals) -> float:
+def _chance_of_zero(addend: float | None, left: _Totals, right: _Totals) -> float:
     if addend is None:
         return 0.0
     return sum(chance * right.get(round(-addend - a, _PLACES), 0) for a, chance in left.items())

@@ -1,4 +1,4 @@
-"""Candidates for a table's walls: the rules that lie on one line, and the ink along that line."""
+"""Candidates for a table's borders: the rules that lie on one line, and the ink along that line."""
 
 from bisect import bisect, insort
 from dataclasses import dataclass
@@ -14,48 +14,42 @@ from model.pages.tables.rules import STEP, Rule, Tracing, swapped
 from model.pages.tables.view import View, sample
 
 _SAME_LINE = 5
-_STRAY = 60  # the most that a hand-drawn line wanders from its mean level
-_PACE = 2  # between the places where the ink is looked at
-_WIDEST_DOTS = 17  # from one to the next; rows of writing are further apart
+_MAX_DRIFT = 60  # the most that a hand-drawn line wanders from its mean level
+_SAMPLE_STEP = 2  # the distance between samples of the ink
+_WIDEST_DOTS = 17  # the widest spacing of a dotted rule; rows of writing are further apart
 _SURELY_INK = 0.1
 _LEVEL = attrgetter("level")
 
 
 @dataclass(frozen=True, eq=False)
-class Wall:
+class Border(Rule):
     """A line right through a table, in flat coordinates. It need not be drawn all the way."""
 
-    course: Rule
-    basis: Literal["ruled", "open", "gutter", "missed"] = "ruled"
-
-    @property
-    def level(self) -> float:
-        return self.course.level
+    basis: Literal["ruled", "open", "gutter", "missed"]
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
-    """What lies along a ruled wall, as running totals of length."""
+class RuledBorder(Border):
+    """A drawn border, with what lies along it as running totals of length."""
 
-    wall: Wall
     darkness: float  # of the rule, where it shows
     along: Floats
-    shown: Floats  # in the picture
-    dark: Floats  # inked, perhaps by writing that crosses the wall
-    ruled: Floats  # a thin line with paper on both sides
+    shown: Floats  # the length that is in the picture
+    dark: Floats  # the length that is inked, perhaps by writing that crosses the border
+    ruled: Floats  # the length that is a thin line with paper on both sides
 
-    def length(self, total: Floats, start: Floats | float, end: Floats | float) -> Floats:
+    def amount(self, total: Floats, start: Floats | float, end: Floats | float) -> Floats:
         return np.asarray(np.interp(end, self.along, total) - np.interp(start, self.along, total))
 
     def share(self, total: Floats, start: Floats | float, end: Floats | float) -> Floats:
-        """Of the part that is in the picture; NaN where little is."""
-        shown = self.length(self.shown, start, end)
+        """`amount` as a share of the length that is in the picture; NaN where little is."""
+        shown = self.amount(self.shown, start, end)
         enough = shown > 0.3 * np.abs(np.subtract(end, start))
-        return self.length(total, start, end) / np.where(enough, shown, np.nan)
+        return self.amount(total, start, end) / np.where(enough, shown, np.nan)
 
 
-def straight_wall(level: float, basis: Literal["open", "gutter", "missed"]) -> Wall:
-    return Wall(Rule(np.array([[0.0, level]])), basis)
+def straight_border(level: float, basis: Literal["open", "gutter", "missed"]) -> Border:
+    return Border(np.array([[0.0, level]]), basis)
 
 
 def line_up(rules: list[Rule], shortest: float) -> list[Rule]:
@@ -65,7 +59,7 @@ def line_up(rules: list[Rule], shortest: float) -> list[Rule]:
         along, across = rule.points.T
         if abs(across[-1] - across[0]) > 2 + 0.08 * rule.length:
             continue
-        low, high = (bisect(lines, rule.level + side * _STRAY, key=_LEVEL) for side in (-1, 1))
+        low, high = (bisect(lines, rule.level + side * _MAX_DRIFT, key=_LEVEL) for side in (-1, 1))
         ends = rule.points[[0, len(along) // 2, -1]]
         offsets = [np.abs(line.at(ends[:, 0]) - ends[:, 1]).mean() for line in lines[low:high]]
         if offsets and min(offsets) < _SAME_LINE:
@@ -76,12 +70,12 @@ def line_up(rules: list[Rule], shortest: float) -> list[Rule]:
     return [_smoothed(line) for line in lines]
 
 
-def examine(
+def measure_borders(
     view: View, tracing: Tracing, flattening: Flattening, lines: list[Rule], axis: int, span: Floats
-) -> list[Evidence]:
+) -> list[RuledBorder]:
     if not lines:
         return []
-    along = np.arange(span[0], span[1] + _PACE, _PACE)
+    along = np.arange(span[0], span[1] + _SAMPLE_STEP, _SAMPLE_STEP)
     knots = np.linspace(along[0], along[-1], len(along) // 8 + 2)
     flat = np.array([np.column_stack([knots, line.at(knots)]) for line in lines])
     bent = flattening.bent(swapped(flat, axis))
@@ -95,19 +89,22 @@ def examine(
     usual = (darkness * on_ridge).sum(axis=1) / np.maximum(on_ridge.sum(axis=1), 1)
     dark = darkness > np.minimum(0.45 * usual, np.maximum(0.25 * usual, _SURELY_INK))[:, None]
     blots = (dark[:, 1:] & ~dark[:, :-1] & on_ridge[:, 1:]).sum(axis=1)
-    dotted = _PACE * on_ridge.sum(axis=1) < _WIDEST_DOTS * blots
+    dotted = _SAMPLE_STEP * on_ridge.sum(axis=1) < _WIDEST_DOTS * blots
     closed = scipy.ndimage.minimum_filter1d(scipy.ndimage.maximum_filter1d(dark, 3), 3)
     dark = closed | on_ridge & dotted[:, None]
-    totals = _PACE * np.cumsum(shown & np.array([shown, dark, on_ridge]), axis=2, dtype=float)
-    edges = along + _PACE / 2
+    totals = _SAMPLE_STEP * np.cumsum(
+        shown & np.array([shown, dark, on_ridge]), axis=2, dtype=float
+    )
+    edges = along + _SAMPLE_STEP / 2
     ruled = ~_is_writing(darkness, flanks.mean(axis=0), on_ridge)
-    # The stems of letters that stand one under another are joined by the smear, not by ink.
+    # The stems of letters that stand one under another are joined by blur, not by ink.
     ruled &= (dark & on_ridge).sum(axis=1) > 0.62 * on_ridge.sum(axis=1)
-    return [Evidence(Wall(lines[i]), usual[i], edges, *totals[:, i]) for i in np.flatnonzero(ruled)]
+    kept = np.flatnonzero(ruled)
+    return [RuledBorder(lines[i].points, "ruled", usual[i], edges, *totals[:, i]) for i in kept]
 
 
 def _is_writing(darkness: Floats, flanks: Floats, on_ridge: Mask) -> Mask:
-    """Small print passes for a line, but a rough one. So do dots, which are narrow and keep on."""
+    """Which lines are small print: rough ones, unless narrow and long like a dotted rule."""
     weight = (darkness * on_ridge).sum(axis=1) + 1e-6
     breadth = (flanks * on_ridge).sum(axis=1) / weight
     steps = np.abs(np.diff(darkness, axis=1, append=0))
@@ -129,6 +126,6 @@ def _extended(line: Rule, rule: Rule) -> Rule:
 
 
 def _smoothed(line: Rule) -> Rule:
-    """A rule bends slowly. A column of ones, taken for a line, jumps from each to the next."""
+    """Median-filter the line. A rule bends slowly, but a column of 1s is jagged."""
     along, across = line.points.T
     return Rule(np.column_stack([along, scipy.ndimage.median_filter(across, 17, mode="mirror")]))

@@ -1,4 +1,4 @@
-"""Find the grids on a page: trace its rules, group them, flatten each group, and choose walls."""
+"""Find the grids on a page: trace its rules, group them, flatten each group, choose borders."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,20 +7,20 @@ import numpy as np
 
 from model.arrays import Floats, Point
 from model.files.images import Picture
-from model.pages.tables.borders import examine, line_up
+from model.pages.tables.borders import line_up, measure_borders
 from model.pages.tables.cells import grid_of
 from model.pages.tables.flattening import Flattening, fit_flattening
 from model.pages.tables.grid import CellGrid
-from model.pages.tables.groups import Rules, group_rules
-from model.pages.tables.ruled import Lattice, find_lattices
+from model.pages.tables.groups import Rules, group_rules, longest_in, points_of
+from model.pages.tables.ruled import RuledTable, find_ruled_tables
 from model.pages.tables.rules import AXES, Rule, Tracing, swapped, trace
-from model.pages.tables.unruled import all_walls
+from model.pages.tables.unruled import all_borders
 from model.pages.tables.view import View, sample, view_of
 from model.pages.tables.words import Words, find_words
 
 _SMALLEST_TABLE = 100
-_SHORTEST_WALL = 30
-_ROOMY = 30  # rows this high need no closer look
+_SHORTEST_BORDER = 30
+_TALL_ROW = 30  # rows this high need no second pass at a higher resolution
 _MARGIN = 10
 
 
@@ -45,9 +45,9 @@ def find_grids(picture: Picture) -> list[CellGrid]:
     """The tables, as they lie in the picture, which may be turned."""
     ruling = find_ruling(picture)
     grids = tables_in(ruling)
-    if not grids or grids[0].pitch > _ROOMY * ruling.view.scale:
+    if not grids or grids[0].pitch > _TALL_ROW * ruling.view.scale:
         return grids
-    # Small writing looks much like ruling, so tables that were far away get a closer look.
+    # Small writing looks much like ruling, so small tables are cropped out and traced again.
     points = np.concatenate([grid.outline for grid in grids]) / picture.scale
     margin = 0.06 * np.ptp(points, axis=0).max()
     left, top = np.maximum(points.min(axis=0) - margin, 0).astype(int)
@@ -60,12 +60,12 @@ def find_grids(picture: Picture) -> list[CellGrid]:
 
 
 def tables_in(ruling: Ruling) -> list[CellGrid]:
-    """The one with most cells first."""
+    """The tables among the rules, the one with most cells first."""
     view = ruling.view
     taken: set[Rule] = set()
     found: list[tuple[CellGrid, float]] = []
     for group in group_rules(view, ruling.rules):
-        if max(rule.length for each in group for rule in each) < _SMALLEST_TABLE:
+        if longest_in(group) < _SMALLEST_TABLE:
             continue
         if grids := list(_tables_of(ruling, group, taken)):
             middles = [swapped(rule.middle, axis) for axis in AXES for rule in group[axis]]
@@ -74,37 +74,37 @@ def tables_in(ruling: Ruling) -> list[CellGrid]:
             taken.update(*group)
     # A "table" on something much darker than another's paper is the grain of the desk.
     brightest = max((paper for _, paper in found), default=0)
-    return _apart([grid for grid, paper in found if paper > 0.6 * brightest])
+    return _without_overlaps([grid for grid, paper in found if paper > 0.6 * brightest])
 
 
 def _tables_of(ruling: Ruling, group: Rules, taken: set[Rule]) -> Iterator[CellGrid]:
-    def written_lattices(flattening: Flattening) -> list[tuple[Lattice, Words]]:
-        lattices = filter(_has_rules_enough, lattices_of(ruling, group, flattening, taken))
-        return [(each, find_words(ruling.view, flattening, each)) for each in lattices]
+    def written_tables(flattening: Flattening) -> list[tuple[RuledTable, Words]]:
+        tables = filter(_has_enough_rules, ruled_tables_of(ruling, group, flattening, taken))
+        return [(each, find_words(ruling.view, flattening, each)) for each in tables]
 
     flattening = fit_flattening(group)
-    found = written_lattices(flattening)
+    found = written_tables(flattening)
     # Where the rows are not ruled, only the writing shows how they bend.
     neighbours: tuple[list[Floats], list[Floats]] = [], []
-    for lattice, words in found:
-        if len(lattice.walls[words.axis]) < 2:
+    for table, words in found:
+        if len(table.borders[words.axis]) < 2:
             neighbours[words.axis].extend(flattening.bent(words.neighbours()))
     if any(neighbours):
         flattening = fit_flattening(group, neighbours)
-        found = written_lattices(flattening)
-    for lattice, words in found:
-        walls = all_walls(lattice, words)
-        if min(map(len, walls)) >= 3:
-            yield grid_of(ruling.view, flattening, lattice, walls, words)
+        found = written_tables(flattening)
+    for table, words in found:
+        borders = all_borders(table, words)
+        if min(map(len, borders)) >= 3:
+            yield grid_of(ruling.view, flattening, table, borders, words)
 
 
-def _has_rules_enough(lattice: Lattice) -> bool:
-    fewer, more = sorted(map(len, lattice.walls))
+def _has_enough_rules(table: RuledTable) -> bool:
+    fewer, more = sorted(map(len, table.borders))
     return more >= (3 if fewer else 4)
 
 
-def _apart(grids: list[CellGrid]) -> list[CellGrid]:
-    """Of two that claim one place, the one with more cells."""
+def _without_overlaps(grids: list[CellGrid]) -> list[CellGrid]:
+    """Of two grids that overlap, keep the one with more cells."""
     kept: list[CellGrid] = []
     for grid in sorted(grids, key=lambda grid: -grid.owners.size):
         if sum(map(grid.shared_area, kept)) < 0.25 * grid.area:
@@ -112,11 +112,11 @@ def _apart(grids: list[CellGrid]) -> list[CellGrid]:
     return kept
 
 
-def lattices_of(
+def ruled_tables_of(
     ruling: Ruling, group: Rules, flattening: Flattening, taken: set[Rule]
-) -> Iterator[Lattice]:
-    """Any rule that lies among the group's may be a wall, unless another table has taken it."""
-    points = np.concatenate([swapped(r.points, axis) for axis in AXES for r in group[axis]])
+) -> Iterator[RuledTable]:
+    """Any rule that lies among the group's may be a border, unless another table has taken it."""
+    points = points_of(group)
     flat = flattening.flat(points)
     bounds = np.column_stack([flat.min(axis=0) - _MARGIN, flat.max(axis=0) + _MARGIN])
     candidates = []
@@ -128,6 +128,8 @@ def lattices_of(
             for rule in flattening.flat_rules(near, axis)
             if low < rule.level < high and rule.end > start and rule.start < end
         ]
-        lines = line_up(rules, _SHORTEST_WALL)
-        candidates.append(examine(ruling.view, tracing, flattening, lines, axis, bounds[axis]))
-    return find_lattices(candidates, bounds)
+        lines = line_up(rules, _SHORTEST_BORDER)
+        candidates.append(
+            measure_borders(ruling.view, tracing, flattening, lines, axis, bounds[axis])
+        )
+    return find_ruled_tables(candidates, bounds)

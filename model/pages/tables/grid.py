@@ -1,6 +1,6 @@
 """A table's cells and where they lie, with nothing read yet."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
@@ -13,7 +13,7 @@ from model.schema import POORLY_ALIGNED, Cell, Field, Table
 class CellGrid:
     junctions: Floats  # [rows + 1, columns + 1, 2], in the caller's picture
     owners: Ints  # [rows, columns]; the places of a merged cell, a rectangle, share a number
-    doubtful: Mask  # cut off, or not surely where its writing belongs
+    doubtful: Mask  # the cells that are cut off, or may not hold their own writing
     inked: Mask
 
     @property
@@ -26,7 +26,7 @@ class CellGrid:
 
     @property
     def outline(self) -> Floats:
-        """All the junctions round it, which follow the paper's curl."""
+        """The junctions round the grid, which follow the paper's curl."""
         points = self.junctions
         sides = points[0], points[:, -1], points[-1, ::-1], points[::-1, 0]
         return np.concatenate(sides, dtype=np.float32)
@@ -37,7 +37,7 @@ class CellGrid:
 
     @property
     def pitch(self) -> float:
-        """The usual height of its rows, or width of its columns if that is less."""
+        """The usual height of the rows, or the width of the columns if that is less."""
         steps = (np.linalg.norm(np.diff(self.junctions, axis=axis), axis=2) for axis in (0, 1))
         return min(float(np.median(each)) for each in steps)
 
@@ -46,10 +46,8 @@ class CellGrid:
         return cv2.intersectConvexConvex(*outlines)[0]
 
     def turned(self, quarters: int) -> "CellGrid":
-        """As it would be found if the picture were first turned anticlockwise."""
-        return replace(
-            self, **{name: np.rot90(each, quarters) for name, each in vars(self).items()}
-        )
+        """The grid as it would be found if the picture were first turned anticlockwise."""
+        return CellGrid(*(np.rot90(each, quarters) for each in vars(self).values()))
 
     @property
     def table(self) -> Table:
@@ -62,15 +60,13 @@ class CellGrid:
         return Table(*self.shape, self.corners, {**covered})
 
     def fields(self, table: int = 1) -> dict[Cell, Field]:
-        """One for each cell, row by row. A merged cell stands in its first place."""
+        """A field for each cell, row by row. A merged cell stands in its first place."""
         last = {owner: place for place, owner in np.ndenumerate(self.owners)}
         fields = {}
         for (row, column), owner in np.ndenumerate(self.owners):
             if end := last.pop(owner, None):
-                span, cell = (
-                    (end[0] - row + 1, end[1] - column + 1),
-                    Cell(table, row + 1, column + 1),
-                )
+                span = end[0] - row + 1, end[1] - column + 1
+                cell = Cell(table, row + 1, column + 1)
                 fields[cell] = Field(
                     cell.name,
                     self._corners(row, column, span),
@@ -82,6 +78,5 @@ class CellGrid:
 
     def _corners(self, row: int, column: int, span: tuple[int, int]) -> Corners:
         bottom, right = row + span[0], column + span[1]
-        return as_corners(
-            self.junctions[[row, row, bottom, bottom], [column, right, right, column]]
-        )
+        rows, columns = [row, row, bottom, bottom], [column, right, right, column]
+        return as_corners(self.junctions[rows, columns])

@@ -3,30 +3,30 @@
 import numpy as np
 import scipy
 
-from model.arrays import Ints
+from model.arrays import Floats, Ints
 from model.errors import TooLarge
 from model.limits import MAX_RULED_AREAS
 from model.pages.tables.rules import AXES, Rule, swapped
 from model.pages.tables.view import View
 
-Rules = tuple[list[Rule], list[Rule]]  # level, upright
+Rules = tuple[list[Rule], list[Rule]]  # horizontal, vertical
 
 _TOUCH = 12
-_SHORTEST_WALL = 18
-_LONGEST_STROKE = 130  # of a pen in a cell
+_SHORTEST_BORDER = 18
+_LONGEST_STROKE = 130  # the longest stroke of handwriting in a cell
 _SHORTEST_STACKED = 150
 
 
 def group_rules(view: View, rules: Rules, *, stacks: bool = True) -> list[Rules]:
-    """The smallest group first, since a frame may be drawn round other tables."""
-    level, upright = ([r for r in each if r.drawn >= _SHORTEST_WALL] for each in rules)
-    every = level + upright
-    links = [_enclosing(_crossings(level, upright), len(every))]
+    """The groups of rules, smallest first, since a frame may be drawn round other tables."""
+    horizontal, vertical = ([r for r in each if r.drawn >= _SHORTEST_BORDER] for each in rules)
+    every = horizontal + vertical
+    links = [_enclosing(_crossings(horizontal, vertical), len(every))]
     drawn = np.array([rule.drawn for rule in every])
-    walled = links[0][drawn[links[0]].min(axis=1) > _LONGEST_STROKE]
-    free = ~np.isin(np.arange(len(every)), walled)
+    bordering = links[0][drawn[links[0]].min(axis=1) > _LONGEST_STROKE]
+    free = ~np.isin(np.arange(len(every)), bordering)
     long = np.array([rule.length >= _SHORTEST_STACKED for rule in every], bool)
-    axes = (np.arange(len(every)) >= len(level)).astype(int)
+    axes = (np.arange(len(every)) >= len(horizontal)).astype(int)
     for axis in AXES if stacks else ():
         chosen = np.flatnonzero(free & long & (axes == axis))
         links.append(chosen[_stacked(view, [every[index] for index in chosen], axis)])
@@ -42,30 +42,35 @@ def group_rules(view: View, rules: Rules, *, stacks: bool = True) -> list[Rules]
             f"{MAX_RULED_AREAS:,}. Send it in parts.",
             code="too_many_cells",
         )
-    return sorted(groups.values(), key=_reach)
+    return sorted(groups.values(), key=longest_in)
 
 
-def _reach(group: Rules) -> float:
+def longest_in(group: Rules) -> float:
     return max(rule.length for each in group for rule in each)
 
 
-def _crossings(level: list[Rule], upright: list[Rule]) -> Ints:
-    if not level or not upright:
+def points_of(group: Rules) -> Floats:
+    """Every point of the group's rules, as (x, y)."""
+    return np.concatenate([swapped(rule.points, axis) for axis in AXES for rule in group[axis]])
+
+
+def _crossings(horizontal: list[Rule], vertical: list[Rule]) -> Ints:
+    if not horizontal or not vertical:
         return np.empty((0, 2), int)
-    points = [np.concatenate([rule.points for rule in each]) for each in (level, upright)]
+    points = [np.concatenate([rule.points for rule in each]) for each in (horizontal, vertical)]
     owners = [
         np.repeat(np.arange(len(each)), [len(rule.points) for rule in each])
-        for each in (level, upright)
+        for each in (horizontal, vertical)
     ]
     near = scipy.spatial.KDTree(points[0]).sparse_distance_matrix(
         scipy.spatial.KDTree(points[1][:, ::-1]), _TOUCH, output_type="ndarray"
     )
-    pairs = np.unique(owners[0][near["i"]] * len(upright) + owners[1][near["j"]])
-    return np.column_stack([pairs // len(upright), pairs % len(upright) + len(level)])
+    pairs = np.unique(owners[0][near["i"]] * len(vertical) + owners[1][near["j"]])
+    return np.column_stack([pairs // len(vertical), pairs % len(vertical) + len(horizontal)])
 
 
 def _enclosing(pairs: Ints, count: int) -> Ints:
-    """A wall meets at least two others; a pen stroke that touches one does not."""
+    """The crossings of rules that meet at least two others, as a stray pen stroke does not."""
     while not (kept := (np.bincount(pairs.ravel(), minlength=count) >= 2)[pairs].all(axis=1)).all():
         pairs = pairs[kept]
     return pairs

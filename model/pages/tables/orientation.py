@@ -11,7 +11,7 @@ from model.schema import Field, Reading
 ReadFields = Callable[[Picture, Sequence[Field]], list[Field]]
 
 _AT_A_TIME, _MOST_CELLS = 5, 40
-# Leads, in cells that read clearly one way and not the other.
+# Margins between two turns' scores, in cells that read clearly one way and not the other.
 _DECISIVE, _ENOUGH, _NOTICEABLE = 4.0, 1.5, 0.7
 
 
@@ -38,18 +38,18 @@ def find_turn(
         if len(scores) == 1:
             break
     best, *others = sorted(scores, key=lambda turn: -scores[turn])
-    # Most pages arrive upright, so a near call goes to that.
+    # Most pages arrive upright, so a narrow margin goes to upright.
     if 0 in scores and (lead := scores[best] - scores[0]) < _ENOUGH:
         return 0, lead < _NOTICEABLE
     return best, not others or scores[best] - scores[others[0]] >= _ENOUGH
 
 
 def _legibility(reading: Reading) -> float:
-    """Upside down, a tick is a fair 2, but a long number is seldom clear."""
+    """A score for how well a cell reads. Long numbers count more: upside down, a tick is a 2."""
     if reading.verdict == "not_a_digit":
         return 0.4
     if len(reading.lines) != 1 or reading.confidence is None:
         return 0.0
-    # 10 becomes a clear 01; and few numbers start with a nought.
+    # Upside down, 10 reads clearly as 01, and few numbers start with a zero.
     unusual = reading.text[0] == "0" and reading.text[1:2].isdigit()
     return reading.confidence**2 * (0.5 if unusual else min(0.6 + 0.4 * len(reading.text), 3))

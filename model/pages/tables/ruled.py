@@ -1,4 +1,4 @@
-"""Choose the walls of each table from the candidates, and part tables that touch."""
+"""Choose each table's ruled borders from the candidates, and separate tables that touch."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -6,98 +6,95 @@ from dataclasses import dataclass
 import numpy as np
 
 from model.arrays import Floats, Mask
-from model.pages.tables.borders import Evidence, Wall
+from model.pages.tables.borders import Border, RuledBorder
 from model.pages.tables.rules import AXES
 
-Candidates = Sequence[list[Evidence]]  # for each axis
+Candidates = Sequence[list[RuledBorder]]  # for each axis
 
-NARROWEST_CELL = 11  # walls that are closer are one double rule
+NARROWEST_CELL = 11  # borders that are closer are one double rule
 _SLACK = 8
-_RUN_ON = 40
-_END_ZONE = 4, 9  # from a junction
+_OVERRUN = 40
+_END_ZONE = 4, 9  # distances from a junction
 
 
 @dataclass(frozen=True)
-class Lattice:
-    walls: Candidates  # in order
-    bounds: Floats  # [axis, 2]: how far the walls of that axis may run
+class RuledTable:
+    borders: Candidates  # for each axis, in order
+    bounds: Floats  # [axis, 2]: how far the borders of that axis may run
 
     def is_framed(self, smallest: float) -> bool:
-        """Is it closed on all four sides, and no smaller than that?"""
-        walls = [[each.wall for each in line] for line in self.walls]
-        if any(len(line) < 2 or line[-1].level - line[0].level < smallest for line in walls):
+        """Whether the table is closed on all four sides, and no side is under `smallest`."""
+        if any(len(line) < 2 or line[-1].level - line[0].level < smallest for line in self.borders):
             return False
-        frames = ([line[0], line[-1]] for line in self.walls)
         return all(
             each.share(each.dark, others[0].level, others[-1].level) > 0.6
-            for frame, others in zip(frames, walls[::-1], strict=True)
-            for each in frame
+            for line, others in (self.borders, self.borders[::-1])
+            for each in (line[0], line[-1])
         )
 
 
-def crossings(walls: Sequence[Wall], others: Sequence[Wall]) -> Floats:
-    """[wall, other]: how far along each wall it meets each of the other direction."""
-    along = np.tile([other.level for other in others], (len(walls), 1))
+def crossings(borders: Sequence[Border], others: Sequence[Border]) -> Floats:
+    """[border, other]: how far along each border it meets each of the other direction."""
+    along = np.tile([other.level for other in others], (len(borders), 1))
     if along.size:
-        across = np.array([wall.course.at(row) for wall, row in zip(walls, along, strict=True)])
-        along = np.array(
-            [other.course.at(at) for other, at in zip(others, across.T, strict=True)]
-        ).T
+        across = np.array([border.at(row) for border, row in zip(borders, along, strict=True)])
+        along = np.array([other.at(at) for other, at in zip(others, across.T, strict=True)]).T
     return along
 
 
-def drawn_edges(walls: list[Evidence], others: Sequence[Wall]) -> Mask:
-    """[wall, band]: whether anything of a rule lies between one junction and the next."""
-    drawn = np.ones((len(walls), max(len(others) - 1, 0)), bool)
-    for index, meets in enumerate(crossings([each.wall for each in walls], others)):
-        each, start, end = walls[index], meets[:-1] + 4, meets[1:] - 4
+def drawn_edges(borders: list[RuledBorder], others: Sequence[Border]) -> Mask:
+    """[border, band]: whether anything of a rule lies between one junction and the next."""
+    drawn = np.ones((len(borders), max(len(others) - 1, 0)), bool)
+    for index, meets in enumerate(crossings(borders, others)):
+        each, start, end = borders[index], meets[:-1] + 4, meets[1:] - 4
         dark, ruled = each.share(each.dark, start, end), each.share(each.ruled, start, end)
         drawn[index] = ~((dark < 0.75) & (ruled < 0.3))
     return drawn
 
 
-def find_lattices(candidates: Candidates, bounds: Floats, partings: int = 3) -> Iterator[Lattice]:
+def find_ruled_tables(
+    candidates: Candidates, bounds: Floats, splits: int = 3
+) -> Iterator[RuledTable]:
     inside = [
         [each for each in candidates[axis] if _within(each, bounds[axis], bounds[1 - axis])]
         for axis in AXES
     ]
-    walls = [_longest(inside[axis], bounds[axis]) for axis in AXES]
+    borders = [_longest(inside[axis], bounds[axis]) for axis in AXES]
     for _ in range(2):
-        walls = [_chosen(inside[axis], walls, axis) for axis in AXES]
+        borders = [_chosen(inside[axis], borders, axis) for axis in AXES]
     for axis in AXES:
-        if partings and (seams := _seams(walls, axis)):
+        if splits and (boundaries := _table_boundaries(borders, axis)):
             low, high = bounds[1 - axis]
-            limits = [low + _SLACK, *np.ravel(seams), high - _SLACK]
+            limits = [low + _SLACK, *np.ravel(boundaries), high - _SLACK]
             for first, last in np.reshape(limits, (-1, 2)):
                 part = bounds.copy()
                 part[1 - axis] = first - _SLACK, last + _SLACK
-                yield from find_lattices(inside, part, partings - 1)
+                yield from find_ruled_tables(inside, part, splits - 1)
             return
-    yield Lattice(walls, bounds)
+    yield RuledTable(borders, bounds)
 
 
-def _within(each: Evidence, along: Floats, across: Floats) -> bool:
-    level = each.wall.level
-    return bool(across[0] <= level <= across[1] and each.length(each.ruled, *along) > _SLACK)
+def _within(each: RuledBorder, along: Floats, across: Floats) -> bool:
+    return bool(across[0] <= each.level <= across[1] and each.amount(each.ruled, *along) > _SLACK)
 
 
-def _longest(candidates: list[Evidence], span: Floats) -> list[Evidence]:
-    lengths = np.array([each.length(each.ruled, *span) for each in candidates])
+def _longest(candidates: list[RuledBorder], span: Floats) -> list[RuledBorder]:
+    lengths = np.array([each.amount(each.ruled, *span) for each in candidates])
     long = np.flatnonzero(lengths >= max(0.55 * lengths.max(initial=0), 0.4 * np.ptp(span)))
     return _spaced([(candidates[i], NARROWEST_CELL) for i in long[np.argsort(-lengths[long])]])
 
 
-def _chosen(candidates: list[Evidence], walls: Candidates, axis: int) -> list[Evidence]:
-    """A wall reaches the walls that cross it. Writing stops short of them, however it lines up."""
-    others = [each.wall for each in walls[1 - axis]]
+def _chosen(candidates: list[RuledBorder], borders: Candidates, axis: int) -> list[RuledBorder]:
+    """The candidates that reach the borders across them. Lined-up writing stops short of those."""
+    others = borders[1 - axis]
     if len(others) < 2:
-        return _abreast(walls[axis])
+        return _with_aligned_ends(borders[axis])
     pitch = min(
-        float(np.median(np.diff([each.wall.level for each in line]))) for line in walls if line[1:]
+        float(np.median(np.diff([each.level for each in line]))) for line in borders if line[1:]
     )
-    usual_darkness = np.median([each.darkness for line in walls for each in line])
-    ranked: list[tuple[Floats, Evidence, float]] = []
-    meetings = crossings([each.wall for each in candidates], others)
+    usual_darkness = np.median([each.darkness for line in borders for each in line])
+    ranked: list[tuple[Floats, RuledBorder, float]] = []
+    meetings = crossings(candidates, others)
     for each, meets in zip(candidates, meetings, strict=True):
         start, end = meets[:-1], meets[1:]
         near, far = _END_ZONE
@@ -115,62 +112,61 @@ def _chosen(candidates: list[Evidence], walls: Candidates, axis: int) -> list[Ev
         elif not faint and run > min(2.5 * pitch, 0.45 * (end[-1] - start[0])):
             ranked.append((ruled, each, max(NARROWEST_CELL, 0.4 * pitch)))
     ranked.sort(key=lambda entry: -entry[0])
-    stationery = _stationery([each for _, each, _ in ranked], walls[1 - axis])
-    return _spaced([(each, room) for _, each, room in ranked if each not in stationery])
+    paper_lines = _paper_lines([each for _, each, _ in ranked], borders[1 - axis])
+    return _spaced([(each, room) for _, each, room in ranked if each not in paper_lines])
 
 
-def _stationery(walls: list[Evidence], others: list[Evidence]) -> list[Evidence]:
+def _paper_lines(borders: list[RuledBorder], others: list[RuledBorder]) -> list[RuledBorder]:
     """The pale lines of lined paper, which run on past a table that has rules of its own."""
     pen = np.median([each.darkness for each in others])
-    first, last = others[0].wall.level - _RUN_ON, others[-1].wall.level + _RUN_ON
+    first, last = others[0].level - _OVERRUN, others[-1].level + _OVERRUN
     pale = [
         each
-        for each in walls
-        if each.darkness < 0.4 * pen
-        and (each.wall.course.start < first or each.wall.course.end > last)
+        for each in borders
+        if each.darkness < 0.4 * pen and (each.start < first or each.end > last)
     ]
-    return pale if len(walls) - len(pale) >= max(4, 0.3 * len(pale)) else []
+    return pale if len(borders) - len(pale) >= max(4, 0.3 * len(pale)) else []
 
 
-def _abreast(walls: list[Evidence]) -> list[Evidence]:
-    """With nothing to cross them, a table's rules are known by starting and ending together."""
-    if not walls:
+def _with_aligned_ends(borders: list[RuledBorder]) -> list[RuledBorder]:
+    """The rules that start and end together, for a table with no rules across them."""
+    if not borders:
         return []
-    ends = np.array([(each.wall.course.start, each.wall.course.end) for each in walls])
+    ends = np.array([(each.start, each.end) for each in borders])
     usual = np.median(ends, axis=0)
     alike = np.flatnonzero(np.abs(ends - usual).max(axis=1) < _SLACK + 0.15 * np.ptp(usual))
-    return walls[alike[0] : alike[-1] + 1] if len(alike) else []
+    return borders[alike[0] : alike[-1] + 1] if len(alike) else []
 
 
 def _longest_run(flags: Mask, lengths: Floats) -> float:
     return float(np.bincount(np.cumsum(~flags), lengths * flags).max(initial=0))
 
 
-def _spaced(ranked: list[tuple[Evidence, float]]) -> list[Evidence]:
-    """Take each in turn, if it has the room that it asks for."""
-    taken: list[Evidence] = []
+def _spaced(ranked: list[tuple[RuledBorder, float]]) -> list[RuledBorder]:
+    """Take each border in turn, unless one already taken is within its `room`."""
+    taken: list[RuledBorder] = []
     for each, room in ranked:
-        along, across = each.wall.course.middle
-        near = (other.wall for other in taken if abs(other.wall.level - across) < 6 * room)
-        if all(abs(wall.course.at(along) - across) >= room for wall in near):
+        along, across = each.middle
+        near = (other for other in taken if abs(other.level - across) < 6 * room)
+        if all(abs(border.at(along) - across) >= room for border in near):
             taken.append(each)
-    return sorted(taken, key=lambda each: each.wall.level)
+    return sorted(taken, key=lambda each: each.level)
 
 
-def _seams(walls: Candidates, axis: int) -> list[tuple[float, float]]:
-    """The last wall of one table and the first of the next, among those of this axis."""
-    levels = [each.wall.level for each in walls[axis]]
-    if len(levels) < 2 or len(walls[1 - axis]) < 2:
+def _table_boundaries(borders: Candidates, axis: int) -> list[tuple[float, float]]:
+    """Pairs of levels on this axis: one table's last border, and the next table's first."""
+    levels = [each.level for each in borders[axis]]
+    if len(levels) < 2 or len(borders[1 - axis]) < 2:
         return []
-    drawn = drawn_edges(walls[1 - axis], [each.wall for each in walls[axis]])
-    walled = drawn.sum(axis=0) > 0
-    walled[[0, -1]] = drawn[:, [0, -1]].sum(axis=0) >= min(2, len(drawn) - 1)
-    if gaps := sorted({change + walled[change] for change in np.flatnonzero(np.diff(walled))}):
+    drawn = drawn_edges(borders[1 - axis], borders[axis])
+    bordered = drawn.sum(axis=0) > 0
+    bordered[[0, -1]] = drawn[:, [0, -1]].sum(axis=0) >= min(2, len(drawn) - 1)
+    if gaps := sorted({change + bordered[change] for change in np.flatnonzero(np.diff(bordered))}):
         return [(levels[band], levels[band + 1]) for band in gaps]
-    # Under a heading walls begin, and above a total they end. Where some do each, a table ends.
-    seams = []
+    # A table ends where some borders end and others begin. At a heading or a total, only one does.
+    boundaries = []
     for index in range(3, len(levels) - 3):
         change = drawn[:, index:].mean(axis=1) - drawn[:, :index].mean(axis=1)
         if change.min() < -0.6 and change.max() > 0.6:
-            seams.append((np.abs(change).sum(), levels[index]))
-    return [(max(seams)[1],) * 2] if seams else []
+            boundaries.append((np.abs(change).sum(), levels[index]))
+    return [(max(boundaries)[1],) * 2] if boundaries else []

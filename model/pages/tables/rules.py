@@ -1,7 +1,7 @@
 """Ruled lines, traced one at a time through their bends and gaps.
 
-Both directions are handled by the same code. A point is (along, across): (x, y) for a level
-rule, whose axis is 0, and (y, x) for an upright one, whose axis is 1.
+Both directions are handled by the same code. A point is (along, across): (x, y) for a horizontal
+rule, whose axis is 0, and (y, x) for a vertical one, whose axis is 1.
 """
 
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from model.arrays import Floats, Mask
 from model.pages.tables.view import sample
 
 AXES = (0, 1)
-STEP = 6  # between the points of a rule
+STEP = 6  # the distance between the points of a rule
 
 _FAINTEST = 0.012
 _SHORTEST_PIECE = 16
@@ -46,6 +46,7 @@ class Rule:
 
     @cached_property
     def level(self) -> float:
+        """The mean position across the axis: y for a horizontal rule, x for a vertical one."""
         return float(self.points[:, 1].mean())
 
     @property
@@ -53,7 +54,7 @@ class Rule:
         return np.asarray(self.points[len(self.points) // 2])
 
     def at(self, along: Floats) -> Floats:
-        """Beyond its ends, a rule is taken to run on level."""
+        """The position across, at each point along. Beyond its ends a rule continues straight."""
         return np.asarray(np.interp(along, *self.points.T))
 
 
@@ -64,7 +65,7 @@ def swapped(points: Floats, axis: int) -> Floats:
 
 @dataclass(frozen=True)
 class Tracing:
-    """What runs along one axis. The images are indexed [across, along]."""
+    """The rules of one axis, and the images they were traced in, indexed [across, along]."""
 
     darkness: Floats  # without the rules of the other axis
     ridges: Mask
@@ -83,28 +84,28 @@ class Tracing:
 
 def trace(darkness: Floats, axis: int) -> Tracing:
     image = np.asarray(cv2.transpose(darkness) if axis else darkness, np.float32)
-    brush = np.ones((25, 1), np.uint8)
-    crossing = np.asarray(cv2.morphologyEx(image, cv2.MORPH_OPEN, brush), np.float32)
+    kernel = np.ones((25, 1), np.uint8)
+    crossing = np.asarray(cv2.morphologyEx(image, cv2.MORPH_OPEN, kernel), np.float32)
     image = image - crossing
     ridges = _ridges(image)
     return Tracing(image, ridges, _joined(_pieces(ridges), crossing))
 
 
 def _ridges(image: Floats) -> Mask:
-    """The middle of whatever is thin and has paper on both sides, as a line of text has not."""
-    smeared = cv2.GaussianBlur(image, (21, 3), sigmaX=4, sigmaY=0.7)  # joins dots and dashes
-    grain = np.median(smeared[::7, ::7][smeared[::7, ::7] > 0]) if smeared[::7, ::7].any() else 0
-    ridges = _crests(np.maximum(smeared - grain, 0), 5, _FAINTEST + 0.5 * grain)
-    # A double or a thick rule has ink where that looks for paper. Unlike text, it is unbroken.
+    """The centre lines of thin marks with paper on both sides, which a line of text has not."""
+    blurred = cv2.GaussianBlur(image, (21, 3), sigmaX=4, sigmaY=0.7)  # joins dots and dashes
+    grain = np.median(blurred[::7, ::7][blurred[::7, ::7] > 0]) if blurred[::7, ::7].any() else 0
+    ridges = _peaks(np.maximum(blurred - grain, 0), 5, _FAINTEST + 0.5 * grain)
+    # A double or a thick rule has ink where that test expects paper. Unlike text, it is unbroken.
     for length, sigma, reach, faintest in ((13, 0.7, 3, 0.08), (21, 2.0, 10, 0.08)):
         solid = cv2.erode(image, np.ones((1, length), np.uint8))
         solid = cv2.GaussianBlur(solid, (5, 2 * round(2 * sigma) + 1), 2, sigmaY=sigma)
         clear = cv2.dilate(ridges.view(np.uint8), np.ones((reach // 2 * 2 + 3, 1), np.uint8)) == 0
-        ridges |= _crests(np.asarray(solid, np.float32), reach, faintest) & clear
+        ridges |= _peaks(np.asarray(solid, np.float32), reach, faintest) & clear
     return ridges
 
 
-def _crests(image: Floats, reach: int, faintest: float) -> Mask:
+def _peaks(image: Floats, reach: int, faintest: float) -> Mask:
     padded = np.pad(image, ((reach, reach), (0, 0)))
     flank = np.maximum(padded[: -2 * reach], padded[2 * reach :])
     above, below = padded[reach - 1 : -reach - 1], padded[reach + 1 : len(padded) - reach + 1]
@@ -145,7 +146,7 @@ def _joined(pieces: list[Rule], crossing: Floats) -> list[Rule]:
     kink = np.abs(tail[:, 1] / tail[:, 0] - head[:, 1] / head[:, 0])
     fits = (gap > 0) & (offset < 2 + 0.03 * gap) & (gap < tail[:, 0] + head[:, 0])
     fits &= kink < 0.05 + 2 / np.minimum(tail[:, 0], head[:, 0])
-    # Two boxes side by side each end at a wall, and are not one rule with a gap in it.
+    # Two boxes side by side each end at a border, and are not one rule with a gap in it.
     back = np.array([[(along, across)] for along in range(-1, 12) for across in (-3, 3)])
     ends = tails[first, 1] - back, heads[second, 0] + back
     fits &= (gap < 10) | (sample(crossing, np.array(ends)).max(axis=1).min(axis=0) < 0.1)

@@ -1,25 +1,25 @@
-"""The walls that were not drawn: a missing frame, gutters in the writing, and rules that faded."""
+"""The borders that were not drawn: a missing frame, gutters in the writing, and faded rules."""
 
 from itertools import pairwise
 
 import numpy as np
 
 from model.arrays import Floats, runs_of
-from model.pages.tables.borders import Wall, straight_wall
-from model.pages.tables.ruled import NARROWEST_CELL, Lattice
+from model.pages.tables.borders import Border, straight_border
+from model.pages.tables.ruled import NARROWEST_CELL, RuledTable
 from model.pages.tables.rules import AXES
 from model.pages.tables.words import Words
 
 _EVEN = 0.12  # bands that differ by less than this are of one size
 
 
-def all_walls(lattice: Lattice, words: Words) -> list[list[Wall]]:
-    """For each axis, in order."""
-    framed = [_with_open_ends(lattice, words, axis) for axis in AXES]
+def all_borders(table: RuledTable, words: Words) -> list[list[Border]]:
+    """The ruled and unruled borders of each axis, in order."""
+    framed = [_with_open_ends(table, words, axis) for axis in AXES]
     if min(map(len, framed)) < 2:
         return framed
     for axis in AXES:
-        if len(lattice.walls[1 - axis]) < 2:
+        if len(table.borders[1 - axis]) < 2:
             ends = framed[1 - axis][0].level, framed[1 - axis][-1].level
             framed[axis] = _with_outer_writing(framed[axis], words.between(axis, *ends), axis)
     for axis in AXES:
@@ -27,39 +27,37 @@ def all_walls(lattice: Lattice, words: Words) -> list[list[Wall]]:
     return [_with_missed(_with_gutters(framed[axis], words, axis), words, axis) for axis in AXES]
 
 
-def _with_open_ends(lattice: Lattice, words: Words, axis: int) -> list[Wall]:
-    """Where the crossing rules run on past the last wall, there is one more row or column."""
-    walls = [each.wall for each in lattice.walls[axis]]
-    if not (crossing := lattice.walls[1 - axis]):
-        return walls
-    span = lattice.bounds[1 - axis]
-    ends = np.array([(each.wall.course.start, each.wall.course.end) for each in crossing])
+def _with_open_ends(table: RuledTable, words: Words, axis: int) -> list[Border]:
+    """Where the crossing rules run on past the last border, there is one more row or column."""
+    borders = list[Border](table.borders[axis])
+    if not (crossing := table.borders[1 - axis]):
+        return borders
+    span = table.bounds[1 - axis]
+    ends = np.array([(each.start, each.end) for each in crossing])
     starts, stops = ends.clip(*span).T
-    first = straight_wall(float(np.quantile(starts, 0.3)), "open")
-    last = straight_wall(float(np.quantile(stops, 0.7)), "open")
-    if not walls:
+    first = straight_border(float(np.quantile(starts, 0.3)), "open")
+    last = straight_border(float(np.quantile(stops, 0.7)), "open")
+    if not borders:
         return [first, last]
-    sizes = np.diff([wall.level for wall in walls])
+    sizes = np.diff([border.level for border in borders])
     usual = float(np.median(sizes)) if len(sizes) else np.inf
-    written = words.between(axis, *lattice.bounds[axis])
+    written = words.between(axis, *table.bounds[axis])
 
     def holds_cells(low: float, high: float) -> bool:
         inked = len(written.between(1 - axis, low, high).boxes) >= 2
-        ruled = np.mean([each.length(each.ruled, low, high) for each in crossing])
+        ruled = np.mean([each.amount(each.ruled, low, high) for each in crossing])
         return bool(ruled > 0.4 * (high - low)) and high - low > max(
             2 * NARROWEST_CELL, min(0.6 * usual, words.letter if inked else 99)
         )
 
-    before, after = (
-        holds_cells(first.level, walls[0].level),
-        holds_cells(walls[-1].level, last.level),
-    )
-    return [first] * before + walls + [last] * after
+    before = [first] if holds_cells(first.level, borders[0].level) else []
+    after = [last] if holds_cells(borders[-1].level, last.level) else []
+    return before + borders + after
 
 
-def _with_outer_writing(walls: list[Wall], words: Words, axis: int) -> list[Wall]:
+def _with_outer_writing(borders: list[Border], words: Words, axis: int) -> list[Border]:
     """A table that is ruled one way may have its first or last cells outside the rules."""
-    levels = [wall.level for wall in walls]
+    levels = [border.level for border in borders]
     pitch, across = float(np.median(np.diff(levels))), 1 - axis
     usual = np.median([len(words.between(across, *band).boxes) for band in pairwise(levels)])
     for edge, side in ((levels[0], -1), (levels[-1], 1)):
@@ -67,24 +65,24 @@ def _with_outer_writing(walls: list[Wall], words: Words, axis: int) -> list[Wall
         outside = words.between(across, *sorted((edge, edge + side * reach))).boxes[:, across]
         if len(outside) >= max(2, 0.5 * usual):
             depth = max(pitch, np.abs(outside - edge).max() + 0.3 * words.letter)
-            walls = [*walls, straight_wall(edge + side * depth, "open")]
-    return sorted(walls, key=lambda wall: wall.level)
+            borders = [*borders, straight_border(edge + side * depth, "open")]
+    return sorted(borders, key=lambda border: border.level)
 
 
-def _with_gutters(walls: list[Wall], words: Words, axis: int) -> list[Wall]:
-    """Part the bands that are most of the table along the clear lanes in their writing."""
+def _with_gutters(borders: list[Border], words: Words, axis: int) -> list[Border]:
+    """Split any band that is most of the table along the gaps in its writing."""
     added = []
-    for low, high in pairwise(wall.level for wall in walls):
+    for low, high in pairwise(border.level for border in borders):
         inside = words.between(1 - axis, low, high)
-        if high - low < (walls[-1].level - walls[0].level) / 2 or len(inside.boxes) < 4:
+        if high - low < (borders[-1].level - borders[0].level) / 2 or len(inside.boxes) < 4:
             continue
         if axis == words.axis:
             levels = _in_rows(inside, 1 - axis, low, high, _gutters(inside.boxes[:, 1 - axis], 1))
         else:
             levels = _between_columns(inside, 1 - axis)
-        if len(levels) >= 2 or len(walls) == 2:
-            added += [straight_wall(level, "gutter") for level in levels]
-    return sorted(walls + added, key=lambda wall: wall.level)
+        if len(levels) >= 2 or len(borders) == 2:
+            added += [straight_border(level, "gutter") for level in levels]
+    return sorted(borders + added, key=lambda border: border.level)
 
 
 def _between_columns(words: Words, across: int) -> list[float]:
@@ -120,7 +118,7 @@ def _in_rows(words: Words, across: int, low: float, high: float, cuts: list[floa
 
 
 def _gutters(spans: Floats, narrowest: float) -> list[float]:
-    """The middle of each lane that no word crosses, or few beside those that lie either side."""
+    """The middle of each gap that no word crosses, or few compared with those on either side."""
     origin = spans.min()
     starts, stops = np.rint(spans - origin).astype(int).T
     size = stops.max() + 1
@@ -132,14 +130,14 @@ def _gutters(spans: Floats, narrowest: float) -> list[float]:
         beside = np.minimum(np.maximum.accumulate(block), np.maximum.accumulate(block[::-1])[::-1])
         for start, stop in runs_of(block <= 0.26 * beside):
             if stop - start >= narrowest:
-                lane = block[start:stop]
-                cuts.append(first + start + np.median(np.flatnonzero(lane == lane.min())))
+                gap = block[start:stop]
+                cuts.append(first + start + np.median(np.flatnonzero(gap == gap.min())))
     return sorted(float(origin + cut) for cut in cuts)
 
 
-def _with_missed(walls: list[Wall], words: Words, axis: int) -> list[Wall]:
-    """Among even rows, one that is two or three rows high has lost its rules, or is written so."""
-    levels = np.array([wall.level for wall in walls])
+def _with_missed(borders: list[Border], words: Words, axis: int) -> list[Border]:
+    """Split a row that is a multiple of its even neighbours' height, where its rules have faded."""
+    levels = np.array([border.level for border in borders])
     sizes, across = np.diff(levels), 1 - axis
     added = []
     for band in range(len(sizes)):
@@ -152,8 +150,8 @@ def _with_missed(walls: list[Wall], words: Words, axis: int) -> list[Wall]:
         cuts = np.linspace(levels[band], levels[band + 1], parts + 1)
         inside = words.between(across, cuts[0], cuts[-1])
         counts = [len(inside.between(across, *part).boxes) for part in pairwise(cuts)]
-        astride = sum(inside.astride(across, cut).sum() for cut in cuts[1:-1])
+        straddled = sum(inside.straddled(across, cut).sum() for cut in cuts[1:-1])
         empty = not sum(counts) and 0 < band < len(sizes) - 1
-        if empty or (min(counts) >= max(2, 0.6 * max(counts)) and astride <= 0.1 * sum(counts)):
-            added += [straight_wall(cut, "missed") for cut in cuts[1:-1]]
-    return sorted(walls + added, key=lambda wall: wall.level)
+        if empty or (min(counts) >= max(2, 0.6 * max(counts)) and straddled <= 0.1 * sum(counts)):
+            added += [straight_border(cut, "missed") for cut in cuts[1:-1]]
+    return sorted(borders + added, key=lambda border: border.level)

@@ -1,4 +1,4 @@
-"""The page as ruling is looked for in it: at one size, evenly lit, and turned about level."""
+"""The page prepared for finding rules: at one size, evenly lit, and deskewed."""
 
 import math
 from dataclasses import dataclass
@@ -28,7 +28,7 @@ class View:
 
     @property
     def scale(self) -> float:
-        """The caller's pixels to one of these."""
+        """How many of the caller's pixels make one of the view's."""
         return float(np.hypot(*self.to_caller[:, 0]))
 
     def in_caller(self, points: Floats) -> Floats:
@@ -42,7 +42,7 @@ class View:
         return sample(self.paper, points) > 0
 
     def on_one_sheet(self, start: Floats, end: Floats) -> bool:
-        """A shadow's edge is soft, and the paper's is sharp."""
+        """Whether no paper's edge lies between the points. A shadow's edge is soft, and passes."""
         steps = round(float(np.hypot(*(end - start))) / 4) + 3
         paper = sample(self.paper, np.linspace(start, end, steps))
         darker, lighter = np.sort([paper[2:], paper[:-2]], axis=0)
@@ -50,7 +50,7 @@ class View:
 
 
 def view_of(picture: Picture, origin: Point = (0, 0)) -> View:
-    """`origin` is where the picture starts, if it was cut out of the caller's."""
+    """The picture's view. `origin` is where it starts, if it was cut out of the caller's."""
     height, width = picture.grey.shape
     scale = min(math.sqrt(_AREA / (height * width)), _LONGEST_SIDE / max(height, width))
     grey = blur(resize(picture.grey, scale), 0.6)
@@ -81,10 +81,10 @@ def sample(image: Floats | Mask, points: Floats) -> Floats:
 
 
 def _edges_of_fills(paper: MatLike) -> Mask:
-    """A row that is filled with a dark colour hides its rules, and its edges stand in for them."""
+    """The edges of rows filled with a dark colour, which stand in for the rules it hides."""
     small = np.ascontiguousarray(paper[::4, ::4])
-    brush = np.ones((_WIDEST_FILL // 4 | 1,) * 2, np.uint8)
-    around = cv2.morphologyEx(small, cv2.MORPH_CLOSE, brush, borderValue=0)
+    kernel = np.ones((_WIDEST_FILL // 4 | 1,) * 2, np.uint8)
+    around = cv2.morphologyEx(small, cv2.MORPH_CLOSE, kernel, borderValue=0)
     around = cv2.resize(around, paper.shape[::-1], interpolation=cv2.INTER_NEAREST)
     darkest = cv2.erode(paper, np.ones((5, 5), np.uint8))
     step = cv2.morphologyEx(paper, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
@@ -101,8 +101,8 @@ def _skew(depth: Floats) -> float:
     # Doubling the angle lets a stroke's two edges agree, while the turns of a letter cancel.
     cosine, sine = (resize(part, 1 / 8) for part in (dx * dx - dy * dy, 2 * dx * dy))
     quadrupled, weight = 2 * np.arctan2(sine, cosine), np.hypot(sine, cosine)
-    pulls = (weight * np.exp(1j * quadrupled)).ravel()
-    for _ in range(3):  # each round listens less to what disagrees
-        mean = np.angle(pulls.sum())
-        pulls = pulls * (1 + np.cos(quadrupled.ravel() - mean)) / 2
-    return math.degrees(np.angle(pulls.sum())) / 4
+    votes = (weight * np.exp(1j * quadrupled)).ravel()
+    for _ in range(3):  # down-weight outliers in each round
+        mean = np.angle(votes.sum())
+        votes = votes * (1 + np.cos(quadrupled.ravel() - mean)) / 2
+    return math.degrees(np.angle(votes.sum())) / 4

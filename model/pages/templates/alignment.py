@@ -14,7 +14,7 @@ from model.imaging import resize
 from model.pages.templates.evidence import confirmed_fields, lettering_found
 from model.pages.templates.keypoints import Keypoints, find_keypoints, guesses
 from model.pages.templates.registration import Registration
-from model.pages.templates.sheet_print import LOOKS, SheetPrint, print_of
+from model.pages.templates.sheet_print import KEYPOINT_SIZES, SheetPrint, print_of
 from model.pages.templates.template import Template
 from model.schema import POORLY_ALIGNED, Field
 
@@ -22,11 +22,11 @@ SEVERAL_SHEETS = "several_sheets"
 
 _SOME_LETTERING = 0.12  # versions of a quiz may share no more than their heading
 _MOST_LETTERING = 0.45  # the template's own handwriting and its desk are never found
-_DUST = 40  # pixels, where the page has 1,000 along its side
+_DUST = 40  # the most dark pixels on a blank page, where the page has 1,000 along its side
 _MOST_ROUNDS = 4
 _ALL_FIELDS = 0.95  # with this share of the fields confirmed, no better fit is sought
-_ROOM_FOR_ANOTHER = 0.3  # of a sheet's width: in a narrower margin, no other sheet is sought
-_CUT_OFF = 0.15  # of a field's shorter side: so much of it may lie beyond the picture
+_ROOM_FOR_ANOTHER = 0.3  # no second sheet is sought in a margin under this share of a sheet
+_CUT_OFF = 0.15  # the share of a field's shorter side that may lie outside the picture
 
 
 @dataclass(frozen=True)
@@ -51,13 +51,13 @@ class _Fit:
 
     @property
     def is_this_form(self) -> bool:
-        """Another page of the same form may have some of the fields, and little of the text."""
+        """Whether enough matches. Another page of a form may share fields, but little text."""
         if self.share < 0.3 and len(self.visible) > 3:
             return False  # under the same heading is another table, and these few fit by chance
         return self.lettering >= (_SOME_LETTERING if self.share > 0.5 else _MOST_LETTERING)
 
     @property
-    def merit(self) -> float:
+    def score(self) -> float:
         return self.share + self.lettering
 
 
@@ -74,7 +74,7 @@ def locate(templates: Sequence[Template], picture: Picture) -> tuple[int, list[F
             break
     else:
         return None
-    index, fit = max(fits.items(), key=lambda each: each[1].merit)
+    index, fit = max(fits.items(), key=lambda each: each[1].score)
     several = _shows_another_sheet(templates[index].print, picture, keypoints, fit)
     fields = []
     for name, region in templates[index].regions.items():
@@ -84,7 +84,7 @@ def locate(templates: Sequence[Template], picture: Picture) -> tuple[int, list[F
 
 
 def is_blank_page(picture: Picture) -> bool:
-    """No more than dust, away from the edges, where a scanner leaves shadows and staples."""
+    """Whether the page has only dust, ignoring its edges, which have shadows and staples."""
     marks = print_of(resize(picture.grey, 1000 / max(picture.grey.shape)))
     height, width = marks.shape
     inner = marks[height // 10 : height - height // 10, width // 10 : width - width // 10]
@@ -96,7 +96,7 @@ def _best_fit(
 ) -> _Fit | None:
     best = None
     for fit in _fits(sheet, picture, keypoints):
-        if fit.is_this_form and (best is None or fit.merit > best.merit):
+        if fit.is_this_form and (best is None or fit.score > best.score):
             best = fit
             if fit.share >= _ALL_FIELDS:
                 break
@@ -112,7 +112,7 @@ def _first_half(keypoints: Keypoints, picture: Picture) -> Keypoints:
 def _shows_another_sheet(
     sheet: SheetPrint, picture: Picture, keypoints: Callable[[int], Keypoints], first: _Fit
 ) -> bool:
-    """Search beside the first sheet. A neighbour with under half its fields in view is ignored."""
+    """Whether a second sheet lies beside the first, with at least half its fields in view."""
     outline = first.outline.astype(np.float32)
     margins = *outline.min(axis=0), *(picture.grey.shape[::-1] - outline.max(axis=0))
     if max(margins) < _ROOM_FOR_ANOTHER * _shortest_side(outline):
@@ -136,9 +136,9 @@ def _shows_another_sheet(
 def _fits(
     sheet: SheetPrint, picture: Picture, keypoints: Callable[[int], Keypoints]
 ) -> Iterator[_Fit]:
-    """The cheapest first: most sheets are found in a thumbnail, at the first guess."""
+    """Each way that the sheet may lie, cheapest first: most are found in a thumbnail."""
     size, shape = np.array(sheet.grey.shape[::-1], float), picture.grey.shape
-    for side in LOOKS:
+    for side in KEYPOINT_SIZES:
         for guess in guesses(sheet.keypoints(side), keypoints(side), size, max(shape)):
             yield _refined(Registration(sheet, picture.grey, guess), shape)
 
@@ -151,8 +151,8 @@ def _refined(placed: Registration, shape: tuple[int, ...]) -> _Fit:
             break
         placed.follow_print()
         last, fit = fit, _Fit.of(placed, shape)
-        if fit.merit < last.merit + 0.03:
-            return max(last, fit, key=lambda each: (each.is_this_form, each.merit))
+        if fit.score < last.score + 0.03:
+            return max(last, fit, key=lambda each: (each.is_this_form, each.score))
     return fit
 
 

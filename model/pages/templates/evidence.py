@@ -13,10 +13,10 @@ from model.imaging import blur, halve, resize
 from model.pages.templates.registration import Registration
 from model.pages.templates.sheet_print import PITCH
 
-_RULE_SEEN = 0.5  # of each stretch of a field's frame
+_RULE_SEEN = 0.5  # the share of each stretch of a field's frame that has to be found
 _SAME_LETTERING = 0.55  # the least correlation
-_LEAD = 0.08
-_RIVALS_LEAD = 0.2  # handwriting beside a caption can make a similar one fit better by less
+_MARGIN = 0.08
+_WRONG_PLACE_MARGIN = 0.2  # nearby handwriting can make a similar caption fit a little better
 
 
 class _Caption(IntEnum):
@@ -28,19 +28,19 @@ class _Caption(IntEnum):
 
 
 def confirmed_fields(placed: Registration, names: Collection[str]) -> set[str]:
-    """Those whose frame is there, and whose captions fit no other row or column better.
+    """The fields whose frame is there, and whose captions fit no other row or column better.
 
-    Without a caption, only an unbroken count from the table's end tells rows apart. So such a field
-    falls with any other of its column.
+    Without a caption, rows are told apart only by counting from the table's end. So such a field
+    is confirmed only if every other field of its column is.
     """
     sheet = placed.sheet
     boxes = np.array([sheet.boxes[name] for name in names]).reshape(-1, 4)
     slack = np.ones((2 * max(2, round(0.1 * sheet.field_height)) + 1,) * 2, np.uint8)
     inked = cv2.dilate((placed.print > 0.1).view(np.uint8), slack) > 0
-    level, upright = sheet.rules
+    horizontal, vertical = sheet.rules
     ours, theirs = (blur(halve(each * sheet.lettering), 0.7) for each in (sheet.fine, placed.print))
-    rows = level, inked, ours, theirs, boxes
-    columns = upright.T, inked.T, ours.T.copy(), theirs.T.copy(), boxes[:, [1, 0, 3, 2]]
+    rows = horizontal, inked, ours, theirs, boxes
+    columns = vertical.T, inked.T, ours.T.copy(), theirs.T.copy(), boxes[:, [1, 0, 3, 2]]
 
     fitting, uncaptioned = np.ones(len(boxes), bool), []
     for rules, marks, lettering, page, each in (rows, columns):
@@ -48,12 +48,12 @@ def confirmed_fields(placed: Registration, names: Collection[str]) -> set[str]:
         fitting &= np.array([_is_ruled(rules, marks, box) for box in each], bool)
         fitting &= captions != _Caption.ELSEWHERE
         uncaptioned.append((captions == _Caption.NOTHING)[:, None] & _one_above_another(each))
-    leaning_on = uncaptioned[0] | uncaptioned[1]
-    return set(compress(names, fitting & ~(leaning_on & ~fitting).any(axis=1)))
+    depends_on = uncaptioned[0] | uncaptioned[1]
+    return set(compress(names, fitting & ~(depends_on & ~fitting).any(axis=1)))
 
 
 def lettering_found(placed: Registration) -> float:
-    """The share of the sheet's lettering that the page has too, that near a field above all."""
+    """The share of the sheet's lettering that the page has too, weighted by nearness to fields."""
     sheet, side = placed.sheet, PITCH // 2
     ours, theirs = sheet.fine * sheet.lettering, placed.print * sheet.lettering
     both, own, other, mean, other_mean = (
@@ -70,7 +70,7 @@ def lettering_found(placed: Registration) -> float:
 
 
 def _is_ruled(rules: Mask, inked: Mask, box: Floats) -> bool:
-    """Above and below, in stretches, so that a thumb over one end is not made up for elsewhere."""
+    """Whether each stretch of the box's top and bottom rules is there, so none is covered."""
     x, y, width, height = box
     rim, count = max(4, 0.15 * min(width, height)), max(1, round(width / max(height, 24)))
     for edge in (y, y + height):
@@ -85,19 +85,21 @@ def _is_ruled(rules: Mask, inked: Mask, box: Floats) -> bool:
 
 
 def _caption(lettering: Floats, page: Floats, box: Floats) -> _Caption:
-    """The band through the field is slid up and down, past the next rows."""
+    """Compare the lettering in the field's row with the page's, in place and rows away."""
     _, y, width, height = box
     reach = round(min(1.3 * height, 0.08 * max(page.shape))) + 2
     margin = min(0.3 * height, 10)
     rows = _span(y - margin, min(y + height + margin + 1, len(page)))
     top, bottom = rows.start - reach, rows.stop + reach
     beyond = max(-top, 0), max(bottom - len(page), 0)
-    fits = _slid_along(lettering[rows], np.pad(page[max(top, 0) : bottom], (beyond, (0, 0))))
+    fits = _sliding_correlation(
+        lettering[rows], np.pad(page[max(top, 0) : bottom], (beyond, (0, 0)))
+    )
     near = np.abs(np.arange(-reach, reach + 1)) <= max(2, 0.2 * min(width, height))
     here, elsewhere = fits[near].max(), fits[~near].max(initial=0)
-    if elsewhere > max(_SAME_LETTERING, here) + _RIVALS_LEAD:
+    if elsewhere > max(_SAME_LETTERING, here) + _WRONG_PLACE_MARGIN:
         return _Caption.ELSEWHERE
-    return _Caption.HERE if here > max(_SAME_LETTERING, elsewhere + _LEAD) else _Caption.NOTHING
+    return _Caption.HERE if here > max(_SAME_LETTERING, elsewhere + _MARGIN) else _Caption.NOTHING
 
 
 def _one_above_another(boxes: Floats) -> Mask:
@@ -105,7 +107,7 @@ def _one_above_another(boxes: Floats) -> Mask:
     return np.asarray(np.abs(middles[:, None] - middles) < np.maximum(widths[:, None], widths) / 2)
 
 
-def _slid_along(band: Floats, around: Floats) -> Floats:
+def _sliding_correlation(band: Floats, around: Floats) -> Floats:
     """Pearson's correlation of the band with each run of as many rows."""
     band = band - band.mean()
     by_rows = sliding_window_view(band @ around.T, len(band), axis=1)

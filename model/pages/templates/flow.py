@@ -1,9 +1,9 @@
 """How far each part of a page's print lies from the template's, as curled paper moves it.
 
 A patch of ruling fits equally well a row further down, and anywhere along its line. So no patch
-decides alone: each offers a cost for every shift, and the shifts are chosen together, with a price
+decides alone: each has a cost for every shift, and the shifts are chosen together, with a penalty
 on the difference between neighbours (semi-global matching; Hirschmüller, 2008). The captions,
-which fit in one place only, then hold the ruling beside them.
+which fit in one place only, then anchor the ruling beside them.
 """
 
 from typing import Any
@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from model.arrays import Floats
 
-_LEAST_PRINT = 0.02  # a patch whose print varies less than this has no say
+_LEAST_PRINT = 0.02  # a patch whose print varies less than this is ignored
 _FULL_PRINT = 0.1
 
 
@@ -30,26 +30,26 @@ class Patches:
         amounts = patches.std(axis=(2, 3))
         self._printed = amounts > _LEAST_PRINT
         patches, amounts = patches[self._printed], amounts[self._printed][:, None, None]
-        self._say = np.minimum(amounts / _FULL_PRINT, 1)
+        self._weights = np.minimum(amounts / _FULL_PRINT, 1)
         standard = (patches - patches.mean(axis=(1, 2), keepdims=True)) / (amounts * self._side**2)
         self._window = int(scipy.fft.next_fast_len(self._side + 2 * reach, real=True) or 0)
         self._spectra = scipy.fft.rfft2(standard, (self._window, self._window)).conj()
 
-    def flow_to(self, page: Floats, stiffness: float) -> Floats:
+    def flow_to(self, page: Floats, smoothness: float) -> Floats:
         """[rows, columns, 2]: the shift (x, y) of each square.
 
-        `stiffness` is the price of one pixel between neighbours; a patch's perfect fit earns 1.
+        `smoothness` is the cost of each pixel between neighbours' shifts. A perfect fit costs −1.
         """
-        # Other things being equal, stay put.
+        # Break ties in favour of the smallest shift.
         distance = np.abs(np.arange(-self._reach, self._reach + 1, dtype=np.float32)) / 1000
         costs = np.tile(distance[:, None] + distance, (*self._printed.shape, 1, 1))
-        costs[self._printed] -= self._say * np.maximum(self._correlations(page), 0) ** 2
-        totals = _shared(_shared(costs, 1, stiffness), 0, stiffness)
-        flow = (_lowest(totals) - self._reach).astype(np.float32)
+        costs[self._printed] -= self._weights * np.maximum(self._correlations(page), 0) ** 2
+        totals = _aggregate(_aggregate(costs, 1, smoothness), 0, smoothness)
+        flow = (_subpixel_minimum(totals) - self._reach).astype(np.float32)
         return np.asarray(cv2.GaussianBlur(flow, (3, 3), 0.55, borderType=cv2.BORDER_REPLICATE))
 
     def _correlations(self, page: Floats) -> Floats:
-        """[patches, shift down, shift across]: Pearson's, for all the shifts at once."""
+        """[patches, shift down, shift across]: Pearson's correlation at every shift."""
         shifts, before = 2 * self._reach + 1, self._rim + self._reach
         page = np.pad(page, (before, self._window - self._pitch - before))
         windows = self._squares(page, self._window)[self._printed]
@@ -68,18 +68,18 @@ class Patches:
         return np.asarray(sliding_window_view(image, (side, side))[::step, ::step])
 
 
-def _shared(costs: Floats, axis: int, stiffness: float) -> Floats:
-    """For each patch and shift, the cheapest that its whole row or column can be with it."""
+def _aggregate(costs: Floats, axis: int, smoothness: float) -> Floats:
+    """For each patch and shift, the least total cost of its row or column."""
     costs = np.moveaxis(costs, axis, 0)
     both_ways = np.stack([costs, costs[::-1]], axis=1)
     for step in range(1, len(costs)):
-        both_ways[step] += _relaxed(both_ways[step - 1], stiffness)
+        both_ways[step] += _min_convolve(both_ways[step - 1], smoothness)
     return np.asarray(np.moveaxis(both_ways[:, 0] + both_ways[::-1, 1] - costs, 0, axis))
 
 
-def _relaxed(costs: Floats, stiffness: float) -> Floats:
-    """What each shift costs a neighbour: the least of cost plus the price of the difference."""
-    ramp = np.arange(costs.shape[-1], dtype=np.float32) * np.float32(stiffness)
+def _min_convolve(costs: Floats, smoothness: float) -> Floats:
+    """The cost of each shift to a neighbour: the least of cost plus penalty for the difference."""
+    ramp = np.arange(costs.shape[-1], dtype=np.float32) * np.float32(smoothness)
     for _ in range(2):
         rising = np.minimum.accumulate(costs - ramp, axis=-1) + ramp
         falling = np.minimum.accumulate((costs + ramp)[..., ::-1], axis=-1)[..., ::-1] - ramp
@@ -87,8 +87,8 @@ def _relaxed(costs: Floats, stiffness: float) -> Floats:
     return np.asarray(costs - costs.min(axis=(-1, -2), keepdims=True))
 
 
-def _lowest(totals: Floats) -> Floats:
-    """Between whole pixels, by a parabola through the lowest and its two neighbours."""
+def _subpixel_minimum(totals: Floats) -> Floats:
+    """The best shift, refined by a parabola through the lowest cost and its two neighbours."""
     places = []
     for profile in (totals.min(axis=2), totals.min(axis=3)):
         best = profile.argmin(axis=-1)[..., None].clip(1, profile.shape[-1] - 2)

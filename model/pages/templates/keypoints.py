@@ -12,7 +12,7 @@ from model.imaging import blur, resize
 _MOST_KEYPOINTS = 2500
 _RATIO = 0.85  # Lowe's test, kept loose: a form repeats itself, and the vote below removes much
 _TURN_SLACK, _ZOOM_SLACK = np.radians(25), np.log(1.5)
-_REACH = 0.008  # of the picture's side: how far from a guess a match may lie, and support it
+_REACH = 0.008  # RANSAC's inlier distance, as a share of the picture's side
 _FEWEST_MATCHES = 6
 _ROUNDS = 3
 
@@ -45,13 +45,12 @@ def find_keypoints(grey: Pixels, side: int) -> Keypoints:
     x, y, sizes, angles = np.reshape([(*k.pt, k.size, k.angle) for k in found], (-1, 4)).T
     counts = np.asarray(descriptors if found else np.zeros((0, 128)), np.float32)
     roots = np.sqrt(counts / np.maximum(counts.sum(axis=1, keepdims=True), 1))
-    return Keypoints(
-        (np.column_stack([x, y]) + 0.5) / zoom, sizes / zoom, np.radians(angles), roots
-    )
+    places = (np.column_stack([x, y]) + 0.5) / zoom
+    return Keypoints(places, sizes / zoom, np.radians(angles), roots)
 
 
 def guesses(sheet: Keypoints, page: Keypoints, size: Floats, page_side: int) -> Iterator[Guess]:
-    """The best supported first. `size` is the sheet's width and height.
+    """Homographies, the best supported first. `size` is the sheet's width and height.
 
     The strongest may be a watermark's, or that of a block of text that stands elsewhere on this
     page. So each round sets aside the matches that it explains, and looks again.
@@ -69,20 +68,20 @@ def guesses(sheet: Keypoints, page: Keypoints, size: Floats, page_side: int) -> 
         homography, explained = _fit(source, target, size, reach)
         if homography is not None:
             yield Guess(homography, source, target)
-        spent = agreed[explained] if explained.sum() >= _FEWEST_MATCHES else agreed
-        ours, theirs = np.delete(ours, spent), np.delete(theirs, spent)
+        used = agreed[explained] if explained.sum() >= _FEWEST_MATCHES else agreed
+        ours, theirs = np.delete(ours, used), np.delete(theirs, used)
 
 
 def _matches(sheet: Keypoints, page: Keypoints) -> tuple[Ints, Ints]:
     if min(len(sheet.places), len(page.places)) < _FEWEST_MATCHES:
         return np.zeros(0, int), np.zeros(0, int)
-    likeness = sheet.descriptors @ page.descriptors.T
-    rows, nearest = np.arange(len(likeness)), likeness.argmax(axis=1)
-    best = likeness[rows, nearest]
-    mutual = best >= likeness.max(axis=0)[nearest]
-    likeness[rows, nearest] = 0
-    # Between unit vectors, the squared distance is twice 1 − likeness.
-    distinct = mutual & (1 - best < _RATIO**2 * (1 - likeness.max(axis=1)))
+    cosine = sheet.descriptors @ page.descriptors.T
+    rows, nearest = np.arange(len(cosine)), cosine.argmax(axis=1)
+    best = cosine[rows, nearest]
+    mutual = best >= cosine.max(axis=0)[nearest]
+    cosine[rows, nearest] = 0
+    # Between unit vectors, the squared distance is twice 1 − cosine.
+    distinct = mutual & (1 - best < _RATIO**2 * (1 - cosine.max(axis=1)))
     return rows[distinct], nearest[distinct]
 
 
@@ -95,24 +94,24 @@ def _majority(turns: Floats, zooms: Floats) -> Mask:
 
 
 def _fit(source: Floats, target: Floats, size: Floats, reach: float) -> tuple[Floats | None, Mask]:
-    """Perspective only where the matches call for it: those of one heading cannot fix it."""
+    """A homography and its inliers. It has perspective only if that explains many more matches."""
     similarity, rigid = cv2.estimateAffinePartial2D(source, target, ransacReprojThreshold=reach)
     homography, projective = cv2.findHomography(source, target, cv2.USAC_DEFAULT, reach)
     support = 0 if similarity is None else rigid.sum()
     if (
         homography is not None
         and projective.sum() > 1.1 * support + 3
-        and _is_view(np.asarray(homography, float), size)
+        and _is_plausible(np.asarray(homography, float), size)
     ):
         return np.asarray(homography, float), projective.ravel() > 0
     if support < _FEWEST_MATCHES:
         return None, np.zeros(len(source), bool)
     flat = np.vstack([similarity, (0, 0, 1)])
-    return flat if _is_view(flat, size) else None, rigid.ravel() > 0
+    return flat if _is_plausible(flat, size) else None, rigid.ravel() > 0
 
 
-def _is_view(homography: Floats, size: Floats) -> bool:
-    """Could a camera see the sheet so: not mirrored, folded over, or shrunk to a line?"""
+def _is_plausible(homography: Floats, size: Floats) -> bool:
+    """Whether a camera could see the sheet so: not mirrored, folded over, or shrunk to a line."""
     corners = np.array([(0, 0, 1), (1, 0, 1), (1, 1, 1), (0, 1, 1)]) * (*size, 1) @ homography.T
     depths = corners[:, 2] * np.sign(corners[0, 2])
     if depths.min() <= depths.max() / 4:

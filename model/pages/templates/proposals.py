@@ -9,7 +9,7 @@ from model.pages.tables.fields import refuse_too_many_cells
 from model.pages.templates.spaces import find_spaces
 from model.schema import Field
 
-_WATERMARK = 0.5  # of the darkness of the sheet's usual print
+_WATERMARK = 0.5  # print paler than this share of the sheet's usual print is a watermark
 
 
 def propose_fields(reader: PageReader, picture: Picture) -> list[Field]:
@@ -23,9 +23,11 @@ def propose_fields(reader: PageReader, picture: Picture) -> list[Field]:
 
 
 def _darkness(picture: Picture, space: Field) -> float:
-    """Of the darkest marks that lie clear of its walls, as a share of the paper's light."""
+    """The darkness of a space's darkest marks, away from its borders, relative to the paper."""
     window = Window.within(picture.grey, space.quad / picture.scale)
-    wall = 0.2 * min(window.width, window.height)
-    x, y = np.meshgrid(*(np.arange(wall, side - wall) for side in (window.width, window.height)))
+    border = 0.2 * min(window.width, window.height)
+    x, y = np.meshgrid(
+        *(np.arange(border, side - border) for side in (window.width, window.height))
+    )
     darkest, paper = np.percentile(window.sample((x, y))[0], (0.5, 70))
     return float(1 - darkest / max(paper, 1))

@@ -8,9 +8,9 @@ from model.imaging import halve, resize
 from model.pages.templates.keypoints import Guess
 from model.pages.templates.sheet_print import PITCH, SheetPrint, print_of
 
-_RELUCTANCE = 0.7  # it takes several matches to raise a bump
-_FAR = 0.02  # of the sheet's side: such a shift is at the limit of what one round can reach
-_BUMPS = 7  # along each side; their sum is the bend
+_RIDGE = 0.7  # regularisation, so that it takes several matches to bend the sheet
+_FAR = 0.02  # the largest shift that one round can find, as a share of the sheet's side
+_BUMPS = 7  # Gaussian basis functions along each side; the bend is their weighted sum
 
 
 class Registration:
@@ -32,7 +32,7 @@ class Registration:
         self.follow_print()
 
     def follow_print(self) -> None:
-        """Each call reaches a little further along a curl."""
+        """Refine the bend by one round of matching. Each call reaches further along a curl."""
         sheet = self.sheet
         shifts = 2 * sheet.coarse_patches.flow_to(print_of(halve(self._straightened())), 0.04)
         self.was_far_off |= bool(np.abs(shifts).max() > _FAR * max(sheet.fine.shape))
@@ -41,7 +41,7 @@ class Registration:
         self.print = print_of(self._straightened())
 
     def corners(self, box: Floats) -> Floats:
-        """[4, 2], in the page's pixels."""
+        """The box's corners in the page's pixels, as [4, 2]."""
         return self._on_page(np.array([corners_of(tuple(box))], np.float32)).reshape(4, 2)
 
     def _on_page(self, points: Floats) -> Floats:
@@ -52,7 +52,7 @@ class Registration:
         return np.asarray(cv2.perspectiveTransform(points + shifts, self._homography))
 
     def _straightened(self) -> Pixels:
-        """The page in the sheet's pixels. The way there is worked out at every eighth."""
+        """The page in the sheet's pixels. The map is computed at every eighth pixel."""
         height, width = self.sheet.fine.shape
         x, y = np.meshgrid(np.arange(-4, width + 8, 8), np.arange(-4, height + 8, 8))
         sparse = self._on_page(np.dstack([x, y]).astype(np.float32)) * self._zoom - 0.5
@@ -66,7 +66,7 @@ class Registration:
 def _bend_through(guess: Guess, rows: int, columns: int) -> Floats:
     """A smooth flow that brings the matches together, where flat paper would leave them apart.
 
-    Each round trusts the matches that the last one came near, so the fit creeps out along a curl.
+    Each round weights the matches that the last one came near, so the fit extends along a curl.
     """
     size = np.array([columns, rows]) * PITCH
     centres = np.dstack(np.meshgrid(*[np.linspace(0, 1, _BUMPS)] * 2)).reshape(-1, 2)
@@ -79,10 +79,8 @@ def _bend_through(guess: Guess, rows: int, columns: int) -> Floats:
     shifts, basis = back - guess.on_sheet, bumps(guess.on_sheet)
     heights = np.zeros((len(centres), 2))
     for _ in range(10):
-        misses = np.linalg.norm(shifts - basis @ heights, axis=1) / (0.015 * size.max())
-        trusted = basis.T * np.maximum(1 - misses**2, 0) ** 2
-        heights = np.linalg.solve(
-            trusted @ basis + _RELUCTANCE * np.eye(len(centres)), trusted @ shifts
-        )
+        errors = np.linalg.norm(shifts - basis @ heights, axis=1) / (0.015 * size.max())
+        weighted = basis.T * np.maximum(1 - errors**2, 0) ** 2
+        heights = np.linalg.solve(weighted @ basis + _RIDGE * np.eye(_BUMPS**2), weighted @ shifts)
     squares = (np.dstack(np.meshgrid(np.arange(columns), np.arange(rows))) + 0.5) * PITCH
     return np.asarray(bumps(squares) @ heights, np.float32)

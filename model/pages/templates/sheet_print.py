@@ -12,17 +12,17 @@ from model.imaging import halve, resize
 from model.pages.templates.flow import Patches
 from model.pages.templates.keypoints import Keypoints, find_keypoints
 
-PITCH = 64  # of the squares in which print is compared
-LOOKS = 400, 900  # the sizes at which a page's keypoints are found, in turn
+PITCH = 64  # the side of the squares in which print is compared
+KEYPOINT_SIZES = 400, 900  # the sizes at which a page's keypoints are found, in turn
 SMALLEST_SIDE, LARGEST_SIDE = 1024, 1792
 _FEWEST_KEYPOINTS = 30
 _FIELD_HEIGHT = 20  # the sheet is enlarged until its small fields have so many pixels
 _RULE_LENGTH = 17
-_REACH = 0.022  # of the sheet's side: how far print is sought from where the keypoints put it
+_REACH = 0.022  # the search radius round the keypoints' fit, as a share of the sheet's side
 
 
 class SheetPrint:
-    """Its pixels are its own: `zoom` of them to one of the template's."""
+    """A template's picture at a working size, with `zoom` pixels to one of the template's."""
 
     def __init__(self, picture: Picture, boxes: Mapping[str, Box]) -> None:
         small = np.percentile([min(box[2:]) for box in boxes.values()], 20)
@@ -35,30 +35,25 @@ class SheetPrint:
 
     @property
     def is_recognisable(self) -> bool:
-        return any(len(self.keypoints(side).places) >= _FEWEST_KEYPOINTS for side in LOOKS)
+        return any(len(self.keypoints(side).places) >= _FEWEST_KEYPOINTS for side in KEYPOINT_SIZES)
 
     def keypoints(self, side: int) -> Keypoints:
-        """To be matched with a page's at that size."""
+        """The keypoints outside the fields, to be matched with a page's at that size."""
         if side not in self._keypoints:
             found = find_keypoints(self.grey, side * 5 // 4)  # for a page that shows it closer
-            columns, rows = (
-                found.places.clip(0, np.subtract(self.grey.shape[::-1], 1)).astype(int).T
-            )
-            self._keypoints[side] = found.where(~self.written_on[rows, columns])
+            x, y = found.places.clip(0, np.subtract(self.grey.shape[::-1], 1)).astype(int).T
+            self._keypoints[side] = found.where(~self.written_on[y, x])
         return self._keypoints[side]
 
     @cached_property
     def fine(self) -> Floats:
-        """What is in its fields is left out: it may be this one sheet's handwriting."""
+        """The print at full size, without the fields' insides, which may hold handwriting."""
         return np.asarray(print_of(self._padded) * ~self.written_on)
 
     @cached_property
-    def coarse(self) -> Floats:
-        return np.asarray(print_of(halve(self._padded)) * ~self.written_on[::2, ::2])
-
-    @cached_property
     def coarse_patches(self) -> Patches:
-        return Patches(self.coarse, PITCH // 2, round(_REACH * max(self.coarse.shape)))
+        coarse = print_of(halve(self._padded)) * ~self.written_on[::2, ::2]
+        return Patches(coarse, PITCH // 2, round(_REACH * max(coarse.shape)))
 
     @cached_property
     def fine_patches(self) -> Patches:
@@ -66,11 +61,11 @@ class SheetPrint:
 
     @cached_property
     def rules(self) -> tuple[Mask, Mask]:
-        """The level ones, and the upright."""
+        """The horizontal rules, and the vertical ones."""
         inked = (self.fine > 0.25).view(np.uint8)
         lines = np.ones((1, _RULE_LENGTH), np.uint8), np.ones((_RULE_LENGTH, 1), np.uint8)
-        level, upright = (cv2.morphologyEx(inked, cv2.MORPH_OPEN, line) > 0 for line in lines)
-        return level, upright
+        across, down = (cv2.morphologyEx(inked, cv2.MORPH_OPEN, line) > 0 for line in lines)
+        return across, down
 
     @cached_property
     def lettering(self) -> Mask:
@@ -80,7 +75,7 @@ class SheetPrint:
 
     @cached_property
     def _padded(self) -> Pixels:
-        """To a whole number of squares."""
+        """The picture, padded to a whole number of squares."""
         return np.pad(self.grey, [(0, -side % PITCH) for side in self.grey.shape], "edge")
 
     @cached_property
@@ -89,9 +84,8 @@ class SheetPrint:
         inside = np.zeros(self._padded.shape, bool)
         for x, y, width, height in self.boxes.values():
             rim = min(0.2 * min(width, height), 5)
-            inside[
-                round(y + rim) : round(y + height - rim), round(x + rim) : round(x + width - rim)
-            ] = True
+            rows = slice(round(y + rim), round(y + height - rim))
+            inside[rows, round(x + rim) : round(x + width - rim)] = True
         return inside
 
 

@@ -7,7 +7,7 @@ import scipy
 from model.arrays import Floats, as_corners, box_of, size_of
 from model.files.images import Picture
 from model.pages.tables.cells import grid_of
-from model.pages.tables.finder import Ruling, find_ruling, lattices_of, tables_in
+from model.pages.tables.finder import Ruling, find_ruling, ruled_tables_of, tables_in
 from model.pages.tables.flattening import fit_flattening
 from model.pages.tables.grid import CellGrid
 from model.pages.tables.groups import group_rules
@@ -18,9 +18,9 @@ from model.schema import Constraints, Field
 
 _SMALLEST_BOX = 20
 _SHORTEST_UNDERLINE = 70
-_WRITING_HEIGHT = 48  # about 8 mm of a whole page
-_SHORTEST_TICKS = {"underline": 0.17, "box": 0.3, "cell": 0.8}  # to the space's height
-_COMB_SHAPES = 0.3, 1.35  # a box's width to its height
+_WRITING_HEIGHT = 48  # about 8 mm, where the picture is a whole page
+_SHORTEST_TICKS = {"underline": 0.17, "box": 0.3, "cell": 0.8}  # shares of a space's height
+_COMB_SHAPES = 0.3, 1.35  # the range of a comb's boxes, in width over height
 
 
 def find_spaces(picture: Picture) -> list[Field]:
@@ -39,22 +39,21 @@ def _boxed(ruling: Ruling) -> tuple[list[CellGrid], set[Rule]]:
     taken: set[Rule] = set()
     for group in group_rules(ruling.view, ruling.rules, stacks=False):
         flattening = fit_flattening(group)
-        for lattice in lattices_of(ruling, group, flattening, taken):
-            walls = [[each.wall for each in line] for line in lattice.walls]
-            if lattice.is_framed(_SMALLEST_BOX):
-                words = find_words(ruling.view, flattening, lattice)
-                grids.append(grid_of(ruling.view, flattening, lattice, walls, words))
+        for table in ruled_tables_of(ruling, group, flattening, taken):
+            if table.is_framed(_SMALLEST_BOX):
+                words = find_words(ruling.view, flattening, table)
+                grids.append(grid_of(ruling.view, flattening, table, table.borders, words))
                 taken.update(*group)
     return grids, taken
 
 
 def _is_ruled_one_way(table: CellGrid, boxed: list[CellGrid]) -> bool:
-    """Captions beside a stack of underlines look like a table too, but a short one."""
+    """Whether a table has no boxes, and more rows than a stack of captioned underlines."""
     return table.shape[0] > 5 and not any(table.shared_area(grid) for grid in boxed)
 
 
 def _cells(ruling: Ruling, grid: CellGrid) -> list[Field]:
-    # In a lone row a written 1 passes for a wall, so the even spacing is asked first.
+    # In a lone row a written 1 passes for a border, so test for a comb's even spacing first.
     if grid.shape[0] == 1 and (row := _as_comb(ruling, Field("box", grid.corners))).name == "comb":
         return [row]
     cells = grid.fields().values()
@@ -64,7 +63,7 @@ def _cells(ruling: Ruling, grid: CellGrid) -> list[Field]:
 
 
 def _with_combs(spaces: list[Field]) -> list[Field]:
-    """A comb is a run of like boxes, each the shape of one digit, unless it is a row of many."""
+    """Join each run of digit-shaped boxes into a comb, unless it is one row of many."""
     runs: list[list[Field]] = []
     for line in _in_lines(spaces):
         runs.append(line[:1])
@@ -127,13 +126,13 @@ def _underlines(ruling: Ruling, grids: list[CellGrid], taken: set[Rule]) -> list
 
 
 def _is_part_of(grid: CellGrid, point: Floats, reach: float) -> bool:
-    """A frame round a whole form may hold underlines; a table holds only its own rules."""
+    """Whether the point is on the grid's outline or inside a table. A lone frame is no table."""
     depth = cv2.pointPolygonTest(grid.outline, point.tolist(), True)
     return depth > -reach and (depth < reach or grid.owners.size > 1)
 
 
 def _is_a_line(view: View, rule: Rule) -> bool:
-    """Long, straight and on clean paper, as neither a line of print nor a desk's grain is."""
+    """Whether a rule is long, straight and on clean paper, unlike print or a desk's grain."""
     if rule.drawn < max(_SHORTEST_UNDERLINE, 0.75 * rule.length):
         return False
     along, across = rule.points.T
@@ -148,20 +147,20 @@ def _is_a_line(view: View, rule: Rule) -> bool:
 
 
 def _as_comb(ruling: Ruling, space: Field) -> Field:
-    """Look for evenly spaced walls, or mere ticks, that stand on the space's floor."""
+    """The space as a comb, if evenly spaced dividers or ticks stand on its bottom edge."""
     top_left, top_right, right, left = ruling.view.from_caller(space.quad)
     width, height = np.linalg.norm([right - left, top_left - left], axis=1)
-    floor = np.linspace(left, right, round(width) + 1)
-    up = np.linspace(top_left - left, top_right - right, len(floor)) / height
-    upright = ruling.tracings[1].darkness
+    bottom = np.linspace(left, right, round(width) + 1)
+    up = np.linspace(top_left - left, top_right - right, len(bottom)) / height
+    vertical = ruling.tracings[1].darkness
     heights = np.linspace(4, _SHORTEST_TICKS[space.name] * height, 5)
-    ink = sample(upright, swapped(floor + up * heights[:, None, None], 1))
+    ink = sample(vertical, swapped(bottom + up * heights[:, None, None], 1))
     ink = scipy.ndimage.maximum_filter1d(ink, 3).min(axis=0)
-    walled = scipy.ndimage.maximum_filter1d(ink > max(0.05, 3 * np.median(ink)), 7)
+    divided = scipy.ndimage.maximum_filter1d(ink > max(0.05, 3 * np.median(ink)), 7)
     narrowest = max(_SMALLEST_BOX, _COMB_SHAPES[0] * height)
     for boxes in range(int(width / narrowest), 1, -1):
-        walls = np.rint(np.linspace(0, width, boxes + 1)[1:-1]).astype(int)
+        borders = np.rint(np.linspace(0, width, boxes + 1)[1:-1]).astype(int)
         likely = width / boxes < _COMB_SHAPES[1] * height and (boxes > 2 or space.name == "box")
-        if likely and walled[walls].all() and walled.mean() ** len(walls) < 0.3:
+        if likely and divided[borders].all() and divided.mean() ** len(borders) < 0.3:
             return Field("comb", space.corners, Constraints(boxes=boxes))
     return space

@@ -2,7 +2,6 @@
 
 import io
 import zipfile
-import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -12,6 +11,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from model.digests import digest_of
 from model.errors import BadInput, TooLarge
+from model.files.archives import ZIP_ERRORS, read_member
 from model.files.images import Picture, decode
 from model.files.png import encode_png
 from model.files.roster import Roster
@@ -54,7 +54,7 @@ class Template:
         *,
         blanked: bool = False,
     ) -> Self:
-        """The sheet may be filled in: its fields are erased, unless they are `blanked` already."""
+        """A new template. The picture's fields are erased, unless they are `blanked` already."""
         if not regions:
             raise _bad("A template needs at least one region.")
         check_regions(regions, picture.size)
@@ -82,7 +82,7 @@ class Template:
         return SheetPrint(self.picture, {name: each.box for name, each in self.regions.items()})
 
     def with_roster(self, region: str, roster: Roster) -> Self:
-        """The roster's ids, without their prefixes, become the region's choices."""
+        """The template with the roster's ids, without prefixes, as the region's choices."""
         if region not in self.regions:
             raise _bad(f"The template has no region {region!r} to give the roster to.")
         try:
@@ -95,7 +95,7 @@ class Template:
         return replace(self, regions=regions, rosters=rosters)
 
     def to_bytes(self) -> bytes:
-        """A zip. The same template always gives the same bytes."""
+        """The template as a zip. The same template always gives the same bytes."""
         description = _Description(
             longer_side=max(self.size),
             regions=dict(self.regions),
@@ -115,14 +115,7 @@ class Template:
         try:
             archive = zipfile.ZipFile(io.BytesIO(data))
             text, png = (_member(archive, member) for member in (_DESCRIPTION, _PICTURE))
-        except (
-            zipfile.BadZipFile,
-            zlib.error,
-            EOFError,
-            KeyError,
-            ValueError,
-            RuntimeError,
-        ) as error:
+        except (*ZIP_ERRORS, KeyError) as error:
             raise _bad("This is no template file, or a damaged one. Export it again.") from error
         described, grey = _described(text), decode(png, LARGEST_SIDE).grey
         picture = Picture(grey, described.longer_side / max(grey.shape))
@@ -136,10 +129,7 @@ def _member(archive: zipfile.ZipFile, name: str) -> bytes:
     member = archive.getinfo(name)
     if member.file_size > MAX_BYTES:
         raise TooLarge(f"The template's {name} is over {MAX_BYTES // 10**6} MB.")
-    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise zipfile.BadZipFile  # zipfile bounds the unpacking of no other method
-    with archive.open(member) as file:
-        return file.read(member.file_size)
+    return read_member(archive, member)
 
 
 def _described(text: bytes) -> _Description:
