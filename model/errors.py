@@ -1,5 +1,8 @@
 """One family of errors. A message names the cause and the remedy, and is fit to show a user."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class InkdigitError(Exception):
     code = "error"
@@ -40,3 +43,12 @@ class BadWeights(InkdigitError):
 
 class TrainingFailed(InkdigitError):
     code = "training_failed"
+
+
+@contextmanager
+def naming(place: str) -> Iterator[None]:
+    """Put the file or line that was being read in front of the message of any bad input."""
+    try:
+        yield
+    except BadInput as error:
+        raise type(error)(f"{place}: {error}", code=error.code) from error

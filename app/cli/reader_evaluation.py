@@ -10,13 +10,16 @@ from app.cli.flags import checked
 from app.cli.inputs import name_of
 from app.cli.output import Row, follow, percent, print_json, print_table, printable, tell
 from app.serving.requests import ReaderOptions
+from model.detection.detector import shipped_detector
 from model.errors import BadInput
 from model.evaluation.baseline import changed_readings, worse_figures
 from model.evaluation.pictures import miss_sheet
-from model.evaluation.reader_report import ReaderReport, SampleReader, SetReport, measure
+from model.evaluation.reader_report import ReaderReport, SetReport, measure
 from model.evaluation.scoring import Figures
 from model.evaluation.sets import find_sets
 from model.nets.weights import Weights
+from model.pages.reader import PageReader
+from model.reading.recogniser import Recogniser
 
 _REPORT = "report.json"
 _COLUMNS = ("set", "fields", "numbers", "right", "accepted", "silent", "empty blank", "CPU seconds")
@@ -38,7 +41,7 @@ def evaluate_reader(
         raise BadInput(f"--digits-only: {min(unknown)} is none of the sets {', '.join(sets)}.")
     earlier = baseline and _read_baseline(baseline, output)
     report = ReaderReport(model=model, method=checked(ReaderOptions, method=method).method, sets={})
-    reader = SampleReader(weights, report.method)
+    reader = PageReader(shipped_detector(), Recogniser(weights), report.method)
     names = [_REPORT, *(f"misses-{name}.png" for name in sets)]
     with new_files(output, names, overwrite=overwrite) as (report_file, *sheets):
         for (name, path), sheet in zip(sets.items(), sheets, strict=True):

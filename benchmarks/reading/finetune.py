@@ -12,10 +12,12 @@ from pathlib import Path
 
 from benchmarks.reading.loading import options
 from model.data.labelled import Example, read_labelled
-from model.evaluation.reader_report import SampleReader, measure
+from model.detection.detector import shipped_detector
+from model.evaluation.reader_report import measure
 from model.nets.weights import Weights
+from model.pages.reader import PageReader
 from model.progress import finish
-from model.schema import DEFAULT_METHOD
+from model.reading.recogniser import Recogniser
 from model.training.catalogue import resolve
 from model.training.events import Finished
 from model.training.run import train
@@ -49,7 +51,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         (others := Path(folder, "others.zip")).write_bytes(as_zip(unseen))
         for name, weights in (("before", start), ("after", finished.weights)):
-            report = finish(measure(SampleReader(weights, DEFAULT_METHOD), others, compare))
+            reader = PageReader(shipped_detector(), Recogniser(weights))
+            report = finish(measure(reader, others, compare))
             print(name, report.error or report.figures)
 
 

@@ -18,7 +18,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-from model.experiments.outcome import Findings, Row, Table
+from model.experiments.outcome import Findings, ResultTable, Row
 
 HERE = Path(__file__).parent
 RATE, MEMORY = "Images a second", "Peak memory, MB"
@@ -53,15 +53,15 @@ def main() -> None:
     speed = Findings(
         method=f"{machine()}; {versions}. Rates are the median of three timings after a warm-up.",
         tables=[
-            Table(rows=training_rows(training, torch), formats=FORMATS),
-            Table(rows=distortion_rows(training), formats=FORMATS | {"Added time": "+.0%"}),
-            Table(rows=[fast_row(fast)], formats=FORMATS),
-            Table(rows=inference_rows(inference), formats=FORMATS),
+            ResultTable(rows=training_rows(training, torch), formats=FORMATS),
+            ResultTable(rows=distortion_rows(training), formats=FORMATS | {"Added time": "+.0%"}),
+            ResultTable(rows=[fast_row(fast)], formats=FORMATS),
+            ResultTable(rows=inference_rows(inference), formats=FORMATS),
         ],
     )
     cross_check = Findings(
         method="scikit-learn's own run, measured by `benchmarks/training/compare.py`:",
-        tables=[Table(rows=[scikit_learn["row"]])],
+        tables=[ResultTable(rows=[scikit_learn["row"]])],
     )
     arguments.output.mkdir(parents=True, exist_ok=True)
     speed.save(arguments.output / "speed.json")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from model.data.labelled import iter_labelled, without_zero_fractions
-from model.errors import BadInput
+from model.errors import naming
 from model.files.images import pixel_count
 
 _SHOWN = 5
@@ -21,16 +21,14 @@ class Census:
 
 
 def take_census(source: Path | bytes) -> Census:
-    """It holds one image at a time, and refuses a set in which one is no image."""
+    """Count the set's examples, one image at a time. A file that is no image is refused."""
     written, writers = [], set()
     for example in iter_labelled(source):
         written.append(example.label)
         writers.add(example.writer)
-        try:
-            if example.image is not None:
+        if example.image is not None:
+            with naming(example.name):
                 pixel_count(example.image)
-        except BadInput as error:
-            raise type(error)(f"{example.name}: {error}", code=error.code) from error
     return Census(len(written), len(writers - {""}), list(_findings(written)))
 
 

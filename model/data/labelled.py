@@ -15,7 +15,7 @@ import orjson
 
 from model.arrays import Box, Floats
 from model.detection.strokes import parse_strokes
-from model.errors import BadInput, TooLarge, UnsupportedFormat
+from model.errors import BadInput, TooLarge, UnsupportedFormat, naming
 from model.files.archives import member_path, read_member
 from model.files.label_table import LabelRow, bad_row, read_label_table
 from model.limits import MAX_BYTES
@@ -151,10 +151,8 @@ def _drawings(lines: Iterable[bytes]) -> Iterator[Example]:
         unpacked += max(len(line), 100)
         _check_unpacked(unpacked)
         if text := line.removeprefix(b"\xef\xbb\xbf").strip():
-            try:
+            with naming(f"Line {number}"):
                 yield _drawing(f"line {number}", text)
-            except BadInput as error:
-                raise type(error)(f"Line {number}: {error}", code=error.code) from error
 
 
 def _drawing(name: str, line: bytes) -> Example:

@@ -1,7 +1,6 @@
 """MNIST (LeCun, Cortes and Burges): from a folder, from public mirrors, or the bundled sample."""
 
 import gzip
-import hashlib
 import tempfile
 import zlib
 from collections.abc import Sequence
@@ -12,6 +11,7 @@ import numpy as np
 
 from model.arrays import FRAME_SIZE
 from model.data.digits import Digits
+from model.digests import digest_of
 from model.errors import MissingData
 from model.progress import Work, Working
 
@@ -65,9 +65,8 @@ def download(folder: Path, mirrors: Sequence[str] = MIRRORS) -> Work[None]:
                 packed = yield from _fetch(f"{mirror.rstrip('/')}/{name}.gz", name)
                 _verified(packed, name)
             except (httpx.HTTPError, ValueError) as error:
-                failures.append(
-                    f"{mirror}: {str(error).splitlines()[0] if str(error) else 'no answer'}"
-                )
+                [cause, *_] = str(error).splitlines() or ["no answer"]
+                failures.append(f"{mirror}: {cause}")
             else:
                 _write_atomically(folder / f"{name}.gz", packed)
                 break
@@ -122,6 +121,6 @@ def _verified(content: bytes, name: str) -> bytes:
         content = gzip.decompress(content) if content.startswith(b"\x1f\x8b") else content
     except (OSError, EOFError, zlib.error) as error:
         raise ValueError("it does not unpack") from error
-    if hashlib.sha256(content).hexdigest() != SHA256[name]:
+    if digest_of(content) != SHA256[name]:
         raise ValueError("its checksum is wrong")
     return content

@@ -7,11 +7,11 @@ from typing import Self
 import numpy as np
 from pydantic import BaseModel
 
-from model.arrays import FRAME_SIZE, Floats, Mask
+from model.arrays import FRAME_SIZE
 from model.data.digits import RUBBISH, Digits, digit_label
 from model.data.labelled import Example
 from model.errors import BadInput
-from model.evaluation.report import Mistake, Report, rejection_curve, wilson_interval
+from model.evaluation.report import Mistake, Report
 from model.nets.classifier import Classifier
 from model.progress import Work, Working
 from model.synthesis.framing import sample_of
@@ -62,7 +62,7 @@ class NonDigits(BaseModel):
 
 
 class Assessment(Report):
-    """A digit in which no ink was found counts as wrong, but has no answer to be confused with."""
+    """A report, with how many digits and non-digits the verdicts accept."""
 
     mistakes: list[NamedMistake]  # type: ignore[assignment]
     no_ink: list[str]
@@ -74,40 +74,19 @@ class Assessment(Report):
 def assess(classifier: Classifier, calibration: Calibration, exam: Exam) -> Assessment:
     distances = classifier.distances(exam.digits.frames)
     labels, inked = exam.digits.labels, exam.digits.frames.any(axis=(1, 2))
-    is_digit = labels != RUBBISH
-    wrong = ~inked | (distances.argmin(axis=1) != labels)
-    best, second = np.sort(distances, axis=1)[:, :2].T
-    gaps = np.where(inked, second - best, -np.inf)
-    accepted = inked & _accepted(calibration, exam, distances)
-    accepted_digits = accepted & is_digit
-
-    confusion, mistakes = [[0] * 10] * 10, []
-    if (inked & is_digit).any():
-        answered = Digits(exam.digits.frames, np.where(inked, labels, RUBBISH))
-        report = Report.of(exam.name, answered, distances, _MAX_MISTAKES)
-        confusion, mistakes = report.confusion, report.mistakes
-    return Assessment(
-        set=exam.name,
-        samples=int(is_digit.sum()),
-        error=float(wrong[is_digit].mean()),
-        interval=wilson_interval(int(wrong[is_digit].sum()), int(is_digit.sum())),
-        confusion=confusion,
-        rejection=rejection_curve(gaps[is_digit], wrong[is_digit]),
-        mistakes=[NamedMistake(name=exam.names[m.position], **dict(m)) for m in mistakes],
-        no_ink=[exam.names[index] for index in np.flatnonzero(is_digit & ~inked).tolist()],
-        accepted=float(accepted[is_digit].mean()),
-        wrong_among_accepted=(
-            float(wrong[accepted_digits].mean()) if accepted_digits.any() else None
-        ),
-        non_digits=NonDigits(
-            samples=int((~is_digit).sum()), accepted=int(accepted[~is_digit].sum())
-        ),
-    )
-
-
-def _accepted(calibration: Calibration, exam: Exam, distances: Floats) -> Mask:
-    verdicts = (
+    is_digit, wrong = labels != RUBBISH, distances.argmin(axis=1) != labels
+    verdicts = [
         judge(row, calibration, doubt=doubt, prepared=exam.prepared).verdict
         for row, doubt in zip(distances, exam.doubts, strict=True)
+    ]
+    accepted = inked & (np.array(verdicts) == "accepted")
+    kept, others = wrong[accepted & is_digit], accepted[~is_digit]
+    report = Report.of(exam.name, exam.digits, distances, _MAX_MISTAKES)
+    return Assessment(
+        **report.model_dump(exclude={"mistakes"}),
+        mistakes=[NamedMistake(name=exam.names[m.position], **dict(m)) for m in report.mistakes],
+        no_ink=[exam.names[index] for index in np.flatnonzero(is_digit & ~inked).tolist()],
+        accepted=float(accepted[is_digit].mean()),
+        wrong_among_accepted=float(kept.mean()) if len(kept) else None,
+        non_digits=NonDigits(samples=len(others), accepted=int(others.sum())),
     )
-    return np.array([verdict == "accepted" for verdict in verdicts])

@@ -27,33 +27,26 @@ class Outcomes(NamedTuple):
         accepted = np.array([judge(y, calibration).verdict == "accepted" for y in distances], bool)
         return cls(np.where(labels == RUBBISH, accepted, distances.argmin(1) != labels), accepted)
 
-    @property
-    def wrongly_accepted(self) -> Mask:
-        return self.wrong & self.accepted
-
-    @property
-    def unhelpful(self) -> Mask:
-        return self.wrong | ~self.accepted
-
 
 def compare(old: Outcomes, new: Outcomes, *, strict: bool = False) -> Change:
     """With `strict`, any rise in mistakes is worse. Otherwise it has to be more than chance."""
+    old_silent, new_silent = old.wrong & old.accepted, new.wrong & new.accepted
     return Change(
         samples=len(old.wrong),
         old_error=float(old.wrong.mean()),
         new_error=float(new.wrong.mean()),
         old_accepted=int(old.accepted.sum()),
         new_accepted=int(new.accepted.sum()),
-        old_wrongly_accepted=int(old.wrongly_accepted.sum()),
-        new_wrongly_accepted=int(new.wrongly_accepted.sum()),
+        old_wrongly_accepted=int(old_silent.sum()),
+        new_wrongly_accepted=int(new_silent.sum()),
         got_worse=(strict and bool(new.wrong.sum() > old.wrong.sum()))
         or _rose(old.wrong, new.wrong, _MORE_MISTAKES)
-        or _rose(old.wrongly_accepted, new.wrongly_accepted, _MORE_MISTAKES)
-        or _rose(old.unhelpful, new.unhelpful, _FEWER_ACCEPTED),
+        or _rose(old_silent, new_silent, _MORE_MISTAKES)
+        or _rose(old.wrong | ~old.accepted, new.wrong | ~new.accepted, _FEWER_ACCEPTED),
     )
 
 
 def _rose(old: Mask, new: Mask, slack: float) -> bool:
-    """By more than the slack, and by two standard deviations in McNemar's test."""
+    """Whether the flags rose by over the slack, and by two standard deviations (McNemar's test)."""
     gained, lost = np.count_nonzero(new & ~old), np.count_nonzero(old & ~new)
     return bool(gained - lost > max(slack * len(old), 2 * math.sqrt(gained + lost)))

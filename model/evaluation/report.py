@@ -37,18 +37,21 @@ class Report(BaseModel):
 
     @classmethod
     def of(cls, name: str, digits: Digits, distances: Floats, max_mistakes: int = 60) -> Self:
+        """An empty frame counts as wrong, but has no answer to be confused with."""
         positions = np.flatnonzero(digits.labels != RUBBISH)
         labels, distances = digits.labels[positions], distances[positions]
         answers = distances.argmin(axis=1)
         best, second = np.sort(distances, axis=1)[:, :2].T
-        gaps, wrong = second - best, answers != labels
-        worst = np.flatnonzero(wrong)[np.argsort(-gaps[wrong])][:max_mistakes]
+        inked = digits.frames.any(axis=(1, 2))[positions]
+        gaps, wrong = np.where(inked, second - best, -np.inf), ~inked | (answers != labels)
+        worst = np.flatnonzero(wrong & inked)[np.argsort(-gaps[wrong & inked])][:max_mistakes]
+        pairs = (10 * labels + answers)[inked]
         return cls(
             set=name,
             samples=len(labels),
             error=float(wrong.mean()),
             interval=wilson_interval(int(wrong.sum()), len(labels)),
-            confusion=np.bincount(10 * labels + answers, minlength=100).reshape(10, 10).tolist(),
+            confusion=np.bincount(pairs, minlength=100).reshape(10, 10).tolist(),
             rejection=rejection_curve(gaps, wrong),
             mistakes=[
                 Mistake(
@@ -63,8 +66,9 @@ class Report(BaseModel):
         )
 
 
-def wilson_interval(errors: int, samples: int, z: float = 1.96) -> tuple[float, float]:
-    """95% by default. Unlike the normal approximation, it holds for rare errors."""
+def wilson_interval(errors: int, samples: int) -> tuple[float, float]:
+    """The error rate's 95% interval. Unlike the normal approximation, it holds for rare errors."""
+    z = 1.96
     centre = errors + z**2 / 2
     reach = z * math.sqrt(errors * (samples - errors) / samples + z**2 / 4)
     return max(centre - reach, 0) / (samples + z**2), min((centre + reach) / (samples + z**2), 1)

@@ -1,15 +1,18 @@
-"""Whether a reader's answer agrees with a label, and the figures of many such answers."""
+"""Whether a reading agrees with a label, and the figures of many such readings."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel, Field
 
+from model.schema import Reading
+
 Comparison = Literal["text", "digits", "cell", "line", "tenths"]
 Position = tuple[int, int]  # row and column
+Cells = Mapping[Position, Reading]
 
 EMPTY, DASH, NO_NUMBER, UNSCORED = "", "-", "?", "*"  # the labels that are not a field's text
 _OVERHANG = 2  # rows or columns by which a labelled block may begin before the table found
@@ -22,29 +25,19 @@ class Label:
     text: str
     kind: str = ""
     compare: Comparison = "cell"
-
-
-@dataclass(frozen=True)
-class Answer:
-    """A field's reading. Besides the reader's verdicts, there are `missing` and `failed`."""
-
-    text: str = ""
-    verdict: str = "missing"
-    reason: str | None = None
-    confidence: float | None = None
-    printed: bool = False
-    ink: Any = field(default=None, repr=False)  # a grey crop, or strokes
+    region: str = ""  # the name of its field on a form
+    position: Position = (0, 0)  # in a table's block
 
 
 class Scored(BaseModel):
     place: str
     kind: str
     label: str
-    text: str
-    verdict: str
-    reason: str | None
-    confidence: float | None
-    right: bool
+    text: str = ""
+    verdict: str = "missing"  # or `failed`, or one of the reader's
+    reason: str | None = None
+    confidence: float | None = None
+    right: bool = False
     ink: Any = Field(None, exclude=True, repr=False)  # of a miss
 
     @property
@@ -76,62 +69,50 @@ class Figures(BaseModel):
         )
 
 
-def score(label: Label, answer: Answer, *, misplaced: bool = False) -> Scored:
-    right = not misplaced and _is_right(label, answer)
-    return Scored(
-        place=label.place,
-        kind=label.kind,
-        label=label.text,
-        text=answer.text,
-        verdict=answer.verdict,
-        reason=answer.reason,
-        confidence=answer.confidence,
-        right=right,
-        ink=None if right else answer.ink,
-    )
+def score(label: Label, reading: Reading | None, **overrides: Any) -> Scored:
+    """A label with no reading is `missing`. `overrides` replace what the reading would give."""
+    found = {}
+    if reading:
+        found = {key: getattr(reading, key) for key in ("text", "verdict", "reason", "confidence")}
+        found["right"] = overrides.get("right", _is_right(label, reading))
+        found["ink"] = None if found["right"] else reading.original
+    return Scored(place=label.place, kind=label.kind, label=label.text, **found | overrides)
 
 
-def score_block(
-    labels: Mapping[Position, Label], tables: Sequence[Mapping[Position, Answer]]
-) -> list[Scored]:
-    """Labels cover a block of one table, which is taken to lie where most numbers agree."""
+def score_block(labels: Sequence[Label], tables: Sequence[Cells]) -> list[Scored]:
+    """Score a labelled block of one table, which is taken to lie where most numbers agree."""
     numbers = defaultdict(list)
-    for position, label in labels.items():
+    for label in labels:
         if _is_number(label.text):
-            numbers[_bare(label.text)].append(position)
+            numbers[_bare(label.text)].append(label.position)
     votes = Counter(
         (index, row - top, column - left)
         for index, table in enumerate(tables)
-        for (row, column), answer in table.items()
-        for top, left in numbers.get(_bare(answer.text), ())
+        for (row, column), reading in table.items()
+        for top, left in numbers.get(_bare(reading.text), ())
         if min(row - top, column - left) >= -_OVERHANG
     )
     if not numbers:
-        return [score(label, Answer()) for label in labels.values()]
+        return [score(label, None) for label in labels]
     if votes and _LEAST_FIT * max(votes.values()) >= sum(map(len, numbers.values())):
         index, down, across = max(sorted(votes), key=votes.__getitem__)
-        return [
-            score(label, tables[index].get((row + down, column + across), Answer()))
-            for (row, column), label in labels.items()
-        ]
+        moved = {(r - down, c - across): reading for (r, c), reading in tables[index].items()}
+        return [score(label, moved.get(label.position)) for label in labels]
     # The grid is turned or made up, so each handwritten cell that it accepts is a silent error.
-    cells = (answer for table in tables for answer in table.values())
+    cells = (reading for table in tables for reading in table.values())
     accepted = (each for each in cells if each.verdict == "accepted" and not each.printed)
-    return [
-        score(label, replace(next(accepted, Answer()), reason="no_table_fits"), misplaced=True)
-        for label in labels.values()
-        if label.text != EMPTY
-    ]
+    written = (label for label in labels if label.text != EMPTY)
+    return [score(e, next(accepted, None), right=False, reason="no_table_fits") for e in written]
 
 
-def _is_right(label: Label, answer: Answer) -> bool:
-    expected, text = label.text.replace(" ", ""), answer.text.replace(" ", "")
+def _is_right(label: Label, reading: Reading) -> bool:
+    expected, text = label.text.replace(" ", ""), reading.text.replace(" ", "")
     if expected == EMPTY:
-        return answer.verdict == "blank"
+        return reading.verdict == "blank"
     if expected == DASH:
-        return text == DASH or answer.verdict in ("blank", "not_a_digit")
+        return text == DASH or reading.verdict in ("blank", "not_a_digit")
     if expected == NO_NUMBER:
-        return answer.verdict in ("unsure", "not_a_digit")
+        return reading.verdict in ("unsure", "not_a_digit")
     match label.compare:
         case "text":
             return text == expected
@@ -149,7 +130,7 @@ def _is_right(label: Label, answer: Answer) -> bool:
 
 
 def _bare(text: str) -> str:
-    """Without the marks that guard or close a number, as in -12- and 9., and with .5 for 0,5."""
+    """The text without marks that guard or close a number, as in -12- and 9., and 0,5 as .5."""
     text = text.replace(" ", "").replace(",", ".")
     if re.fullmatch(r"-.*\d-+", text):
         text = text.lstrip("-")

@@ -15,19 +15,19 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, Field, ValidationError
 
-from model.arrays import Floats
 from model.data import labelled
 from model.data.labelled import SetFiles
 from model.detection.strokes import parse_strokes
-from model.errors import BadInput
-from model.evaluation.scoring import UNSCORED, Comparison, Label, Position
-from model.files import label_table
+from model.errors import BadInput, naming
+from model.evaluation.scoring import UNSCORED, Comparison, Label
 from model.files.archives import is_litter, natural_order
 from model.files.documents import decode_page
+from model.files.label_table import LabelRow, bad_row, read_label_table
 from model.limits import PAGE_SIDE
+from model.pages.layouts import Layout, Regions, Tables, WholePicture
 from model.pages.sums import Sum
 from model.pages.templates.template import Template
-from model.schema import UNCONSTRAINED, Constraints, Region
+from model.schema import Constraints, Region, Strokes
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -35,29 +35,13 @@ _SET_ENDINGS = (".zip", ".jsonl", ".jsonl.gz")
 
 
 @dataclass(frozen=True)
-class LabelledField:
+class Sample:
+    """One file of a set, with the way to read it and its labels."""
+
     file: str
-    source: bytes | list[Floats]  # an image file, or strokes
-    constraints: Constraints  # a Region, where the image shows the field's surroundings too
-    label: Label
-
-
-@dataclass(frozen=True)
-class LabelledForm:
-    file: str
-    image: bytes
-    template: Template
-    labels: list[tuple[str, Label]]  # each with its region's name
-
-
-@dataclass(frozen=True)
-class LabelledTable:
-    file: str
-    image: bytes
-    labels: dict[Position, Label]
-
-
-Sample = LabelledField | LabelledForm | LabelledTable
+    source: bytes | Strokes  # an image file, or a drawing
+    layout: Layout
+    labels: list[Label]
 
 
 class _Options(Constraints):
@@ -65,6 +49,7 @@ class _Options(Constraints):
 
 
 class _Row(BaseModel):
+    region: str = ""
     kind: str = ""
     compare: Comparison | None = None
 
@@ -90,21 +75,11 @@ def find_sets(path: Path) -> list[Path]:
 
 
 def read_set(path: Path, compare: Comparison | None = None) -> list[Sample]:
-    """`compare` is for the labels of fields and forms that name no comparison of their own."""
-    samples: list[Sample]
+    """The set's samples. `compare` is for labels of fields and forms that name no comparison."""
     with labelled.archive_errors():
         files = labelled.open_set(path)
         if isinstance(files, bytes):
-            samples = [
-                LabelledField(
-                    each.name,
-                    each.strokes or [],
-                    UNCONSTRAINED,
-                    Label(each.name, each.label, compare=compare or "text"),
-                )
-                for each in labelled.read_labelled(files)
-                if each.label != UNSCORED
-            ]
+            samples = list(_drawings(files, compare or "text"))
         elif files.table is None:
             samples = list(_tables(files))
         elif template := _template(files, files.table.parent):
@@ -116,50 +91,51 @@ def read_set(path: Path, compare: Comparison | None = None) -> list[Sample]:
     return samples
 
 
-def _rows(files: SetFiles, *required: str) -> list[label_table.LabelRow]:
+def _drawings(data: bytes, compare: Comparison) -> Iterator[Sample]:
+    for each in labelled.read_labelled(data):
+        if each.label != UNSCORED:
+            label = Label(each.name, each.label, compare=compare)
+            yield Sample(each.name, each.strokes or [], WholePicture(), [label])
+
+
+def _rows(files: SetFiles, *required: str) -> list[LabelRow]:
     assert files.table
-    rows = label_table.read_label_table(files.read(files.table), ("file", *required))
+    rows = read_label_table(files.read(files.table), ("file", *required))
     texts = labelled.without_zero_fractions([row.label for row in rows])
     rows = [row._replace(label=text) for row, text in zip(rows, texts, strict=True)]
     return [row for row in rows if row.label != UNSCORED]
 
 
-def _label(place: str, row: label_table.LabelRow, compare: Comparison) -> Label:
+def _label(place: str, row: LabelRow, compare: Comparison) -> Label:
     given = {name: cell for name, cell in row.cells.items() if cell}
     cells = _parse(_Row, given, f"labels.csv, line {row.line}")
-    return Label(place, row.label, cells.kind, cells.compare or compare)
+    return Label(place, row.label, cells.kind, cells.compare or compare, cells.region)
 
 
-def _fields(
-    files: SetFiles, rows: Sequence[label_table.LabelRow], compare: Comparison
-) -> Iterator[LabelledField]:
+def _fields(files: SetFiles, rows: Sequence[LabelRow], compare: Comparison) -> Iterator[Sample]:
     uses = Counter(row.file for row in rows)
     for row in rows:
         if row.cells.get("region"):
-            raise label_table.bad_row(row.line, "a region needs template.json or template.ink")
+            raise bad_row(row.line, "a region needs template.json or template.ink")
         where = f"labels.csv, line {row.line}, options"
         options = _parse(_Options, (row.cells.get("options") or "{}").encode(), where)
         known = options.model_dump(exclude={"regions"}, exclude_none=True)
         if options.regions and (known or row.box):
             raise BadInput(f"{where}: give the box and the constraints inside the region.")
-        constraints = Region(box=row.box, **known) if row.box else Constraints(**known)
-        constraints = next(iter(options.regions.values()), constraints)
-        source: bytes | list[Floats]
-        source = data = files.named_by(row)
-        if row.file.lower().endswith(".json"):
-            if isinstance(constraints, Region):
-                raise label_table.bad_row(row.line, "a box is for an image, not for strokes")
-            source = _strokes(data, row.file)
+        [region] = options.regions.values() or [Region(box=row.box, **known) if row.box else None]
+        layout = Regions({"": region}) if region else WholePicture(Constraints(**known))
+        data, is_drawing = files.named_by(row), row.file.lower().endswith(".json")
+        if is_drawing and region:
+            raise bad_row(row.line, "a box is for an image, not for strokes")
+        source = _strokes(data, row.file) if is_drawing else data
         place = row.file if uses[row.file] == 1 else f"{row.file}, line {row.line}"
-        yield LabelledField(row.file, source, constraints, _label(place, row, compare))
+        yield Sample(row.file, source, layout, [_label(place, row, compare)])
 
 
-def _strokes(data: bytes, name: str) -> list[Floats]:
+def _strokes(data: bytes, name: str) -> Strokes:
     drawing = _parse(_Drawing, data, name)
-    try:
+    with naming(name):
         return parse_strokes(drawing.strokes)
-    except BadInput as error:
-        raise BadInput(f"{name}: {error}") from error
 
 
 def _template(files: SetFiles, folder: PurePosixPath) -> Template | None:
@@ -173,36 +149,33 @@ def _template(files: SetFiles, folder: PurePosixPath) -> Template | None:
 
 
 def _forms(
-    files: SetFiles, rows: Sequence[label_table.LabelRow], template: Template, compare: Comparison
-) -> Iterator[LabelledForm]:
+    files: SetFiles, rows: Sequence[LabelRow], template: Template, compare: Comparison
+) -> Iterator[Sample]:
     pages = defaultdict(list)
     for row in rows:
         if (region := row.cells["region"]) not in template.regions:
-            raise label_table.bad_row(row.line, f"the template has no region {region!r}")
+            raise bad_row(row.line, f"the template has no region {region!r}")
         pages[row.file].append(row)
     for file, page in pages.items():
-        labels = [
-            (row.cells["region"], _label(f"{file} {row.cells['region']}", row, compare))
-            for row in page
-        ]
-        yield LabelledForm(file, files.named_by(page[0]), template, labels)
+        labels = [_label(f"{file} {row.cells['region']}", row, compare) for row in page]
+        yield Sample(file, files.named_by(page[0]), template, labels)
 
 
-def _tables(files: SetFiles) -> Iterator[LabelledTable]:
+def _tables(files: SetFiles) -> Iterator[Sample]:
     for path in sorted(files.paths, key=lambda path: natural_order(str(path))):
         if path.suffix.lower() == ".csv" and not any(map(is_litter, path.parts)):
             page = _picture_beside(files, path)
-            labels = {
-                (row, column): Label(f"{page} row {row} column {column}", text.strip())
+            labels = [
+                Label(f"{page} row {row} column {column}", text.strip(), position=(row, column))
                 for row, cells in enumerate(_grid(files.read(path), path.name), start=1)
                 for column, text in enumerate(cells, start=1)
                 if text.strip() != UNSCORED
-            }
-            yield LabelledTable(str(page), files.read(page), labels)
+            ]
+            yield Sample(str(page), files.read(page), Tables(), labels)
 
 
 def _grid(data: bytes, name: str) -> list[list[str]]:
-    """Unlike in a list of numbers, an empty row counts here, and 7,5 is two cells."""
+    """A block's cells. Unlike in a list of numbers, an empty row counts, and 7,5 is two cells."""
     try:
         text = data.decode("utf-8-sig")
         separator = next((each for each in ";\t" if each in text), ",")

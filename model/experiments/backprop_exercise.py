@@ -15,7 +15,7 @@ from model.arrays import Floats
 from model.data.digits import Digits
 from model.evaluation.pictures import panels
 from model.experiments.lab import Lab
-from model.experiments.outcome import Outcome, Row, Table
+from model.experiments.outcome import Outcome, ResultTable, Row
 from model.experiments.plane import course_points, lecture_recipe
 from model.nets import nnet
 from model.nets.architecture import NNet
@@ -89,7 +89,7 @@ def course(lab: Lab) -> Work[Outcome]:
     formats = dict.fromkeys(("Reference", "Ours", "Standard error"), ".3f") | {"Difference": "+.3f"}
     return Outcome(
         f"Mean test error over {runs} runs of {STEPS:,} single-sample steps, on {points}.",
-        [Table(rows=rows, formats=formats)],
+        [ResultTable(rows=rows, formats=formats)],
         figure,
     )
 

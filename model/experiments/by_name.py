@@ -27,7 +27,7 @@ EXPERIMENTS = {
     "paper": Experiment("LeNet-5 under the paper's training", "lecun1998:headline"),
     "training-size": Experiment("Error against training size", "lecun1998:training_size"),
     "rejection": Experiment("Error against rejection", "lecun1998:rejection"),
-    "collapse": Experiment("The collapse of trainable codes", "collapse:collapse"),
+    "collapse": Experiment("The collapse of trainable codes", "variations:collapse"),
     "later-changes": Experiment("What later networks changed", "variations:later_changes"),
     "optimisers": Experiment("Optimisers", "variations:optimisers"),
     "distortions": Experiment("Distortions", "variations:distortions"),

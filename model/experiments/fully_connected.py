@@ -4,7 +4,7 @@ from typing import Any
 
 from model.evaluation.pictures import panels
 from model.experiments.lab import Lab, measured
-from model.experiments.outcome import Outcome, Row, Table
+from model.experiments.outcome import Outcome, ResultTable, Row
 from model.experiments.plots import error_chart, errors_and_learning
 from model.progress import Work
 from model.training.catalogue import RECIPES
@@ -42,7 +42,7 @@ def fully_connected(lab: Lab) -> Work[Outcome]:
     return Outcome(
         f"The recipe `nnet` cut to {_PASSES} passes, with the paper's distortions or none, "
         f"on {lab.test_set}.",
-        [Table(rows=rows)],
+        [ResultTable(rows=rows)],
         error_chart(reports, published),
     )
 
@@ -62,7 +62,7 @@ def notes_example(lab: Lab) -> Work[Outcome]:
     return Outcome(
         f"The recipe `nnet-16-5` ({run.recipe.passes} passes), on {lab.test_set}. "
         "The picture is the 16 first-layer units' weights.",
-        [Table(rows=rows)],
+        [ResultTable(rows=rows)],
         figure,
     )
 
@@ -88,6 +88,6 @@ def descent(lab: Lab) -> Work[Outcome]:
     ]
     return Outcome(
         f"`nnet-lecture`, which learns from the bundled sample alone, on {lab.test_set}.",
-        [Table(rows=rows, formats={"η": "g", "Last pass's loss": ".4f"})],
+        [ResultTable(rows=rows, formats={"η": "g", "Last pass's loss": ".4f"})],
         errors_and_learning(runs),
     )

@@ -1,6 +1,5 @@
 """Training runs for experiments. Finished runs are kept on disk, for experiments to share."""
 
-import hashlib
 import json
 import tempfile
 from dataclasses import dataclass, replace
@@ -13,6 +12,7 @@ from pydantic import BaseModel, TypeAdapter
 
 from model.data import mnist
 from model.data.digits import Digits
+from model.digests import digest_of
 from model.errors import BadWeights
 from model.evaluation.report import Report
 from model.experiments.outcome import Row
@@ -26,7 +26,13 @@ from model.training.sources import Sources
 
 _QUICK_HELD_OUT = 0.25
 _QUICK_PASS = 4500  # one showing of the sample is too few steps for a recipe that takes batches
-_WORDS = {"name", "summary", "data", "duration", "model"}  # these do not change what is learnt
+_DESCRIPTIVE = {
+    "name",
+    "summary",
+    "data",
+    "duration",
+    "model",
+}  # these do not change what is learnt
 
 
 class Pass(BaseModel, from_attributes=True):
@@ -68,7 +74,7 @@ class Run:
 
 @dataclass(frozen=True)
 class Lab:
-    """When `quick`, three quarters of the bundled sample train, and the rest is the test."""
+    """Where experiments train and test. When `quick`, both are on parts of the bundled sample."""
 
     sources: Sources
     runs_dir: Path
@@ -92,8 +98,12 @@ class Lab:
     def run(self, label: str, name: str, **overrides: Any) -> Work[Run]:
         """Train the named recipe with some options changed, unless that has been done before."""
         recipe = self._fitted(resolve(name, overrides))
-        options = [version("inkdigit"), self.quick, recipe.model_dump(mode="json", exclude=_WORDS)]
-        key = hashlib.sha256(json.dumps(options).encode()).hexdigest()[:16]
+        options = [
+            version("inkdigit"),
+            self.quick,
+            recipe.model_dump(mode="json", exclude=_DESCRIPTIVE),
+        ]
+        key = digest_of(json.dumps(options).encode())[:16]
         path = self.runs_dir / f"{key}.safetensors"
         try:
             return Run.from_bytes(path.read_bytes())

@@ -7,7 +7,7 @@ from matplotlib.ticker import PercentFormatter
 
 from model.evaluation.pictures import panels
 from model.experiments.lab import Lab
-from model.experiments.outcome import Outcome, Row, Table
+from model.experiments.outcome import Outcome, ResultTable, Row
 from model.experiments.plane import draw_boundary, generated, learn, lecture_recipe
 from model.nets import nnet
 from model.nets.architecture import NNet
@@ -32,11 +32,11 @@ def boundaries(_: Lab) -> Work[Outcome]:
         task, label = Classify(recipe, training, test), "-".join(map(str, (2, *hidden, 1)))
         params, _history = yield from learn(label, task)
         rows.append({"Network": label, **_errors(task, params)})
-        draw_boundary(panel, label, _net(task), params, training)
+        draw_boundary(panel, label, task.net, params, training)
     return Outcome(
         f"One run each of {recipe.pass_size:,} single-sample steps at η = {recipe.rate:g}, "
         f"on {len(training)} generated points.",
-        [Table(rows=rows)],
+        [ResultTable(rows=rows)],
         figure,
     )
 
@@ -49,8 +49,9 @@ def saturation(_: Lab) -> Work[Outcome]:
     for panel, r in zip(axes, ranges, strict=True):
         recipe = lecture_recipe(16, initial_range=r, rate=0.01, passes=1, pass_size=20_000)
         task = Classify(recipe, training, test)
+        assert isinstance(task.net, NNet)
         start = task.initial_params(np.random.default_rng(0))
-        hidden = np.asarray(nnet.steps(_net(task), start, jnp.asarray(training.frames))[0].output)
+        hidden = np.asarray(nnet.steps(task.net, start, jnp.asarray(training.frames))[0].output)
         params, _history = yield from learn(f"r = {r}", task)
         rows.append(
             {
@@ -68,7 +69,7 @@ def saturation(_: Lab) -> Work[Outcome]:
         f"2-16-1 on generated points. At the start, a hidden output beyond ±{_SATURATED_ABOVE} "
         f"counts as saturated, and its slope is 1 − tanh². The errors follow "
         f"{recipe.pass_size:,} steps.",
-        [Table(rows=rows, formats={"Median slope": ".2g"})],
+        [ResultTable(rows=rows, formats={"Median slope": ".2g"})],
         figure,
     )
 
@@ -100,13 +101,13 @@ def regularisers(_: Lab) -> Work[Outcome]:
         pull.plot(w, penalty(w), label="Penalty")
         pull.plot(w, jax.vmap(jax.grad(penalty))(w), label="Its gradient")
         pull.set(title=_TITLES[name], xlabel="w", ylim=(-3, 3))
-        draw_boundary(panel, "", _net(task), params, training)
+        draw_boundary(panel, "", task.net, params, training)
     pulls[0].legend(frameon=False, fontsize=9)
     return Outcome(
         f"2-20-10-1, with {len(weights)} weights, on {len(training)} generated points. "
         f"Each label is flipped with probability {_NOISE:.0%}, a floor for the test error. "
         f"A weight under {REMOVED_BELOW:g} counts as removed.",
-        [Table(rows=rows, formats={"λ": "g", "Largest": ".1f"})],
+        [ResultTable(rows=rows, formats={"λ": "g", "Largest": ".1f"})],
         figure,
     )
 
@@ -134,7 +135,7 @@ def early_stopping(_: Lab) -> Work[Outcome]:
                 "Test error": task.error(params, test),
             }
         )
-        draw_boundary(panel, f"{label}: pass {kept.number}", _net(task), params, training)
+        draw_boundary(panel, f"{label}: pass {kept.number}", task.net, params, training)
         if patience:
             curves.axvline(kept.number, color="grey", linewidth=0.8)
     errors = np.array([(done.training_error, done.validation_error) for done in history])
@@ -145,14 +146,9 @@ def early_stopping(_: Lab) -> Work[Outcome]:
     return Outcome(
         f"2-20-10-1 on {len(training)} generated points, with {len(validation)} for validation "
         f"and {len(test):,} for the test. Each label is flipped with probability {_NOISE:.0%}.",
-        [Table(rows=rows)],
+        [ResultTable(rows=rows)],
         figure,
     )
-
-
-def _net(task: Classify) -> NNet:
-    assert isinstance(task.net, NNet)
-    return task.net
 
 
 def _errors(task: Classify, params: Params) -> Row:

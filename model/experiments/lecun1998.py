@@ -10,7 +10,7 @@ from model.errors import TrainingFailed
 from model.evaluation.pictures import panels, rejection_plot
 from model.evaluation.report import RejectionPoint
 from model.experiments.lab import Lab, measured
-from model.experiments.outcome import Outcome, Row, Table
+from model.experiments.outcome import Outcome, ResultTable, Row
 from model.experiments.plots import errors_and_learning
 from model.experiments.shipped import shipped_reports
 from model.progress import Work
@@ -19,6 +19,7 @@ from model.training.catalogue import RECIPES
 PRINTED_RATE = RECIPES["lenet5-paper"].rate
 _PRINTED_RATE_PASSES = 3
 _UNDISTORTED, _DISTORTED = "LeNet-5", "LeNet-5, distortions"
+_RECIPES = {_UNDISTORTED: "lenet5-paper", _DISTORTED: "lenet5-paper-distorted"}
 _PLAIN_LOSS: dict[str, Any] = {"loss": "plain", "j": 100.0}
 _PUBLISHED = {_UNDISTORTED: 0.0095, _DISTORTED: 0.008}
 # Read off Figure 6, by the share of MNIST that was learnt from: test error, then training error.
@@ -29,15 +30,11 @@ _ERROR_LEFT = 0.005
 
 
 def headline(lab: Lab) -> Work[Outcome]:
-    runs = {
-        _UNDISTORTED: (yield from lab.run(_UNDISTORTED, "lenet5-paper")),
-        _DISTORTED: (yield from lab.run(_DISTORTED, "lenet5-paper-distorted")),
-    }
-    published = dict(_PUBLISHED)
-    for label, recipe in ((_UNDISTORTED, "lenet5-paper"), (_DISTORTED, "lenet5-paper-distorted")):
-        other = f"{label}, plain loss"
-        runs[other] = yield from lab.run(other, recipe, **_PLAIN_LOSS)
-        published[other] = _PUBLISHED[label]
+    runs, published = {}, {}
+    for suffix, options in (("", {}), (", plain loss", _PLAIN_LOSS)):
+        for name, recipe in _RECIPES.items():
+            runs[name + suffix] = yield from lab.run(name + suffix, recipe, **options)
+            published[name + suffix] = _PUBLISHED[name]
     rows: list[Row] = [
         {
             "Run": label,
@@ -53,7 +50,7 @@ def headline(lab: Lab) -> Work[Outcome]:
     rows.append((yield from _at_the_printed_rate(lab)))
     return Outcome(
         f"The recipes `lenet5-paper` and `lenet5-paper-distorted`, on {lab.test_set}.",
-        [Table(rows=rows, formats={"η, pass 1": "g", "η, pass 2": "g"})],
+        [ResultTable(rows=rows, formats={"η, pass 1": "g", "η, pass 2": "g"})],
         errors_and_learning(runs, published),
     )
 
@@ -83,7 +80,6 @@ def training_size(lab: Lab) -> Work[Outcome]:
     published_sizes = [round(share * _MNIST_SIZE) for share in _FIGURE_6]
     curves = {"Ours": (sizes, errors), "Published": (published_sizes, list(_FIGURE_6.values()))}
     figure, (error_panel, gap_panel) = panels(1, 2, size=(5.2, 3.6))
-    rows: list[Row] = []
     fits: list[Row] = []
     for (whose, (counts, pairs)), colour in zip(curves.items(), ("tab:blue", "grey"), strict=True):
         test, training = np.transpose(pairs)
@@ -95,16 +91,16 @@ def training_size(lab: Lab) -> Work[Outcome]:
             label = f"{whose}: α = {fit[1]:.2f}"
             gap_panel.plot(line, fit[0] * line ** -fit[1], color=colour, label=label)
             fits.append({"Gap = c·P^−α": whose, "α": fit[1], "c": fit[0]})
-    for size, ours, theirs in zip(sizes, errors, _FIGURE_6.values(), strict=True):
-        rows.append(
-            {
-                "Images": size,
-                "Test error": ours[0],
-                "Published test": theirs[0],
-                "Training error": ours[1],
-                "Published training": theirs[1],
-            }
-        )
+    rows: list[Row] = [
+        {
+            "Images": size,
+            "Test error": ours[0],
+            "Published test": theirs[0],
+            "Training error": ours[1],
+            "Published training": theirs[1],
+        }
+        for size, ours, theirs in zip(sizes, errors, _FIGURE_6.values(), strict=True)
+    ]
     for panel, name in ((error_panel, "Error"), (gap_panel, "Test error − training error")):
         panel.set(xlabel="Training images, P", ylabel=name, ylim=(0, None))
         panel.yaxis.set_major_formatter(PercentFormatter(1))
@@ -112,7 +108,7 @@ def training_size(lab: Lab) -> Work[Outcome]:
     return Outcome(
         f"`lenet5-paper` on random subsets, for the same number of passes, on {lab.test_set}. "
         "Both fits are by least squares on logarithms.",
-        [Table(rows=rows), Table(rows=fits, formats={"α": ".2f", "c": ".3g"})],
+        [ResultTable(rows=rows), ResultTable(rows=fits, formats={"α": ".2f", "c": ".3g"})],
         figure,
     )
 
@@ -126,10 +122,9 @@ def fit_power_law(sizes: Sequence[int], gaps: Sequence[float]) -> tuple[float, f
 
 
 def rejection(lab: Lab) -> Work[Outcome]:
-    curves = {
-        _UNDISTORTED: (yield from lab.run(_UNDISTORTED, "lenet5-paper")).report.rejection,
-        _DISTORTED: (yield from lab.run(_DISTORTED, "lenet5-paper-distorted")).report.rejection,
-    }
+    curves = {}
+    for name, recipe in _RECIPES.items():
+        curves[name] = (yield from lab.run(name, recipe)).report.rejection
     if not lab.quick:  # the shipped models have learnt the bundled sample
         for name, report in (yield from shipped_reports(lab, ["lenet5-mnist"])).items():
             curves[f"Shipped {name}"] = report.rejection
@@ -146,7 +141,7 @@ def rejection(lab: Lab) -> Work[Outcome]:
     panel.legend(frameon=False)
     return Outcome(
         f"The paper's runs, on {lab.test_set}, rejecting in steps of 0.1% of the set.",
-        [Table(rows=rows, formats={column: ".1%"})],
+        [ResultTable(rows=rows, formats={column: ".1%"})],
         figure,
     )
 

@@ -9,11 +9,11 @@ from pydantic import BaseModel
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-Cell = str | int | float | tuple[float, float] | None
-Row = dict[str, Cell]
+Entry = str | int | float | tuple[float, float] | None
+Row = dict[str, Entry]
 
 
-class Table(BaseModel):
+class ResultTable(BaseModel):
     """Rows hold raw numbers. `formats` gives a column's Python format; by default, a percentage."""
 
     rows: list[Row]
@@ -29,22 +29,22 @@ class Table(BaseModel):
         lines = [columns, ["---"] * len(columns), *rows]
         return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
-    def _text(self, column: str, cell: Cell) -> str:
-        match cell:
+    def _text(self, column: str, entry: Entry) -> str:
+        match entry:
             case None:
                 return ""
             case str():
-                return cell
+                return entry
             case (low, high):
                 return f"{self._text(column, low)} to {self._text(column, high)}"
             case _:
-                default = "," if isinstance(cell, int) else ".2%"
-                return format(cell, self.formats.get(column, default))
+                default = "," if isinstance(entry, int) else ".2%"
+                return format(entry, self.formats.get(column, default))
 
 
 class Findings(BaseModel):
     method: str
-    tables: list[Table]
+    tables: list[ResultTable]
     quick: bool = False
 
     def save(self, file: Path) -> None:
@@ -54,7 +54,7 @@ class Findings(BaseModel):
 @dataclass(frozen=True)
 class Outcome:
     method: str
-    tables: list[Table]
+    tables: list[ResultTable]
     figure: "Figure"
 
     def save(self, findings_file: Path, picture: Path, *, quick: bool = False) -> Findings:

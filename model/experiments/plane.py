@@ -3,16 +3,14 @@
 from pathlib import Path
 from typing import Any
 
-import jax.numpy as jnp
 import numpy as np
 from matplotlib.axes import Axes
 
 from model.arrays import Floats, Ints, Mask
 from model.data.digits import Digits
 from model.errors import MissingData
-from model.experiments.lab import Pass
-from model.nets import nnet
-from model.nets.architecture import NNet
+from model.nets.architecture import DigitNet, NNet
+from model.nets.classifier import forward_pass
 from model.nets.layers import Params
 from model.progress import Work, Working
 from model.training.catalogue import RECIPES
@@ -26,7 +24,7 @@ _GRID_SIDE = 200
 
 
 def generated(count: int, seed: int, noise: float = 0) -> Digits:
-    """Class 0 is a disc, off the centre. `noise` is each label's chance of being flipped."""
+    """Random points, where class 0 is a disc. `noise` is each label's chance of being flipped."""
     rng = np.random.default_rng(seed)
     points = rng.uniform(-1, 1, (count, 2))
     outside = np.hypot(*(points - (0.3, 0.2)).T) > 0.8
@@ -67,8 +65,8 @@ def lecture_recipe(*hidden: int, **options: Any) -> Recipe:
     return Recipe.model_validate(dict(RECIPES["nnet-lecture"]) | {"architecture": net} | options)
 
 
-def learn(label: str, task: Classify) -> Work[tuple[Params, list[Pass]]]:
-    history: list[Pass] = []
+def learn(label: str, task: Classify) -> Work[tuple[Params, list[PassDone]]]:
+    history: list[PassDone] = []
     events = fit(task, task.recipe)
     while True:
         try:
@@ -76,12 +74,12 @@ def learn(label: str, task: Classify) -> Work[tuple[Params, list[Pass]]]:
         except StopIteration as stop:
             return stop.value, history
         if isinstance(event, PassDone):
-            history.append(Pass.model_validate(event))
+            history.append(event)
             yield Working(label, event.number, event.passes)
 
 
-def answers(net: NNet, params: Params, points: Floats) -> Ints:
-    return np.asarray(nnet.distances(net, params, jnp.asarray(points)).argmin(axis=1))
+def answers(net: DigitNet, params: Params, points: Floats) -> Ints:
+    return np.asarray(forward_pass(net, params, points).argmin(axis=1))
 
 
 def grid() -> Floats:
@@ -90,9 +88,9 @@ def grid() -> Floats:
 
 
 def draw_boundary(
-    panel: Axes, title: str, net: NNet, params: Params, points: Digits | None = None
+    panel: Axes, title: str, net: DigitNet, params: Params, points: Digits | None = None
 ) -> None:
-    """Blue is +1 and red is −1."""
+    """Draw the network's answers over the square, and any points. Blue is +1 and red is −1."""
     regions = answers(net, params, grid()).reshape(_GRID_SIDE, _GRID_SIDE)
     panel.imshow(regions, "RdBu", vmin=-1.5, vmax=2.5, origin="lower", extent=(-1, 1, -1, 1))
     if points is not None:

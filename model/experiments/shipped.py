@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from model.digests import digest_of
 from model.evaluation.report import Report
 from model.experiments.lab import Lab, measured
-from model.experiments.outcome import Outcome, Row, Table
+from model.experiments.outcome import Outcome, ResultTable, Row
 from model.experiments.plots import error_chart
 from model.nets.classifier import Classifier
 from model.nets.weights import Weights
@@ -44,6 +44,6 @@ def shipped_models(lab: Lab) -> Work[Outcome]:
     caveat = ", which they have learnt from" if lab.quick else ""
     return Outcome(
         f"The files in model/pretrained, on {lab.test_set}{caveat}.",
-        [Table(rows=rows)],
+        [ResultTable(rows=rows)],
         error_chart(reports, _PUBLISHED),
     )

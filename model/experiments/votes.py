@@ -9,7 +9,7 @@ import numpy as np
 from model.arrays import Mask
 from model.evaluation.pictures import panels
 from model.experiments.lab import Lab
-from model.experiments.outcome import Outcome, Row, Table
+from model.experiments.outcome import Outcome, ResultTable, Row
 from model.experiments.plane import answers, draw_boundary, grid
 from model.nets.architecture import NNet
 from model.nets.layers import Params
@@ -41,7 +41,7 @@ def votes(_: Lab) -> Work[Outcome]:
     return Outcome(
         "NNets whose weights are set by hand, so large that tanh acts as a sign. "
         "The share is of a grid over the square; blue is +1.",
-        [Table(rows=rows, formats={"Drawn rightly": ".1%"})],
+        [ResultTable(rows=rows, formats={"Drawn rightly": ".1%"})],
         figure,
     )
 

@@ -79,7 +79,7 @@ def read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
 
 
 def _open(data: bytes) -> zipfile.ZipFile:
-    # Opening makes an object of each entry in the directory. Folders and system files have entries too.
+    # Opening makes an object of each directory entry. Folders and system files have entries too.
     if data.count(b"PK\1\2") > 10 * MAX_PAGES:
         raise _too_large()
     try:

@@ -3,9 +3,9 @@
 from itertools import pairwise
 from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
-from model.nets.reader_architecture import CHANNELS, ReaderNet
+from model.nets.reader_architecture import CHANNELS, Maps, ReaderNet
 
 Shapes = dict[str, tuple[int, ...]]
 Task = Literal["digit", "ink", "reader"]
@@ -19,11 +19,7 @@ C3_TABLE = (
 )
 
 
-class _Frozen(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-
-class LeNet5(_Frozen):
+class LeNet5(BaseModel, frozen=True, extra="forbid"):
     """LeCun et al. (1998). The defaults are the paper; the options are what later CNNs changed."""
 
     task: ClassVar[Task] = "digit"
@@ -56,7 +52,7 @@ class LeNet5(_Frozen):
         return shapes
 
 
-class NNet(_Frozen):
+class NNet(BaseModel, frozen=True, extra="forbid"):
     """A d⁰-d¹-…-dᴸ network with tanh hidden layers, as in Hsuan-Tien Lin's lecture 12."""
 
     task: ClassVar[Task] = "digit"
@@ -77,9 +73,6 @@ class NNet(_Frozen):
         return shapes
 
 
-_Maps = Annotated[int, Field(ge=1, le=256)]
-
-
 class LineVotes(NamedTuple):
     """What each 4×4 block of pixels says about the line of writing that runs through it."""
 
@@ -89,7 +82,7 @@ class LineVotes(NamedTuple):
     printed: Any  # log-odds
 
 
-class InkNet(_Frozen):
+class InkNet(BaseModel, frozen=True, extra="forbid"):
     """A U-Net. Each level has half the resolution of the one before.
 
     One that `finds_lines` is also shown a field's box. It keeps only that field's ink, and says
@@ -98,7 +91,7 @@ class InkNet(_Frozen):
 
     task: ClassVar[Task] = "ink"
     kind: Literal["ink"] = "ink"
-    maps: tuple[_Maps, _Maps, _Maps, _Maps] = (16, 32, 48, 64)
+    maps: tuple[Maps, Maps, Maps, Maps] = (16, 32, 48, 64)
     finds_lines: bool = False
 
     def shapes(self) -> Shapes:

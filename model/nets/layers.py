@@ -51,10 +51,6 @@ def scaled_tanh(a: Float[Array, "*shape"]) -> Float[Array, "*shape"]:
     return AMPLITUDE * jnp.tanh(a * SLOPE)
 
 
-def identity(a: Array) -> Array:
-    return a
-
-
 def dense(weights: Array, x: Array) -> Float[Array, "n outputs"]:
     return x.reshape(len(x), -1) @ weights.reshape(len(weights), -1).T
 

@@ -5,11 +5,11 @@ import jax.numpy as jnp
 from jaxtyping import Array, Float, Int, Shaped
 
 from model.nets.architecture import NNet
-from model.nets.layers import Layer, Params, Step, dense, forward, identity, squared_distances
+from model.nets.layers import Layer, Params, Step, dense, forward, squared_distances
 
 
 def layers(net: NNet) -> list[Layer]:
-    last = {"linear": identity, "tanh": jnp.tanh, "softmax": jax.nn.softmax}[net.output]
+    last = {"linear": jax.nn.identity, "tanh": jnp.tanh, "softmax": jax.nn.softmax}[net.output]
     squashes = [jnp.tanh] * (len(net.layers) - 2) + [last]
     return [Layer(f"L{number}", dense, squash) for number, squash in enumerate(squashes, start=1)]
 

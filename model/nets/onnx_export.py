@@ -13,11 +13,11 @@ from model.arrays import FRAME_SIZE, Floats
 from model.errors import BadInput
 from model.nets import nnet
 from model.nets.architecture import LeNet5, NNet
+from model.nets.layers import AMPLITUDE, SLOPE
 from model.nets.lenet5 import published
 from model.nets.weights import Weights
 
 OPSET = helper.make_opsetid("", 17)  # old enough for every runtime in use
-AMPLITUDE, SLOPE = 1.7159, 2 / 3  # of the paper's scaled tanh
 
 
 class _Graph:
@@ -72,9 +72,8 @@ def to_onnx(weights: Weights) -> bytes:
         opset_imports=[OPSET],
         producer_name="inkdigit",
     )
-    helper.set_model_props(
-        model, {"inkdigit": weights.card.model_dump_json(exclude={"evaluation"})}
-    )
+    card = weights.card.model_dump_json(exclude={"evaluation"})
+    helper.set_model_props(model, {"inkdigit": card})
     checker.check_model(model, full_check=True)
     return bytes(model.SerializeToString())
 
@@ -97,7 +96,7 @@ def _lenet5(graph: _Graph, net: LeNet5, weights: Weights, pixels: str) -> str:
         return squashed(x, name, kernels, group=len(kernels), strides=[2, 2])
 
     x = graph.add("Unsqueeze", pixels, graph.constant([1], np.int64))
-    x = graph.add("Mul", x, graph.constant((published.FULL_INK - published.BACKGROUND) / 255))
+    x = graph.add("Mul", x, graph.constant(published.INK_PER_LEVEL))
     x = graph.add("Pad", x, graph.constant([0, 0, 2, 2] * 2, np.int64))
     x = graph.add("Add", x, graph.constant(published.BACKGROUND))
 

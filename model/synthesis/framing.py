@@ -11,7 +11,7 @@ from model.data.digits import RUBBISH, Digits, digit_label
 from model.data.labelled import Example
 from model.detection.ink_finder import Ink
 from model.detection.strokes import bounds
-from model.errors import BadInput
+from model.errors import naming
 from model.files.images import Picture
 from model.intake.sample import Sample, digit_in, from_image, from_paths, from_picture
 from model.progress import Work, Working
@@ -23,14 +23,10 @@ Labelled = tuple[Frame | None, int]
 
 
 def sample_of(example: Example) -> Sample:
-    try:
-        return (
-            from_image(example.image)
-            if example.image is not None
-            else from_paths(example.strokes or [])
-        )
-    except BadInput as error:
-        raise type(error)(f"{example.name}: {error}", code=error.code) from error
+    with naming(example.name):
+        if example.image is not None:
+            return from_image(example.image)
+        return from_paths(example.strokes or [])
 
 
 def as_written(name: str, examples: Sequence[Example]) -> Work[Digits]:
@@ -43,9 +39,8 @@ def rewritten(name: str, examples: Sequence[Example], copies: int, rng: Generato
     def rewrite(example: Example) -> Labelled:
         label = digit_label(example.label)
         paths = variants.rewritten(example.strokes or [], label, rng)
-        return (
-            from_paths(paths).frame if rng.random() < 0.4 else _frame(variants.drawn(paths, rng))
-        ), label
+        as_strokes = rng.random() < 0.4
+        return from_paths(paths).frame if as_strokes else _frame(variants.drawn(paths, rng)), label
 
     return _collect(f"variants of {name}", [e for e in examples if e.strokes] * copies, rewrite)
 
@@ -92,7 +87,7 @@ def _frame(drawing: Pixels) -> Frame | None:
 
 
 def _collect(name: str, items: Sequence[T], make: Callable[[T], Labelled]) -> Work[Digits]:
-    """Items in which no ink is found are left out."""
+    """The frame and label that `make` gives each item, except where it finds no ink."""
     frames, labels = [], []
     for done, item in enumerate(items):
         if done % 100 == 0:

@@ -16,7 +16,7 @@ _DESK_MARGIN = 0.1  # of the page's size, on each side
 def photographed(
     page: GeneratedPage, seed: int = 0, *, tilt: float = 0.05, curl: float = 0.012
 ) -> GeneratedPage:
-    """Held by hand over a desk. `tilt` and `curl` move the paper by those shares of its size."""
+    """A photo of the page on a desk. `tilt` and `curl` are shares of the paper's size."""
     rng = np.random.default_rng(seed)
     size = np.array(page.pixels.shape[1::-1], float)
     width, height = np.round(size * (1 + 2 * _DESK_MARGIN)).astype(int)
@@ -52,7 +52,7 @@ def photographed(
 
 
 def turned(page: GeneratedPage, quarters: int) -> GeneratedPage:
-    """Anticlockwise."""
+    """The page after so many quarter turns anticlockwise."""
     for _ in range(quarters % 4):
         page = _turned_once(page)
     return page
@@ -79,7 +79,7 @@ def _desk(height: int, width: int, rng: np.random.Generator) -> Pixels:
 
 
 def _light(places: Floats, rng: np.random.Generator) -> Floats:
-    """Brighter on one side, and with the shadow of the hand that holds the phone."""
+    """The lighting: brighter on one side, with the shadow of the hand that holds the phone."""
     slope = 0.85 + (places - 0.5) @ rng.uniform(-0.15, 0.15, 2)
     distance = np.linalg.norm(places - (rng.uniform(0.2, 0.8), 1), axis=-1)
     shadow = np.clip((rng.uniform(0.25, 0.45) - distance) / 0.03, 0, 1)

@@ -14,7 +14,7 @@ Paths = list[Floats]
 
 
 def normalised(strokes: Sequence[Floats]) -> Paths:
-    """With the box's corner at the origin and its longer side 1."""
+    """The strokes with their box's corner at the origin and its longer side 1."""
     left, top, width, height = bounds(strokes)
     return [(stroke - (left, top)) / max(width, height, 1e-9) for stroke in strokes]
 
@@ -34,7 +34,7 @@ def rewritten(strokes: Sequence[Floats], label: int, rng: Generator) -> Paths:
 
 
 def drawn(paths: Paths, rng: Generator) -> Pixels:
-    """As a picture, with any pen from a hairline to a marker."""
+    """The paths as a picture, with any pen from a hairline to a marker."""
     pen = int(rng.choice([1, 2, 4, 5, 6, 8, 10]))
     if rng.random() < 0.1:
         paths = [*paths, _leftover_line(paths, rng)]
@@ -46,17 +46,13 @@ def drawn(paths: Paths, rng: Generator) -> Pixels:
     if rng.random() < 0.08:  # a careless crop shaves one side
         left, _, width, _ = bounds(placed)
         cut = rng.uniform(0, 0.2) * width
-        picture[
-            :,
-            np.s_[: int(left + cut)]
-            if rng.random() < 0.5
-            else np.s_[int(left + width - cut) + 1 :],
-        ] = 0
+        sides = np.s_[: int(left + cut)], np.s_[int(left + width - cut) + 1 :]
+        picture[:, sides[0] if rng.random() < 0.5 else sides[1]] = 0
     return picture
 
 
 def coarsely_scanned(frame: Frame, rng: Generator) -> Pixels:
-    """Cropped tight, widened, and reduced to a few pixels, as postal scanners store digits."""
+    """The frame cropped, widened and reduced to a few pixels, as postal scanners store digits."""
     rows, columns = np.nonzero(frame)
     crop = resize(frame[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1], 3)
     wider = np.linspace(0, crop.shape[1] - 1, round(crop.shape[1] * rng.uniform(1, 1.35)))
@@ -113,14 +109,14 @@ def _bowed(start: Floats, end: Floats, rng: Generator) -> Floats:
 
 
 def _scrawled(paths: Paths, rng: Generator) -> Paths:
-    """With its corners cut, and with its top or its foot squeezed, so that a loop there shrinks."""
+    """The paths with corners cut, and the top or foot squeezed so that a loop there shrinks."""
     lag, rounding, squeeze = rng.normal(0, 0.025), rng.uniform(0, 0.2), rng.normal(0, 0.35)
     hurried = normalised([swung(path, lag, rounding) for path in paths])
     return [np.column_stack([x, y + squeeze * y * (1 - y)]) for x, y in (p.T for p in hurried)]
 
 
 def _shaky(path: Floats, rng: Generator) -> Floats:
-    """As with a mouse: fewer points, joined by straight lines, each a little astray."""
+    """The path as a mouse draws it: fewer points, each a little astray."""
     coarse = _evenly(path, rng.uniform(0.04, 0.16))
     return coarse + rng.normal(0, rng.uniform(0.005, 0.022), coarse.shape)
 

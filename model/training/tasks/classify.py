@@ -1,7 +1,7 @@
 """Teaching LeNet-5 or an NNet to classify: digits, or any labelled points."""
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import jax
@@ -29,7 +29,7 @@ _PAPER_COPIES = 10  # each image, and nine distorted copies
 
 
 class Classify(Task):
-    """`Digits.frames` may also hold float vectors, for an NNet of that input size."""
+    """Training a classifier. For an NNet, `Digits.frames` may also hold float vectors."""
 
     def __init__(self, recipe: Recipe, training: Digits, validation: Digits) -> None:
         assert isinstance(recipe.architecture, DigitNet)
@@ -117,8 +117,9 @@ class Classify(Task):
         return np.stack([paper_warps(count, size, rng) for size in sizes])
 
 
-def _curvature_of_squared_error(net: DigitNet, params: Params, inputs: Array) -> Params:
-    """∂²y/∂x² is 2 for each unit that a distance is measured from, and for each code bit.
+@partial(jax.jit, static_argnums=0)
+def _curvature(net: DigitNet, params: Params, inputs: Array) -> Params:
+    """The squared error's curvature. ∂²y/∂x² is 2 for each output unit, and for each code bit.
 
     The MAP loss is given the plain loss's curvature.
     """
@@ -128,6 +129,3 @@ def _curvature_of_squared_error(net: DigitNet, params: Params, inputs: Array) ->
         steps = nnet.steps(net, params, inputs)
     h = curvature(steps, params, jnp.full_like(steps[-1].output, 2.0))
     return {name: h.get(name, jnp.full_like(array, 2.0)) for name, array in params.items()}
-
-
-_curvature = jax.jit(_curvature_of_squared_error, static_argnums=0)

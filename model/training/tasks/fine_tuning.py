@@ -25,7 +25,7 @@ from model.training.tasks.digit_models import SAMPLE_KEPT_BACK, Material, ReadDi
 _AS_BEFORE = RUBBISH + 1  # the label of a frame that is to be read as the parent reads it
 _OWN_SHARE = 0.25  # of what fine-tuning sees, at most
 _MOST_REPEATS = 20  # so that a handful of labels does not outweigh everything else
-_LOYALTY = 1.0  # the weight of a squared change in the distances, beside the loss on a label
+_DISTILLATION_WEIGHT = 1.0  # of a squared change in the distances, beside the loss on a label
 
 
 class FineTuneDigits(ReadDigits):
@@ -34,10 +34,12 @@ class FineTuneDigits(ReadDigits):
         frames, labels = batch
         y, before = self.penalties(params, frames), self.penalties(self.start.on_device(), frames)
         drift = jnp.square((y - before) / self.recipe.temperature).mean(axis=1)
-        return jnp.where(labels == _AS_BEFORE, _LOYALTY * drift, self.loss_of(y, labels))
+        return jnp.where(
+            labels == _AS_BEFORE, _DISTILLATION_WEIGHT * drift, self.loss_of(y, labels)
+        )
 
     def loss_and_gradient(self, params: Params, batch: Batch) -> tuple[Array, Params]:
-        """The gradient by hand knows only of labels."""
+        """Always by autodiff: the gradient by hand has no distillation term."""
         return Task.loss_and_gradient(self, params, batch)
 
 
@@ -70,7 +72,7 @@ def prepare(recipe: Recipe, sources: Sources) -> Work[ReadDigits]:
 def _own_digits(
     recipe: Recipe, sources: Sources, rng: Generator
 ) -> Work[tuple[Digits, Digits, str]]:
-    """Those to learn from, those held back, and their credit."""
+    """The user's digits to learn from, those held back, and their credit."""
     if recipe.needs_corrections:
         assert isinstance(sources.corrections, Digits)
         own, held_back = Digits.join([sources.corrections]).split(recipe.validation_share)

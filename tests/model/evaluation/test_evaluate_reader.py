@@ -173,5 +173,5 @@ def test_a_label_for_a_region_that_the_template_lacks_is_refused():
 @pytest.mark.parametrize("text", ["9,8\n,\n*,7\n", "\ufeff9;8\r\n;\r\n*; 7"])
 def test_a_block_keeps_its_empty_rows_and_its_pairs_of_whole_numbers(text):
     [sample] = read_set(write("set", {"1.csv": text, "1.jpg": ""}))
-    cells = {position: label.text for position, label in sample.labels.items()}
+    cells = {label.position: label.text for label in sample.labels}
     assert cells == {(1, 1): "9", (1, 2): "8", (2, 1): "", (2, 2): "", (3, 2): "7"}

@@ -3,11 +3,12 @@ import pytest
 from model.evaluation.baseline import changed_readings, worse_figures
 from model.evaluation.pictures import miss_sheet
 from model.evaluation.reader_report import SetReport
-from model.evaluation.scoring import Answer, Figures, Label, score, score_block
+from model.evaluation.scoring import Figures, Label, score, score_block
+from model.schema import Reading
 
 
 def scored(label, text, verdict, place="a", confidence=None):
-    return score(Label(place, label), Answer(text, verdict, confidence=confidence))
+    return score(Label(place, label), Reading(text, verdict, None, confidence))
 
 
 def report(*rows):
@@ -21,11 +22,11 @@ def grid(text, make):
 
 
 def block(text):
-    return grid(text, lambda cell: Label("cell", cell))
+    return [Label("cell", cell, position=at) for at, cell in grid(text, str).items()]
 
 
 def table(text):
-    return grid(text, lambda cell: Answer(cell, "accepted" if cell else "blank"))
+    return grid(text, lambda cell: Reading(cell, "accepted" if cell else "blank", None, None))
 
 
 @pytest.mark.parametrize(
@@ -41,7 +42,8 @@ def table(text):
 )
 def test_a_text_is_compared_as_its_set_asks(compare, label, right, wrong):
     label = Label("a", label, compare=compare)
-    assert [text for text in right + wrong if score(label, Answer(text, "unsure")).right] == right
+    readings = [Reading(text, "unsure", None, None) for text in right + wrong]
+    assert [each.text for each in readings if score(label, each).right] == right
 
 
 @pytest.mark.parametrize(

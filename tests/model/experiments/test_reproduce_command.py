@@ -6,7 +6,7 @@ import pytest
 from app.cli.main import main
 from model.digests import digest_of
 from model.experiments.by_name import EXPERIMENTS
-from model.experiments.outcome import Table
+from model.experiments.outcome import ResultTable
 from model.experiments.results_page import render_page
 from model.nets.architecture import LeNet5, NNet
 from model.nets.weights import Card
@@ -67,7 +67,7 @@ def test_a_page_is_replaced_when_asked(tmp_path):
 
 def test_cells_are_written_by_their_kind():
     rows = [{"a": "x", "b": 0.0095, "c": 60_000}, {"b": (0.01, 0.02), "d": 0.0005}]
-    assert Table(rows=rows, formats={"d": "g"}).as_text() == [
+    assert ResultTable(rows=rows, formats={"d": "g"}).as_text() == [
         ["a", "b", "c", "d"],
         ["x", "0.95%", "60,000", ""],
         ["", "1.00% to 2.00%", "", "0.0005"],
