@@ -42,10 +42,10 @@ class Report(BaseModel):
         labels, distances = digits.labels[positions], distances[positions]
         answers = distances.argmin(axis=1)
         best, second = np.sort(distances, axis=1)[:, :2].T
-        inked = digits.frames.any(axis=(1, 2))[positions]
+        inked = digits.frames[positions].any(axis=(1, 2))
         gaps, wrong = np.where(inked, second - best, -np.inf), ~inked | (answers != labels)
         worst = np.flatnonzero(wrong & inked)[np.argsort(-gaps[wrong & inked])][:max_mistakes]
-        pairs = (10 * labels + answers)[inked]
+        pairs = 10 * labels[inked] + answers[inked]
         return cls(
             set=name,
             samples=len(labels),

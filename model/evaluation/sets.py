@@ -9,7 +9,7 @@ import csv
 import io
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 from typing import Any, TypeVar
 
@@ -123,13 +123,14 @@ def _fields(files: SetFiles, rows: Sequence[LabelRow], compare: Comparison) -> I
         if options.regions and (known or row.box):
             raise BadInput(f"{where}: give the box and the constraints inside the region.")
         [region] = options.regions.values() or [Region(box=row.box, **known) if row.box else None]
-        layout = Regions({"": region}) if region else WholePicture(Constraints(**known))
+        layout = Regions({"box": region}) if region else WholePicture(Constraints(**known))
         data, is_drawing = files.named_by(row), row.file.lower().endswith(".json")
         if is_drawing and region:
             raise bad_row(row.line, "a box is for an image, not for strokes")
         source = _strokes(data, row.file) if is_drawing else data
         place = row.file if uses[row.file] == 1 else f"{row.file}, line {row.line}"
-        yield Sample(row.file, source, layout, [_label(place, row, compare)])
+        label = replace(_label(place, row, compare), region="box" if region else "")
+        yield Sample(row.file, source, layout, [label])
 
 
 def _strokes(data: bytes, name: str) -> Strokes:

@@ -26,13 +26,7 @@ from model.training.sources import Sources
 
 _QUICK_HELD_OUT = 0.25
 _QUICK_PASS = 4500  # one showing of the sample is too few steps for a recipe that takes batches
-_DESCRIPTIVE = {
-    "name",
-    "summary",
-    "data",
-    "duration",
-    "model",
-}  # these do not change what is learnt
+_IGNORED = {"name", "summary", "data", "duration", "model"}  # these do not change what is learnt
 
 
 class Pass(BaseModel, from_attributes=True):
@@ -98,12 +92,8 @@ class Lab:
     def run(self, label: str, name: str, **overrides: Any) -> Work[Run]:
         """Train the named recipe with some options changed, unless that has been done before."""
         recipe = self._fitted(resolve(name, overrides))
-        options = [
-            version("inkdigit"),
-            self.quick,
-            recipe.model_dump(mode="json", exclude=_DESCRIPTIVE),
-        ]
-        key = digest_of(json.dumps(options).encode())[:16]
+        options = recipe.model_dump(mode="json", exclude=_IGNORED)
+        key = digest_of(json.dumps([version("inkdigit"), self.quick, options]).encode())[:16]
         path = self.runs_dir / f"{key}.safetensors"
         try:
             return Run.from_bytes(path.read_bytes())

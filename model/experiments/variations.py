@@ -137,7 +137,7 @@ def collapse(lab: Lab) -> Work[Outcome]:
         f"{recipe.passes} short passes of AdamW at η = {recipe.rate:g}, on {lab.test_set}. "
         "The two spreads are mean squared distances: between the ten codes, and between F6's "
         "states for 200 test images.",
-        [Table(rows=rows, formats=dict.fromkeys(list(rows[0])[1:4], ".3g"))],
+        [ResultTable(rows=rows, formats=dict.fromkeys(list(rows[0])[1:4], ".3g"))],
         _picture_rows(pictures, (6.4, 1.3), cmap="RdBu", vmin=-1.5, vmax=1.5),
     )
 

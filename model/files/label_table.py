@@ -29,7 +29,7 @@ def read_label_table(data: bytes, required: Sequence[str] = ("file", "label")) -
     start, columns = _find_header(rows)
     labels = []
     for line, cells in rows[start:]:
-        if _column_names(cells) == columns:
+        if [cell.lower() for cell in cells] == columns:
             continue
         if any(cells[len(columns) :]):
             raise bad_row(
@@ -54,7 +54,7 @@ def _box(line: int, cell: str) -> Box:
 
 def _find_header(rows: list[Row]) -> tuple[int, list[str]]:
     for index, (line, cells) in enumerate(rows[:_HEADER_WITHIN]):
-        columns = _column_names(cells)
+        columns = [cell.lower() for cell in cells]
         if {"file", "label"} <= set(columns):
             if columns.count("file") + columns.count("label") > 2:
                 raise bad_row(line, "file or label is named twice; keep one of each")
@@ -63,10 +63,6 @@ def _find_header(rows: list[Row]) -> tuple[int, list[str]]:
         "labels.csv needs a header row with the columns file and label (and optionally writer).",
         code="bad_labels",
     )
-
-
-def _column_names(cells: list[str]) -> list[str]:
-    return [cell.lower() for cell in cells]
 
 
 def bad_row(line: int, problem: str) -> BadInput:

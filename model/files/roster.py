@@ -100,7 +100,7 @@ class Roster:
 
 
 def read_roster(data: bytes, column: str | None = None, name: str = "The roster") -> Roster:
-    """A roster from CSV or xlsx. `column` names the ids' heading or number, where in doubt."""
+    """A roster from CSV or xlsx. `column` is the ids' heading or number from 1, if in doubt."""
     rows = _tidied(read_rows(data, name))
     numeric = _numeric_columns(rows)
     if not numeric:
@@ -165,7 +165,7 @@ def _numeric_columns(rows: list[Row]) -> _Patterns:
 
 
 def _heading_and_body(rows: list[Row], numeric: _Patterns) -> tuple[list[str], list[Row]]:
-    """The heading, which has words above the numbers and follows any titles, and the rest."""
+    """The heading and the rows below. It has words above numbers, and follows narrower titles."""
     usual = median_low(_width(row) for row in rows)
     heading, start = [""] * len(rows[0].cells), 0
     for index, row in enumerate(rows[:_HEADING_WITHIN]):

@@ -50,9 +50,8 @@ def _with_print(reading: Reading, words: list[tuple[str, float]]) -> Reading:
     if reading.reason == POORLY_ALIGNED:
         return read
     # A number is accepted only if Tesseract and the handwriting reader agree.
-    if confidence < _MIN_CONFIDENCE or (
-        not agreed and (value is not None or reading.verdict == "accepted")
-    ):
+    disputed = not agreed and (value is not None or reading.verdict == "accepted")
+    if confidence < _MIN_CONFIDENCE or disputed:
         return read.doubted("low_confidence")
     return replace(read, verdict="accepted", reason=None)
 
@@ -72,9 +71,8 @@ def _cut_out(picture: Picture, corners: Corners) -> Pixels:
     )
     paper = cv2.morphologyEx(cell, cv2.MORPH_CLOSE, np.ones((21, 21), np.uint8))
     ink = 255 - cv2.divide(cell, paper, scale=255)
-    thick = cv2.dilate(
-        ink, np.ones((3, 3), np.uint8)
-    )  # once: a border taken out cuts its crossings
+    # Both directions are found in the same image, since erasing a border cuts those that cross it.
+    thick = cv2.dilate(ink, np.ones((3, 3), np.uint8))
     for kernel in ((1, min(width, 2 * height)), (height, 1)):
         ink = cv2.subtract(ink, cv2.morphologyEx(thick, cv2.MORPH_OPEN, np.ones(kernel, np.uint8)))
     inside = ink[_MARGIN + 2 : -_MARGIN - 2, _MARGIN + 2 : -_MARGIN - 2]

@@ -14,16 +14,14 @@ from model.pages.tables.rules import AXES
 from model.pages.tables.view import View
 from model.pages.tables.words import Words
 
+Borders = Sequence[Sequence[Border]]  # for each axis, in order
+
 _NEAR_EDGE = 12
 _MAX_MISSING = 0.12  # the share of a cell's height or width that may be outside the picture
 
 
 def grid_of(
-    view: View,
-    flattening: Flattening,
-    table: RuledTable,
-    borders: Sequence[Sequence[Border]],
-    words: Words,
+    view: View, flattening: Flattening, table: RuledTable, borders: Borders, words: Words
 ) -> CellGrid:
     x = crossings(borders[0], borders[1])
     y = np.array([border.at(row) for border, row in zip(borders[0], x, strict=True)])
@@ -49,7 +47,7 @@ def grid_of(
     return CellGrid(view.in_caller(junctions), owners, doubtful, inked)
 
 
-def _writing_in(borders: Sequence[Sequence[Border]], words: Words) -> tuple[Mask, list[Mask]]:
+def _writing_in(borders: Borders, words: Words) -> tuple[Mask, list[Mask]]:
     """The places that hold a word's middle, and for each axis the edges that a word lies across."""
     middles = words.boxes.mean(axis=2)
     levels = [np.array([border.at(middles[:, a]) for border in borders[a]]) for a in AXES]
@@ -66,7 +64,7 @@ def _writing_in(borders: Sequence[Sequence[Border]], words: Words) -> tuple[Mask
     return inked[1:-1, 1:-1], straddled
 
 
-def _absent_edges(table: RuledTable, borders: Sequence[Sequence[Border]], axis: int) -> Mask:
+def _absent_edges(table: RuledTable, borders: Borders, axis: int) -> Mask:
     absent = np.zeros((len(borders[axis]), len(borders[1 - axis]) - 1), bool)
     ruled = [border.basis == "ruled" for border in borders[axis]]
     absent[ruled] = ~drawn_edges(table.borders[axis], borders[1 - axis])

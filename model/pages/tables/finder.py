@@ -115,7 +115,7 @@ def _without_overlaps(grids: list[CellGrid]) -> list[CellGrid]:
 def ruled_tables_of(
     ruling: Ruling, group: Rules, flattening: Flattening, taken: set[Rule]
 ) -> Iterator[RuledTable]:
-    """Any rule that lies among the group's may be a border, unless another table has taken it."""
+    """The group's tables. Any nearby rule may be a border, unless another table has taken it."""
     points = points_of(group)
     flat = flattening.flat(points)
     bounds = np.column_stack([flat.min(axis=0) - _MARGIN, flat.max(axis=0) + _MARGIN])
@@ -129,7 +129,5 @@ def ruled_tables_of(
             if low < rule.level < high and rule.end > start and rule.start < end
         ]
         lines = line_up(rules, _SHORTEST_BORDER)
-        candidates.append(
-            measure_borders(ruling.view, tracing, flattening, lines, axis, bounds[axis])
-        )
+        candidates += [measure_borders(ruling.view, tracing, flattening, lines, axis, bounds[axis])]
     return find_ruled_tables(candidates, bounds)

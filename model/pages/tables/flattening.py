@@ -22,9 +22,7 @@ _MARGIN = 1.15  # beyond the rules there is nothing to fit, so the bend is held 
 class Flattening:
     middle: Floats
     radius: Floats
-    bends: tuple[
-        Floats, Floats
-    ]  # for each axis, a polynomial: how far its rules are displaced across it
+    bends: tuple[Floats, Floats]  # for each axis, a polynomial: its rules' offset across it
 
     def flat(self, points: Floats) -> Floats:
         return points - self._offset(points)

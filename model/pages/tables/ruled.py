@@ -45,8 +45,8 @@ def crossings(borders: Sequence[Border], others: Sequence[Border]) -> Floats:
 def drawn_edges(borders: list[RuledBorder], others: Sequence[Border]) -> Mask:
     """[border, band]: whether anything of a rule lies between one junction and the next."""
     drawn = np.ones((len(borders), max(len(others) - 1, 0)), bool)
-    for index, meets in enumerate(crossings(borders, others)):
-        each, start, end = borders[index], meets[:-1] + 4, meets[1:] - 4
+    for index, (each, meets) in enumerate(zip(borders, crossings(borders, others), strict=True)):
+        start, end = meets[:-1] + 4, meets[1:] - 4
         dark, ruled = each.share(each.dark, start, end), each.share(each.ruled, start, end)
         drawn[index] = ~((dark < 0.75) & (ruled < 0.3))
     return drawn
@@ -94,8 +94,7 @@ def _chosen(candidates: list[RuledBorder], borders: Candidates, axis: int) -> li
     )
     usual_darkness = np.median([each.darkness for line in borders for each in line])
     ranked: list[tuple[Floats, RuledBorder, float]] = []
-    meetings = crossings(candidates, others)
-    for each, meets in zip(candidates, meetings, strict=True):
+    for each, meets in zip(candidates, crossings(candidates, others), strict=True):
         start, end = meets[:-1], meets[1:]
         near, far = _END_ZONE
         zones = np.array([(start + near, start + far), (end - far, end - near)]).swapaxes(0, 1)
@@ -120,11 +119,7 @@ def _paper_lines(borders: list[RuledBorder], others: list[RuledBorder]) -> list[
     """The pale lines of lined paper, which run on past a table that has rules of its own."""
     pen = np.median([each.darkness for each in others])
     first, last = others[0].level - _OVERRUN, others[-1].level + _OVERRUN
-    pale = [
-        each
-        for each in borders
-        if each.darkness < 0.4 * pen and (each.start < first or each.end > last)
-    ]
+    pale = [b for b in borders if b.darkness < 0.4 * pen and (b.start < first or b.end > last)]
     return pale if len(borders) - len(pale) >= max(4, 0.3 * len(pale)) else []
 
 

@@ -63,9 +63,7 @@ def find_words(view: View, flattening: Flattening, table: RuledTable) -> Words:
     letter = float(np.median(sides[own].max(axis=1)))
     ink = letters.view(np.uint8)[labels]
     # Letters are nearer to those beside them than to those above and below.
-    axis = min(
-        AXES, key=lambda axis: cv2.connectedComponents(_close_gaps(ink, axis, 0.4 * letter))[0]
-    )
+    axis = min(AXES, key=lambda a: cv2.connectedComponents(_close_gaps(ink, a, 0.4 * letter))[0])
     stats = cv2.connectedComponentsWithStats(_close_gaps(ink, axis, _WORD_SPACE * letter))[2][1:]
     stats = stats[stats[:, 2:4].max(axis=1) > 0.45 * letter]
     boxes = np.stack([stats[:, :2], stats[:, :2] + stats[:, 2:4]], axis=-1) + origin[:, None]

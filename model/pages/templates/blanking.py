@@ -34,9 +34,7 @@ def blank_fields(picture: Picture, boxes: Mapping[str, Box]) -> Picture:
     paper *= np.median((grey + 1.0) / (paper + 1))
 
     marks = (grey < _INK * paper) & ~ruling
-    crossings = ruling & _dilated(
-        marks, 4
-    )  # they join the two parts of a stroke that crosses a rule
+    crossings = ruling & _dilated(marks, 4)  # these join the halves of a stroke across a rule
     count, labels = cv2.connectedComponents((marks | crossings).view(np.uint8))
     within, whole = (np.bincount(labels[each], minlength=count) for each in (marks & inside, marks))
     handwriting = (within > _SHARE_INSIDE * whole)[labels.astype(int)] & marks

@@ -70,7 +70,7 @@ def lettering_found(placed: Registration) -> float:
 
 
 def _is_ruled(rules: Mask, inked: Mask, box: Floats) -> bool:
-    """Whether each stretch of the box's top and bottom rules is there, so none is covered."""
+    """Whether the box's top and bottom rules are there in every stretch: a thumb may hide one."""
     x, y, width, height = box
     rim, count = max(4, 0.15 * min(width, height)), max(1, round(width / max(height, 24)))
     for edge in (y, y + height):
@@ -92,9 +92,8 @@ def _caption(lettering: Floats, page: Floats, box: Floats) -> _Caption:
     rows = _span(y - margin, min(y + height + margin + 1, len(page)))
     top, bottom = rows.start - reach, rows.stop + reach
     beyond = max(-top, 0), max(bottom - len(page), 0)
-    fits = _sliding_correlation(
-        lettering[rows], np.pad(page[max(top, 0) : bottom], (beyond, (0, 0)))
-    )
+    around = np.pad(page[max(top, 0) : bottom], (beyond, (0, 0)))
+    fits = _sliding_correlation(lettering[rows], around)
     near = np.abs(np.arange(-reach, reach + 1)) <= max(2, 0.2 * min(width, height))
     here, elsewhere = fits[near].max(), fits[~near].max(initial=0)
     if elsewhere > max(_SAME_LETTERING, here) + _WRONG_PLACE_MARGIN:

@@ -25,9 +25,7 @@ def propose_fields(reader: PageReader, picture: Picture) -> list[Field]:
 def _darkness(picture: Picture, space: Field) -> float:
     """The darkness of a space's darkest marks, away from its borders, relative to the paper."""
     window = Window.within(picture.grey, space.quad / picture.scale)
-    border = 0.2 * min(window.width, window.height)
-    x, y = np.meshgrid(
-        *(np.arange(border, side - border) for side in (window.width, window.height))
-    )
+    rim = 0.2 * min(window.width, window.height)
+    x, y = np.meshgrid(*(np.arange(rim, side - rim) for side in (window.width, window.height)))
     darkest, paper = np.percentile(window.sample((x, y))[0], (0.5, 70))
     return float(1 - darkest / max(paper, 1))

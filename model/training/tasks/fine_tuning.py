@@ -34,9 +34,8 @@ class FineTuneDigits(ReadDigits):
         frames, labels = batch
         y, before = self.penalties(params, frames), self.penalties(self.start.on_device(), frames)
         drift = jnp.square((y - before) / self.recipe.temperature).mean(axis=1)
-        return jnp.where(
-            labels == _AS_BEFORE, _DISTILLATION_WEIGHT * drift, self.loss_of(y, labels)
-        )
+        distillation = _DISTILLATION_WEIGHT * drift
+        return jnp.where(labels == _AS_BEFORE, distillation, self.loss_of(y, labels))
 
     def loss_and_gradient(self, params: Params, batch: Batch) -> tuple[Array, Params]:
         """Always by autodiff: the gradient by hand has no distillation term."""
