@@ -1,9 +1,10 @@
-"""`inkdigit serve`: one listening socket, and the processes that share it.
+"""`inkdigit serve`: the listening sockets, and the processes that share them.
 
 Children are spawned, never forked, since JAX does not survive a fork. This process imports no
 JAX. It replaces a child that dies, and its children stop if it dies.
 """
 
+import errno
 import gc
 import ipaddress
 import logging
@@ -15,12 +16,12 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing
 from functools import partial
 from multiprocessing.process import BaseProcess
 
-from app.admin_key import ensure_admin_key, local_url, sign_in_link
+from app.admin_key import LOCAL_HOSTS, ensure_admin_key, local_url, sign_in_link
 from app.bootstrap import open_store
 from app.errors import BadSettings, NotFound
 from app.logs import configure_logging
@@ -33,12 +34,19 @@ logger = logging.getLogger(__name__)
 
 DRAIN_SECONDS = 20
 RESTART_SECONDS = 1.0
+BACKLOG = 2048
+OTHER_LOOPBACK = {
+    socket.AF_INET: (socket.AF_INET6, "::1"),
+    socket.AF_INET6: (socket.AF_INET, "127.0.0.1"),
+}
 
 
 def serve(settings: Settings, *, worker: bool = True) -> None:
     """Migrate, register the shipped models, and serve until SIGTERM or Ctrl-C."""
     configure_logging(settings)
-    with _listen(settings) as listener, tempfile.TemporaryDirectory(prefix="inkdigit-") as metrics:
+    with ExitStack() as stack:
+        listener, *_ = listeners = [stack.enter_context(each) for each in _listen(settings)]
+        metrics = stack.enter_context(tempfile.TemporaryDirectory(prefix="inkdigit-"))
         with closing(open_store(settings)) as store:
             _check_default_model(settings, store)
             if settings.keyless and not any(key.locks_service for key in store.keys.all()):
@@ -48,24 +56,31 @@ def serve(settings: Settings, *, worker: bool = True) -> None:
         os.environ["PROMETHEUS_MULTIPROC_DIR"] = metrics
         os.environ.setdefault("MALLOC_ARENA_MAX", "2")  # or glibc hoards freed photos per thread
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy's products here are all small
-        roles = [partial(_run_api, settings, listener)] * settings.workers
+        roles = [partial(_run_api, settings, listeners)] * settings.workers
         if worker:
             roles.append(partial(_run_worker, settings))
         host = f"[{settings.host}]" if ":" in settings.host else settings.host
         logger.info("Listening on http://%s:%d", host, listener.getsockname()[1])
         if not settings.admin_key:
             _offer_sign_in(admin_key, listener)
-        _supervise(roles, listener)
+        _supervise(roles, listeners)
 
 
-def _listen(settings: Settings) -> socket.socket:
+def _listen(settings: Settings) -> Iterator[socket.socket]:
+    """`localhost` is two addresses. Left free, one could be another account's, and get the key."""
+    host, port = settings.host, settings.port
     try:
-        found = socket.getaddrinfo(settings.host, settings.port, type=socket.SOCK_STREAM)
+        found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
         family, *_, address = min(found, key=lambda candidate: candidate[0] != socket.AF_INET)
-        return socket.create_server(address, family=family, backlog=2048)
+        yield (first := socket.create_server(address, family=family, backlog=BACKLOG))
+        if address[0] in LOCAL_HOSTS:
+            (family, host), port = OTHER_LOOPBACK[family], first.getsockname()[1]
+            yield socket.create_server((host, port), family=family, backlog=BACKLOG)
     except (OSError, UnicodeError) as error:
+        if host != settings.host and getattr(error, "errno", None) != errno.EADDRINUSE:
+            return  # this computer lacks the other address
         raise BadSettings(
-            f"Cannot listen on {settings.host!r}, port {settings.port}: "
+            f"Cannot listen on {host!r}, port {port}: "
             f"{getattr(error, 'strerror', error)}. Choose another with --host or --port."
         ) from None
 
@@ -106,7 +121,7 @@ def _is_loopback(listener: socket.socket) -> bool:
     return ipaddress.ip_address(listener.getsockname()[0]).is_loopback
 
 
-def _supervise(roles: Sequence[Callable[[], None]], listener: socket.socket) -> None:
+def _supervise(roles: Sequence[Callable[[], None]], listeners: list[socket.socket]) -> None:
     stop = stop_on_signals()
     children = [_spawn(role) for role in roles]
     while not stop.wait(RESTART_SECONDS):
@@ -116,7 +131,8 @@ def _supervise(roles: Sequence[Callable[[], None]], listener: socket.socket) -> 
                 children[index] = _spawn(roles[index])
 
     logger.info("Stopping, once the requests in hand are answered.")
-    listener.close()  # so that a late caller is refused, not left waiting
+    for listener in listeners:
+        listener.close()  # so that a late caller is refused, not left waiting
     for child in children:
         child.terminate()
     deadline = time.monotonic() + DRAIN_SECONDS + 5
@@ -146,7 +162,7 @@ def _stop_with_parent() -> None:
     os.kill(os.getpid(), signal.SIGTERM)
 
 
-def _run_api(settings: Settings, listener: socket.socket) -> None:
+def _run_api(settings: Settings, listeners: list[socket.socket]) -> None:
     _compute_on_the_calling_thread()
     from app.api.factory import create_app
     from app.api.server import server_for
@@ -157,7 +173,7 @@ def _run_api(settings: Settings, listener: socket.socket) -> None:
     server = server_for(create_app(settings), DRAIN_SECONDS, settings.trusted_proxies)
     # The imports leave so many objects that each full collection would be a noticeable pause.
     gc.freeze()
-    server.run([listener])
+    server.run(listeners)
 
 
 def _compute_on_the_calling_thread() -> None:

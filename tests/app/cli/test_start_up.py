@@ -1,5 +1,6 @@
 """What keeps the service from starting, or would destroy its data, is said in one line."""
 
+import socket
 import sqlite3
 from pathlib import Path
 
@@ -15,11 +16,11 @@ def serve(inkdigit, monkeypatch):
     monkeypatch.setattr(supervisor, "_supervise", lambda *_: None)
     monkeypatch.setattr(supervisor, "configure_logging", lambda _: None)
 
-    def run(**settings):
+    def run(port=0, **settings):
         with monkeypatch.context() as changed:
             changed.setattr("os.environ", environment := dict(supervisor.os.environ))
             environment |= {f"INKDIGIT_{name.upper()}": value for name, value in settings.items()}
-            return inkdigit("serve --port 0")
+            return inkdigit(f"serve --port {port}")
 
     return run
 
@@ -65,3 +66,21 @@ def test_no_command_writes_over_the_database(inkdigit):
         for target in (database, "link", f"{database}-wal", ".home/../.home/inkdigit.db"):
             assert "working database" in inkdigit(command, target, "--overwrite").failure
     assert database.read_bytes() == before
+
+
+def test_both_addresses_of_localhost_are_taken_or_the_start_is_refused(serve, monkeypatch):
+    try:
+        other = socket.create_server(("::1", 0), family=socket.AF_INET6)
+    except OSError:
+        pytest.skip("This computer has no IPv6.")
+    with other:
+        assert "Cannot listen on '::1'" in serve(other.getsockname()[1]).failure
+    taken = []
+
+    def supervise(_, listeners):
+        taken.extend(each.getsockname()[:2] for each in listeners)
+
+    monkeypatch.setattr(supervisor, "_supervise", supervise)
+    serve()
+    port = taken[0][1]
+    assert taken == [("127.0.0.1", port), ("::1", port)]
