@@ -139,8 +139,8 @@ def test_a_batch_shows_its_progress_and_deleting_leaves_nothing(database_url, tm
 @pytest.mark.parametrize(
     ("options", "status", "cause"),
     [
-        ({}, 422, "either"),
-        ({"tables": True, "template": "a"}, 422, "either"),
+        ({}, 422, "give one of"),
+        ({"tables": True, "template": "a"}, 422, "give one of"),
         ({"template": "absent"}, 404, "absent"),
         ({"tables": True, "model": "lenet5"}, 422, "no reader"),
         ({"tables": True, "log": False}, 422, "always logged"),

@@ -58,7 +58,7 @@ def test_a_label_is_text_and_can_be_withdrawn(http):
         assert ok(http.put(label, json={"label": sent}))["label"] == kept
     assert ok(http.delete(label))["label"] is None
     refused(http.put(label, json={"label": "\0"}), 422)
-    assert "Content-Type" in refused(http.put(label, content='{"label": "7"}'), 422)["detail"]
+    assert ok(http.put(label, content='{"label": "7"}'))["label"] == "7"  # with no Content-Type
 
 
 def test_csv_holds_every_match_and_keeps_text_as_text(http):
