@@ -17,7 +17,8 @@ serve: .venv/installed  ## Serve on http://localhost:8000; ARGS="--port 9000" pa
 	$(BIN)/inkdigit serve $(ARGS)
 
 test: .venv/installed-test  ## Run the tests on every core; ARGS passes options to pytest
-	$(BIN)/pytest --numprocesses auto --dist loadfile --no-loadscope-reorder $(ARGS)
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses auto --dist loadgroup \
+		--no-loadscope-reorder $(ARGS)
 
 accuracy: .venv/installed  ## Score the reader on SETS=folder; BASELINE=folder holds it to an earlier run
 	$(BIN)/inkdigit evaluate reader "$(or $(SETS),$(error Name a folder of labelled sets: make accuracy SETS=folder))" \

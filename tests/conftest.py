@@ -1,6 +1,9 @@
+import gc
 import os
 import shutil
 import tempfile
+from contextlib import ExitStack
+from unittest.mock import patch
 
 import pytest
 
@@ -8,7 +11,25 @@ from tests.support.postgres import Postgres
 from tests.support.processes import PATIENT, RunningService, RunningWorker
 from tests.support.requirements import lacking
 
-SLOW = ("tests/app/operations", "tests/browser", "tests/deployment", "tests/model/training")
+# These go first, so that no core is left alone with one of them at the end.
+SLOW = (
+    "tests/browser",
+    "tests/deployment",
+    "tests/app/operations",
+    "tests/model/training",
+    "tests/model",  # before the shared services have started, which poll while they are idle
+    "tests/test_",
+    "tests/app/api",
+)
+VARIABLES = {
+    "JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS": "0",
+    # XLA compiles in half the time so, and its code runs as fast.
+    "XLA_FLAGS": "--xla_cpu_use_fusion_emitters=false --xla_backend_optimization_level=1",
+    # One thread for each library, since the other cores have tests of their own.
+    "OPENBLAS_NUM_THREADS": "1",
+    "OPENCV_FOR_THREADS_NUM": "1",
+    "PJRT_NPROC": "1",
+}
 
 
 def pytest_configure(config):
@@ -19,13 +40,52 @@ def pytest_configure(config):
     compiled = tempfile.TemporaryDirectory(prefix="inkdigit-compiled-")
     config.add_cleanup(compiled.cleanup)
     os.environ.setdefault("JAX_COMPILATION_CACHE_DIR", compiled.name)  # each network, once a run
-    os.environ.setdefault("JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS", "0")
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the other cores have tests of their own
+    for name, value in VARIABLES.items():
+        os.environ.setdefault(name, value)
+    gc.set_threshold(50_000)  # by default, it spends seconds on the objects that JAX keeps
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since many tests wait for a deadline or a poll."""
+    return (yield) + 1
 
 
 def pytest_collection_modifyitems(items):
-    """The slow files go first, so that no core is left alone with one of them at the end."""
-    items.sort(key=lambda item: not item.nodeid.startswith(SLOW))
+    """One worker runs a whole file, and all the files that share a slow fixture."""
+    groups = {}
+    for item in items:
+        if item.path.parent.name == "browser":
+            if "firefox" in item.name:
+                groups[item.path] = "firefox"
+            groups.setdefault(item.path, "chromium")
+        elif "service" in item.fixturenames:
+            groups[item.path] = "service"
+    for item in items:
+        file = item.nodeid.partition("::")[0]
+        item.add_marker(pytest.mark.xdist_group(groups.get(item.path, file)))
+    items.sort(key=lambda item: [not item.nodeid.startswith(folder) for folder in SLOW])
+    gc.freeze()  # the modules that have been imported
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _quick_services():
+    """Services in this process compile a reader only when they use it. Real ones warm theirs."""
+    with (
+        patch("app.serving.engines.ReaderEngine.warm"),
+        patch("app.cli.remote.POLL_SECONDS", 0.1),
+    ):
+        yield
+
+
+@pytest.fixture(scope="module")
+def hasty_compiler():
+    """For networks that take a few small steps, so that compiling them is most of the work."""
+    import jax  # not at the top, where it would come before `VARIABLES`
+
+    jax.config.update("jax_disable_most_optimizations", True)
+    yield
+    jax.config.update("jax_disable_most_optimizations", False)
 
 
 @pytest.fixture(scope="session")
@@ -40,14 +100,6 @@ def postgres(shared_postgres):
     """The databases that a test makes in it end with the test."""
     yield shared_postgres
     shared_postgres.drop_passing_databases()
-
-
-@pytest.fixture(params=["sqlite", "postgresql"])
-def database_url(request, tmp_path):
-    """An empty database of each kind."""
-    if request.param == "sqlite":
-        return f"sqlite:///{tmp_path / 'inkdigit.db'}"
-    return request.getfixturevalue("postgres").create_database()
 
 
 @pytest.fixture(scope="session")
@@ -85,6 +137,17 @@ def start_service(tmp_path, processes):
         return running.wait_until_ready() if wait else running
 
     return start
+
+
+@pytest.fixture
+def start_here(tmp_path):
+    """As `start_service`, but in this process, which saves some seconds."""
+    from tests.support.in_process import ListeningService  # it imports JAX
+
+    with ExitStack() as started:
+        yield lambda **settings: started.enter_context(
+            ListeningService(tmp_path, **settings)
+        ).wait_until_ready()
 
 
 @pytest.fixture

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import jax
 import openpyxl
 import pandas
 import pytest
@@ -20,6 +21,12 @@ from tests.support.replies import ok
 from tests.support.samples import unique
 
 REGIONS = {name: {"box": template().regions[name].box} for name in ("room", "q1")}
+
+
+@pytest.fixture(scope="module", autouse=True)
+def compiled_as_in_the_service():
+    """What `hasty_compiler` has left in this process rounds differently."""
+    jax.clear_caches()
 
 
 @pytest.fixture(autouse=True)

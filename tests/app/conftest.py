@@ -1,27 +1,56 @@
+import shutil
 from contextlib import closing
-from unittest.mock import patch
 
 import pytest
 
-from app.serving.engines import ReaderEngine
 from app.store import Store
 from app.store.migrate import upgrade
+from model.reading.recogniser import Recogniser
+from tests.support.fake_reader import read_sevens
 from tests.support.in_process import LocalService
 
 
-@pytest.fixture(scope="session", autouse=True)
-def _readers_compile_when_used():
-    """Most services in this process never read a number. Real ones do warm their readers."""
-    with patch.object(ReaderEngine, "warm"):
-        yield
+def with_schema(url):
+    with closing(Store(url)) as store:
+        upgrade(store.database)
+    return url
+
+
+@pytest.fixture(scope="session")
+def sqlite_template(tmp_path_factory):
+    file = tmp_path_factory.mktemp("template") / "inkdigit.db"
+    with_schema(f"sqlite:///{file}")
+    return file
+
+
+@pytest.fixture(scope="session")
+def postgres_template(shared_postgres):
+    return with_schema(shared_postgres.create_database(lasting=True)).rpartition("/")[2]
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database_url(request, tmp_path):
+    """An empty database of each kind. Beside the fixture `store`, it has the schema."""
+    copied = "store" in request.fixturenames
+    if request.param == "sqlite":
+        if copied:
+            shutil.copy(request.getfixturevalue("sqlite_template"), tmp_path)
+        return f"sqlite:///{tmp_path / 'inkdigit.db'}"
+    options = f"TEMPLATE {request.getfixturevalue('postgres_template')}" if copied else ""
+    return request.getfixturevalue("postgres").create_database(options=options)
 
 
 @pytest.fixture
 def store(database_url):
     """With the schema, and nothing in it."""
     with closing(Store(database_url)) as store:
-        upgrade(store.database)
         yield store
+
+
+@pytest.fixture
+def fake_reader(monkeypatch):
+    """For every service, worker and command in this process."""
+    monkeypatch.setattr(Recogniser, "read", read_sevens)
 
 
 @pytest.fixture(scope="session")

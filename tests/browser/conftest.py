@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.driving import PATIENCE_MS, Watch
-from tests.support.processes import PATIENT, RunningService
+from tests.support.in_process import ListeningService
 from tests.support.requirements import lacking
 
 FLAGS = (
@@ -19,19 +19,19 @@ FLAGS = (
 
 
 # Not for the whole session: while Playwright runs, no other test can start an event loop.
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def playwright():
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as running:
         yield running
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def downloads(tmp_path_factory):
     return tmp_path_factory.mktemp("downloads")
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def chromium(playwright, chromium_path, downloads):
     return playwright.chromium.launch(
         executable_path=chromium_path,
@@ -41,7 +41,7 @@ def chromium(playwright, chromium_path, downloads):
     )
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def firefox(playwright, downloads):
     """The one that people have, over WebDriver BiDi, and not Playwright's own build."""
     path = shutil.which("firefox-esr") or lacking("Firefox", "`apt-get install firefox-esr`")
@@ -56,15 +56,19 @@ def browser(request):
     return request.getfixturevalue(getattr(request, "param", "chromium"))
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
+def service(tmp_path_factory):
+    """In this process, with a worker. It is shared: promote nothing shipped."""
+    with ListeningService(tmp_path_factory.mktemp("service"), worker=True) as running:
+        yield running.wait_until_ready()
+
+
+@pytest.fixture(scope="package")
 def locked(tmp_path_factory):
     """A service with keys, and no worker. It is shared."""
     keys = {"admin_key": "admin-key", "api_keys": "client-key"}
-    running = RunningService(tmp_path_factory.mktemp("locked"), **keys, **PATIENT)
-    try:
+    with ListeningService(tmp_path_factory.mktemp("locked"), **keys) as running:
         yield running.wait_until_ready()
-    finally:
-        running.kill()
 
 
 @pytest.fixture

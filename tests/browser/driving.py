@@ -1,5 +1,6 @@
 """Using the page as a person does, and watching what it does meanwhile."""
 
+from contextlib import contextmanager
 from urllib.parse import urlsplit
 
 import pytest
@@ -54,6 +55,25 @@ class Watch:
 def eventually(page, condition):
     """`until`, but letting the page's requests and events through meanwhile."""
     return until(lambda: page.wait_for_timeout(1) or condition())
+
+
+@contextmanager
+def handled(page, request):
+    """Ends once the page has given the request up, or has read its JSON and acted on it."""
+    page.evaluate(
+        """url => {
+            const {json} = Response.prototype;
+            window.isHandled = false;
+            Response.prototype.json = async function () {
+                const body = await json.call(this);
+                if (this.url === url) setTimeout(() => (window.isHandled = true));
+                return body;
+            };
+        }""",
+        request.url,
+    )
+    yield
+    eventually(page, lambda: request.failure or page.evaluate("isHandled"))
 
 
 def expect_answer(page, answer):
@@ -134,6 +154,10 @@ def upload(page, **files):
 
 def assert_usable(page):
     """Nothing that axe-core objects to, and nothing wider than the window."""
-    violations = Axe().run(page, options={"resultTypes": ["violations"]}).response["violations"]
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(Axe().axe_script)
+    violations = page.evaluate(
+        "async () => (await axe.run({resultTypes: ['violations']})).violations"
+    )
     assert not {each["id"]: [node["html"] for node in each["nodes"]] for each in violations}
     assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]

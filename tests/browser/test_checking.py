@@ -12,7 +12,7 @@ from app.store.ids import new_id
 from app.store.pages import NewPages
 from app.store.uploads import Instructions
 from model.schema import Page
-from tests.browser.driving import assert_usable, eventually, in_both_browsers, press
+from tests.browser.driving import assert_usable, eventually, handled, in_both_browsers, press
 from tests.support.forms import GOOD, MARKS, log_page
 from tests.support.samples import unique
 
@@ -108,9 +108,8 @@ def test_a_click_survives_news_that_comes_while_the_button_is_down(pile):
     eventually(page, lambda: held)
     page.locator(".grid td[data-verdict]").last.hover()
     page.mouse.down()
-    with page.expect_request_finished(lambda request: "/sheets?" in request.url):
+    with handled(page, held[0].request):
         held[0].continue_()
-    page.wait_for_timeout(200)
     page.mouse.up()
     expect(page.locator(".inspector h2")).to_contain_text("total")
 

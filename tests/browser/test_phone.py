@@ -68,15 +68,15 @@ def test_with_keys_over_plain_http(visit, locked):
         assert_usable(page)
 
 
-def test_a_drawing_outlasts_the_service_being_down(visit, start_service):
-    service = start_service()
+def test_a_drawing_outlasts_the_service_being_down(visit, start_here):
+    service = start_here()
     page = visit(service.url, key=service.key, requests_may_fail=True, **PHONE)
     draw_by_touch(page, ONE)
     expect_answer(page, "1")
     page.get_by_role("button", name="Clear").tap()
     eventually(page, lambda: service.http.get("/api/v1/predictions").json()["items"])
 
-    service.kill()
+    service.close()
     draw_by_touch(page, SEVEN)
     expect(page.get_by_role("alert")).to_contain_text("cannot be reached")
     expect(page.get_by_role("status")).to_contain_text("Not read")
@@ -86,7 +86,7 @@ def test_a_drawing_outlasts_the_service_being_down(visit, start_service):
     draw_by_touch(page, FOUR)
     expect(page.get_by_text("not saved yet")).to_be_visible()
 
-    service = start_service(port=service.settings["port"])
+    service = start_here(port=service.address[1])
     expect_answer(page, "4")
     expect(page.get_by_role("alert")).to_have_count(0)
 

@@ -13,6 +13,7 @@ from tests.browser.driving import (
     draw,
     eventually,
     expect_answer,
+    handled,
     in_both_browsers,
     inked_share,
     press,
@@ -117,8 +118,8 @@ def test_a_late_reply_does_not_overwrite_a_newer_one(visit, service, new_entries
     request = held[0].request
     late = service.http.post(request.url, json=request.post_data_json).json()
     assert late["digit"] == 3
-    held[0].fulfill(json=late)
-    page.wait_for_timeout(300)
+    with handled(page, request):
+        held[0].fulfill(json=late)
     assert page.get_by_role("status").get_attribute("data-answer") == "1"
     eventually(page, new_entries)  # or it would be logged during the next test
 

@@ -16,6 +16,8 @@ from fnmatch import fnmatch
 from itertools import groupby
 from pathlib import Path
 
+from uv import find_uv_bin
+
 from tests.support.processes import ROOT
 
 IMAGE_PATH = re.compile(r"(?<![\w.])/(?=(?:opt/inkdigit|src|wheels|data)\b)")
@@ -25,6 +27,7 @@ CONTAINED = (
     "python -c ",
     "{root}/opt/inkdigit/bin/pip ",
 )
+REQUIREMENTS = re.compile(r"(\S+)/pip (install [^&|;]* -r \S+)")
 SYSTEM = ("apt-get ", "rm -rf /var/lib/apt/lists/", "useradd ", "install --directory ")
 
 
@@ -120,6 +123,9 @@ class Image:
             shutil.copy(source, target)
 
     def _run(self, script):
+        # uv is ten times as fast. It goes first, with pip's arguments, and pip finds its work done.
+        uv = shlex.quote(find_uv_bin())
+        script = REQUIREMENTS.sub(rf"{uv} pip \2 --python \1/python && \g<0>", script)
         path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
         # For pip, false here turns off compiling every module, which takes most of its time.
         env = os.environ | self._arguments | {"PATH": path, "PIP_COMPILE": "false"}

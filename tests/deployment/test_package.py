@@ -49,7 +49,7 @@ def test_the_wheel_holds_the_four_folders_whole(image):
 
 def test_the_installed_wheel_reads_a_digit_with_no_checkout_and_no_extras(image, tmp_path):
     def run(*command):
-        variables = {"INKDIGIT_HOME": str(tmp_path)}
+        variables = {"INKDIGIT_HOME": str(tmp_path), "XLA_FLAGS": ""}  # compiled as for users
         return Containers(image).run(command, variables, capture_output=True, text=True)
 
     (tmp_path / "seven.png").write_bytes(picture())

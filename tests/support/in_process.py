@@ -14,7 +14,7 @@ from app.jobs.worker import work
 from app.settings import Settings
 from tests.support.client import Client
 from tests.support.processes import PATIENT
-from tests.support.waiting import PATIENCE
+from tests.support.waiting import PATIENCE, until
 
 
 class InProcess(ExitStack, Client):
@@ -22,7 +22,10 @@ class InProcess(ExitStack, Client):
 
     def __init__(self, home, settings):
         super().__init__()
-        self.home, self.settings = home, Settings(home=home, offline=True, **PATIENT | settings)
+        self.home, self.settings = (
+            home,
+            Settings(home=home, **{"offline": True} | PATIENT | settings),
+        )
         migrate(self.settings)
 
     def start_worker(self):
@@ -44,9 +47,9 @@ class LocalService(InProcess):
 class ListeningService(InProcess):
     """Behind the real server, on a thread and a port of its own."""
 
-    def __init__(self, home, **settings):
+    def __init__(self, home, *, worker=False, port=0, **settings):
         super().__init__(home, settings)
-        listener = self.enter_context(socket.create_server(("127.0.0.1", 0)))
+        listener = self.enter_context(socket.create_server(("127.0.0.1", port)))
         self.address = listener.getsockname()
         self.url = f"http://127.0.0.1:{self.address[1]}"
         server = server_for(create_app(self.settings), 1, self.settings.trusted_proxies)
@@ -61,3 +64,9 @@ class ListeningService(InProcess):
                 trust_env=False,
             )
         )
+        if worker:
+            self.start_worker()
+
+    def wait_until_ready(self):
+        until(lambda: self.http.get("/readyz").is_success, "the service to be ready")
+        return self

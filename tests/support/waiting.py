@@ -6,10 +6,10 @@ PATIENCE = 180  # seconds; only a failing test waits this long
 
 def until(condition, what="the condition", patience=PATIENCE):
     """Poll until `condition()` is truthy, and return it."""
-    deadline = time.monotonic() + patience
+    deadline, pause = time.monotonic() + patience, 0.02
     while not (result := condition()):
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(0.1)
+        time.sleep(pause := min(1.5 * pause, 0.2))
     return result
 
 

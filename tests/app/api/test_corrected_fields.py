@@ -48,7 +48,9 @@ def test_the_kept_ink_shows_each_field_in_its_box(local, batch):
     assert sum(r.text == each.label for r, each in zip(readings, boxed, strict=True)) >= 18
 
 
-def test_they_make_a_version_that_is_compared_with_its_parent(local, batch, monkeypatch):
+def test_they_make_a_version_that_is_compared_with_its_parent(
+    local, batch, monkeypatch, hasty_compiler
+):
     monkeypatch.setattr(samples, "_SHUFFLED", 10)  # filling it would be most of the job
     http, name = local.http, unique("tuned-reader")
 

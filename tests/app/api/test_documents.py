@@ -15,6 +15,8 @@ from tests.support.replies import csv_rows, ok, refused
 from tests.support.samples import SMALL_NET, unique
 from tests.support.waiting import until
 
+pytestmark = pytest.mark.usefixtures("fake_reader")
+
 DOCUMENTS, SHEETS = "/api/v1/documents", "/api/v1/sheets"
 BLANK = GeneratedPage(np.full((877, 620, 3), 250, np.uint8), {})
 

@@ -30,10 +30,10 @@ def test_every_example_in_the_document_is_answered(local):
 
 
 def test_schemathesis_finds_no_failure_and_no_reply_outside_the_schema(
-    start_service, postgres, tmp_path
+    start_here, postgres, tmp_path, caplog
 ):
     # Its own service, with no worker for the jobs that it posts; on the stricter database.
-    fuzzed = start_service(database_url=postgres.create_database(), admin_key="fuzz")
+    fuzzed = start_here(database_url=postgres.create_database(), admin_key="fuzz")
     for route in ("predict", "read"):
         ok(fuzzed.http.post(f"/api/v1/{route}", json={"strokes": SEVEN, "batch": "0"}))
     # Made-up names only ever find a 404, so these routes are given things that exist.
@@ -42,7 +42,7 @@ def test_schemathesis_finds_no_failure_and_no_reply_outside_the_schema(
         ok(fuzzed.http.post("/api/v1/documents", params=asked, content=picture()), 202)
         for asked in ({"template": template, "batch": name} for name in ("pile", "spare"))
     )
-    with closing(Store(fuzzed.settings["database_url"])) as store:
+    with closing(Store(fuzzed.settings.database)) as store:
         entry = store.predictions.get(log_page(store, GOOD, batch="pile")["q1"])
     small_page = base64.b64encode(picture()).decode()
     known = {
@@ -74,7 +74,7 @@ def test_schemathesis_finds_no_failure_and_no_reply_outside_the_schema(
     ]
     run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert run.returncode == 0, run.stdout + run.stderr
-    assert not [line for line in fuzzed.log_lines if line["level"] == "error"]
+    assert not [record for record in caplog.records if record.levelname == "ERROR"]
     for route in ("templates/{name}", "documents/{id}/sheets", "pages/{id}", "sheets", "keys"):
         answered = {"route": f"/api/v1/{route}", "method": "GET", "status": "200"}
         assert metric(fuzzed.http, "inkdigit_requests_total", **answered), route

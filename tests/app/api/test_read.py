@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from app.serving.replies import FormReading, Reading
+from app.serving.replies import FieldReply, FormReply
 from tests.support.replies import csv_rows, ok, refused
 from tests.support.samples import PIXELS, SEVEN, SEVENTY_ONE, picture, shifted, unique
 
@@ -23,7 +23,7 @@ def read_form(http, name, file=FORM, **options):
 @pytest.mark.parametrize("method", ["combined", "sdnn", "segmentation"])
 def test_a_drawn_number_is_read_by_each_method(local, method):
     reply = ok(local.http.post(READ, json={"strokes": SEVENTY_ONE, "method": method}))
-    reading = Reading.model_validate(reply)
+    reading = FieldReply.model_validate(reply)
     assert (reading.text, reading.model.name) == ("71", "reader")
     assert [character.text for character in reading.lines[0].characters] == ["7", "1"]
 
@@ -56,7 +56,7 @@ def test_a_reply_has_its_value_and_a_range_is_checked(local):
 
 def test_each_region_is_an_entry_of_its_own(http):
     regions = read_form(http, "form.png")
-    FormReading.model_validate({"regions": regions})
+    FormReply.model_validate({"regions": regions})
     assert list(regions) == list(REGIONS)
     assert (regions["score"]["text"], regions["spare"]["verdict"]) == ("71", "blank")
     entries = [ok(http.get(f"/api/v1/predictions/{r['id']}")) for r in regions.values()]

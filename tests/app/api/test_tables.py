@@ -27,7 +27,7 @@ def test_every_cell_has_its_corners_and_is_logged_and_correctable(http):
     assert csv_rows(http.get("/api/v1/sheets", params={"batch": batch}))[2]["column 4"] == "9:35"
 
 
-def test_a_merged_cell_stands_in_its_first_place_and_is_logged_once(local):
+def test_a_merged_cell_stands_in_its_first_place_and_is_logged_once(local, fake_reader):
     page = table_page(1, rows=4, columns=4, merged=True)
     [found] = ok(local.http.post(TABLES, json=as_json(page)))["tables"]
     cells = {
@@ -40,7 +40,7 @@ def test_a_merged_cell_stands_in_its_first_place_and_is_logged_once(local):
     assert {cell.get("covered") for cell in cells.values() if not cell["id"]} == {True}
 
 
-def test_a_columns_constraints_replace_those_of_all_cells(local):
+def test_a_columns_constraints_replace_those_of_all_cells(local, fake_reader):
     options = {"length": 9, "columns": {"4": {"max": 20}}}
     [found] = ok(local.http.post(TABLES, json=as_json(table()) | options))["tables"]
 

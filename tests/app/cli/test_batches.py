@@ -1,5 +1,6 @@
 import csv
 import json
+from functools import cache
 from pathlib import Path
 
 import openpyxl
@@ -13,11 +14,19 @@ from tests.support.processes import ROOT
 from tests.support.replies import ok
 
 
+@cache
+def contents():
+    return {
+        "form.ink": template_file(),
+        "scans.pdf": as_pdf([sheet(1), sheet(2)]),
+        "table.jpg": table().encoded(".jpg"),
+    }
+
+
 @pytest.fixture(autouse=True)
 def files(inkdigit):
-    Path("form.ink").write_bytes(template_file())
-    Path("scans.pdf").write_bytes(as_pdf([sheet(1), sheet(2)]))
-    Path("table.jpg").write_bytes(table().encoded(".jpg"))
+    for name, data in contents().items():
+        Path(name).write_bytes(data)
 
 
 def test_the_readmes_example_makes_a_workbook(inkdigit):
@@ -32,7 +41,9 @@ def test_the_readmes_example_makes_a_workbook(inkdigit):
     assert "--overwrite" in inkdigit(command).failure
 
 
-def test_a_file_that_cannot_be_read_has_a_row_in_the_file_and_fails_the_command(inkdigit):
+def test_a_file_that_cannot_be_read_has_a_row_in_the_file_and_fails_the_command(
+    inkdigit, fake_reader
+):
     Path("notes.txt").write_text("absent")
     outcome = inkdigit("read --template form.ink scans.pdf notes.txt --page 2 -o marks.csv")
     assert outcome.status == 1 and "1 of the files or pages" in outcome.err
@@ -49,12 +60,12 @@ def test_a_file_that_cannot_be_opened_has_a_row_and_stops_nothing(inkdigit, serv
         assert "cannot be opened" in outcome.rows[1][-1]
 
 
-def test_reading_makes_no_database(inkdigit):
+def test_reading_makes_no_database(inkdigit, fake_reader):
     assert inkdigit("read --template form.ink scans.pdf --page 1").status == 0
     assert not list(Path().rglob("*.db"))
 
 
-def test_a_page_with_nothing_to_read_belongs_to_its_sheet_and_is_missed(inkdigit):
+def test_a_page_with_nothing_to_read_belongs_to_its_sheet_and_is_missed(inkdigit, fake_reader):
     Path("pairs.pdf").write_bytes(as_pdf([sheet(1), table(), sheet(2), sheet(3), table()]))
     inkdigit("read --template form.ink pairs.pdf --pages-per-sheet 2 -o marks.csv")
     rows = list(csv.DictReader(Path("marks.csv").read_text("utf-8-sig").splitlines()))
@@ -123,7 +134,7 @@ def test_a_mistake_is_caught_before_anything_is_read_or_written(inkdigit, line, 
     assert not [*Path().glob("*marks*"), *Path().glob("*.png*")]
 
 
-def test_a_region_named_like_a_column_of_the_results_has_its_own_heading(inkdigit):
+def test_a_region_named_like_a_column_of_the_results_has_its_own_heading(inkdigit, fake_reader):
     regions = {name: {"box": [0, 0, 20, 20]} for name in ("reference", "2", "1")}
     Path("form.json").write_text(json.dumps(regions))
     heading, _ = inkdigit("read --regions form.json table.jpg --csv").rows

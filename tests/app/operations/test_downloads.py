@@ -29,9 +29,9 @@ def stalling_mirror():
         server.shutdown()
 
 
-def test_a_job_shows_its_download_and_says_why_it_broke_off(start_service, stalling_mirror):
+def test_a_job_shows_its_download_and_says_why_it_broke_off(start_here, stalling_mirror):
     url, hang_up = stalling_mirror
-    service = start_service(worker=True, offline=False, mnist_mirrors=url)
+    service = start_here(worker=True, offline=False, mnist_mirrors=url)
     id = ok(service.http.post("/api/v1/jobs", json={"recipe": "lenet5-fast"}), 201)["id"]
 
     def half_way():

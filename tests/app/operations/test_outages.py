@@ -5,9 +5,10 @@ import time
 
 import pytest
 
+from app.settings import Settings
+from tests.support.in_process import ListeningService
 from tests.support.load import Load
 from tests.support.postgres import Postgres
-from tests.support.processes import RunningService
 from tests.support.replies import metric, ok, refused
 from tests.support.samples import PIXELS
 from tests.support.waiting import until
@@ -27,12 +28,12 @@ def cluster():
 @pytest.fixture(scope="module")
 def services(cluster, tmp_path_factory):
     home, url = tmp_path_factory.mktemp("outages"), cluster.create_database()
-    both = [RunningService(home, database_url=url, on_log_failure=c) for c in ("refuse", "answer")]
-    try:
-        yield [service.wait_until_ready() for service in both]
-    finally:
-        for service in both:
-            service.kill()
+    settings = {"database_url": url, "database_timeout": Settings().database_timeout}
+    with (
+        ListeningService(home, on_log_failure="refuse", **settings) as strict,
+        ListeningService(home, on_log_failure="answer", **settings) as lenient,
+    ):
+        yield strict.wait_until_ready(), lenient.wait_until_ready()
 
 
 @pytest.mark.parametrize("outage", ["stopped", "frozen"])
@@ -52,7 +53,8 @@ def test_an_outage_is_answered_promptly_and_needs_no_restart(cluster, services, 
             ok(strict.http.get("/healthz"))
             ok(lenient.http.get("/readyz"))
             assert metric(strict.http, "inkdigit_database_up") == 0
-            time.sleep(max(began + OUTAGE_SECONDS - time.monotonic(), 0))
+            late = began + OUTAGE_SECONDS
+            until(lambda: any(outcome.sent > late for outcome in logged.outcomes), "a late refusal")
             during = [outcome for outcome in logged.outcomes if outcome.sent > began]
             assert any(outcome.sent > began for outcome in previews.outcomes)
 

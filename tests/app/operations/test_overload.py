@@ -4,7 +4,7 @@ from contextlib import ExitStack, contextmanager
 
 import pytest
 
-from tests.support.processes import PATIENT, RunningService
+from tests.support.in_process import ListeningService
 from tests.support.replies import ok, refused
 from tests.support.samples import PIXELS, SEVEN, picture
 from tests.support.waiting import until
@@ -15,11 +15,8 @@ MAX_REQUESTS = 12
 @pytest.fixture(scope="module")
 def small(tmp_path_factory):
     home = tmp_path_factory.mktemp("small")
-    running = RunningService(home, max_requests=MAX_REQUESTS, max_buffered_mb=4, **PATIENT)
-    try:
+    with ListeningService(home, max_requests=MAX_REQUESTS, max_buffered_mb=4) as running:
         yield running.wait_until_ready()
-    finally:
-        running.kill()
 
 
 def predict(service):
@@ -29,7 +26,7 @@ def predict(service):
 @contextmanager
 def unfinished_upload(service, sent=0):
     head = b"POST /api/v1/predict HTTP/1.1\r\nHost: localhost\r\nExpect: 100-continue\r\n"
-    with socket.create_connection(("127.0.0.1", service.settings["port"])) as connection:
+    with socket.create_connection(service.address) as connection:
         connection.sendall(head + b"Content-Length: %d\r\n\r\n" % (sent + 1))
         assert b"100 Continue" in connection.recv(100)
         connection.sendall(bytes(sent))

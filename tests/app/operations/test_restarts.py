@@ -74,12 +74,12 @@ def test_a_dead_child_is_replaced_and_none_outlives_its_parent(start_service):
     until(lambda: not any(map(is_alive, family)), "the orphans to end")
 
 
-def test_retention_purges_what_is_older(start_service, tmp_path):
+def test_retention_purges_what_is_older(start_here, tmp_path):
     with closing(open_store(Settings(home=tmp_path, database_url=None))) as store:
         times = [datetime.now(UTC) - timedelta(days=days) for days in (31, 29)]
         old, recent = (new_entry(id=first_id_at(t) + new_id()[14:], created_at=t) for t in times)
         store.predictions.add([old, recent])
-    http = start_service(retention_days=30).http
+    http = start_here(retention_days=30).http
     until(lambda: http.get(f"/api/v1/predictions/{old.id}").status_code != 200, "the purge")
     refused(http.get(f"/api/v1/predictions/{old.id}"), 404)
     ok(http.get(f"/api/v1/predictions/{recent.id}"))

@@ -1,4 +1,5 @@
 import asyncio
+from contextlib import suppress
 from threading import Event
 
 import pytest
@@ -32,10 +33,12 @@ def test_calls_given_up_behind_a_hung_one_never_run():
             with pytest.raises(Unavailable):
                 await executor.run(call, argument)
         go.set()
-        await asyncio.sleep(0.2)
+        while not ran:
+            with suppress(Unavailable):
+                await executor.run(ran.append, "in time")
 
     asyncio.run(scenario())
-    assert ran == []
+    assert set(ran) == {"in time"}
 
 
 def test_a_write_that_was_reported_as_failed_is_rolled_back(store):

@@ -31,7 +31,8 @@ def test_answers_wait_for_their_commit_and_those_behind_it_share_the_next():
         first = commit(log, "a")
         await asyncio.to_thread(database.entered.wait)
         rest = [commit(log, text) for text in "bcd"]
-        await asyncio.sleep(0.05)
+        for _ in range(10):  # turns of the loop: enough to queue these, and to end the first
+            await asyncio.sleep(0)
         assert not first.done()
         database.resume.set()
         await asyncio.gather(first, *rest)

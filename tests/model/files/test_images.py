@@ -192,7 +192,15 @@ def test_bad_base64_is_refused(text):
 
 
 def test_a_large_decode_waits_for_room_and_a_small_one_does_not():
-    budget, admitted = PixelBudget(10_000_000), threading.Event()
+    admitted, waiting = threading.Event(), threading.Event()
+
+    class Watched(threading.Condition):
+        def wait(self, timeout=None):
+            waiting.set()
+            return super().wait(timeout)
+
+    budget = PixelBudget(10_000_000)
+    budget._changed = Watched()
 
     def second():
         with budget.taking(6_000_000):
@@ -201,7 +209,8 @@ def test_a_large_decode_waits_for_room_and_a_small_one_does_not():
     with budget.taking(10_000_000):
         threading.Thread(target=second).start()
         with budget.taking(280 * 280):
-            assert not admitted.wait(0.2)
+            assert waiting.wait(30)
+            assert not admitted.is_set()
     assert admitted.wait(30)
 
 

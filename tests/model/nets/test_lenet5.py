@@ -11,6 +11,8 @@ from model.nets.codes import digit_codes
 from model.nets.layers import forward, scaled_tanh
 from model.nets.lenet5 import matrices, published
 
+pytestmark = pytest.mark.usefixtures("hasty_compiler")
+
 TABLE_1 = "012 123 234 345 045 015 0123 1234 2345 0345 0145 0125 0134 1245 0235 012345".split()  # noqa: SIM905
 # Figure 3: each row of seven bits as a hexadecimal number.
 FIGURE_3 = [

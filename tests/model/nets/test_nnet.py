@@ -10,6 +10,8 @@ from hypothesis import strategies as st
 from model.nets import nnet
 from model.nets.architecture import NNet
 
+pytestmark = pytest.mark.usefixtures("hasty_compiler")
+
 
 def test_3_5_1_has_26_weights():
     assert sum(math.prod(shape) for shape in NNet(layers=(3, 5, 1)).shapes().values()) == 26

@@ -12,6 +12,8 @@ from model.nets.onnx_export import to_onnx
 from model.nets.weights import Card, Weights
 from model.pretrained import shipped
 
+pytestmark = pytest.mark.usefixtures("hasty_compiler")
+
 VARIANTS = [
     *(
         LeNet5(pooling=pooling, c3=c3, output=output)

@@ -8,6 +8,8 @@ from model.nets.alphabet import BASIC, FULL
 from model.nets.reader_architecture import CHANNELS, HEIGHTS, ReaderNet
 from model.reading.network import Network
 
+pytestmark = pytest.mark.usefixtures("hasty_compiler")
+
 NET = ReaderNet(maps=(4, 6, 6, 8, 12, 12), alphabet=FULL, channels=CHANNELS, context=(3, 7))
 
 

@@ -13,6 +13,8 @@ from model.training.catalogue import RECIPES
 from model.training.curvature import curvature
 from model.training.tasks.classify import Classify
 
+pytestmark = pytest.mark.usefixtures("hasty_compiler")
+
 # 1@12×12 → 2@8×8 → 2@4×4 → 3 → 2
 SHAPES = {"C": (2, 1, 5, 5), "S": (2,), "D": (3, 32), "F": (2, 3)}
 LAYERS = [

@@ -9,6 +9,8 @@ from model.training.catalogue import resolve
 from model.training.initialisation import initial_params
 from model.training.optimisers import make_optimiser, schedule, with_curvature
 
+pytestmark = pytest.mark.usefixtures("hasty_compiler")
+
 STEPS = 100
 
 

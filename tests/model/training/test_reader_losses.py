@@ -12,6 +12,8 @@ from model.training.tasks.reader_losses import (
     overlooking_marks,
 )
 
+pytestmark = pytest.mark.usefixtures("hasty_compiler")
+
 
 def labels_of(text):
     return jnp.array([[FULL.index(symbol) for symbol in text] + [-1] * (6 - len(text))])
