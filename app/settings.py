@@ -17,6 +17,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from app.errors import BadSettings
 from app.origins import checked_origin
 from model.data.mnist import MIRRORS
+from model.errors import finding
 
 T = TypeVar("T")
 
@@ -116,6 +117,5 @@ def load_settings(**overrides: Any) -> Settings:
     try:
         return Settings(**{name: value for name, value in overrides.items() if value is not None})
     except ValidationError as error:
-        faults = (f"INKDIGIT_{str(f['loc'][0]).upper()}: {f['msg']}" for f in error.errors())
-        message = "; ".join(faults).replace("Value error, ", "")
-        raise BadSettings(f"{message}. Correct or unset it.") from None
+        faults = (finding(f, f"INKDIGIT_{f['loc'][0]}".upper()) for f in error.errors())
+        raise BadSettings(f"{'; '.join(faults)}. Correct or unset it.") from None

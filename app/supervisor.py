@@ -35,7 +35,7 @@ logger = logging.getLogger(__name__)
 DRAIN_SECONDS = 20
 RESTART_SECONDS = 1.0
 BACKLOG = 2048
-OTHER_LOOPBACK = {
+OTHER_LOOPBACK: dict[int, tuple[int, str]] = {
     socket.AF_INET: (socket.AF_INET6, "::1"),
     socket.AF_INET6: (socket.AF_INET, "127.0.0.1"),
 }
@@ -74,8 +74,8 @@ def _listen(settings: Settings) -> Iterator[socket.socket]:
         family, *_, address = min(found, key=lambda candidate: candidate[0] != socket.AF_INET)
         yield (first := socket.create_server(address, family=family, backlog=BACKLOG))
         if address[0] in LOCAL_HOSTS:
-            (family, host), port = OTHER_LOOPBACK[family], first.getsockname()[1]
-            yield socket.create_server((host, port), family=family, backlog=BACKLOG)
+            (other, host), port = OTHER_LOOPBACK[family], first.getsockname()[1]
+            yield socket.create_server((host, port), family=other, backlog=BACKLOG)
     except (OSError, UnicodeError) as error:
         if host != settings.host and getattr(error, "errno", None) != errno.EADDRINUSE:
             return  # this computer lacks the other address

@@ -1,7 +1,8 @@
 """One family of errors. A message names the cause and the remedy, and is fit to show a user."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from typing import Any
 
 
 class InkdigitError(Exception):
@@ -52,3 +53,14 @@ def naming(place: str) -> Iterator[None]:
         yield
     except BadInput as error:
         raise type(error)(f"{place}: {error}", code=error.code) from error
+
+
+def finding(fault: Mapping[str, Any], *place: object) -> str:
+    """One of pydantic's faults as `place: message`. By default, the place is the fault's own."""
+    where = ".".join(str(part)[:60] for part in place or fault["loc"] if part not in ("", "body"))
+    message = str(fault["msg"]).removeprefix("Value error, ")
+    if fault["type"] == "extra_forbidden":
+        message = "there is no such option"
+    elif "\\x00" in message:
+        message = "control characters are not allowed"
+    return f"{where}: {message}" if where else message

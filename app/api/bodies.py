@@ -9,6 +9,7 @@ from python_multipart import multipart
 from starlette.requests import Request
 
 from app.api.request_context import context_of
+from app.serving.requests import Submission
 from model.errors import BadInput, TooLarge
 from model.pages.files import printable_name
 
@@ -37,13 +38,8 @@ class Body(BaseModel):
         return {}
 
 
-class File(NamedTuple):
-    name: str | None
-    data: bytes
-
-
 class Form(NamedTuple):
-    files: list[File]  # the parts named `file`
+    files: list[Submission]  # the parts named `file`
     fields: list[tuple[str, str]]
 
 
@@ -78,13 +74,13 @@ async def parse_form(request: Request, max_parts: int) -> Form | None:
             raise TooLarge("The form has too many parts. Send fewer files at a time.")
         if isinstance(part, multipart.File):
             part.file_object.seek(0)
-            file = File(printable_name(_text(part.file_name)), part.file_object.read())
+            data, name = part.file_object.read(), printable_name(_text(part.file_name))
         else:
-            file = File(None, part.value or b"")
+            data, name = part.value or b"", None
         if part.field_name == b"file":
-            form.files.append(file)
+            form.files.append(Submission("image", data, name))
         else:
-            form.fields.append((_text(part.field_name), _text(file.data)))
+            form.fields.append((_text(part.field_name), _text(data)))
 
     try:
         boundary = multipart.parse_options_header(content_type)[1].get(b"boundary")
@@ -106,10 +102,10 @@ async def parse_form(request: Request, max_parts: int) -> Form | None:
     return form
 
 
-async def uploaded_file(request: Request) -> File:
+async def uploaded_file(request: Request) -> Submission:
     """A file sent as the form field `file`, or as the whole body."""
     if not (form := await parse_form(request, max_parts=10)):
-        return File(None, await request.body())
+        return Submission("image", await request.body())
     if form.fields or len(form.files) > 1:
         raise BadInput(
             "The form takes one `file` and nothing else. Give any options in the query.",

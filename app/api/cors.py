@@ -5,6 +5,8 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from app.serving.service import Service
 
+REQUEST_HEADERS = ("Authorization", "Content-Type", "Idempotency-Key", "If-Match", "X-Request-ID")
+
 
 class Cors(CORSMiddleware):
     def __init__(self, app: ASGIApp, service: Service) -> None:
@@ -12,13 +14,7 @@ class Cors(CORSMiddleware):
             app,
             allow_origins=service.settings.cors_origins,
             allow_methods=("GET", "HEAD", "POST", "PUT", "DELETE"),
-            allow_headers=(
-                "Authorization",
-                "Content-Type",
-                "Idempotency-Key",
-                "If-Match",
-                "X-Request-ID",
-            ),
+            allow_headers=REQUEST_HEADERS,
             expose_headers=("Content-Disposition", "ETag", "Retry-After", "X-Request-ID"),
         )
         self._keyring = service.keyring

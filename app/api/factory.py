@@ -1,6 +1,7 @@
 """Putting the application together."""
 
 import mimetypes
+from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 
@@ -13,44 +14,14 @@ from app.api.cors import Cors
 from app.api.middleware import Middleware
 from app.api.openapi import Application
 from app.api.problems import problem_response
-from app.api.routers import (
-    changes,
-    datasets,
-    docs,
-    drafts,
-    health,
-    inference,
-    jobs,
-    keys,
-    models,
-    predictions,
-    recognition,
-    review,
-    sheets,
-    templates,
-    uploads,
-)
 from app.serving.service import Service
 from app.settings import Settings
 from model.errors import InkdigitError
 
 WEB = Path(__file__).parents[2] / "web"
-RESOURCES = (
-    recognition,
-    templates,
-    drafts,
-    uploads,
-    predictions,
-    changes,
-    review,
-    sheets,
-    models,
-    jobs,
-    datasets,
-    keys,
-    health,
-    inference,
-    docs,
+RESOURCES = (  # the modules of app.api.routers, in the order that /docs shows them
+    *("recognition", "templates", "drafts", "uploads", "predictions", "changes", "review"),
+    *("sheets", "models", "jobs", "datasets", "keys", "health", "inference", "docs"),
 )
 
 
@@ -74,7 +45,7 @@ def create_routes(service: Service) -> FastAPI:
         exception_handlers=dict.fromkeys(failures, _as_problem),
     )
     for resource in RESOURCES:
-        app.include_router(resource.router)
+        app.include_router(import_module(f"app.api.routers.{resource}").routes.router)
     mimetypes.add_type("text/javascript", ".js")  # Windows's registry may say otherwise
     app.frontend("/", directory=WEB, fallback=None, check_dir=False)
     return app

@@ -3,9 +3,9 @@
 import asyncio
 from collections import Counter
 from collections.abc import Callable, Coroutine
-from dataclasses import dataclass
 from difflib import get_close_matches
-from typing import Annotated, Any, TypeVar, get_type_hints
+from functools import partial
+from typing import Annotated, Any, NamedTuple, TypeVar, get_type_hints
 
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.routing import APIRoute
@@ -28,29 +28,51 @@ LONGEST_PAUSE_SECONDS = 30
 Endpoint = TypeVar("Endpoint", bound=Callable[..., Any])
 
 
-@dataclass(frozen=True)
-class Rule:
+class Rule(NamedTuple):
     role: Role
-    keyless: bool  # also for callers with no key, on a service that admits them
-    max_bytes: int
+    keyless: bool = False  # also for callers with no key, on a service that admits them
+    max_bytes: int = MIB // 16
+
+    def up_to(self, max_bytes: int) -> "Rule":
+        return self._replace(max_bytes=max_bytes)
 
 
-def allow(
-    role: Role, *, keyless: bool = False, max_bytes: int = MIB // 16
-) -> Callable[[Endpoint], Endpoint]:
-    def mark(endpoint: Endpoint) -> Endpoint:
-        vars(endpoint)["rule"] = Rule(role, keyless, max_bytes)
-        return endpoint
+ANYONE, CLIENT = Rule(Role.ANYONE), Rule(Role.CLIENT)
+REVIEWER, ADMIN = Rule(Role.REVIEWER), Rule(Role.ADMIN)
+PUBLIC_OR_KEYLESS, CLIENT_OR_KEYLESS = Rule(Role.PUBLIC, True), Rule(Role.CLIENT, True)
 
-    return mark
+
+class Routes:
+    """A router on which each route says who may call it, and how much they may send."""
+
+    def __init__(self, prefix: str, tag: str, error: Json = PROBLEM_RESPONSE) -> None:
+        self.router = APIRouter(
+            prefix=prefix,
+            tags=[tag],
+            route_class=GuardedRoute,
+            strict_content_type=False,  # `_ParsedRequest` has none
+            responses={
+                "4XX": {"description": "Refused, with cause and remedy", **error},
+                "503": {"description": "Try again after Retry-After", **error},
+            },
+        )
+        self.get, self.post = partial(self._route, "GET"), partial(self._route, "POST")
+        self.put, self.delete = partial(self._route, "PUT"), partial(self._route, "DELETE")
+
+    def _route(
+        self, method: str, path: str, rule: Rule, **options: Any
+    ) -> Callable[[Endpoint], Endpoint]:
+        def add(endpoint: Endpoint) -> Endpoint:
+            vars(endpoint)["rule"] = rule
+            return self.router.api_route(path, methods=[method], **options)(endpoint)
+
+        return add
 
 
 class GuardedRoute(APIRoute):
     """A dependency would not do: FastAPI reads and parses the body before it runs those."""
 
     def __init__(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
-        if "rule" not in vars(endpoint):
-            raise TypeError(f"{endpoint.__name__} has no access rule. Decorate it with @allow.")
         self._rule: Rule = vars(endpoint)["rule"]
         model = get_type_hints(endpoint).get("body", Body)
         self._body: type[Body] = model if issubclass(model, Body) else Body
@@ -77,19 +99,6 @@ class GuardedRoute(APIRoute):
             return await handler(request)
 
         return guarded
-
-
-def guarded_router(prefix: str, tag: str, error: Json = PROBLEM_RESPONSE) -> APIRouter:
-    return APIRouter(
-        prefix=prefix,
-        tags=[tag],
-        route_class=GuardedRoute,
-        strict_content_type=False,  # `_ParsedRequest` has none
-        responses={
-            "4XX": {"description": "Refused, with cause and remedy", **error},
-            "503": {"description": "Try again after Retry-After", **error},
-        },
-    )
 
 
 class _ParsedRequest(Request):

@@ -2,12 +2,13 @@
 
 from typing import Any
 
-from fastapi import FastAPI
+from fastapi import FastAPI, Response
 
 Json = dict[str, Any]
 
 BINARY = {"type": "string", "format": "binary"}
 BARE_FILE = {"application/octet-stream": {"schema": BINARY}}
+AS_SET: Json = {"response_model_exclude_unset": True}  # a route's option: see `replies`
 
 
 def file_body(**form_fields: Json) -> Json:
@@ -17,11 +18,11 @@ def file_body(**form_fields: Json) -> Json:
     return {"requestBody": {"required": True, "content": content}}
 
 
-def files(*media_types: str, json: object = None) -> dict[int | str, Json]:
-    """The `responses` of a download. A generated client parses it as the first type listed."""
-    listed: Json = {media_type: {} for media_type in media_types}
-    content = BARE_FILE | listed | BARE_FILE
-    return {200: {"description": "A file", "content": content, "model": json}}
+def file_reply(*media_types: str, json: object = None) -> Json:
+    """The options of a download's route. A generated client parses it as the first type listed."""
+    content = BARE_FILE | {media_type: Json() for media_type in media_types} | BARE_FILE
+    described = {"description": "A file", "content": content, "model": json}
+    return {"response_class": Response, "responses": {200: described}}
 
 
 def also(media_type: str) -> dict[int | str, Json]:

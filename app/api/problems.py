@@ -11,15 +11,8 @@ from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
 from app.errors import Conflict, Forbidden, NotFound, RateLimited, Stale, Unauthorised, Unavailable
-from model.errors import (
-    Abandoned,
-    BadInput,
-    BadWeights,
-    InkdigitError,
-    MissingData,
-    TooLarge,
-    UnsupportedFormat,
-)
+from model import errors
+from model.errors import BadInput, InkdigitError, finding
 
 MEDIA_TYPE = "application/problem+json"
 PROBLEM_RESPONSE = {"content": {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}}
@@ -28,14 +21,14 @@ STATUSES: dict[type, int] = {
     Unauthorised: 401,
     Forbidden: 403,
     NotFound: 404,
-    Abandoned: 408,
+    errors.Abandoned: 408,
     Conflict: 409,
-    MissingData: 409,
+    errors.MissingData: 409,
     Stale: 412,
-    TooLarge: 413,
-    UnsupportedFormat: 415,
-    BadInput: 422,
-    BadWeights: 422,
+    errors.TooLarge: 413,
+    errors.UnsupportedFormat: 415,
+    errors.BadInput: 422,
+    errors.BadWeights: 422,
     RateLimited: 429,
     Unavailable: 503,
 }
@@ -83,15 +76,5 @@ def problem_response(error: Exception, path: str) -> Response:
 
 def invalid(faults: Iterable[Mapping[str, Any]]) -> BadInput:
     """Pydantic's findings in one sentence."""
-    findings = [_finding(fault) for fault in list(faults)[:5]]
+    findings = [finding(fault) for fault in list(faults)[:5]]
     return BadInput(f"{'; '.join(findings)}. /docs describes every field.", code="invalid_request")
-
-
-def _finding(fault: Mapping[str, Any]) -> str:
-    where = ".".join(str(part)[:60] for part in fault["loc"] if part != "body")
-    message = fault["msg"].removeprefix("Value error, ")
-    if fault["type"] == "extra_forbidden":
-        message = "there is no such option"
-    elif "\\x00" in message:
-        message = "control characters are not allowed"
-    return f"{where}: {message}" if where else message

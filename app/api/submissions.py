@@ -72,7 +72,7 @@ class FileBody(Body, json_schema_extra=_drop_defaults):
             for name, text in form.fields:
                 if name == "options" and text:
                     pairs += parse_json(text.encode(), request).items()
-            pairs.append(("files", tuple(Submission("image", f.data, f.name) for f in form.files)))
+            pairs.append(("files", tuple(form.files)))
         elif _is_json(body := await request.body(), request):
             pairs += parse_json(body, request).items()
         elif body:

@@ -11,7 +11,7 @@ import typer
 from pydantic import BaseModel, ValidationError
 
 from app.cli.output import tell
-from model.errors import BadInput
+from model.errors import BadInput, finding
 from model.files.roster import Roster, read_roster
 from model.limits import MAX_CHARACTERS
 from model.schema import Region
@@ -132,9 +132,7 @@ def _describe(fault: Any, as_flags: bool) -> str:
 def _remedy(place: Sequence[str | int], fault: Any) -> str:
     """Pydantic's own words, except where they would speak of tuples and patterns."""
     match place:
-        case (_,) if fault["type"] == "extra_forbidden" and len(fault["loc"]) == 1:
-            return "there is no such option"
-        case (_,) if fault["type"] == "extra_forbidden":
+        case (_,) if fault["type"] == "extra_forbidden" and len(fault["loc"]) > 1:
             return f"there is no such option. Use {', '.join(Region.model_fields)}"
         case ("box", *_):
             return "give [x, y, width, height] in pixels, with a width and height above 0"
@@ -148,4 +146,4 @@ def _remedy(place: Sequence[str | int], fault: Any) -> str:
             return "write NAME or NAME:VERSION. `inkdigit models list` shows them"
         case ("batch",):
             return "give a name of 1 to 255 printable characters"
-    return str(fault["msg"]).removeprefix("Value error, ")
+    return finding(fault, "")

@@ -7,6 +7,7 @@ import typer
 
 from app.cli.output import AsCsv, AsJson, Row, choose_format, print_json, show
 from app.cli.own_store import own_store
+from model.errors import finding
 
 if TYPE_CHECKING:
     from app.store.keys import Key
@@ -52,9 +53,7 @@ def create(
     try:
         new = NewKey.model_validate({"name": name, "role": role, **asked})
     except ValidationError as error:
-        fault = error.errors()[0]
-        message = fault["msg"].removeprefix("Value error, ")
-        raise typer.BadParameter(": ".join([*map(str, fault["loc"][:1]), f"{message}."])) from None
+        raise typer.BadParameter(f"{finding(error.errors()[0])}.") from None
     with own_store() as store:
         key = store.keys.add(new)
     if as_json:

@@ -8,9 +8,10 @@ from typing import Annotated
 
 import typer
 
-from app.cli import backups, evaluation, experiments, processes, recognition, training
+from app.cli import backups, evaluation, experiments, processes, training
 from app.cli.keys import keys
 from app.cli.models import models
+from app.cli.recognition import fetch, predict, read, tables
 from app.cli.template_files import sample, templates
 from app.signals import interrupt_on_signals
 from model.errors import InkdigitError
@@ -18,13 +19,7 @@ from model.errors import InkdigitError
 cli = typer.Typer(add_completion=False, context_settings={"help_option_names": ["-h", "--help"]})
 
 for panel, commands in {
-    "Reading": (
-        recognition.predict,
-        recognition.read,
-        recognition.tables,
-        recognition.fetch,
-        sample,
-    ),
+    "Reading": (predict, read, tables, fetch, sample),
     "Running the service": (processes.serve, processes.worker, processes.migrate),
     "Keeping data safe": (backups.backup, backups.restore),
     "Training": (training.recipes, training.train, evaluation.evaluate, experiments.reproduce),

@@ -21,9 +21,7 @@ class Faults:
     surplus: int  # pages that are no part, beyond those that the form has
     swapped: bool
     across_files: bool = False
-    between_incomplete_sheets: bool = (
-        False  # the sheets on both sides lack pages, and it may be made of those
-    )
+    between_incomplete_sheets: bool = False  # and so it may be made of their pages
 
     @property
     def cost(self) -> float:

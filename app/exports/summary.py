@@ -74,7 +74,5 @@ class BatchSummary(BaseModel, use_attribute_docstrings=True):
                 if ids:
                     yield f"{field} on {where}", ids
             if call.roster_deleted:
-                yield (
-                    f"{field} absentees",
-                    ["not known, since a roster was deleted with its template"],
-                )
+                unknown = "not known, since a roster was deleted with its template"
+                yield f"{field} absentees", [unknown]

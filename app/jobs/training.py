@@ -10,7 +10,8 @@ from app.jobs.planning import corrections_for, files_at_hand
 from app.serving.engines import try_weights
 from app.store.trainings import Job
 from model.errors import MissingData
-from model.training.events import Finished, PassDone, Working
+from model.progress import Working
+from model.training.events import Finished, PassDone
 from model.training.recipe import Recipe
 from model.training.run import train
 from model.training.sources import Sources, missing

@@ -8,8 +8,6 @@ from app.serving.executors import DatabaseExecutor
 from app.store.keys import PREFIX, Key, Keys
 from model.digests import digest_of
 
-_PREFIX = PREFIX.encode()
-
 
 class Keyring:
     def __init__(self, keys: Keys, database: DatabaseExecutor) -> None:
@@ -25,7 +23,7 @@ class Keyring:
         self._refused_until: dict[str, float] = {}
 
     async def find(self, secret: bytes) -> Key | None:
-        if not secret.startswith(_PREFIX):
+        if not secret.startswith(PREFIX.encode()):
             return None
         if (digest := digest_of(secret)) not in self._by_digest:
             await self.poll()  # another process may have made it just now

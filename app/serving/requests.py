@@ -15,7 +15,7 @@ from pydantic import (
 )
 
 from app.names import MODEL_REFERENCE, TEMPLATE_REFERENCE, Name
-from model.errors import BadInput
+from model.errors import BadInput, finding
 from model.files.documents import decode_page
 from model.files.images import pixel_count
 from model.files.pdf import is_pdf
@@ -171,7 +171,7 @@ class TableOptions(ReaderOptions):
         try:
             _ = self.layout
         except ValidationError as error:
-            fault = error.errors()[0]["msg"].removeprefix("Value error, ")
+            fault = finding(error.errors()[0], "")
             raise ValueError(f"where ranges of columns overlap, {fault}") from None
         return self
 

@@ -5,8 +5,8 @@ import shutil
 import sqlite3
 import tempfile
 import time
-from collections.abc import Sequence
-from contextlib import closing
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, nullcontext, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -151,19 +151,14 @@ def _carry_keys_over(database: Database, copy: Path) -> list[Key]:
 
 def _own_keys(database: Database) -> list[dict[str, Any]] | None:
     """None if the database is too damaged to say. Its schema may be another release's."""
-    try:
+    with _unless_damaged(database):
         if "keys" not in _table_names(database):
             return []
         with database.read() as connection:
             present = {column["name"] for column in sa.inspect(connection).get_columns("keys")}
             query = sa.select(*(column for column in tables.keys.c if column.name in present))
             return [row._asdict() for row in connection.execute(query)]
-    except Unavailable:
-        if not database.is_sqlite:
-            raise
-        return None
-    finally:
-        database.engine.dispose()
+    return None
 
 
 def _replace_sqlite(file: Path, copy: Path) -> None:
@@ -219,7 +214,7 @@ def _table_names(database: Database) -> set[str]:
 
 def _holds_user_data(database: Database) -> bool:
     """The shipped models alone do not count: `migrate` puts them in every new database."""
-    try:
+    with _unless_damaged(database):
         if not (names := _table_names(database)):
             return False
         work = sa.or_(
@@ -228,12 +223,13 @@ def _holds_user_data(database: Database) -> bool:
             *(sa.exists().select_from(sa.table(n)) for n in names.difference(_FROM_A_RELEASE)),
         )
         return bool(database.scalar(sa.select(work)))
-    except Unavailable:
-        if not database.is_sqlite:
-            raise
-        return True  # a damaged file may yet be worth something to its owner
-    finally:
-        database.engine.dispose()
+    return True  # a damaged file may yet be worth something to its owner
+
+
+@contextmanager
+def _unless_damaged(database: Database) -> Iterator[None]:
+    with closing(database), suppress(Unavailable) if database.is_sqlite else nullcontext():
+        yield
 
 
 def _is_open_elsewhere(file: Path) -> bool:

@@ -2,7 +2,7 @@
 
 import secrets
 from datetime import UTC, datetime
-from typing import Literal, NamedTuple, Self
+from typing import Literal, Self
 
 import sqlalchemy as sa
 from pydantic import BaseModel, Field, computed_field, model_validator
@@ -75,13 +75,6 @@ class IssuedKey(Key):
     """Send it as `Authorization: Bearer SECRET`. It cannot be shown again."""
 
 
-class Usage(NamedTuple):
-    """A key's requests in its current minute."""
-
-    requests: int
-    seconds_left: float
-
-
 class Keys(Repository):
     """A key is never deleted: the log names it, and no backup may bring it back unrevoked."""
 
@@ -125,8 +118,8 @@ class Keys(Repository):
                     "GET /api/v1/keys and `inkdigit keys list` show them."
                 )
 
-    def count_request(self, id: str) -> Usage:
-        """A minute begins with the first request after the last one has ended."""
+    def count_request(self, id: str) -> tuple[int, float]:
+        """The requests in the key's minute, which began with the first, and its seconds left."""
         now = self._database.clock
         running = keys.c.window_ends > now
         count = keys.update().where(keys.c.id == id)
@@ -136,7 +129,7 @@ class Keys(Repository):
         )
         with self._database.write() as connection:
             use = count.returning(keys.c.window_requests, keys.c.window_ends - now)
-            return Usage(*connection.execute(use).one())
+            return connection.execute(use).one()[:]
 
 
 def _named(name: str) -> Condition:

@@ -73,10 +73,7 @@ class Models(Repository):
             connection.execute(models.update().values(is_default=models.c.name == (name or "")))
 
     def default(self) -> str | None:
-        name: str | None = self._database.scalar(
-            sa.select(models.c.name).where(models.c.is_default)
-        )
-        return name
+        return self._database.scalar(sa.select(models.c.name).where(models.c.is_default)) or None
 
     def check_task(self, name: str, task: str) -> None:
         """Refuse weights for that task under that name, before anyone spends hours making them."""

@@ -30,6 +30,10 @@ metadata = sa.MetaData(
 )
 
 
+def _table(name: str, *parts: sa.schema.SchemaItem) -> Table:
+    return Table(name, metadata, *parts)
+
+
 def _partial_index(name: str, *columns: str, where: str) -> Index:
     return Index(name, *columns, sqlite_where=sa.text(where), postgresql_where=sa.text(where))
 
@@ -53,9 +57,8 @@ COUNTERS = (
     "accepted_wrong",
 )
 
-models = Table(
+models = _table(
     "models",
-    metadata,
     Column("name", sa.Text, primary_key=True),
     Column("task", sa.Text, nullable=False),
     Column("live_version", sa.Integer),
@@ -64,9 +67,8 @@ models = Table(
     Column("is_default", sa.Boolean),
 )
 
-versions = Table(
+versions = _table(
     "versions",
-    metadata,
     Column("id", sa.Integer, primary_key=True),
     Column("name", sa.Text, ForeignKey("models.name"), nullable=False),
     Column("version", sa.Integer, nullable=False),
@@ -79,18 +81,16 @@ versions = Table(
     sa.UniqueConstraint("name", "digest"),
 )
 
-weights = Table(
+weights = _table(
     "weights",
-    metadata,
     Column("digest", sa.Text, primary_key=True),
     Column("data", sa.LargeBinary, nullable=False),
 )
 
 # `version_id` has no foreign key: PostgreSQL would lock the version's row for every answer,
 # and versions are never deleted.
-predictions = Table(
+predictions = _table(
     "predictions",
-    metadata,
     Column("id", Id, primary_key=True),
     Column("created_at", Moment, nullable=False),
     Column("version_id", sa.Integer, nullable=False),
@@ -133,17 +133,15 @@ predictions = Table(
     ),
 )
 
-inks = Table(
+inks = _table(
     "inks",
-    metadata,
     _part_of("predictions"),
     Column("media_type", sa.Text, nullable=False),
     Column("data", sa.LargeBinary, nullable=False),
 )
 
-label_changes = Table(
+label_changes = _table(
     "label_changes",
-    metadata,
     _part_of("predictions"),
     Column("revision", sa.Integer, primary_key=True),
     Column("label", sa.Text),
@@ -153,25 +151,22 @@ label_changes = Table(
     Column("reviewer", sa.Text),
 )
 
-claims = Table(
+claims = _table(
     "claims",
-    metadata,
     _part_of("predictions"),
     Column("reviewer", sa.Text, nullable=False),
     Column("expires", sa.Double, nullable=False),
 )
 
-receipts = Table(
+receipts = _table(
     "receipts",
-    metadata,
     _part_of("predictions"),  # the request's first entry
     Column("key", sa.Text, nullable=False, unique=True),
     Column("request", sa.Text, nullable=False),
 )
 
-deletions = Table(
+deletions = _table(
     "deletions",
-    metadata,
     Column("id", Id, primary_key=True),  # the entry's
     Column("owner", sa.Text),
     Column("at", Moment, nullable=False),
@@ -184,9 +179,8 @@ feed = Table(
     "feed", metadata, Column("last_position", sa.BigInteger, primary_key=True, autoincrement=False)
 )
 
-keys = Table(
+keys = _table(
     "keys",
-    metadata,
     Column("id", Id, primary_key=True),  # the `owner` of what it stores
     Column("name", sa.Text, nullable=False),
     Column("role", sa.Text, nullable=False),
@@ -202,17 +196,15 @@ keys = Table(
     Column("locks_service", sa.Boolean, nullable=False, server_default=sa.true()),
 )
 
-version_tallies = Table(
+version_tallies = _table(
     "version_tallies",
-    metadata,
     Column("version_id", sa.Integer, primary_key=True),
     Column("shard", sa.Integer, primary_key=True),
     *_counters(),
 )
 
-batches = Table(
+batches = _table(
     "batches",
-    metadata,
     Column("name", sa.Text, primary_key=True),
     Column("first_id", Id, nullable=False),
     Column("created_at", Moment, nullable=False),
@@ -220,9 +212,8 @@ batches = Table(
     Index("ix_batches_first_id", "first_id"),
 )
 
-datasets = Table(
+datasets = _table(
     "datasets",
-    metadata,
     Column("id", Id, primary_key=True),
     Column("name", sa.Text, nullable=False),
     Column("created_at", Moment, nullable=False),
@@ -233,9 +224,8 @@ datasets = Table(
     Column("findings", sa.JSON),
 )
 
-jobs = Table(
+jobs = _table(
     "jobs",
-    metadata,
     Column("id", Id, primary_key=True),
     Column("kind", sa.Text, nullable=False),
     Column("state", sa.Text, nullable=False),
@@ -255,9 +245,8 @@ jobs = Table(
     Index("ix_jobs_queue", "kind", "state", "owner", "batch", "id"),
 )
 
-trainings = Table(
+trainings = _table(
     "trainings",
-    metadata,
     Column("job_id", Id, ForeignKey("jobs.id"), primary_key=True),
     Column("recipe", sa.Text, nullable=False),
     Column("overrides", sa.JSON, nullable=False),
@@ -267,9 +256,8 @@ trainings = Table(
     Column("result_id", sa.Integer, ForeignKey("versions.id")),
 )
 
-passes = Table(
+passes = _table(
     "passes",
-    metadata,
     Column("job_id", Id, ForeignKey("jobs.id"), primary_key=True),
     Column("number", sa.Integer, primary_key=True),
     Column("loss", sa.Double),
@@ -278,16 +266,14 @@ passes = Table(
     Column("seconds", sa.Double, nullable=False),
 )
 
-checkpoints = Table(
+checkpoints = _table(
     "checkpoints",
-    metadata,
     Column("job_id", Id, ForeignKey("jobs.id"), primary_key=True),
     Column("data", sa.LargeBinary, nullable=False),
 )
 
-templates = Table(
+templates = _table(
     "templates",
-    metadata,
     Column("id", Id, primary_key=True),
     Column("owner", sa.Text),
     Column("name", sa.Text, nullable=False),
@@ -299,16 +285,14 @@ templates = Table(
     Index("ix_templates_name", "name", "version"),
 )
 
-forms = Table(
+forms = _table(
     "forms",
-    metadata,
     Column("digest", sa.Text, primary_key=True),
     Column("description", sa.Text, nullable=False),
 )
 
-documents = Table(
+documents = _table(
     "documents",
-    metadata,
     Column("id", Id, primary_key=True),
     Column("batch", sa.Text, nullable=False),
     Column("owner", sa.Text),
@@ -317,17 +301,15 @@ documents = Table(
 )
 
 # An uploaded file, kept only until its pages are read.
-files = Table(
+files = _table(
     "files",
-    metadata,
     Column("id", Id, primary_key=True),
     Column("data", sa.LargeBinary, nullable=False),
 )
 
 # A page's id is also its job's, and the `sheet` of its entries.
-pages = Table(
+pages = _table(
     "pages",
-    metadata,
     Column("id", Id, primary_key=True),
     Column("batch", sa.Text),
     Column("owner", sa.Text),

@@ -93,8 +93,7 @@ class Uploads:
         ids = new_ids(len(starts))
         try:
             for id, start in zip(ids, starts, strict=True):
-                if start:
-                    time.sleep(PAUSE_SECONDS)
+                time.sleep(PAUSE_SECONDS if start else 0)
                 with self._database.write() as connection:
                     self._database.require_room(connection)
                     chunk = data[start : start + CHUNK_BYTES]
@@ -185,14 +184,11 @@ class Uploads:
         self._release(stale | sa.exists().where(pages.c.file == _FILE))
 
     def _release(self, which: Condition) -> None:
-        ids = [
-            row.id for row in self._database.rows(sa.select(files.c.id).where(which, ~_IS_NEEDED))
-        ]
-        for id in ids:
+        unneeded = self._database.rows(sa.select(files.c.id).where(which, ~_IS_NEEDED))
+        for place, [id] in enumerate(unneeded):
+            time.sleep(PAUSE_SECONDS if place else 0)
             with self._database.write() as connection:
                 connection.execute(files.delete().where(files.c.id == id))
-            if id != ids[-1]:
-                time.sleep(PAUSE_SECONDS)
 
     def _uploads(self, query: sa.Select[Any]) -> list[Upload]:
         return [

@@ -1,6 +1,6 @@
 """Any file that has pages: a PDF, a TIFF, or one image. Pages are decoded one at a time."""
 
-from typing import Self
+from contextlib import AbstractContextManager
 
 from model.errors import BadInput, TooLarge
 from model.files.images import ImagePages, Picture
@@ -8,7 +8,7 @@ from model.files.pdf import PdfPages, is_pdf
 from model.limits import MAX_DOCUMENT_BYTES, MAX_PAGES
 
 
-class Document:
+class Document(AbstractContextManager["Document"]):
     """An open file of pages, for one thread at a time. Use it in a `with` block."""
 
     def __init__(self, data: bytes) -> None:
@@ -40,9 +40,6 @@ class Document:
                 code="no_such_page",
             )
         return self._pages.decode(index, longest)
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()

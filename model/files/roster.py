@@ -142,13 +142,8 @@ def _without_prefix(id: str) -> str:
 def _tidied(rows: list[Row]) -> list[Row]:
     """The rows at one width, with wrapped cells unwrapped."""
     width = min(MAX_COLUMNS, max((len(row.cells) for row in rows), default=0))
-    return [
-        Row(
-            line,
-            [" ".join(cell.replace("−", "-").split()) for cell in (cells + [""] * width)[:width]],
-        )
-        for line, cells in rows
-    ]
+    padded = (Row(line, (cells + [""] * width)[:width]) for line, cells in rows)
+    return [Row(n, [" ".join(c.replace("−", "-").split()) for c in cells]) for n, cells in padded]
 
 
 def _numeric_columns(rows: list[Row]) -> _Patterns:

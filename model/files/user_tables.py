@@ -39,10 +39,8 @@ def read_rows(data: bytes, name: str) -> list[Row]:
 
 
 def _csv_rows(data: bytes, name: str) -> Iterator[Row]:
-    if max(data.count(b"\n"), data.count(b"\r")) > MAX_LINES:
-        raise _too_long(name)
-    if max(map(data.count, _SEPARATORS.encode())) > MAX_CELLS:
-        raise _too_many_cells(name)
+    breaks = max(data.count(b"\n"), data.count(b"\r"))
+    _check_size(name, breaks, cells=max(map(data.count, _SEPARATORS.encode())))
     # A list of names is little evidence: among all encodings, Zoë is taken for Baltic or DOS text.
     encoding = chardet.detect(
         data,
@@ -95,13 +93,10 @@ def _workbook_rows(data: bytes, name: str) -> Iterator[Row]:
         members = zipfile.ZipFile(io.BytesIO(data)).infolist()
         if sum(member.file_size for member in members) > _MAX_WORKBOOK_BYTES:
             raise TooLarge(f"{name} unpacks to over {_MAX_WORKBOOK_BYTES // 10**6} MB. Trim it.")
-        room = MAX_CELLS
+        count = 0
         rows = zip(worksheet(data_only=True), worksheet(data_only=False), strict=True)
         for line, (cells, typed) in enumerate(rows, start=1):
-            if line > MAX_LINES:
-                raise _too_long(name)
-            if (room := room - len(cells)) < 0:
-                raise _too_many_cells(name)
+            _check_size(name, line, count := count + len(cells))
             for cell, source in zip(cells, typed, strict=True):
                 # A formula whose result is empty text has the type "str".
                 if source.data_type == "f" and cell.value is None and cell.data_type != "str":
@@ -154,9 +149,8 @@ def _unguarded(cell: str) -> str:
     return (guarded[1] or guarded[2]) if guarded else cell
 
 
-def _too_long(name: str) -> TooLarge:
-    return TooLarge(f"{name} has over {MAX_LINES:,} lines. Split it, or remove its empty rows.")
-
-
-def _too_many_cells(name: str) -> TooLarge:
-    return TooLarge(f"{name} has over {MAX_CELLS:,} cells. Remove the columns that are not needed.")
+def _check_size(name: str, lines: int, cells: int) -> None:
+    if lines > MAX_LINES:
+        raise TooLarge(f"{name} has over {MAX_LINES:,} lines. Split it, or remove its empty rows.")
+    if cells > MAX_CELLS:
+        raise TooLarge(f"{name} has over {MAX_CELLS:,} cells. Remove the columns it does not need.")

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError, computed_field
 from safetensors import SafetensorError
 
 from model.arrays import Floats
-from model.errors import BadWeights
+from model.errors import BadWeights, finding
 from model.nets.architecture import Architecture, NNet, Task
 from model.verdict import Calibration
 
@@ -112,8 +112,7 @@ def _parse_card(text: str) -> Card:
                 f"version {FORMAT_VERSION}. Upgrade inkdigit.",
                 code="newer_weights",
             ) from error
-        place = ".".join(map(str, first["loc"]))
-        raise BadWeights(f"The weights file's card is invalid: {place}: {first['msg']}.") from error
+        raise BadWeights(f"The weights file's card is invalid: {finding(first)}.") from error
 
 
 def _check_fit(card: Card, params: dict[str, Floats]) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from model.errors import BadInput
+from model.errors import BadInput, finding
 from model.nets.architecture import InkNet, NNet
 from model.training.reader_recipes import READER_RECIPES
 from model.training.recipe import Recipe
@@ -218,19 +218,12 @@ def resolve(name: str, overrides: Mapping[str, Any] | None = None) -> Recipe:
     try:
         recipe = Recipe.model_validate(options | changes)
     except ValidationError as error:
-        raise _bad("; ".join(map(_describe, error.errors()))) from error
+        raise _bad("; ".join(map(finding, error.errors()))) from error
 
     net = recipe.architecture
     if isinstance(net, NNet) and not net.reads_digits:
         raise _bad("an NNet's layers must start with 784 pixels and end with 10 classes")
     return recipe
-
-
-def _describe(error: Any) -> str:
-    message = error["msg"].removeprefix("Value error, ")
-    if error["type"] == "extra_forbidden":
-        message = "there is no such option"
-    return f"{'.'.join(map(str, error['loc']))}: {message}" if error["loc"] else str(message)
 
 
 def _bad(problem: str) -> BadInput:

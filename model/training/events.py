@@ -23,5 +23,3 @@ class Finished:
 
 
 Event = Working | PassDone | Finished
-
-__all__ = ["Event", "Finished", "PassDone", "Working"]

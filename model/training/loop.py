@@ -16,7 +16,8 @@ from jaxtyping import Array
 from model.errors import TrainingFailed
 from model.nets.layers import Params
 from model.nets.weights import pack, unpack
-from model.training.events import PassDone, Working
+from model.progress import Working
+from model.training.events import PassDone
 from model.training.optimisers import make_optimiser, with_curvature
 from model.training.recipe import Recipe
 from model.training.regularisers import penalty

@@ -5,10 +5,9 @@ from typing import Literal
 
 from fastapi.responses import FileResponse, HTMLResponse, Response
 
-from app.api.access import Role
-from app.api.guards import allow, guarded_router
+from app.api.guards import ANYONE, Routes
 
-router = guarded_router("/docs", "docs")
+routes = Routes("/docs", "docs")
 
 PAGE = """<!doctype html>
 <html lang="en">
@@ -31,14 +30,12 @@ SwaggerUIBundle({ spec, dom_id: "#swagger-ui", tryItOutEnabled: true, validatorU
 Asset = Literal["start.js", "swagger-ui-bundle.js", "swagger-ui.css", "favicon-32x32.png"]
 
 
-@router.get("", include_in_schema=False)
-@allow(Role.ANYONE)
+@routes.get("", ANYONE, include_in_schema=False)
 async def docs_page() -> HTMLResponse:
     return HTMLResponse(PAGE)
 
 
-@router.get("/{name}", include_in_schema=False)
-@allow(Role.ANYONE)
+@routes.get("/{name}", ANYONE, include_in_schema=False)
 async def docs_asset(name: Asset) -> Response:
     if name == "start.js":
         return Response(START, media_type="text/javascript")

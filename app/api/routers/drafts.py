@@ -7,10 +7,9 @@ from typing import Literal
 from fastapi import Request, Response
 from pydantic import BaseModel
 
-from app.api.access import Role
 from app.api.bodies import uploaded_file
-from app.api.guards import TheService, allow, guarded_router
-from app.api.openapi import file_body, files
+from app.api.guards import CLIENT, Routes, TheService
+from app.api.openapi import AS_SET, file_body, file_reply
 from app.api.paging import attachment
 from app.api.routers.recognition import MAX_REQUEST_BYTES
 from app.api.routers.templates import MAX_ROSTER_BYTES, IdColumn, PageRequest
@@ -24,7 +23,7 @@ from model.files.documents import Document, decode_page
 from model.files.roster import Roster, read_roster
 from model.limits import PAGE_SIDE
 
-router = guarded_router("/api/v1", "templates")
+routes = Routes("/api/v1", "templates")
 
 SampleName = Literal["form.png", "form.json", "form.ink", "roster.csv", "scans.pdf", "table.jpg"]
 
@@ -45,23 +44,20 @@ class TrialRequest(TemplateOptions, InkBody):
     other_page: PageNumber | None = None
 
 
-@router.post("/drafts/preview")
-@allow(Role.CLIENT, max_bytes=MAX_REQUEST_BYTES)
+@routes.post("/drafts/preview", CLIENT.up_to(MAX_REQUEST_BYTES))
 async def preview_page(service: TheService, body: PageRequest) -> Preview:
     """A page of any file as the service sees it: by default, the first."""
     return await service.large_images.run(_preview, body.submission().content, body.page or 1)
 
 
-@router.post("/drafts/roster", openapi_extra=file_body())
-@allow(Role.CLIENT, max_bytes=MAX_ROSTER_BYTES)
+@routes.post("/drafts/roster", CLIENT.up_to(MAX_ROSTER_BYTES), openapi_extra=file_body())
 async def parse_roster(service: TheService, request: Request, column: IdColumn = None) -> Roster:
     """A CSV or xlsx file, as a template's `rosters` take it."""
-    _, data = await uploaded_file(request)
+    data = (await uploaded_file(request)).content
     return await service.long_work.run(read_roster, data, column)
 
 
-@router.post("/drafts/trial", response_model_exclude_unset=True)
-@allow(Role.CLIENT, max_bytes=MAX_REQUEST_BYTES)
+@routes.post("/drafts/trial", CLIENT.up_to(MAX_REQUEST_BYTES), **AS_SET)
 async def try_template(service: TheService, body: TrialRequest) -> FormReply:
     """Make a template of the first `file`, and read the second by it.
 
@@ -81,8 +77,7 @@ async def try_template(service: TheService, body: TrialRequest) -> FormReply:
     return await service.large_images.run(read)
 
 
-@router.get("/samples/{name}", response_class=Response, responses=files("application/octet-stream"))
-@allow(Role.CLIENT)
+@routes.get("/samples/{name}", CLIENT, **file_reply())
 async def get_sample(service: TheService, name: SampleName) -> Response:
     """The generated files of `inkdigit sample`."""
     file = (await service.large_images.run(_samples))[name]

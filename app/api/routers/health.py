@@ -7,7 +7,7 @@ from fastapi.security import HTTPBearer
 from prometheus_client import CONTENT_TYPE_LATEST
 
 from app.api.access import KEYLESS, Role
-from app.api.guards import TheCaller, TheService, allow, guarded_router
+from app.api.guards import ADMIN, ANYONE, Routes, TheCaller, TheService
 from app.api.openapi import also
 from app.errors import Unavailable
 from app.serving.metrics import Gauges
@@ -15,7 +15,10 @@ from app.serving.requests import MAX_BATCH_ITEMS
 from app.store.record import Record
 from model.limits import MAX_BYTES, MAX_PIXELS, MAX_POINTS, MAX_STROKES
 
-router = guarded_router("", "service")
+routes = Routes("", "service")
+
+# One route defines the scheme `key` for all. On every route it would cost time.
+KEY_SCHEME = Security(HTTPBearer(scheme_name="key", auto_error=False))
 
 
 class Health(Record):
@@ -42,25 +45,19 @@ class About(Record):
     limits: Limits
 
 
-@router.get("/healthz")
-@allow(Role.ANYONE)
+@routes.get("/healthz", ANYONE)
 async def alive() -> Health:
     return Health(status="alive")
 
 
-@router.get("/readyz")
-@allow(Role.ANYONE)
+@routes.get("/readyz", ANYONE)
 async def ready(service: TheService) -> Health:
     """503 until the default model is warm, and while a live model or the log is failing."""
     service.health.require_ready()
     return Health(status="ready")
 
 
-# The dependency defines the scheme `key` for every route. On all of them it would cost time.
-@router.get(
-    "/api/v1/service", dependencies=[Security(HTTPBearer(scheme_name="key", auto_error=False))]
-)
-@allow(Role.ANYONE)
+@routes.get("/api/v1/service", ANYONE, dependencies=[KEY_SCHEME])
 async def about(service: TheService, caller: TheCaller) -> About:
     return About(
         version=version("inkdigit"),
@@ -72,8 +69,7 @@ async def about(service: TheService, caller: TheCaller) -> About:
     )
 
 
-@router.get("/metrics", response_class=Response, responses=also("text/plain"))
-@allow(Role.ADMIN)
+@routes.get("/metrics", ADMIN, response_class=Response, responses=also("text/plain"))
 async def metrics(service: TheService) -> Response:
     gauges, jobs = Gauges(service.models.live), service.store.jobs
     with suppress(Unavailable):

@@ -7,8 +7,7 @@ import numpy as np
 from fastapi import Body, Query, Request, Response
 from pydantic import BaseModel, ValidationError
 
-from app.api.access import Role
-from app.api.guards import MIB, TheService, allow, guarded_router
+from app.api.guards import ANYONE, CLIENT_OR_KEYLESS, MIB, Routes, TheService
 from app.api.openapi import also
 from app.api.problems import invalid
 from app.api.request_context import context_of
@@ -26,14 +25,14 @@ class InferenceError(BaseModel):
     error: str
 
 
-router = guarded_router("/v2", "open inference protocol", {"model": InferenceError})
+routes = Routes("/v2", "open inference protocol", {"model": InferenceError})
 
-MAX_INFERENCE_BYTES = 16 * MIB
 NO_DIGIT = -1
 
 STROKE = [255 if 4 <= y < 24 and 13 <= x < 16 else 0 for y in range(28) for x in range(28)]
 EXAMPLE = {"name": "pixels", "datatype": "UINT8", "shape": [1, 28, 28], "data": STROKE}
 INFERENCE: dict[str, Any] = {
+    "rule": CLIENT_OR_KEYLESS.up_to(16 * MIB),
     "response_model": InferenceReply,
     "responses": also("application/octet-stream"),
 }
@@ -65,47 +64,40 @@ class ModelMetadata(BaseModel):
     outputs: list[Tensor]
 
 
-@router.get("")
-@allow(Role.CLIENT, keyless=True)
+@routes.get("", CLIENT_OR_KEYLESS)
 async def server_metadata() -> ServerMetadata:
     extensions = ["binary_tensor_data"]
     return ServerMetadata(name="inkdigit", version=release("inkdigit"), extensions=extensions)
 
 
-@router.get("/health/live")
-@allow(Role.ANYONE)
+@routes.get("/health/live", ANYONE)
 async def server_live() -> dict[str, bool]:
     return {"live": True}
 
 
-@router.get("/health/ready")
-@allow(Role.ANYONE)
+@routes.get("/health/ready", ANYONE)
 async def server_ready(service: TheService) -> dict[str, bool]:
     service.health.require_ready()
     return {"ready": True}
 
 
-@router.get("/models/{name}")
-@allow(Role.CLIENT, keyless=True)
+@routes.get("/models/{name}", CLIENT_OR_KEYLESS)
 async def model_metadata(service: TheService, name: ModelName) -> ModelMetadata:
     return await _metadata(service, name)
 
 
-@router.get("/models/{name}/versions/{version}")
-@allow(Role.CLIENT, keyless=True)
+@routes.get("/models/{name}/versions/{version}", CLIENT_OR_KEYLESS)
 async def version_metadata(service: TheService, name: ModelName, version: Number) -> ModelMetadata:
     return await _metadata(service, f"{name}:{version}")
 
 
-@router.get("/models/{name}/ready")
-@allow(Role.CLIENT, keyless=True)
+@routes.get("/models/{name}/ready", CLIENT_OR_KEYLESS)
 async def model_ready(service: TheService, name: ModelName) -> dict[str, str | bool]:
     await service.digit_engine(name)
     return {"name": name, "ready": True}
 
 
-@router.get("/models/{name}/versions/{version}/ready")
-@allow(Role.CLIENT, keyless=True)
+@routes.get("/models/{name}/versions/{version}/ready", CLIENT_OR_KEYLESS)
 async def version_ready(
     service: TheService, name: ModelName, version: Number
 ) -> dict[str, str | bool]:
@@ -113,15 +105,16 @@ async def version_ready(
     return {"name": name, "ready": True}
 
 
-@router.post("/models/{name}/infer", **INFERENCE)
-@allow(Role.CLIENT, keyless=True, max_bytes=MAX_INFERENCE_BYTES)
+@routes.post("/models/{name}/infer", **INFERENCE)
 async def infer(request: Request, name: ModelName, query: LogQuery, body: Inference) -> Response:
     """`digit` is -1 for a blank frame."""
     return await _infer(request, name, query, body)
 
 
-@router.post("/models/{name}/versions/{version}/infer", **INFERENCE)
-@allow(Role.CLIENT, keyless=True, max_bytes=MAX_INFERENCE_BYTES)
+@routes.post(
+    "/models/{name}/versions/{version}/infer",
+    **INFERENCE,
+)
 async def infer_with_version(
     request: Request, name: ModelName, version: Number, query: LogQuery, body: Inference
 ) -> Response:

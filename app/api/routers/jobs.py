@@ -4,8 +4,7 @@ from typing import Annotated, Any
 from fastapi import Query
 from pydantic import BaseModel, Field
 
-from app.api.access import Role
-from app.api.guards import TheService, allow, guarded_router
+from app.api.guards import ADMIN, Routes, TheService
 from app.api.paging import Id, Items, Paged, Paging, page_of
 from app.jobs.planning import plan_job, what_is_missing
 from app.serving.service import Service
@@ -16,7 +15,7 @@ from app.store.trainings import Job
 from model.training.catalogue import RECIPES
 from model.training.recipe import Recipe
 
-router = guarded_router("/api/v1", "training")
+routes = Routes("/api/v1", "training")
 
 
 class JobRequest(BaseModel, extra="forbid"):
@@ -53,14 +52,12 @@ class Offers(Items[Offer]):
     options_schema: dict[str, Any] = Field(description="The JSON Schema of `options`.")
 
 
-@router.get("/recipes")
-@allow(Role.ADMIN)
+@routes.get("/recipes", ADMIN)
 async def list_recipes(service: TheService) -> Offers:
     return await service.bulk_database.run(_offers, service)
 
 
-@router.post("/jobs", status_code=201)
-@allow(Role.ADMIN)
+@routes.post("/jobs", ADMIN, status_code=201)
 async def post_job(service: TheService, body: JobRequest) -> Job:
     """Queue a training job. It ends as a new model version, which is not live until promoted."""
     store = service.store
@@ -68,22 +65,19 @@ async def post_job(service: TheService, body: JobRequest) -> Job:
     return await service.database.run(store.trainings.add, plan)
 
 
-@router.get("/jobs")
-@allow(Role.ADMIN)
+@routes.get("/jobs", ADMIN)
 async def list_jobs(service: TheService, search: Annotated[JobSearch, Query()]) -> Paged[Job]:
     """Jobs with their learning curves, newest first."""
     find = partial(service.store.trainings.page, state=search.state)
     return await page_of(service.database, find, search)
 
 
-@router.get("/jobs/{id}")
-@allow(Role.ADMIN)
+@routes.get("/jobs/{id}", ADMIN)
 async def get_job(service: TheService, id: Id) -> Job:
     return await service.database.run(service.store.trainings.get, id)
 
 
-@router.post("/jobs/{id}/cancel")
-@allow(Role.ADMIN)
+@routes.post("/jobs/{id}/cancel", ADMIN)
 async def cancel_job(service: TheService, id: Id) -> Job:
     return await service.database.run(service.store.trainings.cancel, id)
 

@@ -3,17 +3,16 @@ from typing import Annotated, Any
 from fastapi import Path, Request, Response
 from pydantic import BaseModel, Field
 
-from app.api.access import Role
 from app.api.bodies import uploaded_file
-from app.api.guards import MIB, TheService, allow, guarded_router
-from app.api.openapi import file_body, files
+from app.api.guards import ADMIN, CLIENT, MIB, Routes, TheService
+from app.api.openapi import file_body, file_reply
 from app.api.paging import Items, attachment
 from app.names import MODEL_NAME
 from app.serving.engines import try_weights
 from app.store.models import Model, Version
 from model.nets.weights import Weights
 
-router = guarded_router("/api/v1", "models")
+routes = Routes("/api/v1", "models")
 
 MAX_WEIGHTS_BYTES = 64 * MIB
 
@@ -35,36 +34,36 @@ class EvaluatedVersion(Version):
     """The confusion matrix, the rejection curve and pictures of mistakes."""
 
 
-@router.get("/models")
-@allow(Role.CLIENT)
+@routes.get("/models", CLIENT)
 async def list_models(service: TheService) -> Items[Model]:
     return Items(items=await service.database.run(service.store.models.all))
 
 
-@router.get("/models/{name}")
-@allow(Role.CLIENT)
+@routes.get("/models/{name}", CLIENT)
 async def get_model(service: TheService, name: ModelName) -> Model:
     return await service.database.run(service.store.models.get, name)
 
 
-@router.post("/models/{name}/promote")
-@allow(Role.ADMIN)
+@routes.post("/models/{name}/promote", ADMIN)
 async def promote(service: TheService, name: ModelName, body: Promotion) -> Version:
     """Make a version live in every API process. To roll back, promote the old one."""
     return await service.promote(name, body.version, force=body.force)
 
 
-@router.post("/models/{name}/versions", status_code=201, openapi_extra=file_body())
-@allow(Role.ADMIN, max_bytes=MAX_WEIGHTS_BYTES)
+@routes.post(
+    "/models/{name}/versions",
+    ADMIN.up_to(MAX_WEIGHTS_BYTES),
+    status_code=201,
+    openapi_extra=file_body(),
+)
 async def upload_version(service: TheService, name: ModelName, request: Request) -> Version:
     """Try a weights file, such as one from another installation, and register it."""
-    _, blob = await uploaded_file(request)
+    blob = (await uploaded_file(request)).content
     await service.compiler.run(lambda: try_weights(Weights.from_bytes(blob)))
     return await service.bulk_database.run(service.store.models.register, name, blob, "uploaded")
 
 
-@router.get("/models/{name}/versions/{version}")
-@allow(Role.ADMIN)
+@routes.get("/models/{name}/versions/{version}", ADMIN)
 async def get_version(service: TheService, name: ModelName, version: Number) -> EvaluatedVersion:
     found = await service.database.run(service.store.models.find, name, version)
     weights = await service.bulk_database.run(service.store.models.weights, found)
@@ -72,12 +71,7 @@ async def get_version(service: TheService, name: ModelName, version: Number) -> 
     return EvaluatedVersion(**vars(found), **evaluation)
 
 
-@router.get(
-    "/models/{name}/versions/{version}/weights",
-    response_class=Response,
-    responses=files("application/octet-stream"),
-)
-@allow(Role.ADMIN)
+@routes.get("/models/{name}/versions/{version}/weights", ADMIN, **file_reply())
 async def download_weights(service: TheService, name: ModelName, version: Number) -> Response:
     """The safetensors file."""
     found = await service.database.run(service.store.models.find, name, version)
@@ -86,15 +80,13 @@ async def download_weights(service: TheService, name: ModelName, version: Number
     return Response(blob, headers=headers, media_type="application/octet-stream")
 
 
-@router.put("/default-model", status_code=204)
-@allow(Role.ADMIN)
+@routes.put("/default-model", ADMIN, status_code=204)
 async def choose_default_model(service: TheService, body: ModelChoice) -> None:
     """Its live version answers each `predict` that names no model, in every API process."""
     await service.choose_default(body.name)
 
 
-@router.delete("/default-model", status_code=204)
-@allow(Role.ADMIN)
+@routes.delete("/default-model", ADMIN, status_code=204)
 async def reset_default_model(service: TheService) -> None:
     """Go back to INKDIGIT_DEFAULT_MODEL."""
     await service.choose_default(None)

@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 from fastapi import Header, Query, Request, Response
 from pydantic import BaseModel, Field
 
-from app.api.access import Caller, Role
-from app.api.guards import TheCaller, TheService, allow, guarded_router
-from app.api.openapi import also, files
+from app.api.access import Caller
+from app.api.guards import ADMIN, CLIENT, REVIEWER, Routes, TheCaller, TheService
+from app.api.openapi import also, file_reply
 from app.api.paging import Id, Items, Paged, Paging, download, page_of
 from app.exports.cells import objection
 from app.exports.csv_text import BOM, csv_lines
@@ -20,7 +20,7 @@ from app.store.predictions import no_entry
 from app.store.reviews import LabelChange
 from model.errors import BadInput
 
-router = guarded_router("/api/v1/predictions", "log")
+routes = Routes("/api/v1/predictions", "log")
 
 ENTRIES_AT_ONCE = 500
 CSV_COLUMNS = (
@@ -58,8 +58,7 @@ LastSeen = Annotated[
 ]
 
 
-@router.get("", response_model=Paged[Entry], responses=also("text/csv"))
-@allow(Role.REVIEWER)
+@routes.get("", REVIEWER, response_model=Paged[Entry], responses=also("text/csv"))
 async def list_predictions(
     service: TheService, search: Annotated[Search, Query()]
 ) -> Paged[Entry] | Response:
@@ -71,8 +70,7 @@ async def list_predictions(
     return await page_of(service.bulk_database, find, search)
 
 
-@router.delete("")
-@allow(Role.CLIENT)
+@routes.delete("", CLIENT)
 async def erase_predictions(
     service: TheService, caller: TheCaller, which: Annotated[Selection, Query()], request: Request
 ) -> Erased:
@@ -91,23 +89,20 @@ async def erase_predictions(
     )
 
 
-@router.get("/{id}")
-@allow(Role.CLIENT)
+@routes.get("/{id}", CLIENT)
 async def get_prediction(
     service: TheService, caller: TheCaller, id: Id, response: Response
 ) -> Entry:
     return _tagged(await _own_entry(service, caller, id), response)
 
 
-@router.delete("/{id}", status_code=204)
-@allow(Role.ADMIN)
+@routes.delete("/{id}", ADMIN, status_code=204)
 async def delete_prediction(service: TheService, id: Id) -> None:
     """Delete the entry, with its frame and its ink."""
     await service.database.run(service.store.predictions.delete, id)
 
 
-@router.put("/{id}/label")
-@allow(Role.CLIENT)
+@routes.put("/{id}/label", CLIENT)
 async def set_label(
     service: TheService,
     caller: TheCaller,
@@ -125,8 +120,7 @@ async def set_label(
     return _tagged(entry, response)
 
 
-@router.delete("/{id}/label")
-@allow(Role.CLIENT)
+@routes.delete("/{id}/label", CLIENT)
 async def withdraw_label(
     service: TheService,
     caller: TheCaller,
@@ -142,16 +136,14 @@ async def withdraw_label(
     return _tagged(entry, response)
 
 
-@router.get("/{id}/labels")
-@allow(Role.CLIENT)
+@routes.get("/{id}/labels", CLIENT)
 async def list_labels(service: TheService, caller: TheCaller, id: Id) -> Items[LabelChange]:
     """Every change of the label, oldest first, with who made it and when."""
     await _own_entry(service, caller, id)
     return Items(items=await service.database.run(service.store.reviews.history, id))
 
 
-@router.get("/{id}/frame", response_class=Response, responses=files("image/png"))
-@allow(Role.CLIENT)
+@routes.get("/{id}/frame", CLIENT, **file_reply("image/png"))
 async def get_frame(service: TheService, caller: TheCaller, id: Id) -> Response:
     """What the net saw."""
     await _own_entry(service, caller, id)
@@ -159,12 +151,7 @@ async def get_frame(service: TheService, caller: TheCaller, id: Id) -> Response:
     return Response(png, media_type="image/png")
 
 
-@router.get(
-    "/{id}/ink",
-    response_class=Response,
-    responses=files("image/png", "image/jpeg", "application/json"),
-)
-@allow(Role.CLIENT)
+@routes.get("/{id}/ink", CLIENT, **file_reply("image/png", "image/jpeg", "application/json"))
 async def get_ink(service: TheService, caller: TheCaller, id: Id) -> Response:
     """What was written: the strokes, or a small grey crop of the image."""
     await _own_entry(service, caller, id)

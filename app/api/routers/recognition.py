@@ -3,8 +3,8 @@ from typing import Annotated
 from fastapi import Body, Request
 from pydantic import BaseModel
 
-from app.api.access import Role
-from app.api.guards import MIB, allow, guarded_router
+from app.api.guards import CLIENT_OR_KEYLESS, MIB, PUBLIC_OR_KEYLESS, Routes
+from app.api.openapi import AS_SET
 from app.api.problems import Problem, problem
 from app.api.request_context import context_of
 from app.api.schemas import BatchRequest, PredictRequest, ReadRequest, TablesRequest
@@ -12,7 +12,7 @@ from app.serving import answering
 from app.serving.replies import FieldReply, FormReply, Prediction, TablesReply
 from model.limits import MAX_BYTES
 
-router = guarded_router("/api/v1", "recognition")
+routes = Routes("/api/v1", "recognition")
 
 MAX_REQUEST_BYTES = MAX_BYTES * 3 // 2  # the largest image as base64, with options
 MAX_BATCH_BYTES = 128 * MIB
@@ -38,16 +38,14 @@ class BatchReply(BaseModel):
     results: list[Prediction | ItemError]
 
 
-@router.post("/predict", response_model_exclude_unset=True)
-@allow(Role.PUBLIC, keyless=True, max_bytes=MAX_REQUEST_BYTES)
+@routes.post("/predict", PUBLIC_OR_KEYLESS.up_to(MAX_REQUEST_BYTES), **AS_SET)
 async def predict(request: Request, body: Annotated[PredictRequest, DIGIT_EXAMPLES]) -> Prediction:
     """Read one digit from an image, strokes or prepared pixels."""
     context = context_of(request)
     return await answering.predict(context.service, body.submission(), body, context.requester)
 
 
-@router.post("/predict/batch", response_model_exclude_unset=True)
-@allow(Role.CLIENT, keyless=True, max_bytes=MAX_BATCH_BYTES)
+@routes.post("/predict/batch", CLIENT_OR_KEYLESS.up_to(MAX_BATCH_BYTES), **AS_SET)
 async def predict_batch(
     request: Request, body: Annotated[BatchRequest, BATCH_EXAMPLES]
 ) -> BatchReply:
@@ -60,8 +58,7 @@ async def predict_batch(
     )
 
 
-@router.post("/read", response_model_exclude_unset=True)
-@allow(Role.PUBLIC, keyless=True, max_bytes=MAX_REQUEST_BYTES)
+@routes.post("/read", PUBLIC_OR_KEYLESS.up_to(MAX_REQUEST_BYTES), **AS_SET)
 async def read(
     request: Request, body: Annotated[ReadRequest, NUMBER_EXAMPLES]
 ) -> FieldReply | FormReply:
@@ -70,8 +67,7 @@ async def read(
     return await answering.read(context.service, body.submission(), body, context.requester)
 
 
-@router.post("/tables", response_model_exclude_unset=True)
-@allow(Role.CLIENT, keyless=True, max_bytes=MAX_REQUEST_BYTES)
+@routes.post("/tables", CLIENT_OR_KEYLESS.up_to(MAX_REQUEST_BYTES), **AS_SET)
 async def read_tables(request: Request, body: TablesRequest) -> TablesReply:
     """Find the ruled tables on a page, and read every cell."""
     context = context_of(request)

@@ -4,14 +4,13 @@ from typing import Annotated
 from fastapi import Query
 from pydantic import BaseModel, Field
 
-from app.api.access import Role
-from app.api.guards import TheService, allow, guarded_router
+from app.api.guards import REVIEWER, Routes, TheService
 from app.api.paging import Items, Paged, Paging, page_of
 from app.names import Name
 from app.store.entries import Entry
 from app.store.tallies import VersionCounts
 
-router = guarded_router("/api/v1", "review")
+routes = Routes("/api/v1", "review")
 
 
 class QueueFilters(BaseModel, frozen=True):
@@ -29,8 +28,7 @@ class Claim(QueueFilters, extra="forbid"):
     limit: int = Field(20, ge=1, le=200)
 
 
-@router.get("/review")
-@allow(Role.REVIEWER)
+@routes.get("/review", REVIEWER)
 async def review_queue(
     service: TheService, search: Annotated[QueueSearch, Query()]
 ) -> Paged[Entry]:
@@ -47,8 +45,7 @@ async def review_queue(
     return await page_of(service.database, find, search, lambda e: f"{e.review_rank!r}_{e.id}")
 
 
-@router.post("/review/claims")
-@allow(Role.REVIEWER)
+@routes.post("/review/claims", REVIEWER)
 async def claim_entries(service: TheService, body: Claim) -> Items[Entry]:
     """The head of the queue, less what other reviewers hold. It is held for five minutes."""
     claim = partial(
@@ -57,8 +54,7 @@ async def claim_entries(service: TheService, body: Claim) -> Items[Entry]:
     return Items(items=await service.database.run(claim, body.reviewer, body.batch, body.limit))
 
 
-@router.get("/statistics")
-@allow(Role.REVIEWER)
+@routes.get("/statistics", REVIEWER)
 async def statistics(service: TheService) -> Items[VersionCounts]:
     """For each model version in the log: volume, share accepted, and error among the reviewed."""
     return Items(items=await service.database.run(service.store.tallies.by_version))

@@ -1,11 +1,11 @@
 from functools import partial
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import Path, Query, Response
 
-from app.api.access import Caller, Role
-from app.api.guards import TheCaller, TheService, allow, guarded_router
-from app.api.openapi import files
+from app.api.access import Caller
+from app.api.guards import ADMIN, CLIENT, REVIEWER, Routes, TheCaller, TheService
+from app.api.openapi import file_reply
 from app.api.paging import Id, Paged, Paging, download, page_of
 from app.exports.downloads import MEDIA_TYPES, Sheets, Style, sheets_file
 from app.exports.summary import BatchSummary
@@ -14,7 +14,7 @@ from app.serving.service import Service
 from app.store.batches import StoredBatch
 from app.store.tallies import Batch
 
-router = guarded_router("/api/v1", "sheets")
+routes = Routes("/api/v1", "sheets")
 
 
 class BatchSearch(Paging):
@@ -25,14 +25,10 @@ class BatchStyle(Style):
     batch: Name
 
 
-DOWNLOAD: dict[str, Any] = {
-    "response_class": Response,
-    "responses": files(MEDIA_TYPES["csv"], MEDIA_TYPES["xlsx"], json=Sheets | BatchSummary),
-}
+DOWNLOAD = file_reply(MEDIA_TYPES["csv"], MEDIA_TYPES["xlsx"], json=Sheets | BatchSummary)
 
 
-@router.get("/batches")
-@allow(Role.REVIEWER)
+@routes.get("/batches", REVIEWER)
 async def list_batches(service: TheService, asked: Annotated[BatchSearch, Query()]) -> Paged[Batch]:
     """Batches, newest first, with how far their reading and their review have come.
 
@@ -42,15 +38,13 @@ async def list_batches(service: TheService, asked: Annotated[BatchSearch, Query(
     return await page_of(service.bulk_database, find, asked, lambda batch: batch.first_id)
 
 
-@router.delete("/batches/{name:path}", status_code=204)
-@allow(Role.ADMIN)
+@routes.delete("/batches/{name:path}", ADMIN, status_code=204)
 async def delete_batch(service: TheService, name: Annotated[Name, Path()]) -> None:
     """Delete its uploads, pages, entries and labels."""
     await service.bulk_database.run(service.store.erasure.batch, name)
 
 
-@router.get("/sheets", **DOWNLOAD)
-@allow(Role.REVIEWER)
+@routes.get("/sheets", REVIEWER, **DOWNLOAD)
 async def export_sheets(
     service: TheService, caller: TheCaller, asked: Annotated[BatchStyle, Query()]
 ) -> Response:
@@ -61,8 +55,7 @@ async def export_sheets(
     return await _download(service, caller, asked.batch, asked)
 
 
-@router.get("/documents/{id}/sheets", **DOWNLOAD)
-@allow(Role.CLIENT)
+@routes.get("/documents/{id}/sheets", CLIENT, **DOWNLOAD)
 async def export_own_sheets(
     service: TheService, caller: TheCaller, id: Id, style: Annotated[Style, Query()]
 ) -> Response:

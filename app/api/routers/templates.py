@@ -3,10 +3,9 @@ from typing import Annotated
 from fastapi import Path, Query, Request, Response
 from pydantic import BaseModel, Field
 
-from app.api.access import Role
 from app.api.bodies import uploaded_file
-from app.api.guards import MIB, TheCaller, TheService, allow, guarded_router
-from app.api.openapi import file_body, files
+from app.api.guards import CLIENT, MIB, Routes, TheCaller, TheService
+from app.api.openapi import file_body, file_reply
 from app.api.paging import Items, attachment
 from app.api.routers.recognition import MAX_REQUEST_BYTES
 from app.api.submissions import InkBody
@@ -24,7 +23,7 @@ from model.limits import PAGE_SIDE
 from model.pages.templates.proposals import propose_fields
 from model.pages.templates.template import Template
 
-router = guarded_router("/api/v1/templates", "templates")
+routes = Routes("/api/v1/templates", "templates")
 
 MAX_ROSTER_BYTES = 16 * MIB
 
@@ -54,8 +53,7 @@ class ProposedField(BaseModel):
     boxes: int | None = Field(description="Of a comb.")
 
 
-@router.post("", status_code=201)
-@allow(Role.CLIENT, max_bytes=MAX_REQUEST_BYTES)
+@routes.post("", CLIENT.up_to(MAX_REQUEST_BYTES), status_code=201)
 async def add_template(
     service: TheService, caller: TheCaller, body: TemplateRequest
 ) -> TemplateVersion:
@@ -65,8 +63,7 @@ async def add_template(
     return await service.bulk_database.run(add, body.name, caller.owner, template, file)
 
 
-@router.post("/proposals")
-@allow(Role.CLIENT, max_bytes=MAX_REQUEST_BYTES)
+@routes.post("/proposals", CLIENT.up_to(MAX_REQUEST_BYTES))
 async def propose(service: TheService, body: PageRequest) -> Items[ProposedField]:
     """Find the boxes, cells, combs and underlines of an upright sheet. Nothing is stored."""
     data = body.submission().content
@@ -84,8 +81,7 @@ async def propose(service: TheService, body: PageRequest) -> Items[ProposedField
     )
 
 
-@router.get("")
-@allow(Role.CLIENT)
+@routes.get("", CLIENT)
 async def list_templates(service: TheService, caller: TheCaller) -> Items[TemplateVersion]:
     """Every version, by name and then newest first."""
     return Items(
@@ -93,21 +89,18 @@ async def list_templates(service: TheService, caller: TheCaller) -> Items[Templa
     )
 
 
-@router.get("/{name}")
-@allow(Role.CLIENT)
+@routes.get("/{name}", CLIENT)
 async def get_template(service: TheService, caller: TheCaller, name: Reference) -> TemplateVersion:
     return await service.database.run(service.store.templates.find, name, caller.write_scope)
 
 
-@router.delete("/{name}", status_code=204)
-@allow(Role.CLIENT)
+@routes.delete("/{name}", CLIENT, status_code=204)
 async def delete_template(service: TheService, caller: TheCaller, name: Reference) -> None:
     """A bare name deletes all its versions. Sheets that have been read stay as they are."""
     await service.bulk_database.run(service.store.templates.delete, name, caller.write_scope)
 
 
-@router.get("/{name}/file", response_class=Response, responses=files("application/zip"))
-@allow(Role.CLIENT)
+@routes.get("/{name}/file", CLIENT, **file_reply("application/zip"))
 async def export_template(service: TheService, caller: TheCaller, name: Reference) -> Response:
     """The one file that `inkdigit read --template` takes, and that can be posted elsewhere."""
     version = await get_template(service, caller, name)
@@ -116,8 +109,7 @@ async def export_template(service: TheService, caller: TheCaller, name: Referenc
     return Response(file, headers=attachment(f"{version.name}.ink"), media_type="application/zip")
 
 
-@router.get("/{name}/picture", response_class=Response, responses=files("image/png"))
-@allow(Role.CLIENT)
+@routes.get("/{name}/picture", CLIENT, **file_reply("image/png"))
 async def get_template_picture(service: TheService, caller: TheCaller, name: Reference) -> Response:
     """In grey, with its fields blanked. It may be smaller than the template's `size`."""
     template = await _loaded(service, await get_template(service, caller, name))
@@ -125,15 +117,15 @@ async def get_template_picture(service: TheService, caller: TheCaller, name: Ref
     return Response(png, media_type="image/png")
 
 
-@router.get("/{name}/rosters")
-@allow(Role.CLIENT)
+@routes.get("/{name}/rosters", CLIENT)
 async def get_rosters(service: TheService, caller: TheCaller, name: Reference) -> dict[str, Roster]:
     """By region, with their rows."""
     return dict((await _loaded(service, await get_template(service, caller, name))).rosters)
 
 
-@router.post("/{name}/rosters", status_code=201, openapi_extra=file_body())
-@allow(Role.CLIENT, max_bytes=MAX_ROSTER_BYTES)
+@routes.post(
+    "/{name}/rosters", CLIENT.up_to(MAX_ROSTER_BYTES), status_code=201, openapi_extra=file_body()
+)
 async def add_roster(
     service: TheService,
     caller: TheCaller,
@@ -143,7 +135,7 @@ async def add_roster(
     column: IdColumn = None,
 ) -> TemplateVersion:
     """Make a new version, in which a field's choices are the ids of this CSV or xlsx file."""
-    _, data = await uploaded_file(request)
+    data = (await uploaded_file(request)).content
     version = await get_template(service, caller, name)
     roster = await service.long_work.run(read_roster, data, column)
     template = (await _loaded(service, version)).with_roster(region, roster)

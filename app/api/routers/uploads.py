@@ -3,9 +3,8 @@ from typing import Annotated
 
 from fastapi import Query, Request, Response
 
-from app.api.access import Role
-from app.api.guards import MIB, TheCaller, TheService, allow, guarded_router
-from app.api.openapi import files
+from app.api.guards import CLIENT, MIB, Routes, TheCaller, TheService
+from app.api.openapi import file_reply
 from app.api.paging import Id, Paged, Paging, page_of
 from app.api.request_context import context_of
 from app.api.schemas import UploadRequest
@@ -17,7 +16,7 @@ from model.errors import TooLarge
 from model.files.archives import unpacked_size
 from model.schema import Page
 
-router = guarded_router("/api/v1", "documents")
+routes = Routes("/api/v1", "documents")
 
 MAX_UPLOAD_BYTES = 200 * MIB  # below the default budget, so that it shuts out no other request
 
@@ -26,8 +25,7 @@ class UploadSearch(Paging):
     batch: Name | None = None
 
 
-@router.post("/documents", status_code=202)
-@allow(Role.CLIENT, max_bytes=MAX_UPLOAD_BYTES)
+@routes.post("/documents", CLIENT.up_to(MAX_UPLOAD_BYTES), status_code=202)
 async def post_document(
     service: TheService, caller: TheCaller, request: Request, body: UploadRequest
 ) -> Upload:
@@ -48,8 +46,7 @@ async def post_document(
     )
 
 
-@router.get("/documents")
-@allow(Role.CLIENT)
+@routes.get("/documents", CLIENT)
 async def list_documents(
     service: TheService, caller: TheCaller, search: Annotated[UploadSearch, Query()]
 ) -> Paged[Upload]:
@@ -58,8 +55,7 @@ async def list_documents(
     return await page_of(service.bulk_database, find, search)
 
 
-@router.get("/piles")
-@allow(Role.CLIENT)
+@routes.get("/piles", CLIENT)
 async def list_piles(
     service: TheService, caller: TheCaller, search: Annotated[UploadSearch, Query()]
 ) -> Paged[UploadedBatch]:
@@ -68,8 +64,7 @@ async def list_piles(
     return await page_of(service.bulk_database, find, search, lambda batch: batch.document)
 
 
-@router.get("/documents/{id}")
-@allow(Role.CLIENT)
+@routes.get("/documents/{id}", CLIENT)
 async def get_document(
     service: TheService,
     caller: TheCaller,
@@ -80,23 +75,20 @@ async def get_document(
     return await service.bulk_database.run(get, id, caller.read_scope, with_pages=pages)
 
 
-@router.delete("/documents/{id}", status_code=204)
-@allow(Role.CLIENT)
+@routes.delete("/documents/{id}", CLIENT, status_code=204)
 async def delete_document(service: TheService, caller: TheCaller, id: Id) -> None:
     """Cancel what is still unread, and delete its pages with their entries and labels."""
     await service.bulk_database.run(service.store.uploads.get, id, caller.write_scope)
     await service.bulk_database.run(service.store.erasure.upload, id)
 
 
-@router.get("/pages/{id}")
-@allow(Role.CLIENT)
+@routes.get("/pages/{id}", CLIENT)
 async def get_page(service: TheService, caller: TheCaller, id: Id) -> Page:
     """An entry's `sheet` is its page's id."""
     return await service.database.run(service.store.pages.get, id, caller.read_scope)
 
 
-@router.get("/pages/{id}/picture", response_class=Response, responses=files("image/jpeg"))
-@allow(Role.CLIENT)
+@routes.get("/pages/{id}/picture", CLIENT, **file_reply("image/jpeg"))
 async def get_page_picture(service: TheService, caller: TheCaller, id: Id) -> Response:
     """In grey, and perhaps smaller than the `size` that its fields' corners are measured in."""
     await get_page(service, caller, id)
@@ -104,8 +96,7 @@ async def get_page_picture(service: TheService, caller: TheCaller, id: Id) -> Re
     return Response(jpeg, media_type="image/jpeg")
 
 
-@router.delete("/pages/{id}", status_code=204)
-@allow(Role.CLIENT)
+@routes.delete("/pages/{id}", CLIENT, status_code=204)
 async def delete_page(service: TheService, caller: TheCaller, id: Id) -> None:
     """Take it out of its batch, with its entries and labels."""
     await service.database.run(service.store.pages.get, id, caller.write_scope)

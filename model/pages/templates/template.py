@@ -10,7 +10,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, Field, ValidationError
 
 from model.digests import digest_of
-from model.errors import BadInput, TooLarge
+from model.errors import BadInput, TooLarge, finding
 from model.files.archives import ZIP_ERRORS, read_member
 from model.files.images import Picture, decode
 from model.files.png import encode_png
@@ -139,8 +139,7 @@ def _described(text: bytes) -> _Description:
         first = error.errors()[0]
         if first["loc"] == ("format_version",):
             raise _bad("The template was made by a later release. Upgrade inkdigit.") from error
-        place = ".".join(map(str, (_DESCRIPTION, *first["loc"])))
-        raise _bad(f"The template is invalid: {place}: {first['msg']}.") from error
+        raise _bad(f"The template's {_DESCRIPTION} is invalid: {finding(first)}.") from error
 
 
 def _check_sums(sums: Sequence[Sum], regions: Mapping[str, Region]) -> None:

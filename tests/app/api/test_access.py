@@ -5,7 +5,7 @@ import pytest
 from fastapi.routing import APIRoute, iter_route_contexts
 
 from app.api.factory import create_routes
-from app.api.guards import GuardedRoute, guarded_router
+from app.api.guards import GuardedRoute, Routes
 from app.api.routers.inference import EXAMPLE
 from app.logs import JsonFormatter
 from app.serving.service import Service
@@ -98,8 +98,8 @@ def test_every_route_has_a_rule():
 
 
 def test_a_route_without_a_rule_cannot_be_made():
-    with pytest.raises(TypeError, match="no access rule"):
-        guarded_router("", "new").get("/new")(lambda: None)
+    with pytest.raises(TypeError, match="rule"):
+        Routes("", "new").get("/new")(lambda: None)
 
 
 @pytest.mark.parametrize(("method", "path"), ROUTES)

@@ -77,8 +77,8 @@ def test_a_rate_limit_holds_over_all_processes_and_for_that_key_alone(http, else
 def test_each_minute_is_counted_afresh(store):
     key = store.keys.add(NewKey(name="busy"))
     with patch("app.store.keys.WINDOW_SECONDS", -1):
-        assert [store.keys.count_request(key.id).requests for _ in range(2)] == [1, 1]
-    assert [store.keys.count_request(key.id).requests for _ in range(2)] == [1, 2]
+        assert [store.keys.count_request(key.id)[0] for _ in range(2)] == [1, 1]
+    assert [store.keys.count_request(key.id)[0] for _ in range(2)] == [1, 2]
 
 
 def test_a_public_key_works_from_its_origins_alone(http):
