@@ -3,10 +3,14 @@ import os
 import shutil
 import tempfile
 from contextlib import ExitStack
+from functools import cache
 from unittest.mock import patch
 
 import pytest
 
+from model.data import mnist
+from model.progress import finish
+from model.synthesis.strings.writers import gather
 from tests.support.postgres import Postgres
 from tests.support.processes import PATIENT, RunningService, RunningWorker
 from tests.support.requirements import lacking
@@ -86,6 +90,25 @@ def hasty_compiler():
     jax.config.update("jax_disable_most_optimizations", True)
     yield
     jax.config.update("jax_disable_most_optimizations", False)
+
+
+@cache
+def _sample_writers():
+    return finish(gather(mnist.sample(), None))
+
+
+@pytest.fixture(scope="module")
+def sample_writers():
+    """Every training of a reader is given the bundled sample's writers, gathered only once."""
+    split = _sample_writers()
+
+    def gathered(digits, train_dir):
+        assert (len(digits), train_dir) == (len(mnist.sample()), None)
+        yield from ()
+        return split
+
+    with patch("model.synthesis.strings.writers.gather", gathered):
+        yield
 
 
 @pytest.fixture(scope="session")

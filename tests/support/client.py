@@ -1,6 +1,15 @@
+import httpx
+
 from app.admin_key import ensure_admin_key
 from app.settings import Settings
-from tests.support.waiting import until
+from tests.support.waiting import PATIENCE, until
+
+
+def plain_http(url, headers=None):
+    """A client for loopback. It loads no certificates, which is most of the work of making one."""
+    return httpx.Client(
+        base_url=url, headers=headers, timeout=PATIENCE, trust_env=False, verify=False
+    )
 
 
 class Client:

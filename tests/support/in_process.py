@@ -4,7 +4,6 @@ import socket
 from contextlib import ExitStack
 from threading import Event, Thread
 
-import httpx
 from starlette.testclient import TestClient
 
 from app.api.factory import create_app
@@ -12,9 +11,9 @@ from app.api.server import server_for
 from app.bootstrap import migrate
 from app.jobs.worker import work
 from app.settings import Settings
-from tests.support.client import Client
+from tests.support.client import Client, plain_http
 from tests.support.processes import PATIENT
-from tests.support.waiting import PATIENCE, until
+from tests.support.waiting import until
 
 
 class InProcess(ExitStack, Client):
@@ -56,14 +55,7 @@ class ListeningService(InProcess):
         (thread := Thread(target=server.run, args=([listener],))).start()
         self.callback(thread.join)
         self.callback(setattr, server, "should_exit", True)
-        self.http = self.enter_context(
-            httpx.Client(
-                base_url=self.url,
-                headers=self.sign_in(home, settings),
-                timeout=PATIENCE,
-                trust_env=False,
-            )
-        )
+        self.http = self.enter_context(plain_http(self.url, self.sign_in(home, settings)))
         if worker:
             self.start_worker()
 

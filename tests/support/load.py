@@ -6,8 +6,9 @@ from threading import Event, Thread
 
 import httpx
 
+from tests.support.client import plain_http
 from tests.support.samples import PIXELS
-from tests.support.waiting import PATIENCE, until
+from tests.support.waiting import until
 
 
 @dataclass
@@ -48,7 +49,7 @@ class Load:
         until(lambda: sum(o.status == 200 and o.sent > now for o in self.outcomes) >= count)
 
     def _run(self, url, body, pause):
-        with httpx.Client(base_url=url, timeout=PATIENCE, trust_env=False) as http:
+        with plain_http(url) as http:
             while not self._stop.wait(pause):
                 sent = time.monotonic()
                 try:

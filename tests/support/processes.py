@@ -11,10 +11,8 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-import httpx
-
-from tests.support.client import Client
-from tests.support.waiting import PATIENCE, free_port, until
+from tests.support.client import Client, plain_http
+from tests.support.waiting import free_port, until
 
 ROOT = Path(__file__).parents[2]
 # A test machine may be slow. Tests of these deadlines set their own.
@@ -89,9 +87,7 @@ class RunningService(Process, Client):
         self.home, self.settings = Path(home), settings
         self.url = f"http://127.0.0.1:{settings['port']}"
         headers = self.sign_in(home, settings)
-        self.http = httpx.Client(
-            base_url=self.url, headers=headers, timeout=PATIENCE, trust_env=False
-        )
+        self.http = plain_http(self.url, headers)
         call = f"serve(load_settings(), worker={worker})"
         super().__init__("app.supervisor", call, environment(home, **settings))
 

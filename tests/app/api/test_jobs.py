@@ -110,7 +110,7 @@ def test_an_uploaded_set_can_be_trained_on_and_deleted(api, http):
     refused(http.get(path), 404)
 
 
-def test_a_job_trains_a_reader_from_string_labels_and_it_serves(local):
+def test_a_job_trains_a_reader_from_string_labels_and_it_serves(local, sample_writers):
     http, name = local.http, unique("own-reader")
     numbers = f"{json.dumps({'label': '71', 'strokes': SEVENTY_ONE})}\n" * 20
     dataset = ok(http.post(DATASETS, content=numbers), 201)["id"]

@@ -15,7 +15,7 @@ from model.training.events import PassDone
 from model.training.run import train
 from model.training.sources import Sources
 
-pytestmark = pytest.mark.usefixtures("hasty_compiler")
+pytestmark = pytest.mark.usefixtures("hasty_compiler", "sample_writers")
 
 SMALL = {"maps": [8, 16, 16, 16, 32, 32]}
 
