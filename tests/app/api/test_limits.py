@@ -11,7 +11,7 @@ import pytest
 
 from app.api import guards, server
 from model import allowance
-from model.reading import reader
+from model.reading import recogniser
 from tests.support.forms import as_json, sheet
 from tests.support.in_process import ListeningService
 from tests.support.replies import metric, ok, refused
@@ -123,19 +123,19 @@ def regions(how_many):
 
 
 def test_pages_hold_up_no_small_read_and_are_dropped_with_their_callers(listening, monkeypatch):
-    begun, calls, place = Semaphore(0), count(), reader.place
+    begun, calls, window_on = Semaphore(0), count(), recogniser.window_on
 
-    def slowly(field):
-        if field.name:
+    def slowly(source, corners):
+        if corners:
             next(calls)
             begun.release()
             until(lambda: allowance.current.get().abandoned, "the caller to be missed")
-        return place(field)
+        return window_on(source, corners)
 
     def dropped():
         return metric(listening.http, "inkdigit_requests_total", status="408")
 
-    monkeypatch.setattr(reader, "place", slowly)
+    monkeypatch.setattr(recogniser, "window_on", slowly)
     body = json.dumps(regions(48)).encode()
     request = HEAD + b"Content-Length: %d\r\n\r\n%s" % (len(body), body)
     with connect(listening, request) as first:
@@ -148,13 +148,13 @@ def test_pages_hold_up_no_small_read_and_are_dropped_with_their_callers(listenin
 
 
 def test_a_request_is_refused_once_its_work_is_spent(listening, monkeypatch):
-    fields, place = [], reader.place
+    fields, window_on = [], recogniser.window_on
 
-    def costly(field):
-        fields.append(field)
+    def costly(source, corners):
+        fields.append(corners)
         allowance.current.get().spent += 400
-        return place(field)
+        return window_on(source, corners)
 
-    monkeypatch.setattr(reader, "place", costly)
+    monkeypatch.setattr(recogniser, "window_on", costly)
     problem = refused(listening.http.post("/api/v1/read", json=regions(48)), 413)
     assert (problem["code"], len(fields)) == ("too_much_work", 3)
