@@ -9,7 +9,7 @@ from model.arrays import Floats
 from model.nets.alphabet import FULL
 from model.nets.codes import digit_codes, parse_codes
 from model.nets.layers import Params, scaled_tanh
-from model.nets.reader_architecture import Layer, ReaderNet, View
+from model.nets.reader_architecture import CODE_SIZE, Layer, ReaderNet, View
 
 # In training, a penalty is a distance over this, which puts codes ten to twenty nats apart.
 DISTANCE_PER_NAT = 8.0
@@ -34,8 +34,19 @@ _FURTHER_CODES = """
 
 def codes(alphabet: str) -> Floats:
     """[classes, 84]"""
-    every = np.concatenate([digit_codes(), parse_codes(_FURTHER_CODES)])
+    every = np.concatenate([digit_codes(), parse_codes(_FURTHER_CODES), _hadamard_codes()])
     return every[[FULL.index(symbol) for symbol in alphabet]]
+
+
+def _hadamard_codes() -> Floats:
+    """For the symbols that have no picture: rows of Paley's Hadamard matrix of order 84.
+
+    Any two differ in half their bits. A picture of ( would lie close to that of 1.
+    """
+    prime = CODE_SIZE - 1
+    squares = np.isin(np.arange(prime), np.arange(1, prime) ** 2 % prime)
+    rows = [np.append(np.roll(squares, shift), True) for shift in range(prime)]
+    return np.where(rows, 1, -1).astype(np.float32)
 
 
 def initial(net: ReaderNet, rng: np.random.Generator, view: View = "strip") -> dict[str, Floats]:

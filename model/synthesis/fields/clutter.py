@@ -24,6 +24,16 @@ _WATERMARK_INKS = (
     (1.1, 0.7, 0.3),
     (0.6, 0.6, 0.6),
 )
+_HIGHLIGHTER_INKS = np.array(
+    [
+        (0.02, 0.06, 1.2),
+        (0.02, 0.06, 1.2),
+        (0.6, 0.05, 0.9),
+        (0.03, 0.8, 0.35),
+        (0.02, 0.4, 1.1),
+        (0.8, 0.2, 0.05),
+    ]
+)
 _LETTERING = "ACDEFGHIKLMNOPRSTUVY  "
 
 
@@ -31,6 +41,7 @@ class Sheet(NamedTuple):
     canvas: Canvas
     written: Floats  # the pen's coverage
     strength: float  # of its ink
+    bounds: Floats  # the field's writing: left, top, right and bottom, in pixels
 
     def blank(self) -> Floats:
         return np.zeros(self.canvas.shape, np.float32)
@@ -111,7 +122,11 @@ def _ornament(height: float, dice: Random) -> Pixels:
 def show_through(sheet: Sheet, dice: Random, rng: Generator) -> Floats:
     """Writing on the other side, or an entry that was rubbed out."""
     ghost = np.roll(sheet.written[:, ::-1], sheet.anywhere(dice), axis=(1, 0))
-    faint = blur(ghost, sheet.canvas.unit * dice.uniform(0.04, 0.1))
+    return through_paper(ghost, sheet, dice, rng)
+
+
+def through_paper(ghost: Floats, sheet: Sheet, dice: Random, rng: Generator) -> Floats:
+    faint = blur(ghost, sheet.canvas.unit * dice.uniform(0.035, 0.1))
     return tinted(faint, min(sheet.strength, 0.7) * dice.uniform(0.08, 0.25) * colour(rng))
 
 
@@ -130,14 +145,58 @@ def shaded_band(sheet: Sheet, dice: Random, rng: Generator) -> Floats:
     return tinted(band, dice.uniform(0.05, 0.45) * colour(rng))
 
 
-def blot(sheet: Sheet, dice: Random, rng: Generator) -> Floats:
-    """Spilt ink or a punched hole, which may hide a character."""
-    marks, radius = sheet.blank(), sheet.canvas.unit * dice.uniform(0.25, 0.5)
-    rows, columns = np.nonzero(sheet.written > 0.3)
-    hit = dice.randrange(len(rows)) if len(rows) else None
-    x, y = sheet.anywhere(dice) if hit is None else (int(columns[hit]), int(rows[hit]))
-    cv2.circle(marks, (x, y), round(radius), 1, -1)
-    return tinted(blur(marks, 0.8), 2.5 * colour(rng))
+def coloured_row(sheet: Sheet, dice: Random, rng: Generator) -> Floats:
+    """A printed band under the whole of the writing, which may be darker than the pen."""
+    band, (_, top, _, bottom) = sheet.blank(), sheet.bounds
+    above, below = (sheet.canvas.unit * dice.uniform(0, 0.7) for _ in range(2))
+    band[max(round(top - above), 0) : max(round(bottom + below), 0)] = 1
+    ink = np.array([dice.uniform(0.15, 1) for _ in range(3)]) if dice.random() < 0.7 else np.ones(3)
+    return tinted(band, spread(rng, 0.2, 1.3) * ink)
+
+
+def highlighter(sheet: Sheet, dice: Random, rng: Generator) -> Floats:
+    """One or two strokes of a marker over the writing; grey, as a copier leaves it, at times."""
+    marks, height = sheet.blank(), sheet.canvas.unit
+    left, top, right, bottom = sheet.bounds
+    for _ in range(dice.choice((1, 1, 2))):
+        x = left - height * dice.uniform(-0.2, 1.5), right + height * dice.uniform(-0.2, 1.5)
+        middle, half = (
+            dice.gauss((top + bottom) / 2, 0.15 * height),
+            dice.uniform(0.3, 0.9) * height,
+        )
+        tilt = dice.gauss(0, 0.08 * height)
+        corners = [
+            (x[0], -half - tilt),
+            (x[1], -half + tilt),
+            (x[1], half + tilt),
+            (x[0], half - tilt),
+        ]
+        stroke = sheet.blank()
+        cv2.fillConvexPoly(stroke, np.add(corners, (0, middle)).astype(np.int32), 1)
+        marks += stroke * dice.uniform(0.4, 1)
+    ink = _HIGHLIGHTER_INKS[dice.randrange(len(_HIGHLIGHTER_INKS))]
+    ink = np.full(3, 0.3) if dice.random() < 0.15 else ink * dice.uniform(0.6, 1.6)
+    return tinted(blur(marks * wear(sheet.canvas.shape, 2 * height, rng), 0.7), ink)
+
+
+def streak(sheet: Sheet, dice: Random, rng: Generator) -> Floats:
+    """Dirt on a feeder's glass draws a straight line along the whole page."""
+    marks, upright = sheet.blank(), dice.random() < 0.7
+    for _ in range(dice.choice((1, 1, 2, 3))):
+        (x, y), width = sheet.anywhere(dice), math.ceil(sheet.canvas.unit * spread(rng, 0.02, 0.14))
+        marks[np.s_[:, x : x + width] if upright else np.s_[y : y + width]] = dice.uniform(0.3, 1)
+    return tinted(blur(marks, 0.6), sheet.strength * spread(rng, 0.3, 1.5) * colour(rng))
+
+
+def cup_ring(sheet: Sheet, dice: Random, rng: Generator) -> Floats:
+    """The brown arc that a wet cup leaves."""
+    marks, height = sheet.blank(), sheet.canvas.unit
+    (x, y), radius, angle = sheet.anywhere(dice), 6 * height, dice.uniform(0, 2 * math.pi)
+    centre = round(x + radius * math.cos(angle)), round(y + radius * math.sin(angle))
+    cv2.circle(marks, centre, round(radius), 1, max(round(height * dice.uniform(0.1, 0.4)), 1))
+    return tinted(
+        blur(marks * wear(sheet.canvas.shape, height, rng), 1), np.array([0.3, 0.55, 0.9])
+    )
 
 
 def staple(sheet: Sheet, dice: Random, rng: Generator) -> Floats:
@@ -155,6 +214,9 @@ SHARES: dict[Stain, float] = {
     show_through: 0.1,
     dust: 0.2,
     shaded_band: 0.06,
+    coloured_row: 0.04,
+    highlighter: 0.06,
+    streak: 0.04,
 }
 # Never trained on, so that they show what the reader does with ink that it does not know.
-HELD_OUT: tuple[Stain, ...] = (blot, staple)
+HELD_OUT: tuple[Stain, ...] = (cup_ring, staple)

@@ -7,8 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from model.arrays import Floats
-from model.nets.alphabet import OTHER, PADDING, STRUCK
-from model.synthesis.strings import texts
+from model.nets.alphabet import FRACTIONS, OTHER, PADDING, STRUCK
+from model.synthesis.strings import fonts, texts
 from model.synthesis.strings.cursive import spline
 from model.synthesis.strings.hand import Hand, typeset
 from model.synthesis.strings.pen import bowed
@@ -32,6 +32,36 @@ def mark_or_count(hand: Hand) -> Writing:
     dice = hand.dice
     teen, digit = dice.randint(10, 21), dice.randint(0, 9)
     return hand.write(str(dice.choice((1, 1, digit, digit, digit, teen, teen))))
+
+
+def qualified(hand: Hand) -> Writing:
+    return hand.write(texts.qualified(hand.dice))
+
+
+def with_fraction(hand: Hand) -> Writing:
+    """A half or quarters in small digits, stacked or slanted, mostly after a whole number."""
+    dice = hand.dice
+    [symbol] = dice.choices(FRACTIONS, (3, 1, 1))
+    size, slanted = dice.uniform(0.38, 0.68), dice.random() < 0.6
+    digits = ("12", "14", "34")[FRACTIONS.index(symbol)]
+    above, below = (hand.write(digit).moved(scale=size) for digit in digits)
+    if slanted:
+        lean, half = dice.uniform(0.12, 0.4), dice.uniform(0.45, 0.7)
+        y, gap = dice.uniform(0.15, 0.35), dice.uniform(0.02, 0.16)
+        above = above.centred(-above.width / 2 - gap, -y)
+        below = below.centred(below.width / 2 + gap, y)
+        bar = bowed((lean, -half), (-lean, half), dice)
+    else:
+        y, half = size / 2 + dice.uniform(0.04, 0.14), dice.uniform(0.18, 0.38)
+        above, below = above.centred(dice.gauss(0.03, 0.05), -y), below.centred(0, y)
+        tilt = dice.gauss(0.03, 0.04)
+        bar = bowed((-half, tilt), (half, -tilt), dice)
+    parts = (above + below).with_flourishes(bar).moved(0, dice.gauss(-0.02, 0.07))
+    fraction = replace(parts, lines=(Line(symbol, np.array([parts.bounds[::2]])),))
+    if dice.random() < 0.15:
+        return fraction
+    whole = hand.write(texts.digits(dice, dice.choice((1, 1, 2))))
+    return whole.followed_by(fraction, dice.uniform(0, 0.35))
 
 
 def gone_over(hand: Hand) -> Writing:
@@ -179,6 +209,20 @@ def line_through(hand: Hand) -> Writing:
     return Writing((-half, -0.5, half, 0.5), (Line(OTHER, np.array([[-half, half]])),), ([stroke],))
 
 
+def cancelling_z(hand: Hand) -> Writing:
+    """A corner of a Z that cancels several rows. Its arms run on far beyond a digit's size."""
+    dice = hand.dice
+    bar, drop = dice.uniform(1.6, 4.5), dice.uniform(3, 8)
+    corner, foot = (bar / 2, -0.3), (-bar / 2, drop)
+    strokes = [
+        bowed((-bar / 2, dice.gauss(-0.3, 0.1)), corner, dice, 0.01),
+        bowed(corner, foot, dice, 0.01),
+    ]
+    turn = dice.choice((1, 1, -1))  # the lower corner is the upper one, upside down
+    line = Line(OTHER, np.array([[-bar / 2, bar / 2]]))
+    return Writing((-bar / 2, -0.5, bar / 2, 0.5), (line,), ([turn * s for s in strokes],))
+
+
 def dash(hand: Hand) -> Writing:
     return hand.write("-")
 
@@ -207,13 +251,27 @@ def printed_words(hand: Hand, most: int = 2) -> Writing:
     return typeset(text, dice.choice(hand.writers.print_fonts), dice.uniform(0.85, 1.1))
 
 
+def foreign_print(hand: Hand) -> Writing:
+    dice = hand.dice
+    font = dice.choice(fonts.for_other_alphabets())
+    return typeset(texts.foreign_word(dice), font, dice.uniform(0.8, 1.1))
+
+
+def unticked(hand: Hand) -> Writing:
+    """A printed circle or box that nobody has marked."""
+    dice = hand.dice
+    return typeset(dice.choice("○○◯□☐"), dice.choice(fonts.for_other_alphabets()))
+
+
 SHARES: dict[Callable[[Hand], Writing], float] = {
     number: 45,
     short_number: 5,
     lone_digit: 7,
+    qualified: 23,
+    with_fraction: 10,
     gone_over: 3,
     raised_cents: 4,
-    circled: 3.2,
+    circled: 4,
     underlined: 2,
     stacked_fraction: 3,
     struck_out: 8,
@@ -227,6 +285,8 @@ SHARES: dict[Callable[[Hand], Writing], float] = {
     with_unit: 2,
     printed_number: 2.5,
     printed_words: 2,
+    foreign_print: 1.5,
+    unticked: 1.2,
 }
 
 

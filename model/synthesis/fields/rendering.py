@@ -47,13 +47,13 @@ def shoot(scene: Scene, height: float, dice: Random, stains: Sequence[clutter.St
     if nib and scene.setting != "drawing":  # a broad nib is wider one way than the other
         written = np.asarray(cv2.dilate(written, np.eye(2 + (pen > 2), dtype=np.uint8)), np.uint8)
 
+    lines = Writing(scene.own.bounds, scene.own.lines).moved(-left, -top, height).lines
     if scene.setting == "drawing":
         pixels = ~halve(np.maximum(written, printed))
     else:
         printed = np.maximum(printed, canvas.printed(scene.around))
         pixels = _on_paper(scene, canvas, written, printed, stains, dice, rng)
     shift = np.array([[1.0, 0, margin], [0, 1, margin], [0, 0, 1]])
-    lines = Writing(scene.own.bounds, scene.own.lines).moved(-left, -top, height).lines
     return Shot(Window(pixels, shift, *size, scene.boxed), lines, truth)
 
 
@@ -68,7 +68,7 @@ def _on_paper(
 ) -> Pixels:
     shape, height = canvas.shape, canvas.unit
     pen, tint = scene.pen * height, colour(rng)
-    faintest = 0.4 if scene.setting == "scan" else 0.16
+    faintest = 0.4 if scene.setting == "scan" else 0.12
     strength = max(paper.pen_strength(rng), faintest) * max(1 / pen, 1) ** 0.5
     coverage = _coverage(written)
     coverage /= max(float(coverage.max()), 0.4) ** 0.7
@@ -98,8 +98,13 @@ def _on_paper(
         3.5 if scene.own.width < 0.4 * (scene.box[2] - scene.box[0]) or not scene.own.lines else 1
     )
     usual = [stain for stain, share in clutter.SHARES.items() if dice.random() < often * share]
+    bounds = canvas.place(np.reshape(scene.own.bounds, (2, 2))).ravel() / ZOOM
+    sheet = clutter.Sheet(canvas, coverage, min(seen, 1.2), bounds)
     for stain in (*usual, *stains):
-        density += stain(clutter.Sheet(canvas, coverage, min(seen, 1.2)), dice, rng)
+        density += stain(sheet, dice, rng)
+    if scene.behind:
+        ghost = _coverage(canvas.written([scene.behind], max(round(pen * ZOOM), 1), dice))
+        density += clutter.through_paper(ghost[:, ::-1].copy(), sheet, dice, rng)
     if dice.random() < 0.07:  # out of focus
         density = blur(density, height * dice.uniform(0.03, 0.075))
     elif dice.random() < 0.06:  # the hand shook

@@ -1,11 +1,11 @@
 """Endless labelled samples for the reader's networks, cut out by the code that serves."""
 
 import math
-from collections.abc import Iterator, Sequence
-from itertools import count
+from collections.abc import Iterable, Iterator, Sequence
 from random import Random
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from model.arrays import Floats
@@ -16,22 +16,25 @@ from model.nets.alphabet import DIGITS
 from model.nets.ink_net import BLOCK, USUAL_HEIGHT
 from model.reading import strips
 from model.reading.trace import unroll
-from model.synthesis.fields import entries, scenes
+from model.synthesis.fields import blots, clutter, entries, scenes
 from model.synthesis.fields.rendering import Shot, shoot
+from model.synthesis.stationery import smooth_noise
 from model.synthesis.strings.hand import Hand
 from model.synthesis.strings.movement import move_pen
 from model.synthesis.strings.writers import Writers
 from model.synthesis.strings.writing import Line
 
 _LOOKS = 2  # at each shot, which costs nearly as much to make as to learn from
-_SHOWINGS = 2  # of each look, for the same reason
-_SHUFFLED = 2400  # samples are held back, so that those of one shot are seldom in one batch
+_SHOWINGS = 3  # of each look, for the same reason
+_BLOTTED = 0.04  # of the fields on paper
+_SHUFFLED = 800  # samples are held back, so that those of one shot are seldom in one batch
 
 
 class Written(NamedTuple):
     text: str
     strip: Floats  # [height, a multiple of four, channels]; or a trace
     spans: Floats | None = None  # each symbol's first and last column, if those are known
+    unmarked: bool = False  # the text leaves out any separators and dashes
 
 
 class Surveyed(NamedTuple):
@@ -41,14 +44,21 @@ class Surveyed(NamedTuple):
 
 
 def of_strips(writers: Writers, dice: Random) -> Iterator[Written]:
-    waiting: list[Written] = []
-    for shots in count():
+    def of_one_field() -> list[Written]:
         scene = scenes.anywhere(Hand.at_random(writers, dice), most_margin=1)
-        shot = shoot(scene, dice.triangular(10, 32, 26), dice)
-        for line in dice.sample(shot.lines, min(len(shot.lines), 3)) or [_false_line(shot, dice)]:
-            looks = (_strip(shot, line, dice) for _ in range(_LOOKS))
-            waiting += [*filter(None, looks)] * _SHOWINGS
-        while len(waiting) > min(2 * shots, _SHUFFLED):
+        shot = _perhaps_blotted(scene, dice.triangular(10, 32, 26), dice)
+        lines = dice.sample(shot.lines, min(len(shot.lines), 3)) or [_false_line(shot, dice)]
+        looks = [strip_of(shot, line, dice) for line in lines for _ in range(_LOOKS)]
+        return [*filter(None, looks)] * _SHOWINGS
+
+    return (_varied(written, dice) for written in shuffled(iter(of_one_field, None), dice))
+
+
+def shuffled(groups: Iterable[list[Written]], dice: Random) -> Iterator[Written]:
+    waiting: list[Written] = []
+    for done, group in enumerate(groups):
+        waiting += group
+        while len(waiting) > min(done, _SHUFFLED):
             yield waiting.pop(dice.randrange(len(waiting)))
 
 
@@ -79,14 +89,43 @@ def of_overviews(writers: Writers, dice: Random) -> Iterator[Surveyed]:
         if (right - left) * (bottom - top) < 45 and dice.random() < 0.3:  # a second look
             height = dice.lognormvariate(math.log(20), 0.25)
         finer = max(dice.uniform(0.9, 1.3), min(12 / height, 1.8)) if height < 45 else 0.8
-        shot = shoot(scene, height * finer, dice)
-        overview = Overview(shot.window, 1 / finer)
-        ink = _true_ink(shot, overview.grid())
-        yield Surveyed(overview.features(), ink, true_votes(overview, shot.lines))
+        # These hide writing from the finder more than they hinder the reader.
+        tints = [dice.choice((clutter.highlighter, clutter.coloured_row))] * (dice.random() < 0.1)
+        yield overview_of(_perhaps_blotted(scene, height * finer, dice, tints), 1 / finer)
 
 
-def _strip(shot: Shot, line: Line, dice: Random) -> Written | None:
-    """Cut as the line finder would have it cut, which is a little off. None if it is illegible."""
+def overview_of(shot: Shot, zoom: float) -> Surveyed:
+    overview = Overview(shot.window, zoom)
+    ink = _true_ink(shot, overview.grid())
+    return Surveyed(overview.features(), ink, true_votes(overview, shot.lines))
+
+
+def _perhaps_blotted(
+    scene: scenes.Scene, height: float, dice: Random, stains: Sequence[clutter.Stain] = ()
+) -> Shot:
+    shot = shoot(scene, height, dice, stains)
+    on_paper = scene.setting != "drawing"
+    return blots.blotted(shot, dice) if on_paper and dice.random() < _BLOTTED else shot
+
+
+def _varied(written: Written, dice: Random) -> Written:
+    """A cheap change, so that no two showings of a strip are the same."""
+    height, width, _ = written.strip.shape
+    scale, shear = dice.gauss(1, 0.04), dice.gauss(0, 0.06)
+    middle = (height - 1) / 2
+    mapping = [(1, shear, -shear * middle), (0, scale, (1 - scale) * middle + dice.gauss(0, 0.5))]
+    y, x = np.indices((height, width), np.float32)
+    x, y = (a * x + b * y + c for a, b, c in mapping)
+    strip = cv2.remap(written.strip, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    strip[..., 0] *= dice.lognormvariate(0, 0.1)
+    return written._replace(strip=np.asarray(strip, np.float32))
+
+
+def strip_of(shot: Shot, line: Line, dice: Random, distortion: float = 0) -> Written | None:
+    """Cut as the line finder would have it cut, which is a little off. None if it is illegible.
+
+    `distortion` stretches, shears and bends the writing further; 1 makes it another hand's.
+    """
     error = dice.choice((0.5, 1, 1, 1.5))
     ends = np.array([line.left, line.right])
     ends += [side * dice.triangular(-0.35, 0.35, -0.1) * line.height for side in (-1, 1)]
@@ -97,14 +136,24 @@ def _strip(shot: Shot, line: Line, dice: Random) -> Written | None:
     astray = dice.gauss(0, 0.04 * error) + np.array([-1, 1]) * dice.gauss(0, 0.03 * error)
     height = line.height * dice.lognormvariate(0.03, 0.09 * error)
     baseline = Baseline(ends, line.y + line.rise * ends + astray * line.height, height)
-    grid = baseline.grid(dice.lognormvariate(0.02, 0.12), 1, dice.gauss(0, 0.08))
+    stretch = dice.lognormvariate(0.02, 0.12 + 0.05 * distortion)
+    grid = baseline.grid(stretch, 1, dice.gauss(0, 0.08 + 0.12 * distortion))
+    x = grid[0][len(grid[0]) // 2]
+    if distortion:
+        grid = _bent(grid, distortion * dice.uniform(0, 0.062) * height, dice)
     ink = _true_ink(shot, grid)
     strip = strips.cut(shot.window, grid, ink if line.text else _darkest(shot, grid))
     if set(line.text) & set(DIGITS) and not _is_legible(strip, ink):
         return None
     strip[..., 0] *= dice.lognormvariate(0, 0.15)
-    x = grid[0][len(strip) // 2]
     return Written(line.text, strip, np.interp(line.spans, x, np.arange(len(x)) + 0.5))
+
+
+def _bent(grid: Grid, reach: float, dice: Random) -> Grid:
+    """An elastic distortion, which moves each place by about `reach`."""
+    rng, grain = np.random.default_rng(dice.getrandbits(32)), dice.uniform(11, 22)
+    x, y = (axis + reach * smooth_noise(rng, axis.shape, grain) for axis in grid)
+    return x, y
 
 
 def _is_legible(strip: Floats, ink: Floats) -> bool:

@@ -37,6 +37,7 @@ class Scene:
     around: tuple[Writing, ...] = ()  # other fields' entries, and print
     rows: tuple[Floats, ...] = ()  # ruled lines that run across
     walls: tuple[Floats, ...] = ()  # and down
+    behind: Writing | None = None  # on the sheet's other side, before it is mirrored
 
 
 def anywhere(hand: Hand, most_margin: float) -> Scene:
@@ -51,16 +52,16 @@ def anywhere(hand: Hand, most_margin: float) -> Scene:
     if kind < 0.25:  # a ledger
         hand = Hand.of_a_clerk(hand.writers, dice)
         return cell(hand.write(texts.measurement(dice)), hand)
-    if kind < 0.46:
+    if kind < 0.43:
         return cheque(hand)
-    if kind < 0.5:  # cropped to its ink, so that a 1 reaches both edges as a wall would
+    if kind < 0.47:  # cropped to its ink, so that a 1 reaches both edges as a wall would
         return loose(entries.mark_or_count(hand), hand, "paper", 0.02)
     entry = NOTHING if dice.random() < 0.05 else entries.anything(hand)
-    if kind < 0.68:
+    if kind < 0.7:
         return cell(entry, hand)
-    if kind < 0.72:
+    if kind < 0.74:
         return on_a_line(entry, hand)
-    return loose(entry, hand, "drawing" if kind < 0.84 else "paper", most_margin)
+    return loose(entry, hand, "drawing" if kind < 0.85 else "paper", most_margin)
 
 
 def loose(entry: Writing, hand: Hand, setting: Setting, most_margin: float) -> Scene:
@@ -96,10 +97,18 @@ def cheque(hand: Hand) -> Scene:
 def nearly_empty(hand: Hand) -> Scene:
     """Where `blank` is hardest to tell: a cell with nothing in it, or with a single stroke."""
     kind = hand.dice.random()
-    if kind < 0.07:
-        return replace(cell(entries.line_through(hand), hand, most_width=9), boxed=True)
-    stroke = entries.dash(hand) if kind < 0.17 else entries.mark_or_count(hand)
-    return cell(NOTHING if kind > 0.62 else stroke, hand, most_width=9)
+    if kind < 0.1:
+        cancel = entries.line_through if kind < 0.06 else entries.cancelling_z
+        return replace(cell(cancel(hand), hand, most_width=9), boxed=True)
+    if hand.dice.random() < 0.3:
+        hand = replace(hand, style=replace(hand.style, bare_ones=True))
+    stroke = entries.dash(hand) if kind < 0.2 else entries.mark_or_count(hand)
+    scene = cell(NOTHING if kind > 0.62 else stroke, hand, most_width=9)
+    if hand.dice.random() < 0.25:
+        left, top, right, bottom = scene.box
+        x, y = hand.dice.uniform(left, right), hand.dice.triangular(top, bottom)
+        return replace(scene, behind=entries.short_number(hand).centred(x, y))
+    return scene
 
 
 def cell(entry: Writing, hand: Hand, most_width: float = 6) -> Scene:
@@ -209,6 +218,9 @@ def column(hand: Hand) -> Scene:
     kinds = entries.short_number, entries.number, entries.mark_or_count, entries.mark_or_count
     pitch, kind = dice.uniform(1.35, 2.3), dice.choice(kinds)
     written = [kind(hand) for _ in range(dice.randint(2, 6))]
+    if dice.random() < 0.3:  # straight ones, one above the other, are much like a broken wall
+        hand = replace(hand, style=replace(hand.style, bare_ones=True))
+        written = [hand.write("1") if dice.random() < 0.7 else each for each in written]
     width, low = max(w.width for w in written) + dice.uniform(0.4, 2), dice.uniform(0.45, 0.65)
     places = (dice.uniform(w.width / 2 + 0.1, width - w.width / 2 - 0.1) for w in written)
     lines = [

@@ -1,6 +1,7 @@
 """Fonts: script faces as further writers, and print for captions, units and printed numbers."""
 
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 
 import cv2
@@ -29,9 +30,14 @@ _COPIES = 12
 
 
 def for_print(train_dir: Path | None) -> list[Font]:
-    bundled = Path(matplotlib.get_data_path(), "fonts", "ttf")
-    paths = [bundled / f"{name}.ttf" for name in _ALWAYS_AT_HAND]
+    paths = list(map(_bundled, _ALWAYS_AT_HAND))
     return list(_load([*paths, *(train_dir.glob("fonts/print/*") if train_dir else ())]).values())
+
+
+@cache
+def for_other_alphabets() -> list[Font]:
+    """Print that has Arabic, Hebrew, Greek and Cyrillic letters, and geometric shapes."""
+    return list(_load(map(_bundled, ("DejaVuSans", "DejaVuSans-Bold"))).values())
 
 
 def for_script(train_dir: Path) -> dict[str, Font]:
@@ -60,6 +66,10 @@ def as_writer(font: Font, rng: np.random.Generator) -> dict[str, list[Glyph]]:
         d: list(filter(None, map(bent, [picture] * _COPIES))) for d, picture in pictures.items()
     }
     return {digit: glyphs for digit, glyphs in copies.items() if glyphs}
+
+
+def _bundled(name: str) -> Path:
+    return Path(matplotlib.get_data_path(), "fonts", "ttf", f"{name}.ttf")
 
 
 def _load(paths: Iterable[Path]) -> dict[str, Font]:

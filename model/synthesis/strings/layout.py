@@ -11,12 +11,15 @@ from typing import NamedTuple
 import numpy as np
 
 from model.arrays import Floats, Pixels
-from model.nets.alphabet import DIGITS, MARKS
+from model.nets.alphabet import CURRENCY, DEGREE, DIGITS, MARKS
 from model.synthesis.strings.glyphs import Glyph
 from model.synthesis.strings.pen import hurried, hurried_point, mark
 from model.synthesis.strings.style import Style
 
-_SMALL = MARKS + ":+"
+_SMALL = MARKS + ":+" + DEGREE
+# The least and the greatest height of the signs that are not as tall as a digit, or are taller.
+_SIZES = {"(": (1, 1.55), ")": (1, 1.55), "<": (0.5, 0.95), ">": (0.5, 0.95)}
+_SIZES |= {CURRENCY: (0.95, 1.4), DEGREE: (0.22, 0.4)}
 
 
 class Shape(NamedTuple):
@@ -74,11 +77,16 @@ def _distorted(
         size = dice.uniform(0.45, 0.75)
     elif character == "1" and dice.random() < 0.12:
         size = dice.uniform(1.2, 1.55)
+    elif character in _SIZES:
+        size = dice.uniform(*_SIZES[character])
     lost = max(0.0, min(size - 0.42, size * style.taper * math.sqrt(along)))
     drop = lost / 2  # a digit that dwindles stays on the line
     across = style.stretch * dice.uniform(0.85, 1.18) * math.sqrt(size - lost)
     across = min(across, 1.5 / max(glyph.width, 0.1))
     drop += (1 - size) * dice.uniform(-0.3, 0.5) + dice.gauss(0, style.unevenness / 2)
+    if character in _SIZES:  # a sign keeps its proportions, and is centred on the line or raised
+        across = size * dice.uniform(0.75, 1.15)
+        drop = dice.gauss(-0.45 if character == DEGREE else 0.02, 0.07)
     lean = dice.gauss(0, 0.08) + across * (
         glyph.slant * max(0.0, style.slant) + 0.3 * (glyph.slant - natural)
     )

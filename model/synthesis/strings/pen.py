@@ -35,7 +35,7 @@ def mark(character: str, last: bool, dice: Random) -> list[Floats]:
         dice.shuffle(arms)
         return [bowed(middle - arm, middle + arm * dice.uniform(0.8, 1.25), dice) for arm in arms]
     if character == ".":
-        y = dice.gauss(0.42, 0.07) if dice.random() < 0.75 else dice.uniform(-0.15, 0.35)
+        y = dice.gauss(0.42, 0.07) if dice.random() < 0.68 else dice.uniform(-0.35, 0.35)
         return [_dot(0, y, dice)]
     if character == ",":
         top, length = dice.uniform(0.22, 0.5), dice.triangular(0.16, 0.65, 0.27)

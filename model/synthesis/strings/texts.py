@@ -2,7 +2,7 @@
 
 from random import Random
 
-from model.nets.alphabet import DIGITS, OTHER
+from model.nets.alphabet import CURRENCY, DEGREE, DIGITS, OTHER
 
 _LETTERS = "aaabcddeeeefghhikllmnnnoprrssttuvwxy"
 _WORDS = (
@@ -26,7 +26,7 @@ def decimal(dice: Random) -> str:
     """A number with a separator, a minus sign or both."""
     whole = digits(dice, dice.randint(1, 3))
     fraction = dice.choice("..,") + digits(dice, dice.randint(1, 3))
-    if dice.random() < 0.05:
+    if dice.random() < 0.22:
         return "." + fraction[1:]
     return dice.choice([whole + fraction] * 2 + ["-" + whole + fraction, "-" + whole])
 
@@ -69,6 +69,29 @@ def with_sign(dice: Random) -> str:
     out_of = f"{dice.choice((first, short(dice)))}/{dice.choice((second, '10', '20', '100'))}"
     signed = (f"+{short(dice)}", f"{first}+{second}", f"{first}-{second}", f"{short(dice)}%")
     return dice.choice((time, time, out_of, out_of, *signed))
+
+
+def qualified(dice: Random) -> str:
+    """A number in brackets, a limit, a price or a temperature."""
+    number = dice.choice((short(dice), short(dice), digits(dice, dice.randint(1, 4))))
+    price = digits(dice, dice.randint(1, 3)) + dice.choice(("", "." + digits(dice, 2)))
+    forms = {
+        f"({number})": 5,
+        f"({price})": 1,
+        f"<{number}": 2.5,
+        f">{number}": 3,
+        CURRENCY + price: 5,
+        price + CURRENCY: 1.2,
+        dice.choice(("", "", "", "-")) + short(dice) + DEGREE: 3.5,
+    }
+    return dice.choices(list(forms), list(forms.values()))[0]
+
+
+def foreign_word(dice: Random) -> str:
+    """Random letters of one script. The Arabic ones are the joined forms."""
+    scripts = [(0xFE8D, 0xFEF4)] * 4 + [(0x5D0, 0x5EA), (0x3B1, 0x3C9), (0x430, 0x44F)]
+    first, last = dice.choice(scripts)
+    return "".join(chr(dice.randint(first, last)) for _ in range(dice.randint(2, 6)))
 
 
 def anything(dice: Random) -> str:

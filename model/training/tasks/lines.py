@@ -1,6 +1,6 @@
 """Teaching the line finder which ink is a field's own, and where its lines run."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 from random import Random
 from typing import Any
@@ -18,26 +18,29 @@ from model.nets.architecture import InkNet, LineVotes
 from model.nets.ink_net import BLOCK, USUAL_HEIGHT
 from model.nets.layers import Params
 from model.nets.weights import Weights
-from model.synthesis.fields.samples import Surveyed, of_overviews
-from model.synthesis.strings.writers import Split
+from model.synthesis.fields.samples import Surveyed
 from model.training.initialisation import grown
 from model.training.recipe import Recipe
 from model.training.task import Batch, Task
 from model.training.tasks.ink import ink_loss, random_ink_net
 
-_VALIDATION_BATCHES = 30
+Supply = Callable[[Random], Iterator[Surveyed]]
+
+_VALIDATION_BATCHES = 40
 _STACKS_PER_ROUND = 24
 
 
 class FindLines(Task):
     outputs_axis = -1
 
-    def __init__(self, recipe: Recipe, writers: Split, credits: list[str], start: Weights) -> None:
+    def __init__(
+        self, recipe: Recipe, supply: Supply, held_out: Supply, credits: list[str], start: Weights
+    ) -> None:
         assert isinstance(recipe.architecture, InkNet)
         self.net, self.batch_size = recipe.architecture, recipe.batch_size
-        self.writers, self.credits, self.start = writers.training, credits, start
+        self.supply, self.credits, self.start = supply, credits, start
         self.steps_per_pass = max((recipe.pass_size or 1) // self.batch_size, 1)
-        unseen = self._stacks(of_overviews(writers.held_out, Random(0)), Random(0))
+        unseen = self._stacks(held_out(Random(0)), Random(0))
         self.validation = list(islice(unseen, min(_VALIDATION_BATCHES, self.steps_per_pass)))
 
     def initial_params(self, rng: np.random.Generator) -> Params:
@@ -45,7 +48,7 @@ class FindLines(Task):
 
     def batches(self, number: int, rng: np.random.Generator) -> Iterator[Batch]:
         dice = Random(int(rng.integers(2**63)))
-        stacks = self._stacks(of_overviews(self.writers, dice), dice)
+        stacks = self._stacks(self.supply(dice), dice)
         # A field costs as much to make as to learn from, so each is shown again, mirrored.
         for start in range(0, self.steps_per_pass, 2 * _STACKS_PER_ROUND):
             fresh = list(

@@ -35,7 +35,7 @@ _CHARACTERS_PER_ROW = 12  # roughly; it makes the reported loss one per characte
 _DEFAULT_PASS = 8_000  # rows
 _MIN_CONFIDENCE = 0.8  # lower than a digit's, because it is averaged over distorted looks
 _CALIBRATION_ROWS = 128
-_TEMPERATURES = reader.DISTANCE_PER_NAT * np.geomspace(0.7, 2, 12)
+_TEMPERATURES = reader.DISTANCE_PER_NAT * np.geomspace(0.7, 2.4, 14)
 
 
 @dataclass(frozen=True)
@@ -49,10 +49,18 @@ class Strings:
 
 
 class ReadStrings(Task):
-    """A batch takes its rows evenly from the sources. The first gives the validation error."""
+    """A batch takes its rows evenly from the sources. The first gives the validation error.
+
+    The sets in `further` are only measured, and help to fit the temperature.
+    """
 
     def __init__(
-        self, recipe: Recipe, sources: Sequence[Strings], credits: list[str], start: Weights | None
+        self,
+        recipe: Recipe,
+        sources: Sequence[Strings],
+        credits: list[str],
+        start: Weights | None,
+        further: Sequence[Strings] = (),
     ) -> None:
         net = recipe.architecture
         assert isinstance(net, ReaderNet)
@@ -63,6 +71,7 @@ class ReadStrings(Task):
         self._before = {name: array for name, array in known.items() if name in own}
         self._other = {name: array for name, array in known.items() if name not in own}
         self.sources, self.credits = sources, credits
+        self._measured = [source for source in (*sources, *further) if source.held_out]
         self.steps_per_pass = max(1, (recipe.pass_size or _DEFAULT_PASS) // recipe.batch_size)
 
     def initial_params(self, rng: np.random.Generator) -> Params:
@@ -99,8 +108,7 @@ class ReadStrings(Task):
         return self.error(params, source) if source.held_out else None
 
     def describe(self, params: Params) -> dict[str, Any]:
-        measured = [source for source in self.sources if source.held_out]
-        errors = {source.name: self.error(params, source) for source in measured}
+        errors = {source.name: self.error(params, source) for source in self._measured}
         card: dict[str, Any] = {
             "architecture": self.net,
             "framing": "strip",
@@ -121,7 +129,7 @@ class ReadStrings(Task):
             before = self.initial_params(np.random.default_rng(0))
             changes = {
                 s.name: _change(len(s.held_out), self.error(before, s), errors[s.name])
-                for s in measured
+                for s in self._measured
             }
             card["comparison"] = Comparison(sets=changes)
         return card
@@ -129,18 +137,24 @@ class ReadStrings(Task):
     def error(self, params: dict[str, Any], source: Strings) -> float:
         """The share of held-out strings that the SDNN's cheapest path gets wrong."""
         network = Network(self.net, params, reader.DISTANCE_PER_NAT, self.view)
-        ignored = BLANK + MARKS * source.unmarked
         found = network.distances([written.strip for written in source.held_out])
         winners = (
             [self.net.alphabet[i] for i, _ in groupby(each.argmin(axis=1))] for each in found
         )
-        spelt = ((c for c in symbols if c not in ignored) for symbols in winners)
+        ignored = (BLANK + MARKS * (source.unmarked or w.unmarked) for w in source.held_out)
+        spelt = (
+            [c for c in symbols if c not in left_out]
+            for symbols, left_out in zip(winners, ignored, strict=True)
+        )
         texts = ["".join(c if c in RUNS else "".join(run) for c, run in groupby(s)) for s in spelt]
         return float(np.mean([t != w.text for t, w in zip(texts, source.held_out, strict=True)]))
 
     def _temperature(self, params: Params) -> float:
         """The one under which the held-out labels are likeliest."""
-        source = next(source for source in self.sources if source.held_out)
+        return float(_TEMPERATURES[np.argmin(sum(self._losses(params, s) for s in self._measured))])
+
+    def _losses(self, params: Params, source: Strings) -> Floats:
+        """The loss on a sample of the held-out strings, at each temperature."""
         dice = Random(0)
         supply = iter(lambda: dice.choice(source.held_out), None)
         rows = min(_CALIBRATION_ROWS, len(source.held_out) // 4 + 1)
@@ -149,10 +163,10 @@ class ReadStrings(Task):
         forward = jax.jit(reader.distances, static_argnums=0)
         distances = forward(self.net, params, batch.ribbons, batch.owners)
         loss = jax.jit(self._forward_loss)
-        return float(min(_TEMPERATURES, key=lambda t: float(loss(distances / t, batch).sum())))
+        return np.array([float(loss(distances / t, batch).sum()) for t in _TEMPERATURES])
 
     def _forward_loss(self, penalties: Array, batch: Rows) -> Array:
-        lenient = jnp.where(batch.unmarked[:, None, None], overlooking_marks(penalties), penalties)
+        lenient = jnp.where(batch.unmarked[..., None], overlooking_marks(penalties), penalties)
         labels, allowed = jnp.asarray(batch.labels), jnp.asarray(batch.allowed)
         return guided_forward_loss(lenient, labels, allowed, self.net.alphabet)
 

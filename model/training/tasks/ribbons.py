@@ -21,7 +21,7 @@ class Rows(NamedTuple):
     owners: Ints  # [n, outputs]: which of the row's strips each output is in
     labels: Ints  # [n, outputs / 2]: each row's classes, then −1
     allowed: Mask  # [n, outputs, classes]: the right answers at each output, where those are known
-    unmarked: Mask  # [n]: the row's labels may leave out separators and dashes
+    unmarked: Mask  # [n, outputs]: the labels there may leave out separators and dashes
 
 
 def fits(written: Written, net: ReaderNet) -> bool:
@@ -44,7 +44,7 @@ def pack(
         np.zeros((count, _OUTPUTS), np.int32),
         np.full((count, _OUTPUTS // 2), -1, np.int32),
         np.zeros((count, _OUTPUTS, len(net.alphabet)), bool),
-        np.full(count, unmarked),
+        np.full((count, _OUTPUTS), unmarked),
     )
     rows.allowed[..., net.alphabet.index(BLANK)] = True
     filled, spelt = [0] * count, [0] * count
@@ -60,6 +60,7 @@ def pack(
         left, classes = filled[row], [net.alphabet.index(symbol) for symbol in written.text]
         rows.ribbons[row, :, left : left + width] = written.strip[..., :channels]
         rows.owners[row, left // STRIDE :] += 1
+        rows.unmarked[row, left // STRIDE :] = unmarked or written.unmarked
         rows.labels[row, spelt[row] : spelt[row] + len(classes)] = classes
         if written.spans is None:
             rows.allowed[row, left // STRIDE : (left + width) // STRIDE] = True

@@ -1,0 +1,47 @@
+"""A blot or a punched hole over one digit, which the label then calls obscured."""
+
+from dataclasses import replace
+from random import Random
+
+import numpy as np
+
+from model.imaging import blur, to_pixels
+from model.nets.alphabet import DIGITS, OBSCURED
+from model.synthesis.fields.rendering import Shot
+from model.synthesis.stationery import colour, smooth_noise
+
+
+def blotted(shot: Shot, rng: Random) -> Shot:
+    """The shot as it was, unless it has just one line and that holds a digit."""
+    if len(shot.lines) != 1 or not set(shot.lines[0].text) & set(DIGITS):
+        return shot
+    [line], noise = shot.lines, np.random.default_rng(rng.getrandbits(32))
+    index = rng.choice([i for i, symbol in enumerate(line.text) if symbol in DIGITS])
+    middle, radius = line.spans[index].mean(), line.height * rng.uniform(0.3, 0.62)
+    level = line.y + line.rise * middle + rng.gauss(0, 0.1 * line.height)
+    centre = shot.window.in_picture(np.array([middle + rng.gauss(0, 0.05 * line.height), level]))
+
+    pixels = shot.window.pixels
+    pixels = pixels if pixels.ndim == 3 else np.dstack([pixels] * 3)
+    shape, is_hole = (len(pixels), pixels.shape[1]), rng.random() < 0.35
+    y, x = np.indices(shape, np.float32)
+    squeeze = 1 if is_hole else rng.uniform(0.85, 1.35)
+    distance = np.hypot((x - centre[0]) * squeeze, y - centre[1]) / radius
+    if not is_hole:
+        distance += rng.uniform(0, 0.16) * smooth_noise(noise, shape, radius * rng.uniform(0.4, 1))
+    cover = blur((distance < 1).astype(np.float32), rng.uniform(0.5, 1))[..., None]
+    fill = np.exp(-rng.uniform(1.2, 3.5) * colour(noise)) * np.ones_like(cover)
+    if is_hole and rng.random() < 0.5:  # a white lid shows through it, inside the edge's shadow
+        fill = np.where(distance > 0.85, rng.uniform(0.3, 0.7), 1)[..., None]
+    covered = to_pixels(pixels / 255 * (1 - cover) + fill * cover * pixels.max() / 255)
+
+    # One symbol stands for all the characters whose middles it hides.
+    hidden = np.flatnonzero(np.abs(line.spans.mean(axis=1) - middle) <= 0.8 * radius / squeeze)
+    first, end = hidden[0], hidden[-1] + 1
+    span = middle + np.array([[-0.8, 0.8]]) * radius / squeeze
+    line = line._replace(
+        text=line.text[:first] + OBSCURED + line.text[end:],
+        spans=np.concatenate([line.spans[:first], span, line.spans[end:]]),
+    )
+    ink = to_pixels(shot.ink / 255 * (1 - cover[..., 0]))
+    return Shot(replace(shot.window, pixels=covered), (line,), ink)

@@ -1,0 +1,228 @@
+"""Endless samples from real writing: each crop in other ink, on other paper, in another cell."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+from random import Random
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from model.arrays import Floats, Pixels
+from model.imaging import blur, to_pixels
+from model.layout.baseline import Baseline
+from model.layout.overview import Overview
+from model.layout.window import Window, sample
+from model.nets.alphabet import DIGITS, MARKS, RUNS
+from model.reading import strips
+from model.synthesis import paper
+from model.synthesis.fields import blots, clutter, samples
+from model.synthesis.fields.canvas import Canvas
+from model.synthesis.fields.crops import HEIGHT, Crop, Splicer, add_at
+from model.synthesis.fields.rendering import Shot
+from model.synthesis.fields.samples import Surveyed, Written
+from model.synthesis.stationery import colour, security_pattern, smooth_noise
+from model.synthesis.strings.writing import Line
+
+_WORD_SHARE = 0.13
+_SPLICED = 0.5  # of the numbers whose writer has enough characters that can be cut out
+_BLOTTED = 0.015
+_LOOKS = 3
+_MARGIN = HEIGHT  # of paper that is added round a crop to make a cell of it
+_STAINS = (
+    clutter.highlighter,
+    clutter.coloured_row,
+    clutter.streak,
+    clutter.show_through,
+    clutter.dust,
+    clutter.dust,
+)
+
+
+class Pool:
+    """Crops to draw from. A large hand counts as the root of its size, and so does a label."""
+
+    def __init__(self, crops: Sequence[Crop], labels: Sequence[str]) -> None:
+        pairs = [(crop.writer, label) for crop, label in zip(crops, labels, strict=True)]
+        repeats, overall = Counter(pairs), Counter(labels)
+        weights = np.array([repeats[p] ** -0.5 * max(overall[p[1]], 20) ** -0.25 for p in pairs])
+        _, writers = np.unique([crop.writer for crop in crops], return_inverse=True)
+        weights /= np.bincount(writers, weights)[writers] / np.bincount(writers)[writers] ** 0.55
+        is_number = np.array([crop.line.text[0] in DIGITS for crop in crops])
+        for kind, share in ((is_number, 1 - _WORD_SHARE), (~is_number, _WORD_SHARE)):
+            weights[kind] *= share / (weights[kind].sum() or 1)
+        self.crops, self._cumulative = crops, list(accumulate(weights.tolist()))
+        self._splicer = Splicer(crops)
+
+    def any(self, rng: Random) -> Crop:
+        return rng.choices(self.crops, cum_weights=self._cumulative)[0]
+
+    def shot(self, rng: Random, crowding: float = 0.3) -> tuple[Shot, bool]:
+        """With whether its text is unmarked. `crowding` is the chance of further neighbours."""
+        crop = self.any(rng)
+        if rng.random() < _SPLICED:
+            crop = self._splicer.spliced(crop, rng)
+        neighbour = self.any(rng) if rng.random() < crowding else None
+        shot = _shoot(crop, neighbour, rng)
+        if crop.seams and rng.random() < _BLOTTED:
+            shot = blots.blotted(shot, rng)
+        return shot, crop.unmarked
+
+
+def of_strips(pool: Pool, rng: Random) -> Iterator[Written]:
+    def of_one_crop() -> list[Written]:
+        shot, unmarked = pool.shot(rng)
+        looks = (samples.strip_of(shot, shot.lines[0], rng, distortion=1) for _ in range(_LOOKS))
+        return [_labelled(written, unmarked) for written in looks if written]
+
+    return samples.shuffled(iter(of_one_crop, None), rng)
+
+
+def of_overviews(pool: Pool, rng: Random) -> Iterator[Surveyed]:
+    while True:
+        shot, _ = pool.shot(rng, crowding=0.45)
+        zoom = Overview.first_zoom(shot.window.width, shot.window.height, shot.window.boxed)
+        if rng.random() < 0.2:  # a second look
+            zoom = rng.lognormvariate(0, 0.25) * 20 / HEIGHT
+        yield samples.overview_of(shot, zoom)
+
+
+def plain_strip(crop: Crop) -> Written:
+    """Undistorted, to measure on. A number's label is its digits alone."""
+    ends = np.array([crop.line.left, crop.line.right])
+    grid = Baseline(ends, crop.line.y + crop.line.rise * ends, HEIGHT).grid()
+    ink, _ = sample(crop.ink, np.stack(grid, axis=-1, dtype=np.float32))
+    strip = strips.cut(Window.whole(crop.pixels), grid, ink / 255)
+    return _labelled(Written(crop.line.text, strip), crop.line.text[0] in DIGITS)
+
+
+def _labelled(written: Written, unmarked: bool) -> Written:
+    """The places of a number's characters are only estimates, so the loss is not given them."""
+    if written.text in RUNS:
+        return written
+    text = "".join(symbol for symbol in written.text if not (unmarked and symbol in MARKS))
+    return Written(text, written.strip, None, unmarked)
+
+
+def _shoot(crop: Crop, neighbour: Crop | None, rng: Random) -> Shot:
+    noise = np.random.default_rng(rng.getrandbits(32))
+    density, ink, line = crop.density(), crop.ink, crop.line
+    strength = max(float(np.quantile(density[ink >= ink.max() / 2, 1], 0.7)), 0.08)
+    density = _in_other_ink(density, rng, noise)
+
+    in_cell, framing = rng.random() < 0.42, rng.random()
+    if in_cell or framing < 0.15:
+        density = np.pad(density, ((_MARGIN,) * 2, (_MARGIN,) * 2, (0, 0)))
+        ink, line = np.pad(ink, _MARGIN), _moved(line, _MARGIN, _MARGIN)
+    rows, columns = ink.shape
+    level = line.y + line.rise * (line.left + line.right) / 2
+    bounds = np.array([line.left, level - HEIGHT / 2, line.right, level + HEIGHT / 2])
+    box = np.array([0, 0, columns, rows])
+    if in_cell or neighbour or framing > 0.85:
+        room = [rng.triangular(0.1, 1.1, 0.3), rng.triangular(0.1, 0.9, 0.25)]
+        room += [rng.triangular(0.1, 1.1, 0.3), rng.triangular(0.1, 0.8, 0.2)]
+        box = (bounds + np.multiply(room, (-1, -1, 1, 1)) * HEIGHT).clip(0, (columns, rows) * 2)
+    if neighbour:
+        _crowd(density, level, box, neighbour, strength, rng)
+    if in_cell and rng.random() < 0.75:
+        density += _ruling((rows, columns), box, strength, rng, noise)
+    if rng.random() < 0.18:
+        canvas = Canvas((rows, columns), HEIGHT, (0, 0))
+        sheet = clutter.Sheet(canvas, ink * np.float32(1 / 255), min(strength, 1.2), bounds)
+        density += rng.choice(_STAINS)(sheet, rng, noise)
+    pixels = _pictured(density, crop.paper, strength, rng, noise)
+
+    left, top, right, bottom = box.round().astype(int).tolist()
+    lines = (_moved(line, -left, -top),)
+    if in_cell and rng.random() < 0.75:
+        shift = np.array([[1.0, 0, left], [0, 1, top], [0, 0, 1]])
+        return Shot(Window(pixels, shift, right - left, bottom - top, boxed=True), lines, ink)
+    shown = np.s_[top:bottom, left:right]
+    return Shot(Window.whole(pixels[shown]), lines, ink[shown])
+
+
+def _moved(line: Line, x: float, y: float) -> Line:
+    return line._replace(spans=line.spans + x, y=line.y + y - line.rise * x)
+
+
+def _in_other_ink(density: Floats, rng: Random, noise: Generator) -> Floats:
+    """Thicker or thinner, of another colour, and with parts of strokes faded or masked."""
+    shape, pen = (len(density), density.shape[1]), rng.random()
+    if pen < 0.25:
+        nib = np.ones(rng.choice(((2, 2), (2, 2), (1, 2), (2, 1), (3, 2))), np.uint8)
+        density = np.asarray(cv2.dilate(density, nib), np.float32)
+    elif pen < 0.45:
+        density = 0.35 * density + 0.8 * cv2.erode(density, np.ones((2, 2), np.uint8))
+    if rng.random() < 0.45:
+        density = paper.tinted(density[..., 1], colour(noise))
+    if rng.random() < 0.4:
+        pressure = smooth_noise(noise, shape, HEIGHT * rng.uniform(0.1, 0.6))
+        density = density * np.exp(rng.uniform(0.1, 0.45) * pressure)[..., None]
+    # A mask is narrower than any digit but a 1, which it fades and never wipes out.
+    for _ in range(rng.choice((0, 0, 0, 1, 2, 3))):
+        x, y = rng.randrange(shape[1]), round(rng.gauss(shape[0] / 2, HEIGHT / 3))
+        across, down = rng.choice(((7, 9), (9, 7), (HEIGHT, 3)))
+        density[max(y, 0) : max(y + down, 0), x : x + across] *= rng.uniform(0, 0.3)
+    return np.asarray(density, np.float32)
+
+
+def _crowd(
+    density: Floats, level: float, box: Floats, other: Crop, strength: float, rng: Random
+) -> None:
+    """Write another crop's line above the box, below it, or both. Its middle stays outside."""
+    scrap = other.density() * blur(other.ink * np.float32(2 / 255), 0.8).clip(0, 1)[..., None]
+    scrap *= strength * rng.uniform(0.9, 1.6) / max(float(scrap.max()), 0.1)
+    middle = (other.line.left + other.line.right) / 2
+    for side in rng.choice(((-1,), (1,), (-1, 1))):
+        x, edge = rng.uniform(box[0], box[2]) - middle, abs(box[2 + side] - level)
+        y = level + side * max(edge + HEIGHT * rng.uniform(0.05, 0.5), 1.15 * HEIGHT)
+        add_at(density, scrap, x, y - other.level(middle))
+
+
+def _ruling(
+    shape: tuple[int, int], box: Floats, strength: float, rng: Random, noise: Generator
+) -> Floats:
+    """Lines near the box's sides, and at times a row that runs through the writing."""
+    layer, (rows, columns) = np.zeros(shape, np.uint8), shape
+    left, top, right, bottom = (round(rng.gauss(side, 0.08 * HEIGHT)) for side in box)
+    lean, pen = round(rng.gauss(0, 1.5)), rng.choice((1, 1, 2))
+    levels = [
+        top,
+        bottom,
+        *[rng.randint(min(top, bottom), max(top, bottom))] * (rng.random() < 0.15),
+    ]
+    for y in levels:
+        if rng.random() < 0.8:
+            cv2.line(layer, (0, y - lean), (columns, y + lean), 255, pen, cv2.LINE_AA)
+    if rng.random() < 0.35:  # dotted rows
+        period = rng.randint(4, 9)
+        layer[:, np.arange(columns) % period >= rng.randint(2, period // 2)] = 0
+    for x in (left, right):
+        if rng.random() < 0.7:
+            cv2.line(layer, (x + lean, 0), (x - lean, rows), 255, pen, cv2.LINE_AA)
+    marks = layer * clutter.wear(shape, HEIGHT, noise)
+    return paper.tinted(marks, np.full(3, strength * rng.lognormvariate(-0.4, 0.55) / 255))
+
+
+def _pictured(
+    density: Floats, tint: Floats, strength: float, rng: Random, noise: Generator
+) -> Pixels:
+    """Binarised, photographed, scanned coarsely, or as it is; `strength` is the ink's density."""
+    shape, kind = (len(density), density.shape[1]), rng.random()
+    if kind < 0.15:
+        grain = smooth_noise(noise, shape, rng.uniform(1, 3)) * rng.uniform(0, 0.11)
+        dark = blur(density[..., 1], rng.uniform(0.3, 0.8)) / strength + grain
+        return to_pixels(np.dstack([dark < rng.uniform(0.25, 0.55)] * 3).astype(np.float32))
+    gain = min(max(rng.lognormvariate(-0.2, 0.55), 0.15 / strength), 3)
+    density, seen = density * np.float32(gain), min(strength * gain, 1)
+    if kind < 0.21:
+        pattern = security_pattern(noise, shape, HEIGHT)
+        density += paper.tinted(pattern, seen * rng.uniform(0.08, 0.35) * colour(noise))
+    if rng.random() < 0.25:
+        density = blur(density, rng.uniform(0.5, 1.3))
+    if kind < 0.45:
+        camera = paper.scan if kind < 0.33 else paper.photograph
+        pixels = camera(density, HEIGHT, 0.6 * seen, noise)
+        return np.asarray(cv2.resize(pixels, shape[::-1]), np.uint8)
+    return to_pixels(np.exp(-density) * tint)
