@@ -61,7 +61,7 @@ _REAL = _FIELDS.model_copy(
         "data": "The public sets of real strings, and generated fields",
         "duration": "80 minutes",
         "source": "real",
-        "passes": 32,
+        "passes": 26,
         "pass_size": 6_000,
         "batch_size": 12,
         "rate": 1.4e-3,
@@ -134,8 +134,8 @@ _REAL_LINES = _LINES.model_copy(
         "duration": "25 minutes",
         "source": "real",
         "seed": 1,
-        "passes": 12,
-        "rate": 2.5e-3,
+        "passes": 17,
+        "rate": 1.5e-3,
         "averaging": 0.998,
     }
 )
