@@ -23,7 +23,7 @@ def make_optimiser(recipe: Recipe, task: Task) -> optax.GradientTransformation:
 
 def result_of(recipe: Recipe, params: Params, state: Any) -> Params:
     """The weights to measure and to keep: their moving average, if the recipe has one."""
-    return state[-1].params if recipe.averaging else params  # type: ignore[no-any-return]
+    return state[-1].params if recipe.averaging else params
 
 
 class _Average(NamedTuple):

@@ -116,9 +116,10 @@ def _varied(written: Written, dice: Random) -> Written:
     mapping = [(1, shear, -shear * middle), (0, scale, (1 - scale) * middle + dice.gauss(0, 0.5))]
     y, x = np.indices((height, width), np.float32)
     x, y = (a * x + b * y + c for a, b, c in mapping)
-    strip = cv2.remap(written.strip, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    moved = cv2.remap(written.strip, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    strip = np.asarray(moved, np.float32)
     strip[..., 0] *= dice.lognormvariate(0, 0.1)
-    return written._replace(strip=np.asarray(strip, np.float32))
+    return written._replace(strip=strip)
 
 
 def strip_of(shot: Shot, line: Line, dice: Random, distortion: float = 0) -> Written | None:

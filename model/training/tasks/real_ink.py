@@ -215,8 +215,8 @@ def _seams(darkness: Floats, line: Line, middles: Floats) -> tuple[Seam, ...]:
     up = np.arange(-0.8 * HEIGHT, 0.7 * HEIGHT)[None, :, None]
     x = np.arange(-HEIGHT, darkness.shape[1] + HEIGHT)
     across, down = np.broadcast_arrays(x + _SLANTS[:, None, None] * up, line.y + line.rise * x - up)
-    places = (axis.reshape(-1, len(x)).astype(np.float32) - 0.5 for axis in (across, down))
-    sheared = cv2.remap((darkness - 0.15).clip(0, 1), *places, cv2.INTER_LINEAR)
+    columns, rows = (axis.reshape(-1, len(x)).astype(np.float32) - 0.5 for axis in (across, down))
+    sheared = cv2.remap((darkness - 0.15).clip(0, 1), columns, rows, cv2.INTER_LINEAR)
     crossed = sheared.reshape(across.shape).sum(axis=1)  # [slants, x]
     # At the writing's own slant, its ink gathers in the fewest columns.
     slant = _SLANTS[np.square(crossed).sum(axis=1).argmax()]
