@@ -10,10 +10,10 @@ import numpy as np
 from numpy.random import Generator
 
 from model.arrays import Floats, Pixels
+from model.detection.baseline import Baseline
+from model.detection.overview import Overview
+from model.detection.window import Window, sample
 from model.imaging import blur, to_pixels
-from model.layout.baseline import Baseline
-from model.layout.overview import Overview
-from model.layout.window import Window, sample
 from model.nets.alphabet import DIGITS, MARKS, RUNS
 from model.reading import strips
 from model.synthesis import paper

@@ -11,11 +11,11 @@ import numpy as np
 from model.arrays import Floats, Pixels
 from model.data import public_sets
 from model.data.labelled import Example, iter_labelled
+from model.detection.baseline import Baseline
+from model.detection.detector import Detection, shipped_detector
+from model.detection.window import Window
 from model.files.images import decode
 from model.imaging import resize, to_pixels
-from model.layout.baseline import Baseline
-from model.layout.survey import Survey, survey
-from model.layout.window import Window
 from model.nets.alphabet import BLANK, DIGITS, MARKS, OTHER, STRUCK, WORD
 from model.nets.reader_architecture import STRIDE, ReaderNet
 from model.nets.weights import Weights
@@ -79,7 +79,8 @@ def locate(example: Example, network: Network) -> Crop | None:
     if example.image is None or not (text := symbols_of(example.label)):
         return None
     pixels = decode(example.image, 1600).pixels
-    found = survey(Window.whole(pixels if pixels.ndim == 3 else np.dstack([pixels] * 3)))
+    window = Window.whole(pixels if pixels.ndim == 3 else np.dstack([pixels] * 3))
+    found = shipped_detector().detect(window)
     # The lines at a crop's top and bottom are scraps of its neighbours.
     lines = [line for line in found.lines if abs(line.y.mean() / len(pixels) - 0.5) < 0.3]
     if text[0] not in DIGITS:
@@ -137,7 +138,7 @@ class _Try(NamedTuple):
     doubtful_marks: bool
 
 
-def _tried(found: Survey, lines: list[Baseline], text: str, network: Network) -> list[_Try]:
+def _tried(found: Detection, lines: list[Baseline], text: str, network: Network) -> list[_Try]:
     """The label aligned with each line, the best first."""
     grids = [line.grid() for line in lines]
     cut = [strips.cut(found.window, grid, found.ink_at(grid)) for grid in grids]
@@ -156,7 +157,7 @@ def _tried(found: Survey, lines: list[Baseline], text: str, network: Network) ->
     return sorted(tries, key=lambda each: each.penalty)
 
 
-def _by_geometry(found: Survey, lines: list[Baseline]) -> list[Baseline]:
+def _by_geometry(found: Detection, lines: list[Baseline]) -> list[Baseline]:
     """Where the finder fails: its lines at full width, and two through the crop's middle."""
     rows, columns = found.window.height, found.window.width
     darkness = _darkness(found.window.pixels, rows / 2.4).sum(axis=1)
@@ -177,7 +178,7 @@ def _darkness(pixels: Pixels, height: float) -> Floats:
 
 
 def _crop(
-    found: Survey,
+    found: Detection,
     baseline: Baseline,
     text: str,
     spans: Floats,
