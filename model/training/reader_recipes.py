@@ -131,11 +131,11 @@ _REAL_LINES = _LINES.model_copy(
         "name": "lines-real",
         "summary": "Train the shipped line finder further, on real crops among generated fields.",
         "data": _REAL.data,
-        "duration": "25 minutes",
+        "duration": "30 minutes",
         "source": "real",
         "seed": 1,
         "passes": 17,
-        "rate": 1.5e-3,
+        "rate": 2e-3,
         "averaging": 0.998,
     }
 )

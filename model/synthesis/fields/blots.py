@@ -9,6 +9,14 @@ from model.imaging import blur, to_pixels
 from model.nets.alphabet import DIGITS, OBSCURED
 from model.synthesis.fields.rendering import Shot
 from model.synthesis.stationery import colour, smooth_noise
+from model.synthesis.strings.writing import Line
+
+
+def in_empty_field(shot: Shot, height: float, rng: Random) -> Shot:
+    """A blot may hide a digit `height` pixels tall, so a field that holds one is never blank."""
+    x, y = (side * rng.uniform(0.2, 0.8) for side in (shot.window.width, shot.window.height))
+    hidden = Line("0", x + np.array([[-0.3, 0.3]]) * height, y, height)
+    return blotted(shot._replace(lines=(hidden,)), rng)
 
 
 def blotted(shot: Shot, rng: Random) -> Shot:

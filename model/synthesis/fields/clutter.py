@@ -126,8 +126,8 @@ def show_through(sheet: Sheet, dice: Random, rng: Generator) -> Floats:
 
 
 def through_paper(ghost: Floats, sheet: Sheet, dice: Random, rng: Generator) -> Floats:
-    faint = blur(ghost, sheet.canvas.unit * dice.uniform(0.035, 0.1))
-    return tinted(faint, min(sheet.strength, 0.7) * dice.uniform(0.08, 0.25) * colour(rng))
+    faint = blur(ghost, sheet.canvas.unit * dice.uniform(0.025, 0.1))
+    return tinted(faint, min(sheet.strength, 1) * dice.uniform(0.08, 0.3) * colour(rng))
 
 
 def dust(sheet: Sheet, dice: Random, rng: Generator) -> Floats:
@@ -159,23 +159,24 @@ def highlighter(sheet: Sheet, dice: Random, rng: Generator) -> Floats:
     marks, height = sheet.blank(), sheet.canvas.unit
     left, top, right, bottom = sheet.bounds
     for _ in range(dice.choice((1, 1, 2))):
-        x = left - height * dice.uniform(-0.2, 1.5), right + height * dice.uniform(-0.2, 1.5)
+        x = left - height * dice.uniform(-0.6, 1.5), right + height * dice.uniform(-0.9, 1.5)
         middle, half = (
             dice.gauss((top + bottom) / 2, 0.15 * height),
             dice.uniform(0.3, 0.9) * height,
         )
         tilt = dice.gauss(0, 0.08 * height)
-        corners = [
-            (x[0], -half - tilt),
-            (x[1], -half + tilt),
-            (x[1], half + tilt),
-            (x[0], half - tilt),
-        ]
         stroke = sheet.blank()
-        cv2.fillConvexPoly(stroke, np.add(corners, (0, middle)).astype(np.int32), 1)
+        ends = np.array([(x[0], middle - tilt), (x[1], middle + tilt)])
+        if dice.random() < 0.5:  # a round tip
+            cv2.polylines(stroke, [ends.astype(np.int32)], False, 1, max(round(1.6 * half), 1))
+        else:
+            corners = np.vstack([ends - (0, half), ends[::-1] + np.array((0, half))])
+            cv2.fillConvexPoly(stroke, corners.astype(np.int32), 1)
         marks += stroke * dice.uniform(0.4, 1)
     ink = _HIGHLIGHTER_INKS[dice.randrange(len(_HIGHLIGHTER_INKS))]
-    ink = np.full(3, 0.3) if dice.random() < 0.15 else ink * dice.uniform(0.6, 1.6)
+    ink = (
+        np.full(3, dice.uniform(0.2, 0.9)) if dice.random() < 0.15 else ink * dice.uniform(0.6, 1.6)
+    )
     return tinted(blur(marks * wear(sheet.canvas.shape, 2 * height, rng), 0.7), ink)
 
 

@@ -11,7 +11,6 @@ from numpy.random import Generator
 
 from model.arrays import Floats, Pixels
 from model.detection.baseline import Baseline
-from model.detection.overview import Overview
 from model.detection.window import Window, sample
 from model.imaging import blur, to_pixels
 from model.nets.alphabet import DIGITS, MARKS, RUNS
@@ -21,8 +20,8 @@ from model.synthesis.fields import blots, clutter, samples
 from model.synthesis.fields.canvas import Canvas
 from model.synthesis.fields.crops import HEIGHT, Crop, Splicer, add_at
 from model.synthesis.fields.rendering import Shot
-from model.synthesis.fields.samples import Surveyed, Written
-from model.synthesis.stationery import colour, security_pattern, smooth_noise
+from model.synthesis.fields.samples import Written
+from model.synthesis.stationery import colour, security_pattern, smooth_noise, spread
 from model.synthesis.strings.writing import Line
 
 _WORD_SHARE = 0.13
@@ -79,13 +78,38 @@ def of_strips(pool: Pool, rng: Random) -> Iterator[Written]:
     return samples.shuffled(iter(of_one_crop, None), rng)
 
 
-def of_overviews(pool: Pool, rng: Random) -> Iterator[Surveyed]:
-    while True:
-        shot, _ = pool.shot(rng, crowding=0.45)
-        zoom = Overview.first_zoom(shot.window.width, shot.window.height, shot.window.boxed)
-        if rng.random() < 0.2:  # a second look
-            zoom = rng.lognormvariate(0, 0.25) * 20 / HEIGHT
-        yield samples.overview_of(shot, zoom)
+def column(pool: Pool, rng: Random) -> Shot:
+    """Crops one above the other: the whole column, or one empty cell of it with a box.
+
+    Every real crop holds one line, from which the finder would learn that real ink always does.
+    """
+    noise = np.random.default_rng(rng.getrandbits(32))
+    crops = [pool.any(rng) for _ in range(rng.randint(2, 5))]
+    pitch, strength = HEIGHT * rng.uniform(1.35, 2.3), spread(noise, 0.3, 2)
+    width = round(max(np.ptp(crop.line.spans) for crop in crops) + HEIGHT * rng.uniform(0.4, 2))
+    shape = round(pitch * len(crops)), width + 2 * _MARGIN
+    density, ink = np.zeros((*shape, 3), np.float32), np.zeros(shape, np.float32)
+    sheet = clutter.Sheet(Canvas(shape, HEIGHT, (0, 0)), ink, strength, np.zeros(4))
+    empty, lines = rng.randrange(len(crops)) if rng.random() < 0.4 else None, []
+    for row, crop in enumerate(crops):
+        x = _MARGIN + rng.uniform(-crop.line.left, width - crop.line.right)
+        y = (row + rng.gauss(0.5, 0.04)) * pitch - crop.level(crop.line.spans.mean())
+        if row != empty:
+            add_at(density, _writing_of(crop, strength * rng.uniform(0.9, 1.6)), x, y)
+            add_at(ink, crop.ink / np.float32(255), x, y)
+            lines.append(_moved(crop.line, round(x), round(y)))
+        elif rng.random() < 0.5:
+            add_at(ghost := sheet.blank(), crop.ink / np.float32(255), x, y)
+            density += clutter.through_paper(ghost[:, ::-1].copy(), sheet, rng, noise)
+    top, bottom = (0, shape[0]) if empty is None else (empty * pitch, (empty + 1) * pitch)
+    if rng.random() < 0.7:
+        box = np.array([_MARGIN, top, _MARGIN + width, bottom])
+        density += _ruling(shape, box, strength, rng, noise)
+    pixels = _pictured(density, crops[0].paper, strength, rng, noise)
+    if empty is None:
+        return Shot(Window.whole(pixels), (*lines,), to_pixels(ink))
+    shift = np.array([[1.0, 0, _MARGIN], [0, 1, top], [0, 0, 1]])
+    return Shot(Window(pixels, shift, width, pitch, boxed=True), (), np.zeros(shape, np.uint8))
 
 
 def plain_strip(crop: Crop) -> Written:
@@ -171,13 +195,18 @@ def _crowd(
     density: Floats, level: float, box: Floats, other: Crop, strength: float, rng: Random
 ) -> None:
     """Write another crop's line above the box, below it, or both. Its middle stays outside."""
-    scrap = other.density() * blur(other.ink * np.float32(2 / 255), 0.8).clip(0, 1)[..., None]
-    scrap *= strength * rng.uniform(0.9, 1.6) / max(float(scrap.max()), 0.1)
+    scrap = _writing_of(other, strength * rng.uniform(0.9, 1.6))
     middle = (other.line.left + other.line.right) / 2
     for side in rng.choice(((-1,), (1,), (-1, 1))):
         x, edge = rng.uniform(box[0], box[2]) - middle, abs(box[2 + side] - level)
-        y = level + side * max(edge + HEIGHT * rng.uniform(0.05, 0.5), 1.15 * HEIGHT)
+        y = level + side * max(edge + HEIGHT * rng.uniform(-0.05, 0.45), 1.1 * HEIGHT)
         add_at(density, scrap, x, y - other.level(middle))
+
+
+def _writing_of(crop: Crop, darkest: float) -> Floats:
+    """The density of the crop's own line, without its paper and its neighbours."""
+    own = crop.density() * blur(crop.ink * np.float32(2 / 255), 0.8).clip(0, 1)[..., None]
+    return own * np.float32(darkest / max(float(own.max()), 0.1))
 
 
 def _ruling(

@@ -20,7 +20,12 @@ from model.synthesis.stationery import background_marks, colour, security_patter
 from model.synthesis.strings.writing import Line, Writing
 
 # How often the paper has ruling or an edge of its own, and how often a security pattern.
-_BACKGROUNDS = {"scan": (0, 0.7), "paper": (0.42, 0.3), "form": (0.03, 0.12)}
+_BACKGROUNDS = {
+    "scan": (0, 0.7),
+    "paper": (0.42, 0.3),
+    "notebook": (0.8, 0.03),
+    "form": (0.03, 0.12),
+}
 
 
 class Shot(NamedTuple):
@@ -69,7 +74,8 @@ def _on_paper(
     shape, height = canvas.shape, canvas.unit
     pen, tint = scene.pen * height, colour(rng)
     faintest = 0.4 if scene.setting == "scan" else 0.12
-    strength = max(paper.pen_strength(rng), faintest) * max(1 / pen, 1) ** 0.5
+    strength = spread(rng, 0.06, 0.3) if scene.pale else max(paper.pen_strength(rng), faintest)
+    strength *= max(1 / pen, 1) ** 0.5
     coverage = _coverage(written)
     coverage /= max(float(coverage.max()), 0.4) ** 0.7
     if dice.random() < 0.08:  # ink that has bled or faded, on old paper
@@ -83,6 +89,12 @@ def _on_paper(
     if scene.rows or scene.walls:
         ruling = _coverage(_ruled(scene, canvas, dice)) * clutter.wear(shape, height, rng)
         density += paper.tinted(ruling, print_strength * spread(rng, 0.25, 1.2) * black)
+
+    if scene.pale and dice.random() < 0.5:  # a box that was left white in a dark band
+        (left, top), (right, bottom) = canvas.place(np.reshape(scene.box, (2, 2))) / ZOOM
+        band, gap = np.ones(shape, np.float32), dice.uniform(-0.05, 0.2) * height
+        band[round(top - gap) : round(bottom + gap), round(left - gap) : round(right + gap)] = 0
+        density += paper.tinted(band, spread(rng, 0.5, 2) * rng.uniform(0.2, 1.3, 3))
 
     extra, (marked, patterned) = dice.random(), _BACKGROUNDS[scene.setting]
     if extra < marked:
@@ -117,7 +129,7 @@ def _on_paper(
 
 def _ruled(scene: Scene, canvas: Canvas, dice: Random) -> Pixels:
     layer = canvas.blank()
-    width = math.exp(dice.triangular(-3.8, -2, -3.1))
+    width = math.exp(dice.triangular(-3.8, -2, -3.1)) * (2 if scene.pale else 1)
     for lines, dotted in ((scene.rows, 0.33), (scene.walls, 0.06)):
         if dice.random() < dotted:
             period = dice.uniform(0.12, 0.4)

@@ -1,28 +1,27 @@
 """Endless labelled samples for the reader's networks, cut out by the code that serves."""
 
-import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from random import Random
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import cv2
 import numpy as np
 
 from model.arrays import Floats
 from model.detection.baseline import Baseline
-from model.detection.overview import Overview
 from model.detection.window import Grid, sample
 from model.nets.alphabet import DIGITS
-from model.nets.ink_net import BLOCK, USUAL_HEIGHT
 from model.reading import strips
 from model.reading.trace import unroll
-from model.synthesis.fields import blots, clutter, entries, scenes
+from model.synthesis.fields import blots, entries, scenes
 from model.synthesis.fields.rendering import Shot, shoot
 from model.synthesis.stationery import smooth_noise
 from model.synthesis.strings.hand import Hand
 from model.synthesis.strings.movement import move_pen
 from model.synthesis.strings.writers import Writers
 from model.synthesis.strings.writing import Line
+
+Sample = TypeVar("Sample")
 
 _LOOKS = 2  # at each shot, which costs nearly as much to make as to learn from
 _SHOWINGS = 3  # of each look, for the same reason
@@ -37,16 +36,10 @@ class Written(NamedTuple):
     unmarked: bool = False  # the text leaves out any separators and dashes
 
 
-class Surveyed(NamedTuple):
-    features: Floats
-    ink: Floats
-    votes: Floats  # `LineVotes` for each block; −1 for `on_line` where it could be either
-
-
 def of_strips(writers: Writers, dice: Random) -> Iterator[Written]:
     def of_one_field() -> list[Written]:
         scene = scenes.anywhere(Hand.at_random(writers, dice), most_margin=1)
-        shot = _perhaps_blotted(scene, dice.triangular(10, 32, 26), dice)
+        shot = perhaps_blotted(shoot(scene, dice.triangular(10, 32, 26), dice), scene, dice)
         lines = dice.sample(shot.lines, min(len(shot.lines), 3)) or [_false_line(shot, dice)]
         looks = [strip_of(shot, line, dice) for line in lines for _ in range(_LOOKS)]
         return [*filter(None, looks)] * _SHOWINGS
@@ -54,11 +47,13 @@ def of_strips(writers: Writers, dice: Random) -> Iterator[Written]:
     return (_varied(written, dice) for written in shuffled(iter(of_one_field, None), dice))
 
 
-def shuffled(groups: Iterable[list[Written]], dice: Random) -> Iterator[Written]:
-    waiting: list[Written] = []
+def shuffled(
+    groups: Iterable[list[Sample]], dice: Random, held: int = _SHUFFLED
+) -> Iterator[Sample]:
+    waiting: list[Sample] = []
     for done, group in enumerate(groups):
         waiting += group
-        while len(waiting) > min(done, _SHUFFLED):
+        while len(waiting) > min(done, held):
             yield waiting.pop(dice.randrange(len(waiting)))
 
 
@@ -73,37 +68,7 @@ def of_traces(writers: Writers, dice: Random) -> Iterator[Written]:
         yield Written(line.text, unroll(move_pen(writing, hand.style, dice)).features)
 
 
-def of_overviews(writers: Writers, dice: Random) -> Iterator[Surveyed]:
-    while True:
-        hand, margin = Hand.at_random(writers, dice), dice.uniform(1, 8)
-        if (kind := dice.random()) < 0.13:  # a photo of one digit, which may fill it
-            scene = scenes.loose(entries.lone_digit(hand), hand, "paper", margin / 2)
-        elif kind < 0.24:
-            scene = scenes.column(hand)
-        elif kind < 0.44:
-            scene = scenes.nearly_empty(hand)
-        else:
-            scene = scenes.anywhere(hand, margin)
-        left, top, right, bottom = scene.box
-        height = Overview.first_zoom(right - left, bottom - top, scene.boxed)
-        if (right - left) * (bottom - top) < 45 and dice.random() < 0.3:  # a second look
-            height = dice.lognormvariate(math.log(20), 0.25)
-        finer = max(dice.uniform(0.9, 1.3), min(12 / height, 1.8)) if height < 45 else 0.8
-        # These hide writing from the finder more than they hinder the reader.
-        tints = [dice.choice((clutter.highlighter, clutter.coloured_row))] * (dice.random() < 0.1)
-        yield overview_of(_perhaps_blotted(scene, height * finer, dice, tints), 1 / finer)
-
-
-def overview_of(shot: Shot, zoom: float) -> Surveyed:
-    overview = Overview(shot.window, zoom)
-    ink = _true_ink(shot, overview.grid())
-    return Surveyed(overview.features(), ink, true_votes(overview, shot.lines))
-
-
-def _perhaps_blotted(
-    scene: scenes.Scene, height: float, dice: Random, stains: Sequence[clutter.Stain] = ()
-) -> Shot:
-    shot = shoot(scene, height, dice, stains)
+def perhaps_blotted(shot: Shot, scene: scenes.Scene, dice: Random) -> Shot:
     on_paper = scene.setting != "drawing"
     return blots.blotted(shot, dice) if on_paper and dice.random() < _BLOTTED else shot
 
@@ -142,7 +107,7 @@ def strip_of(shot: Shot, line: Line, dice: Random, distortion: float = 0) -> Wri
     x = grid[0][len(grid[0]) // 2]
     if distortion:
         grid = _bent(grid, distortion * dice.uniform(0, 0.062) * height, dice)
-    ink = _true_ink(shot, grid)
+    ink = true_ink(shot, grid)
     strip = strips.cut(shot.window, grid, ink if line.text else _darkest(shot, grid))
     if set(line.text) & set(DIGITS) and not _is_legible(strip, ink):
         return None
@@ -179,27 +144,6 @@ def _darkest(shot: Shot, grid: Grid) -> Floats:
     return np.asarray(darkness > np.quantile(darkness, 0.9), np.float32)
 
 
-def _true_ink(shot: Shot, grid: Grid) -> Floats:
+def true_ink(shot: Shot, grid: Grid) -> Floats:
     ink, _ = sample(shot.ink, shot.window.in_picture(np.stack(grid, axis=-1, dtype=np.float32)))
     return np.asarray(np.minimum(ink * np.float32(1.4 / max(int(ink.max()), 40)), 1))
-
-
-def true_votes(overview: Overview, lines: Sequence[Line]) -> Floats:
-    rows, columns = (-(-side // BLOCK) for side in overview.shape)
-    y, x = overview.to_window((np.indices((rows, columns)) + 0.5) * BLOCK)
-    votes, block = np.zeros((rows, columns, 4), np.float32), BLOCK / overview.zoom
-    for line in lines:
-        drop = line.y + line.rise * x - y
-        gaps = line.spans[1:, 0] - line.spans[:-1, 1]
-        beyond = np.maximum(line.spans[:, 0] - x[0, :, None], x[0, :, None] - line.spans[:, 1])
-        bridged = min(gaps.max(initial=0) / 2, 0.6 * line.height)
-        outside = np.maximum(line.left - x, x - line.right)
-        across = np.maximum(beyond.min(axis=1) - bridged, outside) - 0.52 * block
-        down = np.abs(drop) - max(0.18 * line.height, 0.52 * block)
-        distance = np.maximum(across, down)
-        near = (distance < 0.3 * block + 0.05 * line.height) & (votes[..., 0] < 1)
-        size = math.log(line.height * overview.zoom / USUAL_HEIGHT)
-        votes[near] = -1, 0, size, line.kind == "printed"
-        votes[near, 1] = drop[near] / block
-        votes[distance < 0, 0] = 1
-    return np.asarray(votes)

@@ -20,7 +20,8 @@ from model.synthesis.strings.hand import Hand
 from model.synthesis.strings.style import Style
 from model.synthesis.strings.writing import Writing
 
-Setting = Literal["drawing", "scan", "paper", "form"]  # a scan is sharp, and has no stains
+# A scan is sharp and has no stains. A notebook's paper is nearly always ruled.
+Setting = Literal["drawing", "scan", "paper", "notebook", "form"]
 Bounds = tuple[float, float, float, float]  # left, top, right, bottom
 
 NOTHING = Writing((0, -0.5, 1, 0.5))
@@ -38,6 +39,7 @@ class Scene:
     rows: tuple[Floats, ...] = ()  # ruled lines that run across
     walls: tuple[Floats, ...] = ()  # and down
     behind: Writing | None = None  # on the sheet's other side, before it is mirrored
+    pale: bool = False  # faint pencil, among heavy print
 
 
 def anywhere(hand: Hand, most_margin: float) -> Scene:
@@ -86,6 +88,46 @@ def loose(entry: Writing, hand: Hand, setting: Setting, most_margin: float) -> S
     return Scene(setting, entry, box, boxed, pen, rows=tuple(rows))
 
 
+def photo_of_a_digit(hand: Hand) -> Scene:
+    """The digit may fill the photo, or be a speck in it."""
+    dice = hand.dice
+    digit = entries.lone_digit(hand).centred(0, 0, dice.gauss(0, 0.08))
+    side = math.exp(dice.triangular(0, 2.8, 0.3))
+    height = digit.height * side
+    width = max(height * dice.choice((0.56, 0.75, 1, 1, 1.33)), digit.width * 1.05)
+    left = digit.bounds[0] - (width - digit.width) * dice.triangular(0, 1)
+    top = digit.bounds[1] - (height - digit.height) * dice.triangular(0, 1)
+    pen = hand.style.pen * (dice.uniform(0.3, 1) if side < 3 else 1)  # large digits look thin
+    return Scene("notebook", digit, (left, top, left + width, top + height), False, pen)
+
+
+def drawn_strokes(hand: Hand) -> Scene:
+    """Straight strokes, which would be ruling on paper and never are in a drawing."""
+    hand = replace(hand, style=replace(hand.style, bare_ones=True))
+    text = "".join(hand.dice.choices("11111470-+/", k=hand.dice.choice((1, 1, 2, 3, 4, 6))))
+    entry = entries.tally(hand) if hand.dice.random() < 0.1 else hand.write(text)
+    return loose(entry, hand, "drawing", 0.5)
+
+
+def cut_from_text(hand: Hand) -> Scene:
+    """A crop of a number, whose edges cut through the lines above and below."""
+    dice = hand.dice
+    scene = loose(entries.number(hand), hand, "paper", 0.9)
+    left, top, right, bottom = scene.box
+    around = []
+    for side, edge in dice.sample([(-1, -top), (1, bottom)], dice.randint(1, 2)):
+        other = dice.choice((entries.word, entries.word, entries.number))(hand)
+        distance = max(edge + dice.uniform(-0.05, 0.4), 1.1)
+        around.append(other.centred(dice.uniform(left, right), side * distance))
+    return replace(scene, boxed=False, around=(*around,))
+
+
+def pale(hand: Hand) -> Scene:
+    """Faint pencil in a cell. Some cells are empty, or heavy print alone would suggest writing."""
+    entry = NOTHING if hand.dice.random() < 0.25 else entries.short_number(hand)
+    return replace(cell(entry, hand, most_width=3), boxed=True, pale=True)
+
+
 def cheque(hand: Hand) -> Scene:
     """The worst writing is scanned well: under stains it would be illegible, and teach nothing."""
     dice, kind = hand.dice, hand.dice.random()
@@ -104,7 +146,7 @@ def nearly_empty(hand: Hand) -> Scene:
         hand = replace(hand, style=replace(hand.style, bare_ones=True))
     stroke = entries.dash(hand) if kind < 0.2 else entries.mark_or_count(hand)
     scene = cell(NOTHING if kind > 0.62 else stroke, hand, most_width=9)
-    if hand.dice.random() < 0.25:
+    if hand.dice.random() < 0.3:
         left, top, right, bottom = scene.box
         x, y = hand.dice.uniform(left, right), hand.dice.triangular(top, bottom)
         return replace(scene, behind=entries.short_number(hand).centred(x, y))

@@ -14,7 +14,7 @@ from model.nets.reader_architecture import ReaderNet
 from model.nets.weights import Weights
 from model.pretrained import INK_FINDER, LINE_FINDER
 from model.progress import Work
-from model.synthesis.fields import real, samples
+from model.synthesis.fields import overviews, real, samples
 from model.synthesis.strings import fonts, writers
 from model.synthesis.strings.writers import Split
 from model.training.recipe import Recipe
@@ -78,12 +78,12 @@ def prepare_line_finder(recipe: Recipe, sources: Sources) -> Work[FindLines]:
     split, credits = yield from _writers(recipe, sources)
     first = LINE_FINDER if recipe.source == "real" else INK_FINDER
     start = sources.start or Weights.from_bytes(first.read_bytes())
-    supplies = [partial(samples.of_overviews, part) for part in (split.training, split.held_out)]
+    supplies = [partial(overviews.of_generated, part) for part in (split.training, split.held_out)]
     if recipe.source == "real":
         assert sources.train_dir is not None
         pools = yield from real_ink.gather(sources.train_dir)
         supplies = [
-            partial(_mixed, partial(real.of_overviews, pool), generated, _REAL_OVERVIEWS)
+            partial(_mixed, partial(overviews.of_real, pool), generated, _REAL_OVERVIEWS)
             for pool, generated in zip(pools, supplies, strict=True)
         ]
     return FindLines(recipe, supplies[0], supplies[1], credits, start)

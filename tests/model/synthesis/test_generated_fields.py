@@ -13,7 +13,7 @@ from model.nets.alphabet import BLANK, FULL
 from model.nets.architecture import LineVotes
 from model.nets.reader_architecture import CHANNELS, STRIP_HEIGHT, ReaderNet
 from model.progress import finish
-from model.synthesis.fields import samples, scenes
+from model.synthesis.fields import overviews, samples, scenes
 from model.synthesis.fields.rendering import shoot
 from model.synthesis.strings import writers
 from model.synthesis.strings.hand import Hand
@@ -65,7 +65,7 @@ def test_the_votes_that_the_line_finder_learns_give_back_the_true_lines(split):
     for _ in range(30):
         shot = shoot(scenes.column(Hand.at_random(split.training, dice)), 20, dice)
         overview = Overview(Window.whole(shot.window.pixels), 1)
-        on_line, *rest = np.moveaxis(samples.true_votes(overview, shot.lines), -1, 0)
+        on_line, *rest = np.moveaxis(overviews.true_votes(overview, shot.lines), -1, 0)
         found = lines_from(LineVotes(np.where(on_line > 0, 9, -9), *rest), overview)
         assert [(line.y.mean(), line.height) for line in found] == [
             pytest.approx((line.y, line.height), abs=0.5) for line in shot.lines

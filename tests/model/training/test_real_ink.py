@@ -13,7 +13,7 @@ from model.nets.reader_architecture import CHANNELS, STRIP_HEIGHT, ReaderNet
 from model.nets.weights import Weights
 from model.pretrained import shipped
 from model.reading.network import Network
-from model.synthesis.fields import blots, real
+from model.synthesis.fields import blots, overviews, real
 from model.synthesis.fields.crops import HEIGHT, Splicer
 from model.synthesis.fields.samples import Written
 from model.synthesis.strings import fonts
@@ -74,7 +74,9 @@ def test_real_samples_have_the_networks_shapes(crop):
     strips = list(islice(real.of_strips(pool, Random(0)), 60))
     assert {w.strip.shape[::2] for w in strips} == {(STRIP_HEIGHT, CHANNELS)}
     assert {bool(w.strip[..., 4].any()) for w in strips} == {False, True}
-    assert all((o.votes[..., 0] == 1).any() for o in islice(real.of_overviews(pool, Random(0)), 20))
+    shown = list(islice(overviews.of_real(pool, Random(0)), 60))
+    assert {bool(each.ink.any()) for each in shown} == {True, False}
+    assert all((each.votes[..., 0] == 1).any() == each.ink.any() for each in shown)
 
 
 def test_a_blotted_digit_is_labelled_obscured(crop):
