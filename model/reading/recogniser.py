@@ -67,7 +67,8 @@ class Recogniser:
     ) -> list[Field]:
         """The fields, each with its reading. All their lines go through the network together."""
         threshold = self.min_confidence if min_confidence is None else min_confidence
-        detections = [_locate_lines(detector, source, field) for field in fields]
+        windows = [window_on(source, field.corners) for field in fields]
+        detections = list(map(_ready_to_read, detector.detect(windows), fields))
         lines = [
             # A field's constraints are about a fraction as a whole, not about either of its halves.
             _Line(
@@ -147,8 +148,9 @@ class Recogniser:
         return [Lattice(sdnn.interpretations(self._pen, distances, pen_path.x), 1.0)]
 
 
-def _locate_lines(detector: Detector, source: Source, field: Field) -> Detection:
-    found = detector.detect(window := window_on(source, field.corners))
+def _ready_to_read(found: Detection, field: Field) -> Detection:
+    """The detection with a comb's lines at full width. Too much writing is refused."""
+    window = found.window
     if field.constraints.boxes and window.boxed:
         # The strip shows the comb's end borders, or a first or last 1 would be taken for one.
         found = replace(found, lines=[line.reaching(0, window.width) for line in found.lines])

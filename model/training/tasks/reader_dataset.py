@@ -83,7 +83,7 @@ def trial_of(example: Example, text: str) -> Trial:
 def _strips(example: Example, looks: int, dice: Random) -> list[Strip]:
     """The first is as it would be served. The others are cut a little differently."""
     source, field, *_ = trial_of(example, example.label)
-    found = shipped_detector().detect(window_on(source, field.corners))
+    [found] = shipped_detector().detect([window_on(source, field.corners)])
     lines = [line for line in found.lines if line.presence > 0.8 * found.evidence]
     if len(lines) != 1:
         return []

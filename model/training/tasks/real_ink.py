@@ -80,7 +80,7 @@ def locate(example: Example, network: Network) -> Crop | None:
         return None
     pixels = decode(example.image, 1600).pixels
     window = Window.whole(pixels if pixels.ndim == 3 else np.dstack([pixels] * 3))
-    found = shipped_detector().detect(window)
+    [found] = shipped_detector().detect([window])
     # The lines at a crop's top and bottom are scraps of its neighbours.
     lines = [line for line in found.lines if abs(line.y.mean() / len(pixels) - 0.5) < 0.3]
     if text[0] not in DIGITS:
