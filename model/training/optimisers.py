@@ -32,7 +32,7 @@ class _Average(NamedTuple):
 
 
 def _averaging(decay: float) -> optax.GradientTransformation:
-    """Leaves the steps as they are. The average forgets faster early on, to shed the start."""
+    """Track a moving average of the weights. It decays faster early on, to forget the start."""
 
     def init(params: Params) -> _Average:
         return _Average(jnp.zeros((), jnp.int32), params)

@@ -13,14 +13,14 @@ from model.synthesis.strings.writing import Line
 
 
 def in_empty_field(shot: Shot, height: float, rng: Random) -> Shot:
-    """A blot may hide a digit `height` pixels tall, so a field that holds one is never blank."""
+    """The empty field with a blot, labelled as a line: it could hide a digit of this height."""
     x, y = (side * rng.uniform(0.2, 0.8) for side in (shot.window.width, shot.window.height))
     hidden = Line("0", x + np.array([[-0.3, 0.3]]) * height, y, height)
     return blotted(shot._replace(lines=(hidden,)), rng)
 
 
 def blotted(shot: Shot, rng: Random) -> Shot:
-    """The shot as it was, unless it has just one line and that holds a digit."""
+    """The field with one digit covered; unchanged unless it has just one line, with a digit."""
     if len(shot.lines) != 1 or not set(shot.lines[0].text) & set(DIGITS):
         return shot
     [line], noise = shot.lines, np.random.default_rng(rng.getrandbits(32))

@@ -17,10 +17,10 @@ _SUBPIXEL_BITS = 3
 
 @dataclass(frozen=True)
 class Canvas:
-    """A layer is bright on black."""
+    """Makes layers, bright on black, and draws on them."""
 
-    shape: tuple[int, int]  # of the picture
-    unit: float  # its pixels to a digit's height
+    shape: tuple[int, int]  # the picture's
+    unit: float  # a digit's height, in the picture's pixels
     origin: tuple[float, float]
 
     def blank(self) -> Pixels:
@@ -65,7 +65,7 @@ class Canvas:
 
 
 def _with_pen(ink: Pixels, pen: int, dice: Random) -> Pixels:
-    """Bring pictured strokes, whose width is whatever it was, closer to the chosen pen."""
+    """Thicken or thin scanned strokes towards the chosen pen's width."""
     solid = (ink > 100).view(np.uint8)
     area = cv2.countNonZero(solid)
     core = cv2.countNonZero(cv2.erode(solid, np.ones((2, 2), np.uint8)))

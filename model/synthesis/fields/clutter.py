@@ -1,4 +1,4 @@
-"""What else gets onto a sheet. Each stain gives its optical density, [rows, columns, 3]."""
+"""Stains and stray marks on a sheet. Each gives its optical density, [rows, columns, 3]."""
 
 import math
 from collections.abc import Callable
@@ -40,7 +40,7 @@ _LETTERING = "ACDEFGHIKLMNOPRSTUVY  "
 class Sheet(NamedTuple):
     canvas: Canvas
     written: Floats  # the pen's coverage
-    strength: float  # of its ink
+    strength: float  # the ink's optical density
     bounds: Floats  # the field's writing: left, top, right and bottom, in pixels
 
     def blank(self) -> Floats:
@@ -131,7 +131,7 @@ def through_paper(ghost: Floats, sheet: Sheet, dice: Random, rng: Generator) -> 
 
 
 def dust(sheet: Sheet, dice: Random, rng: Generator) -> Floats:
-    """Smaller and fainter than a decimal point."""
+    """Specks, smaller and fainter than a decimal point."""
     specks = sheet.blank()
     for _ in range(dice.randint(1, 8)):
         specks[sheet.anywhere(dice)[::-1]] = dice.uniform(0.2, 1) * sheet.canvas.unit / 20
@@ -181,7 +181,7 @@ def highlighter(sheet: Sheet, dice: Random, rng: Generator) -> Floats:
 
 
 def streak(sheet: Sheet, dice: Random, rng: Generator) -> Floats:
-    """Dirt on a feeder's glass draws a straight line along the whole page."""
+    """A straight line along the whole page, as dirt on a sheet feeder's glass leaves."""
     marks, upright = sheet.blank(), dice.random() < 0.7
     for _ in range(dice.choice((1, 1, 2, 3))):
         (x, y), width = sheet.anywhere(dice), math.ceil(sheet.canvas.unit * spread(rng, 0.02, 0.14))
@@ -201,7 +201,7 @@ def cup_ring(sheet: Sheet, dice: Random, rng: Generator) -> Floats:
 
 
 def staple(sheet: Sheet, dice: Random, rng: Generator) -> Floats:
-    """Or a paper clip, or a hair on the scanner's glass."""
+    """A staple, a paper clip or a hair on the scanner's glass."""
     marks, height = sheet.blank(), sheet.canvas.unit
     axes = round(height * dice.uniform(0.6, 1.2)), round(height * dice.uniform(0.05, 0.25))
     pen = max(round(0.1 * height), 1)

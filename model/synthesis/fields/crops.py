@@ -15,7 +15,7 @@ from model.nets.alphabet import DIGITS
 from model.synthesis.strings.pen import mark
 from model.synthesis.strings.writing import Line
 
-HEIGHT = 28  # of a crop's digits, in pixels
+HEIGHT = 28  # the height of a crop's digits, in pixels
 _LOG = np.log((np.arange(256, dtype=np.float32) + 1) / 256)
 
 
@@ -53,21 +53,21 @@ class _Piece(NamedTuple):
 
 
 class Splicer:
-    """Real labels are mostly years, days and fees. Spliced ones have each digit equally often."""
+    """Splices numbers with evenly drawn digits, as real ones are mostly years, days and fees."""
 
     def __init__(self, crops: Iterable[Crop]) -> None:
         self._digits: dict[str, dict[str, list[tuple[Crop, int]]]] = defaultdict(dict)
         for crop in crops:
             if not crop.seams:
                 continue
-            # A piece of a wall, spliced into a number, would be a 1 that the label lacks.
+            # A piece of a cell's border would be a 1 that the spliced number's label lacks.
             darkness = crop.density()[..., 1]
             walls = np.quantile(darkness, 0.3, axis=0) > 0.2 * darkness[crop.ink > 0].mean()
             for index, symbol in enumerate(crop.line.text):
                 left, right = crop.seams[index : index + 2]
                 fits = 0.25 < (right.x - left.x) / HEIGHT < 1.5
-                walled = walls[max(round(left.x) - 5, 0) : round(right.x) + 5].any()
-                if symbol in DIGITS and left.clean and right.clean and fits and not walled:
+                has_border = walls[max(round(left.x) - 5, 0) : round(right.x) + 5].any()
+                if symbol in DIGITS and left.clean and right.clean and fits and not has_border:
                     self._digits[crop.writer].setdefault(symbol, []).append((crop, index))
 
     def spliced(self, host: Crop, rng: Random) -> Crop:
@@ -123,7 +123,7 @@ def _between(crop: Crop, left: Seam, right: Seam) -> _Piece:
 
 
 def _separator(symbol: str, host: Crop, rng: Random) -> _Piece:
-    """Drawn in the host's ink, since real ones are too small to be cut out surely."""
+    """A separator drawn in the host's ink, as real ones are too small to cut out reliably."""
     large = np.zeros((6 * HEIGHT, 4 * HEIGHT), np.uint8)
     shear = np.array([[1, 0], [-np.mean([seam.slant for seam in host.seams]), 1]])
     drawn = (stroke @ shear + (1, 1.5) for stroke in mark(symbol, False, rng))

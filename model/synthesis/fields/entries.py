@@ -28,7 +28,7 @@ def lone_digit(hand: Hand) -> Writing:
 
 
 def mark_or_count(hand: Hand) -> Writing:
-    """Small numbers are the commonest, and a 1 is the easiest to overlook."""
+    """A small number. It is often a 1, which is the easiest to overlook."""
     dice = hand.dice
     teen, digit = dice.randint(10, 21), dice.randint(0, 9)
     return hand.write(str(dice.choice((1, 1, digit, digit, digit, teen, teen))))

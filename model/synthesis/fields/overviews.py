@@ -19,9 +19,9 @@ from model.synthesis.strings.hand import Hand
 from model.synthesis.strings.writers import Writers
 from model.synthesis.strings.writing import Line
 
-_ZOOMS = 2  # of each picture, which costs as much to render as to learn from
+_ZOOMS = 2  # overviews of each field, which costs as much to render as to learn from
 _SECOND_ZOOM_SHARE = 0.15  # of the overviews: zoomed as the detector does once it knows the size
-_SHUFFLED = 100
+_SHUFFLE_BUFFER = 100
 _FAINTEST = 0.15  # absolute darkness; fainter writing is invisible, and would teach false alarms
 _REAL_COLUMN_SHARE = 0.22
 _STAINS = clutter.highlighter, clutter.highlighter, clutter.coloured_row, clutter.streak
@@ -49,7 +49,7 @@ def of_generated(writers: Writers, rng: Random) -> Iterator[LabelledOverview]:
             return _at_several_zooms(blots.in_empty_field(shot, height, rng), height, rng)
         return _at_several_zooms(perhaps_blotted(shot, scene, rng), height, rng)
 
-    return shuffled(iter(of_one_field, None), rng, _SHUFFLED)
+    return shuffled(iter(of_one_field, None), rng, _SHUFFLE_BUFFER)
 
 
 def of_real(pool: real.Pool, rng: Random) -> Iterator[LabelledOverview]:
@@ -58,7 +58,7 @@ def of_real(pool: real.Pool, rng: Random) -> Iterator[LabelledOverview]:
         shot = real.column(pool, rng) if in_column else pool.shot(rng, crowding=0.5)[0]
         return _at_several_zooms(shot, crops.HEIGHT, rng)
 
-    return shuffled(iter(of_one_field, None), rng, _SHUFFLED)
+    return shuffled(iter(of_one_field, None), rng, _SHUFFLE_BUFFER)
 
 
 _SCENE_SHARES: dict[Callable[[Hand], Scene], float] = {
@@ -73,7 +73,7 @@ _SCENE_SHARES: dict[Callable[[Hand], Scene], float] = {
 
 
 def _at_several_zooms(shot: Shot, height: float, rng: Random) -> list[LabelledOverview]:
-    """`height` is a digit's, in the shot's pixels."""
+    """The legible overviews of a field whose digits are `height` pixels tall."""
     window, overviews = shot.window, []
     for _ in range(_ZOOMS):
         zoom = Overview.first_zoom(window.width, window.height, window.boxed)

@@ -25,10 +25,10 @@ from model.synthesis.stationery import colour, security_pattern, smooth_noise, s
 from model.synthesis.strings.writing import Line
 
 _WORD_SHARE = 0.13
-_SPLICED = 0.5  # of the numbers whose writer has enough characters that can be cut out
-_BLOTTED = 0.015
-_LOOKS = 3
-_MARGIN = HEIGHT  # of paper that is added round a crop to make a cell of it
+_SPLICED_SHARE = 0.5  # of the numbers whose writer has enough characters that can be cut out
+_BLOTTED_SHARE = 0.015
+_LOOKS = 3  # augmented views of each rendered field
+_MARGIN = HEIGHT  # paper that is added around a crop to make a cell of it
 _STAINS = (
     clutter.highlighter,
     clutter.coloured_row,
@@ -40,7 +40,7 @@ _STAINS = (
 
 
 class Pool:
-    """Crops to draw from. A large hand counts as the root of its size, and so does a label."""
+    """Crops to sample from, with prolific writers and frequent labels down-weighted."""
 
     def __init__(self, crops: Sequence[Crop], labels: Sequence[str]) -> None:
         pairs = [(crop.writer, label) for crop, label in zip(crops, labels, strict=True)]
@@ -58,13 +58,13 @@ class Pool:
         return rng.choices(self.crops, cum_weights=self._cumulative)[0]
 
     def shot(self, rng: Random, crowding: float = 0.3) -> tuple[Shot, bool]:
-        """With whether its text is unmarked. `crowding` is the chance of further neighbours."""
+        """A random field, and whether its text is unmarked. `crowding` is a neighbour's chance."""
         crop = self.any(rng)
-        if rng.random() < _SPLICED:
+        if rng.random() < _SPLICED_SHARE:
             crop = self._splicer.spliced(crop, rng)
         neighbour = self.any(rng) if rng.random() < crowding else None
         shot = _shoot(crop, neighbour, rng)
-        if crop.seams and rng.random() < _BLOTTED:
+        if crop.seams and rng.random() < _BLOTTED_SHARE:
             shot = blots.blotted(shot, rng)
         return shot, crop.unmarked
 
@@ -113,7 +113,7 @@ def column(pool: Pool, rng: Random) -> Shot:
 
 
 def plain_strip(crop: Crop) -> Written:
-    """Undistorted, to measure on. A number's label is its digits alone."""
+    """The crop's undistorted strip, to measure on. A number's label is its digits alone."""
     ends = np.array([crop.line.left, crop.line.right])
     grid = Baseline(ends, crop.line.y + crop.line.rise * ends, HEIGHT).grid()
     ink, _ = sample(crop.ink, np.stack(grid, axis=-1, dtype=np.float32))
@@ -122,7 +122,7 @@ def plain_strip(crop: Crop) -> Written:
 
 
 def _labelled(written: Written, unmarked: bool) -> Written:
-    """The places of a number's characters are only estimates, so the loss is not given them."""
+    """The strip with its label, and without a number's spans, which are only estimates."""
     if written.text in RUNS:
         return written
     text = "".join(symbol for symbol in written.text if not (unmarked and symbol in MARKS))
@@ -171,7 +171,7 @@ def _moved(line: Line, x: float, y: float) -> Line:
 
 
 def _in_other_ink(density: Floats, rng: Random, noise: Generator) -> Floats:
-    """Thicker or thinner, of another colour, and with parts of strokes faded or masked."""
+    """The ink made thicker or thinner, recoloured, and partly faded or masked."""
     shape, pen = (len(density), density.shape[1]), rng.random()
     if pen < 0.25:
         nib = np.ones(rng.choice(((2, 2), (2, 2), (1, 2), (2, 1), (3, 2))), np.uint8)
@@ -237,7 +237,7 @@ def _ruling(
 def _pictured(
     density: Floats, tint: Floats, strength: float, rng: Random, noise: Generator
 ) -> Pixels:
-    """Binarised, photographed, scanned coarsely, or as it is; `strength` is the ink's density."""
+    """The picture: binarised, photographed, scanned or plain. `strength` is the ink's density."""
     shape, kind = (len(density), density.shape[1]), rng.random()
     if kind < 0.15:
         grain = smooth_noise(noise, shape, rng.uniform(1, 3)) * rng.uniform(0, 0.11)

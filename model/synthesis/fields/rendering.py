@@ -1,4 +1,4 @@
-"""A scene as a picture, with the truth about it."""
+"""Render a scene as a picture, with its labels."""
 
 import math
 from collections.abc import Sequence
@@ -31,11 +31,11 @@ _BACKGROUNDS = {
 class Shot(NamedTuple):
     window: Window
     lines: tuple[Line, ...]  # in the window's coordinates
-    ink: Pixels  # the field's own characters, in the picture's
+    ink: Pixels  # the field's own characters, in the picture's coordinates
 
 
 def shoot(scene: Scene, height: float, dice: Random, stains: Sequence[clutter.Stain] = ()) -> Shot:
-    """`height` is a digit's, in pixels. `stains` are laid on top of whatever else is there."""
+    """Render with digits `height` pixels tall. `stains` are added to the random ones."""
     rng = np.random.default_rng(dice.getrandbits(32))
     left, top, right, bottom = (side * height for side in scene.box)
     margin = round(max(0.4 * min(right - left, bottom - top), 0.8 * height)) * scene.boxed

@@ -23,10 +23,10 @@ from model.synthesis.strings.writing import Line
 
 Sample = TypeVar("Sample")
 
-_LOOKS = 2  # at each shot, which costs nearly as much to make as to learn from
-_SHOWINGS = 3  # of each look, for the same reason
-_BLOTTED = 0.04  # of the fields on paper
-_SHUFFLED = 800  # samples are held back, so that those of one shot are seldom in one batch
+_LOOKS = 2  # augmented views of each field, which costs nearly as much to render as to learn from
+_REPEATS = 3  # of each view, for the same reason
+_BLOTTED_SHARE = 0.04  # of the fields on paper
+_SHUFFLE_BUFFER = 800  # samples in the shuffle buffer, so that one field's are seldom in one batch
 
 
 class Written(NamedTuple):
@@ -42,23 +42,23 @@ def of_strips(writers: Writers, dice: Random) -> Iterator[Written]:
         shot = perhaps_blotted(shoot(scene, dice.triangular(10, 32, 26), dice), scene, dice)
         lines = dice.sample(shot.lines, min(len(shot.lines), 3)) or [_false_line(shot, dice)]
         looks = [strip_of(shot, line, dice) for line in lines for _ in range(_LOOKS)]
-        return [*filter(None, looks)] * _SHOWINGS
+        return [*filter(None, looks)] * _REPEATS
 
     return (_varied(written, dice) for written in shuffled(iter(of_one_field, None), dice))
 
 
 def shuffled(
-    groups: Iterable[list[Sample]], dice: Random, held: int = _SHUFFLED
+    groups: Iterable[list[Sample]], dice: Random, buffer: int = _SHUFFLE_BUFFER
 ) -> Iterator[Sample]:
     waiting: list[Sample] = []
     for done, group in enumerate(groups):
         waiting += group
-        while len(waiting) > min(done, held):
+        while len(waiting) > min(done, buffer):
             yield waiting.pop(dice.randrange(len(waiting)))
 
 
 def of_traces(writers: Writers, dice: Random) -> Iterator[Written]:
-    """There are none if no writer's strokes are known."""
+    """Labelled pen traces; none if no writer's strokes are known."""
     writers = writers.with_pens()
     kinds = entries.number, entries.lone_digit, entries.raised_cents, entries.sign, entries.dash
     while writers.groups:
@@ -70,11 +70,11 @@ def of_traces(writers: Writers, dice: Random) -> Iterator[Written]:
 
 def perhaps_blotted(shot: Shot, scene: scenes.Scene, dice: Random) -> Shot:
     on_paper = scene.setting != "drawing"
-    return blots.blotted(shot, dice) if on_paper and dice.random() < _BLOTTED else shot
+    return blots.blotted(shot, dice) if on_paper and dice.random() < _BLOTTED_SHARE else shot
 
 
 def _varied(written: Written, dice: Random) -> Written:
-    """A cheap change, so that no two showings of a strip are the same."""
+    """The strip with a cheap random warp, so that no two repeats are the same."""
     height, width, _ = written.strip.shape
     scale, shear = dice.gauss(1, 0.04), dice.gauss(0, 0.06)
     middle = (height - 1) / 2
@@ -88,20 +88,20 @@ def _varied(written: Written, dice: Random) -> Written:
 
 
 def strip_of(shot: Shot, line: Line, dice: Random, distortion: float = 0) -> Written | None:
-    """Cut as the line finder would have it cut, which is a little off. None if it is illegible.
+    """The line's strip, with errors like the line finder's; None if it is illegible.
 
     `distortion` stretches, shears and bends the writing further; 1 makes it another hand's.
     """
     error = dice.choice((0.5, 1, 1, 1.5))
     ends = np.array([line.left, line.right])
     ends += [side * dice.triangular(-0.35, 0.35, -0.1) * line.height for side in (-1, 1)]
-    if shot.window.boxed and dice.random() < 0.35:  # it took some clutter for more of the line
+    if shot.window.boxed and dice.random() < 0.35:  # clutter was taken for more of the line
         side = dice.randrange(2)
         ends[side] += dice.random() * ((0, shot.window.width)[side] - ends[side])
     ends[1] = max(ends[1], ends[0])
-    astray = dice.gauss(0, 0.04 * error) + np.array([-1, 1]) * dice.gauss(0, 0.03 * error)
+    offset = dice.gauss(0, 0.04 * error) + np.array([-1, 1]) * dice.gauss(0, 0.03 * error)
     height = line.height * dice.lognormvariate(0.03, 0.09 * error)
-    baseline = Baseline(ends, line.y + line.rise * ends + astray * line.height, height)
+    baseline = Baseline(ends, line.y + line.rise * ends + offset * line.height, height)
     stretch = dice.lognormvariate(0.02, 0.12 + 0.05 * distortion)
     grid = baseline.grid(stretch, 1, dice.gauss(0, 0.08 + 0.12 * distortion))
     x = grid[0][len(grid[0]) // 2]
@@ -131,7 +131,7 @@ def _is_legible(strip: Floats, ink: Floats) -> bool:
 
 
 def _false_line(shot: Shot, dice: Random) -> Line:
-    """Where the line finder might mistake something for writing."""
+    """A random line with no text, such as the line finder gives by mistake."""
     window = shot.window
     height = max(min(window.height, window.width) * dice.uniform(0.35, 1), 9)
     left = dice.uniform(0, window.width * 0.8)

@@ -37,13 +37,13 @@ class Scene:
     pen: float
     around: tuple[Writing, ...] = ()  # other fields' entries, and print
     rows: tuple[Floats, ...] = ()  # ruled lines that run across
-    walls: tuple[Floats, ...] = ()  # and down
+    walls: tuple[Floats, ...] = ()  # ruled lines that run down
     behind: Writing | None = None  # on the sheet's other side, before it is mirrored
     pale: bool = False  # faint pencil, among heavy print
 
 
 def anywhere(hand: Hand, most_margin: float) -> Scene:
-    """`most_margin` is how much loose paper a picture may show around its writing."""
+    """A scene of any kind. `most_margin` limits the loose paper around the writing."""
     dice, kind = hand.dice, hand.dice.random()
     if kind < 0.08:
         return comb(hand)
@@ -56,7 +56,7 @@ def anywhere(hand: Hand, most_margin: float) -> Scene:
         return cell(hand.write(texts.measurement(dice)), hand)
     if kind < 0.43:
         return cheque(hand)
-    if kind < 0.47:  # cropped to its ink, so that a 1 reaches both edges as a wall would
+    if kind < 0.47:  # cropped to its ink, so that a 1 reaches both edges as a border would
         return loose(entries.mark_or_count(hand), hand, "paper", 0.02)
     entry = NOTHING if dice.random() < 0.05 else entries.anything(hand)
     if kind < 0.7:
@@ -89,7 +89,7 @@ def loose(entry: Writing, hand: Hand, setting: Setting, most_margin: float) -> S
 
 
 def photo_of_a_digit(hand: Hand) -> Scene:
-    """The digit may fill the photo, or be a speck in it."""
+    """A photo that one digit may fill, or be a speck in."""
     dice = hand.dice
     digit = entries.lone_digit(hand).centred(0, 0, dice.gauss(0, 0.08))
     side = math.exp(dice.triangular(0, 2.8, 0.3))
@@ -129,7 +129,7 @@ def pale(hand: Hand) -> Scene:
 
 
 def cheque(hand: Hand) -> Scene:
-    """The worst writing is scanned well: under stains it would be illegible, and teach nothing."""
+    """A hurried amount, mostly as a clean scan: under stains it would be illegible."""
     dice, kind = hand.dice, hand.dice.random()
     hand = replace(hand, style=Style.dashed_off(dice)) if kind < 0.5 else hand
     amount = hand.write(texts.amount(dice, fewest=3))
@@ -137,7 +137,7 @@ def cheque(hand: Hand) -> Scene:
 
 
 def nearly_empty(hand: Hand) -> Scene:
-    """Where `blank` is hardest to tell: a cell with nothing in it, or with a single stroke."""
+    """A cell with nothing or a single stroke in it, where `blank` is hardest to tell."""
     kind = hand.dice.random()
     if kind < 0.1:
         cancel = entries.line_through if kind < 0.06 else entries.cancelling_z
@@ -208,7 +208,7 @@ def comb(hand: Hand) -> Scene:
     count, height = dice.choice((2, 3, 3, 3, 4, 5, 6, 8)), math.exp(dice.triangular(-0.1, 1, 0.2))
     pitch = max(min(height, 1.7) * dice.uniform(0.7, 1.5), 0.85)
     text = texts.digits(dice, dice.choice((count, count, dice.randint(1, count))))
-    text = "".join("1" if dice.random() < 0.16 else digit for digit in text)  # the likest to a wall
+    text = "".join("1" if dice.random() < 0.16 else digit for digit in text)  # most like a border
     if dice.random() < 0.65:
         text = text.rjust(count, dice.choice(PADDING * 4 + "-0"))
     first = dice.choice((0, count - len(text)))
@@ -260,7 +260,7 @@ def column(hand: Hand) -> Scene:
     kinds = entries.short_number, entries.number, entries.mark_or_count, entries.mark_or_count
     pitch, kind = dice.uniform(1.35, 2.3), dice.choice(kinds)
     written = [kind(hand) for _ in range(dice.randint(2, 6))]
-    if dice.random() < 0.3:  # straight ones, one above the other, are much like a broken wall
+    if dice.random() < 0.3:  # straight ones, one above the other, are much like a broken border
         hand = replace(hand, style=replace(hand.style, bare_ones=True))
         written = [hand.write("1") if dice.random() < 0.7 else each for each in written]
     width, low = max(w.width for w in written) + dice.uniform(0.4, 2), dice.uniform(0.45, 0.65)
@@ -311,7 +311,7 @@ def _roughly(frame: Bounds, dice: Random) -> Bounds:
 
 
 def _reaching(box: Bounds, writing: Writing) -> Bounds:
-    """Grown, if need be, to hold the middle of each line and of its first and last symbol."""
+    """The box, grown to hold the middle of each line and of its first and last symbol."""
     left, top, right, bottom = box
     for line in writing.lines:
         y = line.y + line.rise * (line.left + line.right) / 2
@@ -326,7 +326,7 @@ def _holds(box: Bounds, writing: Writing) -> bool:
 
 
 def _lies_in(writing: Writing, box: Bounds) -> bool:
-    """Would a caller take any of it for the field's own?"""
+    """Would a caller take any of the writing for the field's own?"""
     left, _, right, _ = writing.bounds
     level = box[1] - 0.12 < writing.middle[1] < box[3] + 0.12
     return level and right > box[0] + 0.2 and left < box[2] - 0.2

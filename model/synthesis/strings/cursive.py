@@ -219,7 +219,7 @@ def spline(points: Floats, steps: int = 5) -> Floats:
 
 
 def invent_writer(rng: np.random.Generator, copies: int = 3) -> dict[str, list[Glyph]]:
-    """A writer who keeps to one form of each digit."""
+    """An invented writer, who keeps to one form of each digit."""
     chosen = {digit: forms[rng.integers(len(forms))] for digit, forms in _FORMS.items()}
     return {digit: [_shaken(form, rng) for _ in range(copies)] for digit, form in chosen.items()}
 

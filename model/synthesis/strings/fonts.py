@@ -17,7 +17,7 @@ from model.synthesis.strings.glyphs import Glyph, from_picture
 Font = ImageFont.FreeTypeFont
 
 CREDIT = "script and print fonts under the SIL Open Font License"
-HEIGHT = 32  # of a digit, in pixels
+HEIGHT = 32  # a digit's height, in pixels
 _ALWAYS_AT_HAND = (
     "DejaVuSans",
     "DejaVuSans-Bold",
@@ -36,7 +36,7 @@ def for_print(train_dir: Path | None) -> list[Font]:
 
 @cache
 def for_other_alphabets() -> list[Font]:
-    """Print that has Arabic, Hebrew, Greek and Cyrillic letters, and geometric shapes."""
+    """Print fonts that have Arabic, Hebrew, Greek and Cyrillic letters, and geometric shapes."""
     return list(_load(map(_bundled, ("DejaVuSans", "DejaVuSans-Bold"))).values())
 
 
@@ -45,15 +45,17 @@ def for_script(train_dir: Path) -> dict[str, Font]:
 
 
 def typeset(text: str, font: Font) -> Pixels:
-    """Bright on black, two digits high. The digits' middle is on the picture's middle row, and the
-    text starts half a digit from its left."""
+    """The text as a picture, bright on black and two digits high.
+
+    The digits are centred on the middle row, and start half a digit's height from the left.
+    """
     image = Image.new("L", (int(font.getlength(text)) + HEIGHT, 2 * HEIGHT))
     ImageDraw.Draw(image).text((HEIGHT / 2, 1.5 * HEIGHT), text, 255, font, anchor="ls")
     return np.asarray(image)
 
 
 def as_writer(font: Font, rng: np.random.Generator) -> dict[str, list[Glyph]]:
-    """A font writes each digit in one way only, so its copies are bent."""
+    """A script font as a writer. It has one form of each digit, so the copies are distorted."""
 
     def bent(picture: Pixels) -> Glyph | None:
         shape = len(picture), len(picture[0])

@@ -1,4 +1,4 @@
-"""One writer on one day, writing one line at a time.
+"""A hand: one writer in one style, who writes a line at a time.
 
 Lengths are in digit heights, measured from the middle of the line with y downwards.
 """
@@ -44,14 +44,14 @@ class Hand:
         return cls(writers, digits, Style.copperplate(dice), dice)
 
     def write(self, text: str, places: Floats | None = None) -> Writing:
-        """`places` puts each character's middle somewhere, as the boxes of a comb do."""
+        """Write the text. `places` fixes each character's centre, as the boxes of a comb do."""
         shapes, centres = lay_out(text, list(map(self._glyph, text)), self.style, self.dice)
         writing = self._set(text, shapes, centres if places is None else places.tolist())
         joins = self._joins(text, shapes, centres) if places is None else []
         return replace(writing, flourishes=tuple(joins))
 
     def gone_over(self, writing: Writing) -> Writing:
-        """With one digit written again over itself, as people do to make it plain."""
+        """The writing with one digit retraced, as people do to make it clear."""
         [line] = writing.lines
         index = self.dice.randrange(len(line.text))
         if line.text[index] not in DIGITS.replace("1", ""):
@@ -60,7 +60,7 @@ class Hand:
         return writing + replace(again, lines=())
 
     def write_word(self, text: str) -> Writing:
-        """In a script font, or letter by letter. With neither at hand, a print font stands in."""
+        """Write a word in a script font or letter by letter; failing both, in a print font."""
         writers, dice = self.writers, self.dice
         lacking = any(c.isalpha() and c not in writers.letters for c in text)
         if lacking or (writers.script_fonts and dice.random() < 0.5):
@@ -76,7 +76,7 @@ class Hand:
         return self._set(text, shapes, centres.tolist()).spelling(WORD)
 
     def _glyph(self, character: str) -> Glyph | None:
-        """None for what is drawn afresh each time."""
+        """The character's glyph; None for a mark, which is drawn afresh each time."""
         if character == "1" and self.style.bare_ones:
             lean = self.dice.choice((0, 0.15)) * self.dice.random()
             return from_strokes([bowed((lean, -0.5), (-lean, 0.5), self.dice, 0.008)])
@@ -145,7 +145,7 @@ def typeset(text: str, font: fonts.Font, stretch: float = 1, slant: float = 0) -
 
 
 def _on_rim(zero: Shape, level: float) -> Floats:
-    """`level` runs from 0 at its top to 1 at its foot."""
+    """A point on a zero's axis. `level` runs from 0 at its top to 1 at its foot."""
     top, bottom = zero.reach()
     return np.array([0, top + level * (bottom - top)])
 

@@ -25,13 +25,13 @@ _SIZES |= {CURRENCY: (0.95, 1.4), DEGREE: (0.22, 0.4)}
 class Shape(NamedTuple):
     """A character about to be placed: pen strokes, or a picture and its affine map."""
 
-    width: float  # of its body; a tail or a flourish may reach further
+    width: float  # the body's width; a tail or a flourish may reach further
     strokes: list[Floats]
     picture: Pixels | None = None
     mapping: Floats | None = None
 
     def reach(self) -> tuple[float, float]:
-        """Its top and bottom."""
+        """The shape's top and bottom."""
         if self.picture is None or self.mapping is None:
             y = np.concatenate(self.strokes)[:, 1]
             return float(y.min()), float(y.max())
@@ -39,7 +39,7 @@ class Shape(NamedTuple):
         return top, top + float(self.mapping[1, 1]) * len(self.picture)
 
     def points(self) -> Floats:
-        """Where its ink lies."""
+        """Points on the shape's ink."""
         if self.picture is None or self.mapping is None:
             points = np.concatenate(self.strokes)
             return np.concatenate([points, *((s[1:] + s[:-1]) / 2 for s in self.strokes)])
@@ -80,7 +80,7 @@ def _distorted(
     elif character in _SIZES:
         size = dice.uniform(*_SIZES[character])
     lost = max(0.0, min(size - 0.42, size * style.taper * math.sqrt(along)))
-    drop = lost / 2  # a digit that dwindles stays on the line
+    drop = lost / 2  # a digit that shrinks stays on the line
     across = style.stretch * dice.uniform(0.85, 1.18) * math.sqrt(size - lost)
     across = min(across, 1.5 / max(glyph.width, 0.1))
     drop += (1 - size) * dice.uniform(-0.3, 0.5) + dice.gauss(0, style.unevenness / 2)

@@ -34,12 +34,12 @@ def move_pen(writing: Writing, style: Style, dice: Random) -> list[Floats]:
 
 
 def _tapped(strokes: list[Floats], dice: Random) -> list[Floats]:
-    """On a screen, most points are one tap."""
+    """The strokes of a decimal point, which on a screen is mostly one tap."""
     return [stroke[:1] for stroke in strokes] if dice.random() < 0.4 else strokes
 
 
 def _habitual(strokes: list[Floats], dice: Random) -> list[Floats]:
-    """The same ink, laid down in another way."""
+    """Strokes that leave the same ink, with another direction, lift or retracing."""
     strokes = [stroke[::-1] if dice.random() < 0.04 else stroke for stroke in strokes]
     if dice.random() < 0.1:
         dice.shuffle(strokes)
@@ -49,13 +49,13 @@ def _habitual(strokes: list[Floats], dice: Random) -> list[Floats]:
     if roll < 0.05 and 1 < cut < len(stroke) - 3:  # the pen is lifted on the way
         parts = [stroke[:cut], stroke[cut + dice.randint(0, 2) :]]
         strokes[place : place + 1] = parts if dice.random() < 0.7 else parts[::-1]
-    elif 0.05 < roll < 0.08:  # it comes to its start along the stroke itself
+    elif 0.05 < roll < 0.08:  # the pen reaches the start along the stroke itself
         strokes[place] = np.vstack([stroke[cut // 2 : 0 : -1], stroke])
-    elif 0.08 < roll < 0.11:  # or goes back along it
+    elif 0.08 < roll < 0.11:  # the pen goes back along the stroke
         strokes[place] = np.vstack([stroke, stroke[: -2 - cut // 2 : -1]])
     elif 0.11 < roll < 0.12:  # a part is written again
         strokes.append(stroke[cut // 2 : cut + 1] + dice.gauss(0, 0.03))
-    elif 0.12 < roll < 0.13:  # it touches down once before it starts
+    elif 0.12 < roll < 0.13:  # the pen touches down once before it starts
         strokes.insert(place, stroke[:1] + dice.gauss(0, 0.06))
     return strokes
 

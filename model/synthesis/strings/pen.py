@@ -76,7 +76,7 @@ def hurried_point(dice: Random) -> list[Floats]:
 
 
 def hurried(character: str, strokes: list[Floats], haste: float, dice: Random) -> list[Floats]:
-    """Each slip happens with the probability `haste`, or half or twice it."""
+    """The strokes with slips of the pen, each with a probability near `haste`."""
     if dice.random() < 2 * haste:
         lag, rounding = dice.gauss(0, 0.04), dice.triangular(0, 0.17, 0)
         strokes = [swung(stroke, lag, rounding) for stroke in strokes]
@@ -87,7 +87,7 @@ def hurried(character: str, strokes: list[Floats], haste: float, dice: Random) -
     elif dice.random() < haste / 2:
         first = first[int(len(first) * dice.uniform(0, 0.12)) :]
     strokes = [first, *rest]
-    if rest and dice.random() < haste / 2:  # it is not lifted between strokes
+    if rest and dice.random() < haste / 2:  # the pen is not lifted between strokes
         strokes = [np.vstack(strokes)]
 
     last = strokes[-1]
@@ -95,7 +95,7 @@ def hurried(character: str, strokes: list[Floats], haste: float, dice: Random) -
     if dice.random() < haste:
         if character in "2457" and across > abs(down):  # a bar or a base runs on
             end = _step(math.atan2(down, across) / 2, dice.triangular(0.1, 0.7, 0.2))
-        else:  # it is lifted late, on its way to the next digit
+        else:  # the pen is lifted late, on its way to the next digit
             end = _step(dice.gauss(-0.7, 0.7), dice.triangular(0.05, 0.3, 0.1))
         last = np.vstack([last, last[-1] + end])
     elif dice.random() < haste / 2:

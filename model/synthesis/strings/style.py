@@ -16,14 +16,14 @@ class Style:
     zero_size: float = 1.0
     taper: float = 0.0  # how much of their height the digits have lost by the string's end
     joins: float = 0.0  # the chance that the pen stays down between two digits
-    pen: float = 0.07  # its width, in digit heights
+    pen: float = 0.07  # the pen's width, in digit heights
     tremor: float = 0.0
     haste: float = 0.0  # the chance of each slip of the pen: a hook, a tail, an end cut short
-    bare_ones: bool = False  # a 1 is one straight stroke, much like a wall
+    bare_ones: bool = False  # a 1 is one straight stroke, much like a cell's border
 
     @classmethod
     def copperplate(cls, dice: Random) -> "Style":
-        """Narrow, sloping and close, as a clerk fills a ledger."""
+        """A clerk's style in a ledger: narrow, sloping and close."""
         return cls(
             stretch=dice.uniform(0.6, 1),
             slant=dice.uniform(0.1, 0.55),
@@ -37,7 +37,7 @@ class Style:
 
     @classmethod
     def dashed_off(cls, dice: Random) -> "Style":
-        """Wide or steeply sloping, joined and dwindling, as a sum is written on a cheque."""
+        """A hurried style, as on a cheque: wide or steeply sloping, joined and shrinking."""
         return cls(
             stretch=math.exp(dice.triangular(-0.25, 0.8, 0.15)),
             slant=dice.triangular(-0.2, 0.95, 0.15),

@@ -1,4 +1,4 @@
-"""What the generated writers write."""
+"""Random texts for the generated writers to write."""
 
 from random import Random
 
@@ -45,7 +45,7 @@ def amount(dice: Random, fewest: int = 1) -> str:
 
 
 def short(dice: Random) -> str:
-    """What a cell of a table mostly holds."""
+    """A short number, as most cells of a table hold."""
     whole = digits(dice, dice.choice((1, 2, 2, 2, 3)))
     return whole + dice.choice(".,") + digits(dice, 1) if dice.random() < 0.4 else whole
 

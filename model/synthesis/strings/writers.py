@@ -60,7 +60,7 @@ class Writers:
             self.flowing += [complete] * flowing
 
     def with_pens(self) -> "Writers":
-        """Those whose strokes were recorded, not scanned."""
+        """The writers whose strokes were recorded, not scanned."""
         drawn = replace(self, groups=[], shares=[], flowing=[])
         for group, share in zip(self.groups, self.shares, strict=True):
             drawn.add((writer for writer in group if writer["0"][0].picture is None), share)
@@ -78,7 +78,7 @@ def is_held_out(writer: str) -> bool:
 
 
 def gather(mnist: Digits, train_dir: Path | None) -> Work[Split]:
-    """Without a `train_dir`, the writers are MNIST's and the invented ones."""
+    """Load the writers. Without a `train_dir`, they are MNIST's and the invented ones."""
     split = Split()
     yield Working("preparing MNIST", 0, 0)
     for part, group in zip((split.training, split.held_out), _mnist(mnist, train_dir), strict=True):
@@ -151,7 +151,7 @@ def _by_writer(examples: Iterable[Example]) -> dict[str, Writer]:
 
 
 def _ink(image: bytes) -> Pixels:
-    """The public sets are clean scans, dark on white."""
+    """The picture's ink, bright on black. The public sets are clean scans, dark on white."""
     darkness = 255.0 - np.asarray(Image.open(io.BytesIO(image)).convert("L"))
     strong = np.percentile(darkness[darkness >= darkness.max() / 2], 70)
     return to_pixels((darkness / max(strong, 1) - 0.1) * 1.1)

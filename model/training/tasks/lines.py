@@ -1,4 +1,4 @@
-"""Teaching the line finder which ink is a field's own, and where its lines run."""
+"""Train the line finder to mark a field's own ink, and to say where its lines run."""
 
 from collections.abc import Callable, Iterator
 from itertools import islice
@@ -91,7 +91,7 @@ class FindLines(Task):
     def _stacks(
         self, samples: Iterator[LabelledOverview], dice: Random
     ) -> Iterator[LabelledOverview]:
-        """Each holds tiles of one shape."""
+        """Stacks of one batch each, whose tiles are all of one shape."""
         waiting: dict[tuple[int, int], list[LabelledOverview]] = {}
         for whole in samples:
             tile = tile_for(whole.ink.shape)
