@@ -83,6 +83,20 @@ _PEN = _GLOBAL.model_copy(
     }
 )
 
+_VERDICT = _GLOBAL.model_copy(
+    update={
+        "name": "reader-verdict",
+        "summary": "Fit the live reader's confidence and `min_confidence` on writers that it has "
+        "not learnt from. Its networks stay as they are.",
+        "data": "The held-out writers of the real strings, and generated fields and drawings",
+        "duration": "4 minutes",
+        "source": "real",
+        "learns": "verdict",
+        "passes": 1,
+        "pass_size": 3_800,
+    }
+)
+
 _OWN_SET = _GLOBAL.model_copy(
     update={
         "name": "reader-finetune",
@@ -146,6 +160,7 @@ READER_RECIPES = (
     _FIELDS,
     _REAL,
     _PEN,
+    _VERDICT,
     _OWN_SET,
     _CORRECTIONS,
     _LINES,

@@ -47,6 +47,11 @@ class Recipe(BaseModel):
     view: View = Field(
         "strip", description="Which of a reader's networks learns: the ink's, or the pen's."
     )
+    learns: Literal["weights", "verdict"] = Field(
+        "weights",
+        description="With `verdict`, a reader keeps its weights, and its confidence is fitted on "
+        "`pass_size` held-out fields.",
+    )
     seed: int = Field(0, ge=0, lt=2**32)
 
     passes: int = Field(20, ge=1, le=1000)
@@ -135,6 +140,13 @@ class Recipe(BaseModel):
             raise ValueError("the forward loss is for the reader of whole numbers")
         if self.grows and net.task != "reader":
             raise ValueError("only a reader grows")
+        if self.learns == "verdict" and not (
+            net.task == "reader"
+            and self.starts_from
+            and self.pass_size
+            and not self.needs_users_labels
+        ):
+            raise ValueError("a verdict is fitted as in reader-verdict: for a reader that exists")
         if self.from_batch and not self.needs_corrections:
             raise ValueError("from_batch is for the recipes that learn from corrections")
         if self.view == "trace" and not (

@@ -33,7 +33,7 @@ from model.verdict import Calibration
 
 _CHARACTERS_PER_ROW = 12  # roughly; it makes the reported loss one per character
 _DEFAULT_PASS = 8_000  # rows
-_MIN_CONFIDENCE = 0.8  # lower than a digit's, because it is averaged over distorted looks
+_MIN_CONFIDENCE = 0.8  # of a new reader, until its verdict is fitted
 _CALIBRATION_ROWS = 128
 _TEMPERATURES = reader.DISTANCE_PER_NAT * np.geomspace(0.7, 2.4, 14)
 
@@ -119,11 +119,13 @@ class ReadStrings(Task):
             card["errors"] = self.start.card.errors | errors
             card["calibration"] = self.start.card.calibration
         else:
+            least = self.start.card.calibration.min_confidence if self.start else _MIN_CONFIDENCE
             temperature = self._temperature(params)
-            card["calibration"] = Calibration(
-                temperature=temperature, min_confidence=_MIN_CONFIDENCE
-            )
+            card["calibration"] = Calibration(temperature=temperature, min_confidence=least)
         if self.start:
+            # The parent's reliability was measured with the parent's networks.
+            verdict = self.start.card.verdict
+            card["verdict"] = verdict and verdict.model_copy(update={"reliability": {}})
             card["data"] = list(dict.fromkeys(self.start.card.data + self.credits))
         if self._before:
             before = self.initial_params(np.random.default_rng(0))

@@ -19,7 +19,7 @@ from model.synthesis.strings import fonts, writers
 from model.synthesis.strings.writers import Split
 from model.training.recipe import Recipe
 from model.training.sources import Sources
-from model.training.tasks import real_ink
+from model.training.tasks import real_ink, verdict
 from model.training.tasks.lines import FindLines
 from model.training.tasks.reader import ReadStrings, Strings
 from model.training.tasks.reader_dataset import labelled_strings
@@ -51,6 +51,11 @@ def prepare(recipe: Recipe, sources: Sources) -> Work[ReadStrings]:
     numbers = Strings("real numbers", mixed, [w for w in unseen if w.text.isdigit()])
     words = Strings("real words", mixed, [w for w in unseen if w.text in RUNS])
     return ReadStrings(recipe, [numbers], credits, sources.start, [words, generated])
+
+
+def fit_verdict(recipe: Recipe, sources: Sources) -> Work[Weights]:
+    split, _ = yield from _writers(recipe, sources)
+    return (yield from verdict.with_fitted_verdict(recipe, sources, split.held_out))
 
 
 def _fine_tuning(

@@ -7,19 +7,15 @@ from random import Random
 
 import numpy as np
 
-from model.arrays import corners_of
 from model.data.digits import held_out, writer_numbers
 from model.data.labelled import Example
 from model.detection.detector import shipped_detector
 from model.detection.placement import window_on
 from model.errors import BadInput
-from model.files.images import decode
-from model.limits import FIELD_SIDE
 from model.nets.alphabet import TEXT
 from model.nets.reader_architecture import ReaderNet
 from model.progress import Work, Working
 from model.reading.strips import Strip
-from model.schema import Field
 from model.synthesis.fields.samples import Written
 from model.synthesis.fields.trials import Trial
 from model.training.tasks.reader import Strings
@@ -67,22 +63,13 @@ def labelled_strings(
     # A set that never labels a separator may well have some, so it is not held against the network.
     unmarked = all(strips[0].text.isdigit() for _, strips in usable)
     own = Strings(OWN, partial(_at_random, training), [strip for _, strip in unseen], unmarked)
-    return own, [trial_of(example, strip.text) for example, strip in unseen[:_MOST_TRIALS]]
-
-
-def trial_of(example: Example, text: str) -> Trial:
-    if example.image is None:
-        return Trial(example.strokes or (), Field(), text)
-    try:
-        field = Field(corners=example.box and corners_of(example.box))
-        return Trial(decode(example.image, FIELD_SIDE), field, text)
-    except BadInput as error:
-        raise BadInput(f"{example.name}: {error}", code=error.code) from error
+    trials = (Trial.of_example(example, strip.text) for example, strip in unseen[:_MOST_TRIALS])
+    return own, [trial._replace(unmarked=unmarked) for trial in trials]
 
 
 def _strips(example: Example, looks: int, dice: Random) -> list[Strip]:
     """The first is as it would be served. The others are cut a little differently."""
-    source, field, *_ = trial_of(example, example.label)
+    source, field, *_ = Trial.of_example(example, example.label)
     [found] = shipped_detector().detect([window_on(source, field.corners)])
     lines = [line for line in found.lines if line.presence > 0.8 * found.evidence]
     if len(lines) != 1:

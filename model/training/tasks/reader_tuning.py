@@ -4,7 +4,6 @@ As for digits, the generated half of each batch asks only for the parent's own a
 result is then compared with the parent on whole fields, verdicts included.
 """
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from random import Random
@@ -21,12 +20,14 @@ from model.nets.layers import Params
 from model.nets.weights import Comparison, Weights
 from model.progress import Work, Working
 from model.reading.reader import Reader
+from model.reading.recogniser import Recogniser
 from model.synthesis.fields import trials
 from model.synthesis.fields.trials import Trial
 from model.synthesis.strings.writers import Writers
 from model.training.recipe import Recipe
 from model.training.task import Batch
 from model.training.tasks.reader import ReadStrings, Strings
+from model.training.tasks.verdict import PULL_TO_PARENT, Case, fit_verdict
 
 OWN = "your set"
 _LOYALTY = 0.3  # the weight of a row's divergence from the parent, beside the loss on a label
@@ -61,10 +62,17 @@ class FineTuneReader(ReadStrings):
         return jnp.concatenate([super().loss(params, own), _LOYALTY * (divergence + drift)])
 
     def describe(self, params: Params) -> dict[str, Any]:
-        """A few held-back fields could not fit a calibration, so the parent's is kept."""
+        """The verdict is refitted near the parent's, whose temperature and threshold are kept."""
         parent = self._parent
         card = parent.card.model_copy(update={"architecture": self.net})
         tuned = Weights(card, self.untrained() | {k: np.asarray(v) for k, v in params.items()})
+        recogniser = Recogniser(tuned)
+        cases = {
+            name: [Case.of(trial, recogniser) for trial in fields]
+            for name, fields in self._checks.items()
+        }
+        verdict = fit_verdict(cases, recogniser.verdict_model, PULL_TO_PARENT)
+        tuned = replace(tuned, card=card.model_copy(update={"verdict": verdict}))
         readers = Reader(parent), Reader(tuned)
         changes = {
             name: compare(*(self._outcomes(each, name) for each in readers), strict=name == OWN)
@@ -75,6 +83,7 @@ class FineTuneReader(ReadStrings):
             "architecture": self.net,
             "framing": card.framing,
             "calibration": card.calibration,
+            "verdict": verdict,
             "data": list(dict.fromkeys(card.data + self.credits)),
             "errors": {name: change.new_error for name, change in changes.items()},
             "comparison": Comparison(sets=changes),
@@ -85,8 +94,6 @@ class FineTuneReader(ReadStrings):
         wrong, accepted = [], []
         for trial in self._checks[name]:
             reading = trial.read_by(model)
-            if name == OWN and self.sources[0].unmarked:
-                reading = replace(reading, text=re.sub(r"\D", "", reading.text))
             accepted.append(reading.verdict in ("accepted", "blank"))
             wrong.append(not trial.is_right(reading) and (bool(trial.text) or accepted[-1]))
         return Outcomes(np.array(wrong), np.array(accepted))

@@ -43,20 +43,31 @@ class Alignment(NamedTuple):
 
 def gather(train_dir: Path) -> Work[tuple[Pool, Pool]]:
     """The crops to train on, and those of the writers who are held out."""
+    training, held_out = split(train_dir)
+    return (yield from aligned(training)), (yield from aligned(held_out))
+
+
+def split(train_dir: Path) -> tuple[list[Example], list[Example]]:
+    """The real examples to train on, and those of the writers who are held out."""
+    parts: tuple[list[Example], list[Example]] = [], []
+    for name in public_sets.REAL_CREDITS:
+        for example in iter_labelled(train_dir / name):
+            parts[_is_held_out(example.writer)].append(example)
+    return parts
+
+
+def aligned(examples: list[Example]) -> Work[Pool]:
     reader = Weights.from_bytes(shipped()["reader"].read_bytes())
     assert isinstance(reader.card.architecture, ReaderNet)
     network = Network(reader.card.architecture, reader.params, reader.card.calibration.temperature)
-    parts: list[tuple[list[Crop], list[str]]] = [([], []), ([], [])]
-    for name in public_sets.REAL_CREDITS:
-        examples = list(iter_labelled(train_dir / name))
-        for done, example in enumerate(examples):
-            if done % 50 == 0:
-                yield Working(f"aligning {name}", done, len(examples))
-            if crop := locate(example, network):
-                crops, labels = parts[_is_held_out(crop.writer)]
-                crops.append(crop)
-                labels.append(example.label)
-    return Pool(*parts[0]), Pool(*parts[1])
+    crops, labels = [], []
+    for done, example in enumerate(examples):
+        if done % 50 == 0:
+            yield Working("aligning real strings", done, len(examples))
+        if crop := locate(example, network):
+            crops.append(crop)
+            labels.append(example.label)
+    return Pool(crops, labels)
 
 
 def _is_held_out(writer: str) -> bool:
