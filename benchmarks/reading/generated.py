@@ -50,12 +50,12 @@ def main() -> None:
     parser.add_argument("train_dir", type=Path)
     parser.add_argument("--count", type=int, default=1500)
     args = parser.parse_args()
-    reader, dice = load(args.weights), Random(99)
+    reader, rng = load(args.weights), Random(99)
     unseen = finish(writers.gather(mnist.load(args.mnist_dir, "train"), args.train_dir)).held_out
 
     by_kind = defaultdict(list)
     for _ in range(args.count):
-        kind, trial = trials.at_random(unseen, dice)
+        kind, trial = trials.at_random(unseen, rng)
         by_kind[kind.__name__ if kind else "empty"].append(outcome(reader, trial))
     everything = [each for outcomes in by_kind.values() for each in outcomes]
     for name, outcomes in [*sorted(by_kind.items()), ("all", everything)]:

@@ -15,7 +15,7 @@ from model.data import mnist
 from model.nets.alphabet import OTHER
 from model.progress import finish
 from model.synthesis.fields import clutter, entries, scenes
-from model.synthesis.fields.rendering import shoot
+from model.synthesis.fields.rendering import render
 from model.synthesis.fields.trials import HEIGHT, Trial
 from model.synthesis.strings import fonts, writers
 from model.synthesis.strings.hand import Hand, typeset
@@ -50,7 +50,7 @@ def main() -> None:
         hand = Hand.at_random(unseen, Random(seed))
         number = entries.short_number(hand)
         scene = scenes.cell(after_sign(sign, number) if sign else number, hand)
-        return Trial.of(shoot(scene, HEIGHT, Random(seed), [stain] if stain else []))
+        return Trial.of(render(scene, HEIGHT, Random(seed), [stain] if stain else []))
 
     kinds: dict[str, tuple[str | None, clutter.Stain | None]] = {"plain": (None, None)}
     kinds |= {f"sign {sign}": (sign, None) for sign in _SIGNS}

@@ -67,7 +67,7 @@ def initial(net: ReaderNet, rng: np.random.Generator, view: View = "strip") -> d
 def distances(
     net: ReaderNet,
     params: Params,
-    ribbons: Float[Array, "n height width channels"],
+    packed_strips: Float[Array, "n height width channels"],
     owners: Int[Array, "n width//4"],
     view: View = "strip",
 ) -> Float[Array, "n width//4 classes"]:
@@ -76,7 +76,7 @@ def distances(
     Output t is centred on the columns 4t to 4t + 3. The convolutions see 24 more on either side
     of a strip, and 35 of a trace. The context layers see further, but only within their strip.
     """
-    x = ribbons[..., : net.channels_of(view)]
+    x = packed_strips[..., : net.channels_of(view)]
     first, *_, last = layers = net.layers(view)
     for layer in layers:
         weights = params[f"{layer.name}.weights"]

@@ -62,11 +62,11 @@ class Splicer:
                 continue
             # A piece of a cell's border would be a 1 that the spliced number's label lacks.
             darkness = crop.density()[..., 1]
-            walls = np.quantile(darkness, 0.3, axis=0) > 0.2 * darkness[crop.ink > 0].mean()
+            borders = np.quantile(darkness, 0.3, axis=0) > 0.2 * darkness[crop.ink > 0].mean()
             for index, symbol in enumerate(crop.line.text):
                 left, right = crop.seams[index : index + 2]
                 fits = 0.25 < (right.x - left.x) / HEIGHT < 1.5
-                has_border = walls[max(round(left.x) - 5, 0) : round(right.x) + 5].any()
+                has_border = borders[max(round(left.x) - 5, 0) : round(right.x) + 5].any()
                 if symbol in DIGITS and left.clean and right.clean and fits and not has_border:
                     self._digits[crop.writer].setdefault(symbol, []).append((crop, index))
 

@@ -12,7 +12,7 @@ from model.arrays import Floats
 from model.detection.overview import Overview
 from model.nets.ink_net import BLOCK, USUAL_HEIGHT
 from model.synthesis.fields import blots, clutter, crops, real, scenes
-from model.synthesis.fields.rendering import Shot, shoot
+from model.synthesis.fields.rendering import RenderedField, render
 from model.synthesis.fields.samples import perhaps_blotted, shuffled, true_ink
 from model.synthesis.fields.scenes import Scene
 from model.synthesis.strings.hand import Hand
@@ -44,10 +44,10 @@ def of_generated(writers: Writers, rng: Random) -> Iterator[LabelledOverview]:
         height = Overview.first_zoom(right - left, bottom - top, scene.boxed)
         height = min(max(height * rng.uniform(0.9, 1.3), 11), max(45, 0.8 * height))
         stains = [rng.choice(_STAINS)] if rng.random() < 0.14 else []
-        shot = shoot(scene, height, rng, stains)
-        if scene.boxed and not shot.lines and rng.random() < 0.08:
-            return _at_several_zooms(blots.in_empty_field(shot, height, rng), height, rng)
-        return _at_several_zooms(perhaps_blotted(shot, scene, rng), height, rng)
+        rendered = render(scene, height, rng, stains)
+        if scene.boxed and not rendered.lines and rng.random() < 0.08:
+            return _at_several_zooms(blots.in_empty_field(rendered, height, rng), height, rng)
+        return _at_several_zooms(perhaps_blotted(rendered, scene, rng), height, rng)
 
     return shuffled(iter(of_one_field, None), rng, _SHUFFLE_BUFFER)
 
@@ -55,14 +55,14 @@ def of_generated(writers: Writers, rng: Random) -> Iterator[LabelledOverview]:
 def of_real(pool: real.Pool, rng: Random) -> Iterator[LabelledOverview]:
     def of_one_field() -> list[LabelledOverview]:
         in_column = rng.random() < _REAL_COLUMN_SHARE
-        shot = real.column(pool, rng) if in_column else pool.shot(rng, crowding=0.5)[0]
-        return _at_several_zooms(shot, crops.HEIGHT, rng)
+        rendered = real.column(pool, rng) if in_column else pool.render(rng, crowding=0.5)[0]
+        return _at_several_zooms(rendered, crops.HEIGHT, rng)
 
     return shuffled(iter(of_one_field, None), rng, _SHUFFLE_BUFFER)
 
 
 _SCENE_SHARES: dict[Callable[[Hand], Scene], float] = {
-    lambda hand: scenes.anywhere(hand, hand.dice.uniform(1, 8)): 39,
+    lambda hand: scenes.anywhere(hand, hand.rng.uniform(1, 8)): 39,
     scenes.nearly_empty: 19,
     scenes.photo_of_a_digit: 13,
     scenes.column: 10,
@@ -72,16 +72,18 @@ _SCENE_SHARES: dict[Callable[[Hand], Scene], float] = {
 }
 
 
-def _at_several_zooms(shot: Shot, height: float, rng: Random) -> list[LabelledOverview]:
+def _at_several_zooms(
+    rendered: RenderedField, height: float, rng: Random
+) -> list[LabelledOverview]:
     """The legible overviews of a field whose digits are `height` pixels tall."""
-    window, overviews = shot.window, []
+    window, overviews = rendered.window, []
     for _ in range(_ZOOMS):
         zoom = Overview.first_zoom(window.width, window.height, window.boxed)
         # A speck cannot be placed at the first zoom, so more of its overviews are closer.
         if rng.random() < (_SECOND_ZOOM_SHARE if zoom * height > 7 else 0.5):
             zoom = rng.lognormvariate(0, 0.25) * 20 / height
         overview = Overview(window, zoom * rng.lognormvariate(0, 0.08))
-        ink, votes = true_ink(shot, overview.grid()), true_votes(overview, shot.lines)
+        ink, votes = true_ink(rendered, overview.grid()), true_votes(overview, rendered.lines)
         features = overview.features()
         if np.sum((features[..., 1] - _FAINTEST) * ink**2) >= 0:
             overviews.append(LabelledOverview(features, ink, votes))

@@ -18,7 +18,7 @@ from model.reading.reader import Reader
 from model.reading.value import without_guards
 from model.schema import UNCONSTRAINED, Field, Reading
 from model.synthesis.fields import entries, scenes
-from model.synthesis.fields.rendering import Shot, shoot
+from model.synthesis.fields.rendering import RenderedField, render
 from model.synthesis.strings.hand import Hand
 from model.synthesis.strings.writers import Writers
 from model.synthesis.strings.writing import Writing
@@ -37,17 +37,17 @@ class Trial(NamedTuple):
     unmarked: bool = False  # the text's separators are not to be trusted
 
     @classmethod
-    def of(cls, shot: Shot, unmarked: bool = False) -> Self:
-        window = shot.window
+    def of(cls, rendered: RenderedField, unmarked: bool = False) -> Self:
+        window = rendered.window
         x, y = window.to_picture[:2, 2]
         corners = corners_of((x, y, window.width, window.height)) if window.boxed else None
         text = "".join(
             text_of(line.text) + ("/" if line.kind == "numerator" else "\n")
-            for line in sorted(shot.lines, key=lambda line: line.y)
+            for line in sorted(rendered.lines, key=lambda line: line.y)
             if has_digits(line.text)
         )
-        picture, symbols = Picture(window.pixels, 1), "".join(line.text for line in shot.lines)
-        return cls(picture, Field(corners=corners), text, bool(shot.lines), symbols, unmarked)
+        picture, symbols = Picture(window.pixels, 1), "".join(line.text for line in rendered.lines)
+        return cls(picture, Field(corners=corners), text, bool(rendered.lines), symbols, unmarked)
 
     @classmethod
     def of_example(cls, example: Example, text: str) -> Self:
@@ -70,13 +70,13 @@ class Trial(NamedTuple):
         return reading.verdict == ("not_a_digit" if self.written_on else "blank")
 
 
-def at_random(writers: Writers, dice: Random) -> tuple[Kind, Trial]:
-    hand = Hand.at_random(writers, dice)
-    [kind] = dice.choices([*entries.SHARES, None], [*entries.SHARES.values(), 12])
+def at_random(writers: Writers, rng: Random) -> tuple[Kind, Trial]:
+    hand = Hand.at_random(writers, rng)
+    [kind] = rng.choices([*entries.SHARES, None], [*entries.SHARES.values(), 12])
     entry = kind(hand) if kind else scenes.NOTHING
-    in_cell = dice.random() < 0.6
+    in_cell = rng.random() < 0.6
     scene = scenes.cell(entry, hand) if in_cell else scenes.loose(entry, hand, "paper", 1)
-    return kind, Trial.of(shoot(scene, HEIGHT, dice))
+    return kind, Trial.of(render(scene, HEIGHT, rng))
 
 
 def _meaning(text: str, unmarked: bool) -> list[str]:

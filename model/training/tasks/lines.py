@@ -46,9 +46,9 @@ class FindLines(Task):
         return grown(self.start.params, random_ink_net(self.net, rng))
 
     def batches(self, number: int, rng: np.random.Generator) -> Iterator[Batch]:
-        dice = Random(int(rng.integers(2**63)))
+        sampling_rng = Random(int(rng.integers(2**63)))
         # No mirroring: it would hide the difference between writing and its show-through.
-        return islice(self._stacks(self.supply(dice), dice), self.steps_per_pass)
+        return islice(self._stacks(self.supply(sampling_rng), sampling_rng), self.steps_per_pass)
 
     def loss(self, params: Params, batch: Batch) -> Array:
         ink, votes = ink_net.outputs(self.net, params, batch.features)
@@ -89,14 +89,14 @@ class FindLines(Task):
         return {"framing": "paper-features", "data": self.credits, "errors": errors}
 
     def _stacks(
-        self, samples: Iterator[LabelledOverview], dice: Random
+        self, samples: Iterator[LabelledOverview], rng: Random
     ) -> Iterator[LabelledOverview]:
         """Stacks of one batch each, whose tiles are all of one shape."""
         waiting: dict[tuple[int, int], list[LabelledOverview]] = {}
         for whole in samples:
             tile = tile_for(whole.ink.shape)
             batch = waiting.setdefault(tile, [])
-            batch.append(_one_tile(whole, tile, dice))
+            batch.append(_one_tile(whole, tile, rng))
             if len(batch) == self.batch_size:
                 yield LabelledOverview(
                     *(np.stack(part)[None] for part in zip(*waiting.pop(tile), strict=True))
@@ -116,9 +116,9 @@ def _worst_blocks(found: Array, true: Array) -> Array:
     return 0.2 * jax.nn.softplus(-overlooked) + 0.1 * jax.nn.softplus(false)
 
 
-def _one_tile(whole: LabelledOverview, tile: tuple[int, int], dice: Random) -> LabelledOverview:
+def _one_tile(whole: LabelledOverview, tile: tuple[int, int], rng: Random) -> LabelledOverview:
     top, left = (
-        BLOCK * dice.randint(0, max(side - room, 0) // BLOCK)
+        BLOCK * rng.randint(0, max(side - room, 0) // BLOCK)
         for side, room in zip(whole.ink.shape, tile, strict=True)
     )
 

@@ -18,17 +18,17 @@ from model.nets.layers import Params
 from model.nets.reader_architecture import ReaderNet
 from model.nets.weights import Change, Comparison, Weights
 from model.reading.network import Network
-from model.synthesis.fields.samples import Written
+from model.synthesis.fields.samples import LabelledStrip
 from model.training.initialisation import grown
 from model.training.recipe import Recipe
 from model.training.task import Batch, Task
-from model.training.tasks import ribbons
+from model.training.tasks import packing
+from model.training.tasks.packing import Rows
 from model.training.tasks.reader_losses import (
     character_loss,
     guided_forward_loss,
     overlooking_marks,
 )
-from model.training.tasks.ribbons import Rows
 from model.verdict import Calibration
 
 _CHARACTERS_PER_ROW = 12  # roughly; it makes the reported loss one per character
@@ -43,8 +43,8 @@ class Strings:
     """One source of training strips, and those held out from it."""
 
     name: str
-    supply: Callable[[Random], Iterator[Written]]
-    held_out: Sequence[Written]
+    supply: Callable[[Random], Iterator[LabelledStrip]]
+    held_out: Sequence[LabelledStrip]
     unmarked: bool = False  # the labels may leave out separators and dashes
 
 
@@ -81,18 +81,18 @@ class ReadStrings(Task):
         return self._other
 
     def batches(self, number: int, rng: np.random.Generator) -> Iterator[Batch]:
-        dice = Random(int(rng.integers(2**63)))
-        supplies = [(source.supply(dice), source.unmarked) for source in self.sources]
+        sampling_rng = Random(int(rng.integers(2**63)))
+        supplies = [(source.supply(sampling_rng), source.unmarked) for source in self.sources]
         each = max(1, self.recipe.batch_size // len(supplies))
         for _ in range(self.steps_per_pass):
             parts = [
-                ribbons.pack(supply, each, self.net, self.view, dice, unmarked)
+                packing.pack(supply, each, self.net, self.view, sampling_rng, unmarked)
                 for supply, unmarked in supplies
             ]
             yield Rows(*(np.concatenate(arrays)[None] for arrays in zip(*parts, strict=True)))
 
     def loss(self, params: Params, batch: Batch) -> Array:
-        distances = reader.distances(self.net, params, batch.ribbons, batch.owners, self.view)
+        distances = reader.distances(self.net, params, batch.packed_strips, batch.owners, self.view)
         penalties = distances / reader.DISTANCE_PER_NAT
         if self.recipe.loss == "forward":
             contrast = self._forward_loss(penalties, batch)
@@ -157,13 +157,13 @@ class ReadStrings(Task):
 
     def _losses(self, params: Params, source: Strings) -> Floats:
         """The loss on a sample of the held-out strings, at each temperature."""
-        dice = Random(0)
-        supply = iter(lambda: dice.choice(source.held_out), None)
+        rng = Random(0)
+        supply = iter(lambda: rng.choice(source.held_out), None)
         rows = min(_CALIBRATION_ROWS, len(source.held_out) // 4 + 1)
-        batch = ribbons.pack(supply, rows, self.net, self.view, dice, source.unmarked)
+        batch = packing.pack(supply, rows, self.net, self.view, rng, source.unmarked)
         batch = batch._replace(allowed=np.ones_like(batch.allowed))
         forward = jax.jit(reader.distances, static_argnums=0)
-        distances = forward(self.net, params, batch.ribbons, batch.owners)
+        distances = forward(self.net, params, batch.packed_strips, batch.owners)
         loss = jax.jit(self._forward_loss)
         return np.array([float(loss(distances / t, batch).sum()) for t in _TEMPERATURES])
 

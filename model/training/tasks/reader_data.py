@@ -21,10 +21,10 @@ from model.training.recipe import Recipe
 from model.training.sources import Sources
 from model.training.tasks import real_ink, verdict
 from model.training.tasks.lines import FindLines
+from model.training.tasks.packing import fits
 from model.training.tasks.reader import ReadStrings, Strings
 from model.training.tasks.reader_dataset import labelled_strings
 from model.training.tasks.reader_tuning import OWN, FineTuneReader, generated_checks
-from model.training.tasks.ribbons import fits
 
 Sample = TypeVar("Sample")
 

@@ -16,15 +16,15 @@ from model.nets.alphabet import TEXT
 from model.nets.reader_architecture import ReaderNet
 from model.progress import Work, Working
 from model.reading.strips import Strip
-from model.synthesis.fields.samples import Written
+from model.synthesis.fields.samples import LabelledStrip
 from model.synthesis.fields.trials import Trial
+from model.training.tasks.packing import fits
 from model.training.tasks.reader import Strings
 from model.training.tasks.reader_tuning import OWN
-from model.training.tasks.ribbons import fits
 
 _FEWEST = 10
 _MOST_STRIPS = 12_000  # which are all held in memory; a larger set is thinned out evenly
-_MOST_LOOKS = 12
+_MAX_VIEWS = 12
 _MOST_TRIALS = 300  # whose pictures are held in memory
 
 
@@ -36,16 +36,16 @@ def labelled_strings(
     Examples that are not one line of a number are passed over.
     """
     examples = examples[:: len(examples) // _MOST_STRIPS + 1]
-    looks, dice = min(_MOST_STRIPS // len(examples), _MOST_LOOKS), Random(0)
-    usable: list[tuple[Example, list[Written]]] = []
+    views, rng = min(_MOST_STRIPS // len(examples), _MAX_VIEWS), Random(0)
+    usable: list[tuple[Example, list[LabelledStrip]]] = []
     for done, example in enumerate(examples):
         if done % 20 == 0:
             yield Working("preparing the labelled set", done, len(examples))
         label = "".join(example.label.split())
         if label and set(label) <= set(TEXT):
             strips = [
-                Written(label, strip.features.astype(np.float16))
-                for strip in _strips(example, looks, dice)
+                LabelledStrip(label, strip.features.astype(np.float16))
+                for strip in _strips(example, views, rng)
             ]
             if strips and fits(strips[0], net):
                 usable.append((example, strips))
@@ -67,7 +67,7 @@ def labelled_strings(
     return own, [trial._replace(unmarked=unmarked) for trial in trials]
 
 
-def _strips(example: Example, looks: int, dice: Random) -> list[Strip]:
+def _strips(example: Example, views: int, rng: Random) -> list[Strip]:
     """The first is as it would be served. The others are cut a little differently."""
     source, field, *_ = Trial.of_example(example, example.label)
     [found] = shipped_detector().detect([window_on(source, field.corners)])
@@ -77,13 +77,13 @@ def _strips(example: Example, looks: int, dice: Random) -> list[Strip]:
     [line] = lines
 
     def varied() -> Strip:
-        shifted = replace(line, y=line.y + dice.gauss(0, 0.05) * line.height)
-        look = dice.lognormvariate(0.03, 0.13), dice.lognormvariate(0, 0.08), dice.gauss(0, 0.13)
-        return Strip.of(found, shifted, look)
+        shifted = replace(line, y=line.y + rng.gauss(0, 0.05) * line.height)
+        stretch = rng.lognormvariate(0.03, 0.13), rng.lognormvariate(0, 0.08), rng.gauss(0, 0.13)
+        return Strip.of(found, shifted, stretch)
 
-    return [Strip.of(found, line), *(varied() for _ in range(looks - 1))]
+    return [Strip.of(found, line), *(varied() for _ in range(views - 1))]
 
 
-def _at_random(strips: list[Written], dice: Random) -> Iterator[Written]:
+def _at_random(strips: list[LabelledStrip], rng: Random) -> Iterator[LabelledStrip]:
     while True:
-        yield dice.choice(strips)
+        yield rng.choice(strips)

@@ -30,7 +30,9 @@ from model.training.tasks.reader import ReadStrings, Strings
 from model.training.tasks.verdict import PULL_TO_PARENT, Case, fit_verdict
 
 OWN = "your set"
-_LOYALTY = 0.3  # the weight of a row's divergence from the parent, beside the loss on a label
+_DISTILLATION_WEIGHT = (
+    0.3  # the weight of a row's divergence from the parent, beside the loss on a label
+)
 
 
 class FineTuneReader(ReadStrings):
@@ -47,11 +49,13 @@ class FineTuneReader(ReadStrings):
         self._checks, self._parent = checks, start
 
     def loss(self, params: Params, batch: Batch) -> Array:
-        half = len(batch.ribbons) // 2
+        half = len(batch.packed_strips) // 2
         own = jax.tree.map(lambda array: array[:half], batch)
 
         def penalties(params: Params) -> Array:
-            found = reader.distances(self.net, params, batch.ribbons[half:], batch.owners[half:])
+            found = reader.distances(
+                self.net, params, batch.packed_strips[half:], batch.owners[half:]
+            )
             return found / reader.DISTANCE_PER_NAT
 
         now, before = penalties(params), penalties(self.initial_params(np.random.default_rng(0)))
@@ -59,7 +63,9 @@ class FineTuneReader(ReadStrings):
         divergence = (jnp.exp(p) * (p - q)).sum(axis=(1, 2))
         # The divergence sees only differences, and a winner's distance also means something.
         drift = jnp.square(now.min(axis=-1) - before.min(axis=-1)).mean(axis=-1)
-        return jnp.concatenate([super().loss(params, own), _LOYALTY * (divergence + drift)])
+        return jnp.concatenate(
+            [super().loss(params, own), _DISTILLATION_WEIGHT * (divergence + drift)]
+        )
 
     def describe(self, params: Params) -> dict[str, Any]:
         """The verdict is refitted near the parent's, whose temperature and threshold are kept."""
@@ -100,11 +106,11 @@ class FineTuneReader(ReadStrings):
 
 
 def generated_checks(writers: Writers, count: int) -> Work[dict[str, list[Trial]]]:
-    dice, fields = Random(0), []  # the same whatever the seed, so that runs are measured alike
+    rng, fields = Random(0), []  # the same whatever the seed, so that runs are measured alike
     for done in range(count):
         if done % 20 == 0:
             yield Working("preparing fields to compare on", done, count)
-        fields.append(trials.at_random(writers, dice)[1])
+        fields.append(trials.at_random(writers, rng)[1])
     return {
         "generated numbers": [each for each in fields if each.text],
         "generated non-numbers": [each for each in fields if not each.text],

@@ -11,7 +11,7 @@ from model.reading.interpretation import text_of
 from model.schema import Constraints, Field
 from model.synthesis.fields import blots, entries, scenes, trials
 from model.synthesis.fields.real import Pool
-from model.synthesis.fields.rendering import shoot
+from model.synthesis.fields.rendering import render
 from model.synthesis.fields.trials import Trial
 from model.synthesis.strings.hand import Hand
 from model.synthesis.strings.movement import move_pen
@@ -34,7 +34,7 @@ def real(examples: Sequence[Example]) -> Iterator[Trial]:
 def degraded(pool: Pool, rng: Random) -> Iterator[Trial]:
     """Real crops in other ink, among neighbours and stains: as hard as an unseen archive's."""
     while True:
-        yield Trial.of(*pool.shot(rng))
+        yield Trial.of(*pool.render(rng))
 
 
 def generated(writers: Writers, rng: Random) -> Iterator[Trial]:
@@ -51,8 +51,8 @@ def generated(writers: Writers, rng: Random) -> Iterator[Trial]:
             scene = scenes.loose(entries.lone_digit(hand), hand, "paper", 2)
         else:
             scene = scenes.anywhere(hand, most_margin=1.5)
-        shot = shoot(scene, rng.triangular(16, 40, 30), rng)
-        yield Trial.of(blots.blotted(shot, rng) if rng.random() < _BLOTTED else shot)
+        rendered = render(scene, rng.triangular(16, 40, 30), rng)
+        yield Trial.of(blots.blotted(rendered, rng) if rng.random() < _BLOTTED else rendered)
 
 
 def drawn(writers: Writers, rng: Random) -> Iterator[Trial]:

@@ -15,9 +15,9 @@ from model.pretrained import shipped
 from model.reading.network import Network
 from model.synthesis.fields import blots, overviews, real
 from model.synthesis.fields.crops import HEIGHT, Splicer
-from model.synthesis.fields.samples import Written
+from model.synthesis.fields.samples import LabelledStrip
 from model.synthesis.strings import fonts
-from model.training.tasks import real_ink, ribbons
+from model.training.tasks import packing, real_ink
 
 
 @pytest.fixture(scope="module")
@@ -81,12 +81,12 @@ def test_real_samples_have_the_networks_shapes(crop):
 
 def test_a_blotted_digit_is_labelled_obscured(crop):
     pool, rng = real.Pool([replace(crop, seams=())], ["2507"]), Random(0)
-    texts = {blots.blotted(pool.shot(rng)[0], rng).lines[0].text for _ in range(30)}
+    texts = {blots.blotted(pool.render(rng)[0], rng).lines[0].text for _ in range(30)}
     assert texts == {"2507".replace(digit, OBSCURED) for digit in "2507"}
 
 
 def test_marks_are_overlooked_only_in_the_strips_that_ask_for_it():
     strip = np.zeros((STRIP_HEIGHT, 180, CHANNELS), np.float32)
-    supply = iter([Written("1", strip, unmarked=True), *[Written("2", strip)] * 5])
-    rows = ribbons.pack(supply, 1, ReaderNet(alphabet=FULL, channels=CHANNELS), "strip", Random(0))
+    supply = iter([LabelledStrip("1", strip, unmarked=True), *[LabelledStrip("2", strip)] * 5])
+    rows = packing.pack(supply, 1, ReaderNet(alphabet=FULL, channels=CHANNELS), "strip", Random(0))
     assert np.array_equal(rows.unmarked, rows.owners == 1)
