@@ -212,7 +212,7 @@ def _crowd(
 def _writing_of(crop: Crop, darkest: float) -> Floats:
     """The density of the crop's own line, without its paper and its neighbours."""
     own = crop.density() * blur(crop.ink * np.float32(2 / 255), 0.8).clip(0, 1)[..., None]
-    return own * np.float32(darkest / max(float(own.max()), 0.1))
+    return np.asarray(own * (darkest / max(float(own.max()), 0.1)), np.float32)
 
 
 def _ruling(

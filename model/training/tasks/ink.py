@@ -1,4 +1,4 @@
-"""Teaching the ink finder, on real strokes rendered onto generated paper."""
+"""Train the ink finder, on real strokes rendered onto generated paper."""
 
 import math
 from collections.abc import Iterator, Sequence

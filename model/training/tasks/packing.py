@@ -36,7 +36,6 @@ def pack(
     net: ReaderNet,
     view: View,
     rng: Random,
-    unmarked: bool = False,
 ) -> Rows:
     channels = net.channels_of(view)
     rows = Rows(
@@ -44,7 +43,7 @@ def pack(
         np.zeros((count, _OUTPUTS), np.int32),
         np.full((count, _OUTPUTS // 2), -1, np.int32),
         np.zeros((count, _OUTPUTS, len(net.alphabet)), bool),
-        np.full((count, _OUTPUTS), unmarked),
+        np.zeros((count, _OUTPUTS), bool),
     )
     rows.allowed[..., net.alphabet.index(BLANK)] = True
     filled, spelt = [0] * count, [0] * count
@@ -60,7 +59,7 @@ def pack(
         left, classes = filled[row], [net.alphabet.index(symbol) for symbol in written.text]
         rows.packed_strips[row, :, left : left + width] = written.strip[..., :channels]
         rows.owners[row, left // STRIDE :] += 1
-        rows.unmarked[row, left // STRIDE :] = unmarked or written.unmarked
+        rows.unmarked[row, left // STRIDE :] = written.unmarked
         rows.labels[row, spelt[row] : spelt[row] + len(classes)] = classes
         if written.spans is None:
             rows.allowed[row, left // STRIDE : (left + width) // STRIDE] = True

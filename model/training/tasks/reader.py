@@ -1,4 +1,4 @@
-"""Teaching the reader: from where each character lies, or globally, from a string's label alone."""
+"""Train the reader: from where each character lies, or globally, from a string's label alone."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -45,13 +45,13 @@ class Strings:
     name: str
     supply: Callable[[Random], Iterator[LabelledStrip]]
     held_out: Sequence[LabelledStrip]
-    unmarked: bool = False  # the labels may leave out separators and dashes
 
 
 class ReadStrings(Task):
-    """A batch takes its rows evenly from the sources. The first gives the validation error.
+    """The task of reading strips. A batch takes its rows evenly from the sources.
 
-    The sets in `further` are only measured, and help to fit the temperature.
+    The first source gives the validation error. Those in `further` are only measured, and help
+    to fit the temperature.
     """
 
     def __init__(
@@ -82,13 +82,10 @@ class ReadStrings(Task):
 
     def batches(self, number: int, rng: np.random.Generator) -> Iterator[Batch]:
         sampling_rng = Random(int(rng.integers(2**63)))
-        supplies = [(source.supply(sampling_rng), source.unmarked) for source in self.sources]
+        supplies = [source.supply(sampling_rng) for source in self.sources]
         each = max(1, self.recipe.batch_size // len(supplies))
         for _ in range(self.steps_per_pass):
-            parts = [
-                packing.pack(supply, each, self.net, self.view, sampling_rng, unmarked)
-                for supply, unmarked in supplies
-            ]
+            parts = [packing.pack(s, each, self.net, self.view, sampling_rng) for s in supplies]
             yield Rows(*(np.concatenate(arrays)[None] for arrays in zip(*parts, strict=True)))
 
     def loss(self, params: Params, batch: Batch) -> Array:
@@ -143,7 +140,7 @@ class ReadStrings(Task):
         winners = (
             [self.net.alphabet[i] for i, _ in groupby(each.argmin(axis=1))] for each in found
         )
-        ignored = (BLANK + MARKS * (source.unmarked or w.unmarked) for w in source.held_out)
+        ignored = (BLANK + MARKS * w.unmarked for w in source.held_out)
         spelt = (
             [c for c in symbols if c not in left_out]
             for symbols, left_out in zip(winners, ignored, strict=True)
@@ -152,7 +149,7 @@ class ReadStrings(Task):
         return float(np.mean([t != w.text for t, w in zip(texts, source.held_out, strict=True)]))
 
     def _temperature(self, params: Params) -> float:
-        """The one under which the held-out labels are likeliest."""
+        """The temperature under which the held-out labels are likeliest."""
         return float(_TEMPERATURES[np.argmin(sum(self._losses(params, s) for s in self._measured))])
 
     def _losses(self, params: Params, source: Strings) -> Floats:
@@ -160,7 +157,7 @@ class ReadStrings(Task):
         rng = Random(0)
         supply = iter(lambda: rng.choice(source.held_out), None)
         rows = min(_CALIBRATION_ROWS, len(source.held_out) // 4 + 1)
-        batch = packing.pack(supply, rows, self.net, self.view, rng, source.unmarked)
+        batch = packing.pack(supply, rows, self.net, self.view, rng)
         batch = batch._replace(allowed=np.ones_like(batch.allowed))
         forward = jax.jit(reader.distances, static_argnums=0)
         distances = forward(self.net, params, batch.packed_strips, batch.owners)
@@ -174,6 +171,6 @@ class ReadStrings(Task):
 
 
 def _change(samples: int, old: float, new: float) -> Change:
-    """Worse means by more than the sampling error of the old figure."""
+    """The change in error. It is worse only by more than the old figure's sampling error."""
     margin = np.sqrt(old * (1 - old) / samples)
     return Change(samples=samples, old_error=old, new_error=new, got_worse=bool(new > old + margin))

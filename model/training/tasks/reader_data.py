@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 from random import Random
-from typing import TypeVar
 
 from model.data import mnist, public_sets
 from model.data.labelled import read_labelled
@@ -15,6 +14,7 @@ from model.nets.weights import Weights
 from model.pretrained import INK_FINDER, LINE_FINDER
 from model.progress import Work
 from model.synthesis.fields import overviews, real, samples
+from model.synthesis.fields.samples import Sample
 from model.synthesis.strings import fonts, writers
 from model.synthesis.strings.writers import Split
 from model.training.recipe import Recipe
@@ -25,8 +25,6 @@ from model.training.tasks.packing import fits
 from model.training.tasks.reader import ReadStrings, Strings
 from model.training.tasks.reader_dataset import labelled_strings
 from model.training.tasks.reader_tuning import OWN, FineTuneReader, generated_checks
-
-Sample = TypeVar("Sample")
 
 _HELD_OUT_STRINGS = 1500
 _CHECKED_FIELDS = 400
@@ -79,7 +77,7 @@ def _fine_tuning(
 
 
 def prepare_line_finder(recipe: Recipe, sources: Sources) -> Work[FindLines]:
-    """Unless the recipe says otherwise, it starts as a shipped finder."""
+    """The line finder's task. Unless the recipe names a start, it begins as a shipped finder."""
     split, credits = yield from _writers(recipe, sources)
     first = LINE_FINDER if recipe.source == "real" else INK_FINDER
     start = sources.start or Weights.from_bytes(first.read_bytes())
@@ -100,7 +98,7 @@ def _mixed(
     share: float,
     rng: Random,
 ) -> Iterator[Sample]:
-    """`share` of the samples come from the first supply."""
+    """Samples from two supplies, with `share` of them from the first."""
     supplies = first(rng), second(rng)
     while True:
         yield next(supplies[rng.random() > share])
@@ -116,12 +114,14 @@ def _writers(recipe: Recipe, sources: Sources) -> Work[tuple[Split, list[str]]]:
         sources.train_dir if at_hand and not public_sets.missing(sources.train_dir) else None
     )
     credits += public_sets.CREDITS.values() if train_dir else []
-    credits += [public_sets.MNIST_WRITERS_CREDIT] * bool(
-        whole and public_sets.mnist_writers(train_dir)
-    )
-    credits += public_sets.REAL_CREDITS.values() if recipe.source == "real" else []
+    if whole and public_sets.mnist_writers(train_dir):
+        credits.append(public_sets.MNIST_WRITERS_CREDIT)
+    if recipe.source == "real":
+        credits += public_sets.REAL_CREDITS.values()
     split = yield from writers.gather(digits, train_dir)
-    return split, credits + [fonts.CREDIT] * bool(split.training.script_fonts)
+    if split.training.script_fonts:
+        credits.append(fonts.CREDIT)
+    return split, credits
 
 
 def _generated(recipe: Recipe, net: ReaderNet, split: Split) -> Strings:

@@ -23,15 +23,15 @@ from model.training.tasks.reader import Strings
 from model.training.tasks.reader_tuning import OWN
 
 _FEWEST = 10
-_MOST_STRIPS = 12_000  # which are all held in memory; a larger set is thinned out evenly
+_MOST_STRIPS = 12_000  # strips are held in memory; a larger set is thinned out evenly
 _MAX_VIEWS = 12
-_MOST_TRIALS = 300  # whose pictures are held in memory
+_MOST_TRIALS = 300  # trials' pictures are held in memory
 
 
 def labelled_strings(
     examples: Sequence[Example], net: ReaderNet, validation_share: float
 ) -> Work[tuple[Strings, list[Trial]]]:
-    """With the whole fields of those held out.
+    """The examples as strips, and the held-out ones also as whole fields.
 
     Examples that are not one line of a number are passed over.
     """
@@ -58,17 +58,18 @@ def labelled_strings(
             f"{' '.join(TEXT[10:])} and digits. Training needs {_FEWEST}, besides those held out.",
             code="too_few_examples",
         )
-    training = [s for (_, strips), out in zip(usable, held, strict=True) if not out for s in strips]
-    unseen = [(e, strips[0]) for (e, strips), out in zip(usable, held, strict=True) if out]
     # A set that never labels a separator may well have some, so it is not held against the network.
     unmarked = all(strips[0].text.isdigit() for _, strips in usable)
-    own = Strings(OWN, partial(_at_random, training), [strip for _, strip in unseen], unmarked)
+    usable = [(e, [s._replace(unmarked=unmarked) for s in strips]) for e, strips in usable]
+    training = [s for (_, strips), out in zip(usable, held, strict=True) if not out for s in strips]
+    unseen = [(e, strips[0]) for (e, strips), out in zip(usable, held, strict=True) if out]
+    own = Strings(OWN, partial(_at_random, training), [strip for _, strip in unseen])
     trials = (Trial.of_example(example, strip.text) for example, strip in unseen[:_MOST_TRIALS])
     return own, [trial._replace(unmarked=unmarked) for trial in trials]
 
 
 def _strips(example: Example, views: int, rng: Random) -> list[Strip]:
-    """The first is as it would be served. The others are cut a little differently."""
+    """The example's strip as it would be served, and then some augmented views."""
     source, field, *_ = Trial.of_example(example, example.label)
     [found] = shipped_detector().detect([window_on(source, field.corners)])
     lines = [line for line in found.lines if line.presence > 0.8 * found.evidence]

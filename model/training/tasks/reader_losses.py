@@ -42,7 +42,7 @@ def guided_forward_loss(
     allowed: Bool[Array, "n outputs classes"],
     alphabet: str,
 ) -> Float[Array, " n"]:
-    """As above, but Gc's paths pay for straying from where the symbols lie.
+    """The forward loss, in which Gc's paths pay for straying from where the symbols lie.
 
     Which output names a character is left to the network; a run must be named throughout.
     """

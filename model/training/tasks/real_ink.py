@@ -31,7 +31,7 @@ from model.synthesis.strings.writing import Line
 # The label's penalty for each of its characters, in nats:
 _WELL_FOUND = 2.5  # above this, other places in the crop are tried too
 _WELL_ALIGNED = 3.5  # up to this, its characters may be cut out
-_HOPELESS = 11.0  # above this, the label is taken to be another crop's
+_MISLABELLED = 11.0  # above this, the label is taken to be another crop's
 _DOUBTFUL_MARKS = 6.0  # what the whole label's separators may cost, beyond its digits
 _SLANTS = np.linspace(-0.2, 1, 9)
 
@@ -71,7 +71,7 @@ def aligned(examples: list[Example]) -> Work[Pool]:
 
 
 def _is_held_out(writer: str) -> bool:
-    """Salted, because the plain hash of these names picks none of the modern writers."""
+    """Whether a real writer is held out. Without the prefix, no modern writer would be."""
     return is_held_out(f"real {writer}")
 
 
@@ -100,15 +100,15 @@ def locate(example: Example, network: Network) -> Crop | None:
         best = max(lines, key=lambda line: line.presence * np.ptp(line.x))
         return _crop(found, best, text, best.x[None, [0, -1]], example.writer)
 
-    tried = _tried(found, lines, text, network)
+    tried = _aligned_lines(found, lines, text, network)
     if not tried or tried[0].penalty > _WELL_FOUND:
-        others = _tried(found, _by_geometry(found, lines), text, network)
+        others = _aligned_lines(found, _fallback_lines(found, lines), text, network)
         # The finder judges height better than the penalty does, so its line gives way slowly.
         if others and (not tried or others[0].penalty < tried[0].penalty - 1.5):
             tried = others
-    if not tried or (best_try := tried[0]).penalty > _HOPELESS:
+    if not tried or (chosen := tried[0]).penalty > _MISLABELLED:
         return None
-    line, middles = best_try.line, best_try.middles
+    line, middles = chosen.line, chosen.middles
     ends = np.clip(
         line.x[[0, -1]],
         middles[[0, -1]] + np.array([-0.5, 0.2]) * line.height,
@@ -117,8 +117,8 @@ def locate(example: Example, network: Network) -> Crop | None:
     edges = np.concatenate([ends[:1], (middles[1:] + middles[:-1]) / 2, ends[1:]])
     spans = np.column_stack([edges[:-1], edges[1:]])
     # A space in a label is a gap or a column's rule, and a separator may stand there as well.
-    unmarked = " " in example.label or best_try.doubtful_marks
-    sure = best_try.penalty < _WELL_ALIGNED and not unmarked
+    unmarked = " " in example.label or chosen.doubtful_marks
+    sure = chosen.penalty < _WELL_ALIGNED and not unmarked
     return _crop(found, line, text, spans, example.writer, unmarked, middles if sure else None)
 
 
@@ -142,14 +142,16 @@ def align(penalties: Floats, classes: list[int], blank: int) -> Alignment:
     return Alignment(penalty, outputs / np.bincount(path, None, len(states))[1::2].clip(1))
 
 
-class _Try(NamedTuple):
-    penalty: float  # for each character
+class _AlignedLine(NamedTuple):
+    penalty: float  # per character
     line: Baseline
     middles: Floats  # in the crop's pixels
     doubtful_marks: bool
 
 
-def _tried(found: Detection, lines: list[Baseline], text: str, network: Network) -> list[_Try]:
+def _aligned_lines(
+    found: Detection, lines: list[Baseline], text: str, network: Network
+) -> list[_AlignedLine]:
     """The label aligned with each line, the best first."""
     grids = [line.grid() for line in lines]
     cut = [strips.cut(found.window, grid, found.ink_at(grid)) for grid in grids]
@@ -164,12 +166,14 @@ def _tried(found: Detection, lines: list[Baseline], text: str, network: Network)
         middles = np.interp((strict.middles + 0.5) * STRIDE - 0.5, np.arange(x.shape[1]), x[0])
         doubtful = strict.penalty - digits.penalty > _DOUBTFUL_MARKS
         if np.isfinite(strict.penalty):
-            tries.append(_Try(digits.penalty / len(digits.middles), line, middles, doubtful))
+            tries.append(
+                _AlignedLine(digits.penalty / len(digits.middles), line, middles, doubtful)
+            )
     return sorted(tries, key=lambda each: each.penalty)
 
 
-def _by_geometry(found: Detection, lines: list[Baseline]) -> list[Baseline]:
-    """Where the finder fails: its lines at full width, and two through the crop's middle."""
+def _fallback_lines(found: Detection, lines: list[Baseline]) -> list[Baseline]:
+    """More lines to try: the finder's at full width, and two through the crop's middle."""
     rows, columns = found.window.height, found.window.width
     darkness = _darkness(found.window.pixels, rows / 2.4).sum(axis=1)
     y = np.arange(rows) + 0.5
@@ -180,7 +184,7 @@ def _by_geometry(found: Detection, lines: list[Baseline]) -> list[Baseline]:
 
 
 def _darkness(pixels: Pixels, height: float) -> Floats:
-    """Of strokes against the paper, without the ruling; about 1 for full ink."""
+    """The strokes' darkness against the paper, without the ruling; about 1 for full ink."""
     grey, side = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), round(height / 2) | 1
     marks = cv2.morphologyEx(grey, cv2.MORPH_BLACKHAT, np.ones((side, side), np.uint8))
     for shape in ((1, round(1.6 * height) | 1), (round(2.2 * height) | 1, 1)):
@@ -197,7 +201,7 @@ def _crop(
     unmarked: bool = False,
     middles: Floats | None = None,
 ) -> Crop | None:
-    """Scaled to the usual height. With the `middles` of its characters, it gets seams."""
+    """The crop at the usual height, with seams if its characters' `middles` are given."""
     zoom = HEIGHT / baseline.height
     if not 1 < found.window.height / baseline.height < 7:
         return None
@@ -223,7 +227,7 @@ def _crop(
 
 
 def _seams(darkness: Floats, line: Line, middles: Floats) -> tuple[Seam, ...]:
-    """Before, between and after the characters: the straight cut that crosses the least ink."""
+    """The straight cuts before, between and after the characters that cross the least ink."""
     up = np.arange(-0.8 * HEIGHT, 0.7 * HEIGHT)[None, :, None]
     x = np.arange(-HEIGHT, darkness.shape[1] + HEIGHT)
     across, down = np.broadcast_arrays(x + _SLANTS[:, None, None] * up, line.y + line.rise * x - up)
