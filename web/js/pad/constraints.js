@@ -34,7 +34,7 @@ export function faultIn(text, element) {
   const signed = format ? text.replace(/^\((.*)\)$/, "-$1") : text;
   const plain = signed.replace(/[,½¼¾]/, (symbol) => AS_DECIMALS[symbol]);
   const [digits, value] = [text.replace(/\D/g, ""), Number(plain)];
-  const places = plain.split(".")[1]?.length ?? 0;
+  const places = plain.match(/\.(\d+)/)?.[1].length ?? 0;
   const [fewest, most = fewest] = length?.split("-").map(Number) ?? [];
   const faults = [
     [!pattern.test(text), advice],

@@ -6,7 +6,11 @@ const AMOUNT = [...RANGE, "dash"];
 /** `takes` names the rules that a person may set, beside `boxes`. */
 export const KINDS = {
   whole: { label: "Whole number", format: "integer", takes: AMOUNT },
-  decimal: { label: "Decimal", format: "decimal", takes: [...AMOUNT, "decimals", "fixed_decimals"] },
+  decimal: {
+    label: "Decimal",
+    format: "decimal",
+    takes: [...AMOUNT, "decimals", "fixed_decimals"],
+  },
   digits: { label: "Digits, such as an id", format: "digits", takes: [...RANGE, "length"] },
   roster: { label: "Id from a roster", takes: [] },
   date: { label: "Date", format: "date", takes: ["years"] },
