@@ -126,7 +126,8 @@ def _surely_there(numbers: list[LineReading], *, boxed: bool) -> list[LineReadin
 
 
 def _non_number_reason(symbols: str, detection: Detection) -> str:
-    if OBSCURED in symbols:
+    # A drawn stroke is no blot, though it looks like one when it is enlarged to a digit's height.
+    if OBSCURED in symbols and not detection.window.drawing:
         return "obscured"
     if set(symbols) - {PRINT} == {"-"} or (symbols != PRINT and detection.is_one_dash()):
         return "dash"
