@@ -21,7 +21,6 @@ from model.detection.fractions import is_fraction
 from model.detection.ink_finder import find_ink
 from model.detection.lines import lines_from
 from model.detection.lone_digit import ink_in_overview, lone_digit_lines, may_be_one_digit
-from model.detection.lost_rows import with_lost_rows
 from model.detection.overview import LOW_TILE, TILE, Overview, tile_for
 from model.detection.pieces import find_pieces, rings_among
 from model.detection.segmenter import Segmenter
@@ -185,9 +184,7 @@ def _detection(overview: Overview, blocks: Floats, darkness: Floats) -> Detectio
     for ring in rings_among(pieces):
         ink[np.isin(labels, ring.labels)] = 0
     lines = lines_from(LineVotes(*np.moveaxis(blocks[..., BLOCK**2 :], -1, 0)), overview)
-    if lines:
-        lines = with_lost_rows(snap_to_ink(lines, ink, overview), darkness, ink, overview)
-    return Detection(overview, ink, lines)
+    return Detection(overview, ink, snap_to_ink(lines, ink, overview) if lines else [])
 
 
 def _better_zoom(found: Detection) -> Overview | None:
