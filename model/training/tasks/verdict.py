@@ -29,7 +29,7 @@ from model.verdict import Logistic, VerdictModel
 REAL, DEGRADED = "real fields", "degraded real fields"
 GENERATED, DRAWN = "generated fields", "generated drawings"
 _SHARES = {DEGRADED: 0.45, GENERATED: 0.45, DRAWN: 0.1}
-_MOST_SILENT = 0.01  # of the real fields, and again of the degraded ones
+_MOST_SILENT = 0.01  # of the real fields and the degraded ones together
 _THRESHOLDS = np.arange(50, 100) / 100
 # The weight of the squared distance from the model that a fit starts from, in nats.
 _PULL_TO_DEFAULT, PULL_TO_PARENT = 0.5, 15.0
@@ -78,8 +78,8 @@ def with_fitted_verdict(recipe: Recipe, sources: Sources, writers: Writers) -> W
             cases[name].append(Case.of(verdict_fields.perhaps_constrained(trial, rng), recogniser))
 
     model = fit_verdict(cases, DEFAULT_MODEL, _PULL_TO_DEFAULT)
-    hard = [cases[name] for name in (REAL, DEGRADED) if name in cases] or [cases[GENERATED]]
-    threshold = {"min_confidence": max(choose_min_confidence(kind, model) for kind in hard)}
+    real = [*cases.get(REAL, ()), *cases.get(DEGRADED, ())]
+    threshold = {"min_confidence": choose_min_confidence(real or cases[GENERATED], model)}
     calibration = card.calibration.model_copy(update=threshold)
     changes = {"verdict": model, "calibration": calibration, "comparison": None}
     return Weights(card.model_copy(update=changes), sources.start.params)
