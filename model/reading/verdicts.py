@@ -125,10 +125,11 @@ def _surely_there(numbers: list[LineReading], *, boxed: bool) -> list[LineReadin
 
 
 def _non_number_reason(symbols: str, detection: Detection) -> str:
-    # A drawn stroke is no blot, though it looks like one when it is enlarged to a digit's height.
-    if OBSCURED in symbols and not detection.window.drawing:
+    # Enlarged to a digit's height, a drawn stroke looks like a blot or like print, and is neither.
+    drawn = detection.window.drawing
+    if OBSCURED in symbols and not drawn:
         return "obscured"
-    if set(symbols) - {PRINT} == {"-"} or (symbols != PRINT and detection.is_one_dash()):
+    if set(symbols) - {PRINT} == {"-"} or ((drawn or symbols != PRINT) and detection.is_one_dash()):
         return "dash"
     if STRUCK in symbols:
         return "struck_out"
