@@ -73,7 +73,7 @@ class Constraints(BaseModel):
         description="Exactly so many digits after the point. A point that cannot be seen is "
         "supplied: with 1, `376` is read as `37.6`.",
     )
-    dash: Literal[0, "empty"] | None = pydantic.Field(
+    dash: Literal["0", "empty"] | None = pydantic.Field(
         None,
         description="A clear lone dash is accepted as `-`, with the value 0 or, for `empty`, none.",
     )
@@ -109,7 +109,7 @@ class Constraints(BaseModel):
     @field_validator("dash", mode="before")
     @classmethod
     def _parse_nought(cls, given: Any) -> Any:
-        return 0 if given == "0" else given
+        return "0" if type(given) is int and given == 0 else given
 
     @model_validator(mode="after")
     def _refuse_contradictions(self) -> Self:

@@ -46,7 +46,7 @@ class SheetField(pydantic.BaseModel, frozen=True, use_attribute_docstrings=True)
     def typed(self, order: DateOrder | None) -> int | float | date | time | str:
         """The text, unless it can mean only one number, date or time."""
         if self.constraints.dash is not None and is_dash(self.text):
-            return 0 if self.constraints.dash == 0 else ""
+            return 0 if self.constraints.dash == "0" else ""
         if self.constraints.format == "date":
             return date_of(self.text, order, self.constraints.year_range) or self.text
         if self.constraints.format == "time" and re.fullmatch(r"\d\d?([:.]\d\d){1,2}", self.text):

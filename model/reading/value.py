@@ -37,7 +37,7 @@ def value_of(text: str, constraints: Constraints) -> float | None:
 def values_of(text: str, constraints: Constraints) -> list[float]:
     """Every number that the text could mean under the field's format and decimals."""
     if is_dash(text):
-        return [0] if constraints.dash == 0 else []
+        return [0] if constraints.dash == "0" else []
     if constraints.format in ("date", "time"):
         return []
     text = without_guards(text, constraints).removesuffix("%")

@@ -50,12 +50,12 @@ def of_strips(writers: Writers, rng: Random) -> Iterator[LabelledStrip]:
 
 
 def shuffled(
-    groups: Iterable[list[Sample]], rng: Random, buffer: int = _SHUFFLE_BUFFER
+    groups: Iterable[list[Sample]], rng: Random, buffer: int | None = None
 ) -> Iterator[Sample]:
     waiting: list[Sample] = []
     for done, group in enumerate(groups):
         waiting += group
-        while len(waiting) > min(done, buffer):
+        while len(waiting) > min(done, buffer or _SHUFFLE_BUFFER):
             yield waiting.pop(rng.randrange(len(waiting)))
 
 

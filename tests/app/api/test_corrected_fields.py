@@ -51,7 +51,7 @@ def test_the_kept_ink_shows_each_field_in_its_box(local, batch):
 def test_they_make_a_version_that_is_compared_with_its_parent(
     local, batch, monkeypatch, hasty_compiler, sample_writers
 ):
-    monkeypatch.setattr(samples, "_SHUFFLED", 10)  # filling it would be most of the job
+    monkeypatch.setattr(samples, "_SHUFFLE_BUFFER", 10)  # filling it would be most of the job
     http, name = local.http, unique("tuned-reader")
 
     def post(from_batch):
