@@ -31,7 +31,7 @@ class Task(ABC):
 
     @abstractmethod
     def loss(self, params: Params, batch: Batch) -> Array:
-        """The loss of each example."""
+        """One value per example."""
 
     @abstractmethod
     def validation_error(self, params: Params) -> float | None: ...
