@@ -72,7 +72,7 @@ class Result:
         checked(Style, False, date_order=date_order)
 
         def value(field: SheetField) -> object:
-            return field.typed(date_order) if field.text else None
+            return None if (typed := field.typed(date_order)) == "" else typed
 
         rows = FlatRows(self._sheets, value)
         found = (row for sheet in self._sheets for row in rows.of(sheet))

@@ -31,7 +31,9 @@ Format = Literal["digits", "integer", "decimal", "date", "time", "fraction"]
 Bound = Annotated[float, pydantic.Field(allow_inf_nan=False)]
 Length = Annotated[int, pydantic.Field(ge=1, le=MAX_CHARACTERS)]
 Year = Annotated[int, pydantic.Field(ge=1000, le=2999)]
-Choice = Annotated[str, pydantic.Field(pattern=r"^[0-9.,/:+%-]+$", max_length=MAX_CHOICE_LENGTH)]
+Choice = Annotated[
+    str, pydantic.Field(pattern=r"^[0-9.,/:+%½¼¾()<>-]+$", max_length=MAX_CHOICE_LENGTH)
+]
 Position = Annotated[float, pydantic.Field(ge=0, le=1e9, allow_inf_nan=False)]
 Extent = Annotated[float, pydantic.Field(gt=0, le=1e9, allow_inf_nan=False)]
 
@@ -43,8 +45,8 @@ class Constraints(BaseModel):
 
     format: Format | None = pydantic.Field(
         None,
-        description="`digits`: nothing else. `integer`: also a leading minus. "
-        "`decimal`: also one point or comma, with a digit after it. "
+        description="`digits`: nothing else. `integer`: also a leading minus, or brackets for one. "
+        "`decimal`: also one point or comma, with a digit after it, or a closing ½, ¼ or ¾. "
         "`date`: 25/2/23, 2023-02-25 or 25.2. `time`: 9:35 or 21.05. `fraction`: 19/20.",
     )
     length: Length | tuple[Length, Length] | None = pydantic.Field(
@@ -65,6 +67,15 @@ class Constraints(BaseModel):
     max: Bound | None = pydantic.Field(None, description="A higher value is `out_of_range`.")
     decimals: int | None = pydantic.Field(
         None, ge=0, le=MAX_CHARACTERS, description="At most so many digits after the point."
+    )
+    fixed_decimals: Length | None = pydantic.Field(
+        None,
+        description="Exactly so many digits after the point. A point that cannot be seen is "
+        "supplied: with 1, `376` is read as `37.6`.",
+    )
+    dash: Literal["0", "empty"] | None = pydantic.Field(
+        None,
+        description="A clear lone dash is accepted as `-`, with the value 0 or, for `empty`, none.",
     )
     boxes: Length | None = pydantic.Field(
         None, description="The field is a comb of so many cells, where an X or a dash is padding."
@@ -95,6 +106,11 @@ class Constraints(BaseModel):
     def _split_range(cls, given: Any) -> Any:
         return given.split("-") if isinstance(given, str) and "-" in given else given
 
+    @field_validator("dash", mode="before")
+    @classmethod
+    def _parse_nought(cls, given: Any) -> Any:
+        return "0" if type(given) is int and given == 0 else given
+
     @model_validator(mode="after")
     def _refuse_contradictions(self) -> Self:
         if self.digit_counts[0] > self.digit_counts[1]:
@@ -103,6 +119,10 @@ class Constraints(BaseModel):
             raise ValueError("min is above max; swap them")
         if self.format in ("date", "time") and {self.min, self.max, self.decimals} != {None}:
             raise ValueError(f"min, max and decimals are for numbers, not for a {self.format}")
+        if self.fixed_decimals and self.format not in (None, "decimal"):
+            raise ValueError(f"fixed_decimals is for the format `decimal`, not `{self.format}`")
+        if self.decimals is not None and self.decimals < (self.fixed_decimals or 0):
+            raise ValueError("fixed_decimals is more than decimals allows; leave decimals out")
         if self.years and not self.year_range:
             raise ValueError("the range of years runs backwards; give the earliest first")
         if self.years and self.format != "date":
@@ -129,7 +149,7 @@ class Character:
     box: Box
     confidence: float
     distances: tuple[float, ...]  # to the codes of 0 to 9, then of the point, comma and minus
-    sign_distances: dict[str, float] = field(default_factory=dict)  # to those of / : + %
+    sign_distances: dict[str, float] = field(default_factory=dict)  # to those of the other symbols
 
 
 @dataclass(frozen=True)

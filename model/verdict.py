@@ -1,7 +1,7 @@
-"""From ten distances to an answer, and whether to trust it."""
+"""Whether to trust an answer: a digit's by its ten distances, and a reader's by a fitted model."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -29,6 +29,39 @@ class Calibration(BaseModel):
     temperature: float = Field(1.0, gt=0)
     rubbish_distance: float | None = None
     min_confidence: float = Field(0.9, ge=0, le=1)
+
+
+class Logistic(BaseModel):
+    """probability = sigmoid(bias + Σ weight · evidence)."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    bias: float
+    weights: dict[str, float]
+
+    def probability(self, evidence: Mapping[str, float]) -> float:
+        log_odds = self.bias + sum(w * evidence[name] for name, w in self.weights.items())
+        return 0.5 + 0.5 * math.tanh(log_odds / 2)
+
+
+class ConfidenceBand(BaseModel):
+    """One row of a reliability table: the readings whose confidence is from `least` up."""
+
+    least: float
+    readings: int
+    confidence: float  # their mean
+    right: float  # the share of them
+
+
+class VerdictModel(BaseModel):
+    """How probable a reader's answers are to be right. It is fitted on held-out fields."""
+
+    model_config = ConfigDict(frozen=True)
+
+    number: Logistic  # that a line's text is right
+    blank: Logistic  # that a field in which no number was read is empty
+    dash: Logistic  # that what was taken for a lone dash is one
+    reliability: dict[str, list[ConfidenceBand]] = {}  # of numbers, by the kind of field
 
 
 @dataclass(frozen=True, slots=True)

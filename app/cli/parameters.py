@@ -70,6 +70,10 @@ CONSTRAINTS = {
     "min": Annotated[float | None, option(KNOWN, "The lowest possible value.")],
     "max": Annotated[float | None, option(KNOWN, "The highest possible value.")],
     "decimals": Annotated[int | None, option(KNOWN, "At most so many digits after the point.")],
+    "fixed_decimals": Annotated[
+        int | None, option(KNOWN, "Exactly so many digits after the point, seen or not.")
+    ],
+    "dash": Annotated[str | None, option(KNOWN, "What a lone dash stands for: 0 or empty.")],
     "years": Annotated[str | None, option(KNOWN, "The years that a date may have: 1930-1975.")],
 }
 MODEL = {"model": Model, "min_confidence": MinConfidence}

@@ -11,7 +11,7 @@ from model.arrays import Corners
 from model.pages.form import Form
 from model.pages.sums import check_sums
 from model.reading.checks import fault_in, value_in
-from model.reading.value import DateOrder, date_of
+from model.reading.value import DateOrder, date_of, is_dash
 from model.schema import NO_READING, UNCONSTRAINED, Constraints, Field, Label, Page
 from model.verdict import Verdict
 
@@ -45,6 +45,8 @@ class SheetField(pydantic.BaseModel, frozen=True, use_attribute_docstrings=True)
 
     def typed(self, order: DateOrder | None) -> int | float | date | time | str:
         """The text, unless it can mean only one number, date or time."""
+        if self.constraints.dash is not None and is_dash(self.text):
+            return 0 if self.constraints.dash == "0" else ""
         if self.constraints.format == "date":
             return date_of(self.text, order, self.constraints.year_range) or self.text
         if self.constraints.format == "time" and re.fullmatch(r"\d\d?([:.]\d\d){1,2}", self.text):

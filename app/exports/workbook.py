@@ -109,7 +109,7 @@ class Workbook:
         elif isinstance(value, int | float):
             style = self._style(num_format=_number_format(cell.text, value), **look)
             worksheet.write_number(row, column, value, style)
-        elif cell.text:
+        elif value:
             self._write_text(worksheet, row, column, cell.text, num_format="@", **look)
         else:
             worksheet.write_blank(row, column, None, self._style(**look))

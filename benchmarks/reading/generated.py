@@ -1,5 +1,4 @@
-"""Generated fields by writers that the reader never saw: each kind, the calibration, and what
-clutter that was kept out of training does to its confidence.
+"""Generated fields by writers that the reader never saw, by their kind.
 
 python -m benchmarks.reading.generated MNIST_DIR TRAIN_DIR
 """
@@ -11,18 +10,14 @@ from random import Random
 from statistics import mean
 from typing import NamedTuple
 
-import numpy as np
-
 from benchmarks.reading.loading import load, options
 from model.data import mnist
 from model.progress import finish
 from model.reading.reader import Reader
 from model.schema import Reading
-from model.synthesis.fields import clutter, entries, scenes, trials
-from model.synthesis.fields.rendering import shoot
-from model.synthesis.fields.trials import HEIGHT, Trial
+from model.synthesis.fields import trials
+from model.synthesis.fields.trials import Trial
 from model.synthesis.strings import writers
-from model.synthesis.strings.hand import Hand
 
 
 class Outcome(NamedTuple):
@@ -55,30 +50,16 @@ def main() -> None:
     parser.add_argument("train_dir", type=Path)
     parser.add_argument("--count", type=int, default=1500)
     args = parser.parse_args()
-    reader, dice = load(args.weights), Random(99)
+    reader, rng = load(args.weights), Random(99)
     unseen = finish(writers.gather(mnist.load(args.mnist_dir, "train"), args.train_dir)).held_out
 
     by_kind = defaultdict(list)
     for _ in range(args.count):
-        kind, trial = trials.at_random(unseen, dice)
+        kind, trial = trials.at_random(unseen, rng)
         by_kind[kind.__name__ if kind else "empty"].append(outcome(reader, trial))
     everything = [each for outcomes in by_kind.values() for each in outcomes]
     for name, outcomes in [*sorted(by_kind.items()), ("all", everything)]:
         print(row(name, outcomes))
-
-    bands = defaultdict(list)
-    for each in everything:
-        if each.reading.text:
-            bands[np.digitize(each.reading.confidence, (0.5, 0.8, 0.9, 0.97))].append(each)
-    for band in sorted(bands):
-        print(row(f"confidence band {band + 1}", bands[band]))
-
-    cells = [Hand.at_random(unseen, dice) for _ in range(args.count // 8)]
-    cells = [scenes.cell(entries.short_number(hand), hand) for hand in cells]
-    for stains in ((), *zip(clutter.HELD_OUT)):
-        shots = (shoot(cell, HEIGHT, Random(seed), stains) for seed, cell in enumerate(cells))
-        name = f"with a {stains[0].__name__}" if stains else "with neither"
-        print(row(name, [outcome(reader, Trial.of(shot)) for shot in shots]))
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from pathlib import Path
 from model.data.labelled import iter_labelled, without_zero_fractions
 from model.errors import naming
 from model.files.images import pixel_count
+from model.nets.alphabet import DIGITS, FRACTIONS, TEXT
 
 _SHOWN = 5
 
@@ -57,7 +58,7 @@ def _findings(written: list[str]) -> Iterator[str]:
 
 
 def _is_number(label: str) -> bool:
-    return bool(re.search("[0-9]", label) and re.fullmatch(r"[-0-9.,/:+% ]+", label))
+    return bool(set(label) & set(DIGITS + FRACTIONS)) and set(label) <= set(TEXT + " ")
 
 
 def _commonest(labels: Iterable[str]) -> str:

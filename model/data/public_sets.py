@@ -1,5 +1,6 @@
 """The public handwriting that the shipped models learn from, besides MNIST."""
 
+import gzip
 from pathlib import Path
 
 import numpy as np
@@ -14,10 +15,21 @@ CREDITS = {
     "swiss.zip": "scanned digits (kensanata/numbers)",
     "bhmsds.zip": "digits and symbols (wblachowski/bhmsds)",
 }
+# Whole numbers and words, cut out of transcribed pages.
+REAL_CREDITS = {
+    "real/lectaurep-numbers.zip": "numbers from LECTAUREP (Archives nationales, Inria)",
+    "real/lectaurep-words.zip": "words from LECTAUREP (Archives nationales, Inria)",
+    "real/copiste-numbers.zip": "numbers from Copiste d'un jour (BAnQ)",
+    "real/copiste-words.zip": "words from Copiste d'un jour (BAnQ)",
+    "real/poilus-numbers.zip": "numbers from Testaments de Poilus (CREMMA)",
+}
+MNIST_WRITERS = "mnist-writers.txt.gz"
+MNIST_WRITERS_CREDIT = "the writers of MNIST's digits (Yadav and Bottou, QMNIST)"
 
 
-def missing(folder: Path | None) -> str | None:
-    absent = [name for name in CREDITS if folder is None or not (folder / name).is_file()]
+def missing(folder: Path | None, *, with_real: bool = False) -> str | None:
+    needed = [*CREDITS, *(REAL_CREDITS if with_real else ())]
+    absent = [name for name in needed if folder is None or not (folder / name).is_file()]
     if not absent:
         return None
     return (
@@ -28,6 +40,13 @@ def missing(folder: Path | None) -> str | None:
 
 def read(folder: Path, name: str) -> list[Example]:
     return [example for example in read_labelled(folder / name) if not _is_fragment(example)]
+
+
+def mnist_writers(folder: Path | None) -> list[str]:
+    """The writer of each of MNIST's training digits; empty if the folder lacks the list."""
+    if folder is None or not (folder / MNIST_WRITERS).is_file():
+        return []
+    return gzip.decompress((folder / MNIST_WRITERS).read_bytes()).decode().split()
 
 
 def _is_fragment(example: Example) -> bool:

@@ -1,8 +1,11 @@
 """The detector of writing: it runs the line finder over a field, at a zoom that suits the ink."""
 
 import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
+from itertools import accumulate, groupby, product
+from operator import itemgetter
 
 import cv2
 import jax
@@ -18,12 +21,11 @@ from model.detection.fractions import is_fraction
 from model.detection.ink_finder import find_ink
 from model.detection.lines import lines_from
 from model.detection.lone_digit import ink_in_overview, lone_digit_lines, may_be_one_digit
-from model.detection.lost_rows import with_lost_rows
 from model.detection.overview import LOW_TILE, TILE, Overview, tile_for
 from model.detection.pieces import find_pieces, rings_among
 from model.detection.segmenter import Segmenter
 from model.detection.snapping import snap_to_ink
-from model.detection.tiles import in_tiles
+from model.detection.tiles import Tiling
 from model.detection.window import Grid, Window
 from model.digests import digest_of
 from model.files.images import Picture
@@ -44,6 +46,8 @@ _ZOOM_STEP = 2.4
 _LONE_DIGIT_HEIGHT = 32  # in an overview's pixels
 _COARSEST = 4  # picture pixels per overview pixel; with more, small writing could be missed
 _MAX_PIXELS, _LONGEST_SIDE, _MAX_ZOOM = 1_000_000, 30_000, 4
+_BATCH = 8  # tiles in one call of the network; larger batches are no faster
+_GROUP_PIXELS = 1_000_000  # of overviews whose features are held in memory together
 
 
 @dataclass(frozen=True)
@@ -98,66 +102,103 @@ class Detector:
         self._segmenter = Segmenter(Weights.from_bytes(ink_finder))
 
     def warm(self) -> None:
-        for tile in (LOW_TILE, TILE):
-            self._run(np.zeros((*tile, CHANNELS), np.float32))
+        for tile, count in product((LOW_TILE, TILE), (1, _BATCH)):
+            self._run(np.zeros((count, *tile, CHANNELS), np.float32))
 
-    def detect(self, window: Window) -> Detection:
-        allowance.check()
-        zoom = Overview.first_zoom(window.width, window.height, window.boxed)
-        found = self._at_best_zoom(window, zoom)
-        thumbnail, _ = window.sample(_overview(window, zoom).grid())
-        if may_be_light_on_dark(thumbnail):
-            light = self._at_best_zoom(replace(window, light_on_dark=True), zoom)
-            if _LIGHT_ON_DARK_ADVANTAGE * _prominence(light) > _prominence(found):
-                found = light
-        if may_be_one_digit(window, found.lines):
-            ink = find_ink(Picture(window.pixels, 1), self._segmenter)
-            if lines := lone_digit_lines(ink, found.lines):
-                zoom = _LONE_DIGIT_HEIGHT / max(line.height for line in lines)
-                overview = _overview(found.window, zoom)
-                return Detection(overview, ink_in_overview(overview, ink), lines)
-        return found
+    def detect(self, windows: Sequence[Window]) -> list[Detection]:
+        """The writing in each window. Their tiles go through the network together."""
+        first = [_overview(w, Overview.first_zoom(w.width, w.height, w.boxed)) for w in windows]
+        found = self._at_best_zoom(first)
+        inverted = {
+            index: Overview(replace(overview.window, light_on_dark=True), overview.zoom)
+            for index, overview in enumerate(first)
+            if may_be_light_on_dark(overview.window.sample(overview.grid())[0])
+        }
+        for index, light in zip(inverted, self._at_best_zoom([*inverted.values()]), strict=True):
+            if _LIGHT_ON_DARK_ADVANTAGE * _prominence(light) > _prominence(found[index]):
+                found[index] = light
+        return [self._as_lone_digit(each) or each for each in found]
 
-    def _at_best_zoom(self, window: Window, zoom: float) -> Detection:
-        found = best = self._locate_lines(_overview(window, zoom))
+    def _as_lone_digit(self, found: Detection) -> Detection | None:
+        if not may_be_one_digit(found.window, found.lines):
+            return None
+        ink = find_ink(Picture(found.window.pixels, 1), self._segmenter)
+        if not (lines := lone_digit_lines(ink, found.lines)):
+            return None
+        overview = _overview(found.window, _LONE_DIGIT_HEIGHT / max(line.height for line in lines))
+        return Detection(overview, ink_in_overview(overview, ink), lines)
+
+    def _at_best_zoom(self, overviews: list[Overview]) -> list[Detection]:
+        """Detect in all overviews, then again in those whose writing calls for another zoom."""
+        best = self._locate_lines(overviews)
+        latest = dict(enumerate(best))
         for _ in range(_MAX_ZOOMS - 1):
-            zoom = found.overview.zoom
-            height, unsure = _height(found) * zoom, found.evidence < _SURE_PRESENCE
-            if unsure and height < _BEST_HEIGHT and zoom < 1 / _COARSEST:
-                wanted = _ZOOM_STEP * zoom
-            elif height and (unsure or not _GOOD_HEIGHTS[0] < height < _GOOD_HEIGHTS[1]):
-                wanted = zoom * _BEST_HEIGHT / height
-            else:
-                break
-            if 0.8 < (overview := _overview(window, wanted)).zoom / zoom < 1.25:
-                break
-            found = self._locate_lines(overview)
-            if found.evidence > min(best.evidence, _SURE_PRESENCE):
-                best = found
+            again = {i: better for i, found in latest.items() if (better := _better_zoom(found))}
+            latest = dict(zip(again, self._locate_lines([*again.values()]), strict=True))
+            for index, found in latest.items():
+                if found.evidence > min(best[index].evidence, _SURE_PRESENCE):
+                    best[index] = found
         return best
 
-    def _locate_lines(self, overview: Overview) -> Detection:
-        height, width = overview.shape
-        features = overview.features()
-        blocks = in_tiles(features, tile_for(overview.shape), self._run, BLOCK)
-        rows, columns, _ = blocks.shape
-        ink = blocks[..., : BLOCK**2].reshape(rows, columns, BLOCK, BLOCK).transpose(0, 2, 1, 3)
-        ink = sigmoid(ink.reshape(rows * BLOCK, -1)[:height, :width])
-        if overview.window.drawn:
-            ink = np.maximum(ink, _plain_strokes(features[..., 0].clip(0, 1)))
-        pieces, labels = find_pieces(ink)
-        ink[np.isin(labels, [ring.labels for ring in rings_among(pieces)])] = 0
-        votes = LineVotes(*np.moveaxis(blocks[..., BLOCK**2 :], -1, 0))
-        lines = snap_to_ink(lines_from(votes, overview), ink, overview)
-        return Detection(overview, ink, with_lost_rows(lines, features[..., 0], ink, overview))
+    def _locate_lines(self, overviews: list[Overview]) -> list[Detection]:
+        found: dict[int, Detection] = {}
+        for tile, group in _groups(overviews):
+            allowance.check()
+            features = [overviews[index].features() for index in group]
+            tilings = [Tiling(each.shape, tile, BLOCK) for each in features]
+            outputs = iter(self._run(np.concatenate(list(map(Tiling.cut, tilings, features)))))
+            for index, tiling, each in zip(group, tilings, features, strict=True):
+                found[index] = _detection(overviews[index], tiling.join(outputs), each[..., 0])
+        return [found[index] for index in range(len(overviews))]
 
-    def _run(self, tile: Floats) -> Floats:
-        return np.asarray(self._by_block(tile))
+    def _run(self, tiles: Floats) -> Floats:
+        """The network's outputs. It is compiled for full batches and single tiles only."""
+        full = len(tiles) - len(tiles) % _BATCH
+        batches = np.split(tiles, [*range(0, full, _BATCH), *range(full, len(tiles))][1:])
+        return np.concatenate([np.asarray(self._by_block(batch)) for batch in batches])
 
 
 @cache
 def shipped_detector() -> Detector:
     return Detector(LINE_FINDER.read_bytes(), INK_FINDER.read_bytes())
+
+
+def _groups(overviews: list[Overview]) -> Iterator[tuple[tuple[int, int], list[int]]]:
+    """The overviews' indices, in groups that share a tile's shape and fit in memory."""
+    for tile in (LOW_TILE, TILE):
+        indices = [i for i, overview in enumerate(overviews) if tile_for(overview.shape) == tile]
+        totals = accumulate(max(math.prod(overviews[i].shape), math.prod(tile)) for i in indices)
+        numbered = zip((total // _GROUP_PIXELS for total in totals), indices, strict=True)
+        for _, group in groupby(numbered, key=itemgetter(0)):
+            yield tile, [index for _, index in group]
+
+
+def _detection(overview: Overview, blocks: Floats, darkness: Floats) -> Detection:
+    """The ink and the lines that the network's outputs for an overview stand for."""
+    (height, width), (rows, columns, _) = overview.shape, blocks.shape
+    ink = blocks[..., : BLOCK**2].reshape(rows, columns, BLOCK, BLOCK).transpose(0, 2, 1, 3)
+    ink = sigmoid(ink.reshape(rows * BLOCK, -1)[:height, :width])
+    if overview.window.drawn:
+        ink = np.maximum(ink, _plain_strokes(darkness.clip(0, 1)))
+    pieces, labels = find_pieces(ink)
+    for ring in rings_among(pieces):
+        ink[np.isin(labels, ring.labels)] = 0
+    lines = lines_from(LineVotes(*np.moveaxis(blocks[..., BLOCK**2 :], -1, 0)), overview)
+    return Detection(overview, ink, snap_to_ink(lines, ink, overview) if lines else [])
+
+
+def _better_zoom(found: Detection) -> Overview | None:
+    """The overview to try next, if the writing is doubtful, very large or very small."""
+    zoom = found.overview.zoom
+    height, unsure = _height(found) * zoom, found.evidence < _SURE_PRESENCE
+    if unsure and height < _BEST_HEIGHT and zoom < 1 / _COARSEST:
+        wanted = _ZOOM_STEP * zoom
+    elif height and (unsure or not _GOOD_HEIGHTS[0] < height < _GOOD_HEIGHTS[1]):
+        wanted = zoom * _BEST_HEIGHT / height
+    else:
+        return None
+    overview = _overview(found.window, wanted)
+    return None if 0.8 < overview.zoom / zoom < 1.25 else overview
 
 
 def _height(found: Detection) -> float:
@@ -187,10 +228,10 @@ def _plain_strokes(drawing: Floats) -> Floats:
 
 
 @partial(jax.jit, static_argnums=0)
-def _by_block(net: InkNet, params: Params, tile: Array) -> Array:
+def _by_block(net: InkNet, params: Params, tiles: Array) -> Array:
     """For each block, its pixels' log-odds of being ink, and then its votes."""
-    ink, votes = ink_net.outputs(net, params, tile[None])
+    ink, votes = ink_net.outputs(net, params, tiles)
     assert votes is not None
-    rows, columns, _ = votes[0].shape
-    pixels = ink.reshape(rows, BLOCK, columns, BLOCK).transpose(0, 2, 1, 3)
-    return jnp.concatenate([pixels.reshape(rows, columns, -1), votes[0]], axis=-1)
+    count, rows, columns, _ = votes.shape
+    pixels = ink.reshape(count, rows, BLOCK, columns, BLOCK).swapaxes(2, 3)
+    return jnp.concatenate([pixels.reshape(count, rows, columns, -1), votes], axis=-1)

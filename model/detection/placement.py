@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from model import allowance
 from model.arrays import Corners, corners_of
 from model.detection.strokes import bounds, draw
 from model.detection.window import Window
@@ -21,6 +22,7 @@ _LONGEST_SIDE = 30_000  # OpenCV's coordinates are 16-bit
 
 def window_on(source: Source, corners: Corners | None = None) -> Window:
     """The window on a field. Nothing is cropped, so a page's fields share its pixels."""
+    allowance.check()
     if not isinstance(source, Picture):
         return replace(_drawn(source), drawing=source)
     if corners is None:

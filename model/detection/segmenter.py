@@ -9,7 +9,7 @@ from jaxtyping import Array
 
 from model.arrays import Floats, Pixels
 from model.detection.features import paper_features
-from model.detection.tiles import in_tiles
+from model.detection.tiles import Tiling
 from model.imaging import rim_of
 from model.nets import ink_net
 from model.nets.architecture import InkNet
@@ -30,7 +30,8 @@ class Segmenter:
         """Each pixel's probability of being handwriting."""
         features = paper_features(pixels, widest_stroke)
         tile = (SMALL_TILE,) * 2 if max(features.shape[:2]) <= SMALL_TILE else (TILE, TILE)
-        found = in_tiles(features, tile, lambda part: np.asarray(self._run(part)))
+        tiling = Tiling(features.shape, tile)
+        found = tiling.join(np.asarray(self._run(part)) for part in tiling.cut(features))
         return _with_straight_strokes(found[..., 0], darkness=features[..., 0] / 2)
 
     def warm(self) -> None:

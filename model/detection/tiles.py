@@ -1,6 +1,6 @@
-"""Run a network that is compiled for one shape over a picture of any size."""
+"""Cut a picture into tiles of a shape that a network is compiled for, and join the results."""
 
-from collections.abc import Callable
+from collections.abc import Iterable
 from itertools import product
 
 import numpy as np
@@ -10,32 +10,41 @@ from model.arrays import Floats
 _OVERLAP = 32
 
 
-def in_tiles(
-    features: Floats, tile: tuple[int, int], run: Callable[[Floats], Floats], step: int = 1
-) -> Floats:
-    """The blended outputs of overlapping tiles. `run` gives one output per `step` pixels."""
-    rows, columns = (-(-side // step) for side in features.shape[:2])
-    down, across = (side // step for side in tile)
-    parts = []
-    for top, left in product(_starts(rows, down, step), _starts(columns, across, step)):
-        seen = features[top * step :, left * step :][: tile[0], : tile[1]]
-        padded = np.zeros((*tile, features.shape[2]), np.float32)
-        padded[: len(seen), : seen.shape[1]] = seen
-        parts.append((np.s_[top : top + down, left : left + across], run(padded)[:rows, :columns]))
+class Tiling:
+    """Overlapping tiles over a picture, for a network that gives one output per `step` pixels."""
 
-    total = np.zeros((rows, columns, parts[0][1].shape[2]), np.float32)
-    weight = np.zeros((rows, columns, 1), np.float32)
-    for window, found in parts:
-        taper = np.outer(*map(_taper, found.shape[:2]))[..., None]
-        total[window] += taper * found
-        weight[window] += taper
-    return total / weight
+    def __init__(self, shape: tuple[int, ...], tile: tuple[int, int], step: int = 1) -> None:
+        self._tile, self._step = tile, step
+        self._rows, self._columns = (-(-side // step) for side in shape[:2])
+        tops = _starts(self._rows, tile[0] // step, step)
+        self._corners = list(product(tops, _starts(self._columns, tile[1] // step, step)))
+
+    def cut(self, features: Floats) -> Floats:
+        """[tiles, height, width, channels], padded with zeros."""
+        tiles = np.zeros((len(self._corners), *self._tile, features.shape[2]), np.float32)
+        for tile, (top, left) in zip(tiles, self._corners, strict=True):
+            part = features[top * self._step :, left * self._step :][: len(tile), : tile.shape[1]]
+            tile[: len(part), : part.shape[1]] = part
+        return tiles
+
+    def join(self, outputs: Iterable[Floats]) -> Floats:
+        """Blend the tiles' outputs into [rows, columns, outputs]. It takes one for each tile."""
+        parts = list(zip(self._corners, outputs, strict=False))
+        total = np.zeros((self._rows, self._columns, parts[0][1].shape[2]), np.float32)
+        weight = np.zeros((self._rows, self._columns, 1), np.float32)
+        for (top, left), padded in parts:
+            found = padded[: self._rows, : self._columns]
+            window = np.s_[top : top + len(found), left : left + found.shape[1]]
+            taper = np.outer(*map(_taper, found.shape[:2]))[..., None]
+            total[window] += taper * found
+            weight[window] += taper
+        return total / weight
 
 
 def _starts(length: int, tile: int, step: int) -> list[int]:
     overlap = _OVERLAP // step
     count = max(-(-(length - overlap) // (tile - overlap)), 1)
-    return [round(start) for start in np.linspace(0, max(length - tile, 0), count)]
+    return [0] if count == 1 else [round(x) for x in np.linspace(0, length - tile, count)]
 
 
 def _taper(length: int) -> Floats:

@@ -1,4 +1,4 @@
-"""The ink finder: a small U-Net that tells handwriting from everything else on a page."""
+"""The small U-Net of the ink finder and the line finder. It tells writing from all else."""
 
 import jax
 import jax.numpy as jnp
@@ -7,8 +7,8 @@ from jaxtyping import Array, Float
 from model.nets.architecture import InkNet
 from model.nets.layers import Params
 
-BLOCK = 4  # pixels to each of the line votes, both ways
-USUAL_HEIGHT = 16
+BLOCK = 4  # the side, in pixels, of the square that casts one line vote
+USUAL_HEIGHT = 16  # pixels; votes give a digit's height as the logarithm of its ratio to this
 
 
 def outputs(

@@ -12,7 +12,7 @@ from safetensors import SafetensorError
 from model.arrays import Floats
 from model.errors import BadWeights, finding
 from model.nets.architecture import Architecture, NNet, Task
-from model.verdict import Calibration
+from model.verdict import Calibration, VerdictModel
 
 FORMAT_VERSION = 1
 _CARD_KEY = "inkdigit"
@@ -54,6 +54,7 @@ class Card(BaseModel):
     errors: dict[str, float] = {}  # the share read wrongly, by set
     weights_removed: int | None = None  # driven to nearly zero by a regulariser
     calibration: Calibration = Calibration()
+    verdict: VerdictModel | None = None  # a reader's; without one, it has the default
     evaluation: dict[str, Any] | None = None
     comparison: Comparison | None = None
 

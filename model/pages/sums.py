@@ -12,7 +12,7 @@ import pydantic
 
 from model.limits import MAX_REGIONS
 from model.reading.rescoring import Candidate, Term, rescore
-from model.reading.value import value_of
+from model.reading.value import is_dash, value_of
 from model.schema import POORLY_ALIGNED, Constraints, Field
 
 _Totals = dict[float, float]  # the chance of each value that some fields may add up to
@@ -61,9 +61,11 @@ def summed_text(field: Field) -> str | None:
     """The field's text for a sum: empty for zero, and None if it is not known to be a number."""
     if field.label:
         return field.label.text
-    if field.reading.verdict == "blank" or field.reading.reason == "dash":
+    if field.reading.reason == POORLY_ALIGNED:
+        return None
+    if field.reading.verdict == "blank" or field.reading.reason == "dash" or is_dash(field.text):
         return ""
-    return None if field.reading.reason == POORLY_ALIGNED else field.reading.text or None
+    return field.text or None
 
 
 def rescore_by_sums(

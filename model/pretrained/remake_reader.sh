@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Train the line finder and the reader again, over the files beside this one. `make reader` runs it.
+# Train the line finder and the reader beside this file further, and replace them.
+# `make reader` runs it.
 # It needs npm, for the fonts, and the public sets in INKDIGIT_TRAIN_DIR.
 set -euo pipefail
 cd "$(dirname "$0")"
@@ -7,7 +8,6 @@ cd "$(dirname "$0")"
 
 work=$(mktemp -d)
 trap 'rm -r "$work"' EXIT
-export INKDIGIT_DATABASE_URL=sqlite:///$work/training.db
 
 grep -v '^#' fonts.txt | while read -r kind family; do
     folder=$INKDIGIT_TRAIN_DIR/fonts/$kind
@@ -19,10 +19,15 @@ grep -v '^#' fonts.txt | while read -r kind family; do
         --wildcards "package/files/$family-latin-$weights-normal.woff"
 done
 
-inkdigit train lines --output lines.safetensors --overwrite "$@"
+# train RECIPE FILE [options]. Each run has a new database, so it starts from the files here.
+train() {
+    INKDIGIT_DATABASE_URL=sqlite:///$work/$1.db inkdigit train "$1" --output "$work/$2" "${@:3}"
+}
 
-# The reader grows from the one that knew only clean strings, which is five hours' head start.
-git show df1e66d:model/pretrained/reader.safetensors >"$work/strings.safetensors"
-inkdigit models import reader "$work/strings.safetensors" --promote
-inkdigit train reader-fields --promote "$@"
-inkdigit train reader-pen --output reader.safetensors --overwrite "$@"
+train lines-real lines.safetensors "$@"
+train reader-real reader.safetensors "$@"
+mv "$work/lines.safetensors" "$work/reader.safetensors" .
+
+# The verdict is fitted last, since its evidence comes from both networks.
+train reader-verdict reader.safetensors "$@"
+mv "$work/reader.safetensors" .

@@ -1,25 +1,42 @@
 """Choose a line's text from its lattices, rescored by its field's constraints."""
 
+import re
 from typing import NamedTuple
 
-from model.nets.alphabet import DIGITS, OTHER, PADDING, STRUCK, TEXT, WORD
-from model.reading.checks import out_of_range
+from model.nets.alphabet import (
+    DIGITS,
+    FRACTIONS,
+    OBSCURED,
+    OTHER,
+    PADDING,
+    STRUCK,
+    TEXT,
+    UNITS,
+    WORD,
+)
+from model.reading.checks import out_of_range, plain_text
 from model.reading.grammars import grammar_for
 from model.reading.interpretation import Lattice, rank, rank_within, text_of
 from model.reading.rescoring import Candidate, Term, rescore, total_of
-from model.reading.value import without_guards
 from model.schema import Alternative, Constraints
 from model.verdict import NEAR_CALL
 
-MARK_RISK = 0.12
-_REASONS = {STRUCK: "struck_out", WORD: "words", OTHER: "stray_mark", PADDING: "stray_mark"}
+RISK = 0.12  # a blot, a striking out or a mark that is this probable is named as the reason
+_HIDDEN = {STRUCK: "struck_out", OBSCURED: "obscured"}
+_LEFT_OUT = {WORD: "words", OTHER: "stray_mark", PADDING: "stray_mark"}
+# Brackets come as a pair round a number, < and > come before it, and a half comes after it.
+_SIGNS_IN_PLACE = re.compile(
+    rf"[-+<>]?(?P<open>\()?[^()<>{FRACTIONS}]*[{FRACTIONS}]?%?(?(open)\))[.,]?-*"
+)
+_UNIT_BETWEEN_DIGITS = re.compile(rf"\d[{UNITS}]+[.,]?\d")
 
 
 class Choice(NamedTuple):
     symbols: str  # all that was recognised, of which `text` is the part that spells a number
-    confidence: float
+    probability: float
+    candidates: list[Candidate]  # all of them, before any range is applied
     alternatives: tuple[Alternative, ...]
-    doubt: str | None
+    doubt: str | None  # the reason never to accept it, whatever its confidence
 
     @property
     def text(self) -> str:
@@ -28,17 +45,24 @@ class Choice(NamedTuple):
 
 def choose(lattices: list[Lattice], constraints: Constraints, written_cells: int = 0) -> Choice:
     candidates, fits = _under_grammar(lattices, constraints)
-    candidates = within_range(filling_comb(candidates, written_cells), constraints)
-    best = candidates[0]
+    best, *rivals = within_range(filling_comb(candidates, written_cells), constraints)
     unexpected = best.text.replace(PADDING, "") if constraints.boxes else best.text
-    doubt = next((reason for symbol, reason in _REASONS.items() if symbol in unexpected), None)
-    if doubt is None and share_with(STRUCK, candidates) > MARK_RISK:
-        doubt = "struck_out"
-    if doubt is None and not fits:
-        doubt = "poor_fit"
-    if doubt is None and _may_lack_a_mark(candidates, constraints):
-        doubt = "possible_separator"
-    return Choice(best.text, best.probability, _alternatives(candidates), doubt)
+    doubts = [
+        reason
+        for symbol, reason in _HIDDEN.items()
+        if symbol in best.text or share_with(symbol, candidates) > RISK
+    ]
+    doubts += [reason for symbol, reason in _LEFT_OUT.items() if symbol in unexpected]
+    if not fits:
+        doubts.append("poor_fit")
+    if has_misplaced_sign(best.text):
+        doubts.append("stray_mark")
+    return Choice(*best, candidates, _alternatives(rivals), next(iter(doubts), None))
+
+
+def has_misplaced_sign(symbols: str) -> bool:
+    in_place = _SIGNS_IN_PLACE.fullmatch(text_of(symbols))
+    return not in_place or bool(_UNIT_BETWEEN_DIGITS.search(symbols))
 
 
 def share_with(symbols: str, candidates: list[Candidate]) -> float:
@@ -61,7 +85,8 @@ def _under_grammar(
     numbers = [Candidate(text, max(share * is_number, 0)) for text, share in fitting]
     candidates = rescore(numbers, [Term(lambda _: 1, fit - total_of(numbers))])
     # A grammar may swap one digit for another, but may not quietly add or drop a separator.
-    forced = fit < NEAR_CALL or _marks(fitting[0], constraints) != _marks(free[0], constraints)
+    marks = {marks_of(each[0].text, constraints) for each in (fitting, free)}
+    forced = fit < NEAR_CALL or len(marks) > 1
     if forced:
         candidates.insert(1, free[0])
     return candidates, not forced
@@ -98,27 +123,20 @@ def within_range(candidates: list[Candidate], constraints: Constraints) -> list[
 
 
 def has_digits(symbols: str) -> bool:
-    return any(symbol in DIGITS for symbol in symbols)
+    return any(symbol in DIGITS + FRACTIONS for symbol in symbols)
 
 
 def _characters(symbols: str) -> int:
     return sum(symbol in TEXT + PADDING for symbol in symbols)
 
 
-def _marks(candidate: Candidate, constraints: Constraints) -> str:
-    """The marks that bear on a number's value."""
-    text = without_guards(text_of(candidate.text), constraints).replace(",", ".")
-    return "".join(symbol for symbol in text if symbol in ".-")
+def marks_of(symbols: str, constraints: Constraints) -> str:
+    """The separators and signs that bear on a number's value."""
+    text = plain_text(text_of(symbols), constraints).replace(",", ".")
+    return "".join(symbol for symbol in text if symbol in ".-(<>")
 
 
-def _may_lack_a_mark(candidates: list[Candidate], constraints: Constraints) -> bool:
-    """Whether a likely candidate has one more mark. Reading 1.6 as 16 is the worst mistake."""
-    read = len(_marks(candidates[0], constraints))
-    more = sum(each.probability for each in candidates if len(_marks(each, constraints)) > read)
-    return more > MARK_RISK
-
-
-def _alternatives(candidates: list[Candidate]) -> tuple[Alternative, ...]:
-    runners_up = sorted(candidates[1:], key=lambda candidate: -candidate.probability)
-    found = (Alternative(text_of(text), share) for text, share in runners_up)
+def _alternatives(rivals: list[Candidate]) -> tuple[Alternative, ...]:
+    likeliest_first = sorted(rivals, key=lambda rival: -rival.probability)
+    found = (Alternative(text_of(text), share) for text, share in likeliest_first)
     return tuple(other for other in found if other.text and other.confidence > 1e-4)[:4]

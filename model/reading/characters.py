@@ -7,7 +7,7 @@ import numpy as np
 
 from model.arrays import Box, Floats, Ints
 from model.detection.window import Window
-from model.nets.alphabet import BLANK, DIGITS, MARKS, RUNS, SIGNS, TEXT
+from model.nets.alphabet import BLANK, DIGITS, MARKS, RUNS, TEXT
 from model.nets.reader_architecture import DIGIT_HEIGHT, STRIP_HEIGHT
 from model.reading.cuts import Cuts
 from model.reading.graph import Path
@@ -25,7 +25,10 @@ class Located(NamedTuple):
     characters: tuple[Character, ...]
     box: Box
     several: bool = False  # the digits stand in groups that are too far apart to be one number
-    unread: str | None = None  # the doubt that ink with no character near it raises
+    distances: tuple[float, ...] = ()  # of each symbol, to its own code
+    stray_ink: bool = False  # a tall piece of ink has no character near it
+    unread_one: bool = False
+    unread_point: bool = False
 
 
 def locate(
@@ -51,11 +54,16 @@ def locate(
             characters.append(_character(symbol, box, positions[index].distances, network))
     box = union([character.box for character in characters])
     has_run = bool(set(symbols) & set(RUNS))  # a run's ink may lie far from its position
-    stray = not has_run and (_has_stray_ink(columns, cuts) or _has_unread_one(columns, strip))
-    unread = "stray_mark" if stray else None
-    if not unread and not in_comb and _has_unread_point(symbols, columns, strip):
-        unread = "possible_separator"
-    return Located((*characters,), box, not in_comb and _are_several(symbols, columns), unread)
+    classes = map(network.alphabet.index, symbols)
+    return Located(
+        tuple(characters),
+        box,
+        several=not in_comb and _are_several(symbols, columns),
+        distances=tuple(float(p.distances[c]) for p, c in zip(positions, classes, strict=True)),
+        stray_ink=not has_run and _has_stray_ink(columns, cuts),
+        unread_one=not has_run and _has_unread_one(columns, strip),
+        unread_point=not in_comb and _has_unread_point(symbols, columns, strip),
+    )
 
 
 def union(boxes: list[Box]) -> Box:
@@ -71,7 +79,7 @@ def _character(symbol: str, box: Box, distances: Floats, network: Network) -> Ch
     shown = dict(
         zip(network.alphabet, distances.clip(0).astype(float).round(3).tolist(), strict=True)
     )
-    signs = {sign: shown[sign] for sign in SIGNS if sign in shown}
+    signs = {sign: shown[sign] for sign in TEXT if sign in shown and sign not in DIGITS + MARKS}
     return Character(
         symbol, box, min(1.0, float(share)), (*map(shown.__getitem__, DIGITS + MARKS),), signs
     )

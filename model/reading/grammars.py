@@ -6,12 +6,12 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cache, partial
 from typing import Any
 
-from model.nets.alphabet import BLANK, DIGITS
+from model.nets.alphabet import BLANK, DIGITS, FRACTIONS
 from model.reading.graph import Grammar
 from model.reading.value import has_at_most_decimals, is_date, is_time
 from model.schema import Constraints
 
-# For each format: state -> kind of symbol -> state. A number may end in `whole` or `fraction`.
+# For each format: state -> kind of symbol -> state. A number may end in any of `_FINAL_STATES`.
 _FORMATS = {
     "digits": {"start": {"digit": "whole"}, "whole": {"digit": "whole"}},
     "integer": {
@@ -20,14 +20,19 @@ _FORMATS = {
         "whole": {"digit": "whole"},
     },
     "decimal": {
-        "start": {"minus": "signed", "digit": "whole", "separator": "separated"},
-        "signed": {"digit": "whole", "separator": "separated"},
-        "whole": {"digit": "whole", "separator": "separated"},
+        "start": {"minus": "signed", "digit": "whole", "separator": "separated", "half": "ended"},
+        "signed": {"digit": "whole", "separator": "separated", "half": "ended"},
+        "whole": {"digit": "whole", "separator": "separated", "half": "ended"},
         "separated": {"digit": "fraction"},
         "fraction": {"digit": "fraction"},
     },
 }
-_KINDS = dict.fromkeys(DIGITS, "digit") | {"-": "minus", ".": "separator", ",": "separator"}
+_FINAL_STATES = ("whole", "fraction", "ended")
+_KINDS = (
+    dict.fromkeys(DIGITS, "digit")
+    | dict.fromkeys(FRACTIONS, "half")
+    | {"-": "minus", ".": "separator", ",": "separator"}
+)
 # For the other formats: how a text may begin, and what makes it whole.
 _PATTERNS: dict[str, tuple[str, Callable[[str], object]]] = {
     "date": (r"\d{1,4}(([./-])(\d{1,4}(\2\d{0,4})?)?)?", is_date),
@@ -86,11 +91,26 @@ def number_format(name: str) -> Grammar:
     if name in _PATTERNS:
         return pattern(*_PATTERNS[name])
     table = _FORMATS[name]
+
+    def advance(state: tuple[str, bool], symbol: str) -> tuple[str, bool] | None:
+        """A state is the table's, and whether a bracket is open. Brackets stand for a minus."""
+        part, is_open = state
+        if symbol == "(" and part == "start" and "signed" in table:
+            return "signed", True
+        if symbol == ")" and is_open and part in _FINAL_STATES:
+            return "ended", False
+        following = table.get(part, {}).get(_KINDS.get(symbol, "other"))
+        return (following, is_open) if following else None
+
     return acceptor(
-        "start",
-        lambda state, symbol: table[state].get(_KINDS.get(symbol, "other")),
-        lambda state: state in ("whole", "fraction"),
+        ("start", False), advance, lambda state: state[0] in _FINAL_STATES and not state[1]
     )
+
+
+def fixed_decimals(count: int) -> Grammar:
+    """The acceptor of numbers with so many digits after their point, or with no point at all."""
+    whole = re.compile(rf"[-+(<>]?\d*[.,]?\d{{{count}}}[%)]?")
+    return pattern(rf"[-+(<>]?\d*([.,]\d{{0,{count}}})?[%)]?", whole.fullmatch)
 
 
 def digit_count(fewest: int, most: int) -> Grammar:
@@ -190,8 +210,12 @@ def grammar_for(constraints: Constraints) -> Grammar | None:
         parts.append(digit_count(fewest, min(most, constraints.boxes or most)))
     if constraints.decimals is not None:
         parts.append(pattern(".*", partial(has_at_most_decimals, most=constraints.decimals)))
-    if constraints.choices:
-        parts.append(roster(constraints.choices))
+    if constraints.fixed_decimals:
+        parts.append(fixed_decimals(constraints.fixed_decimals))
+    if choices := constraints.choices:
+        if constraints.fixed_decimals:
+            choices += tuple(re.sub("[.,]", "", choice) for choice in choices)
+        parts.append(roster(choices))
     if constraints.checksum:
         parts.append(luhn())
     return guarded(all_of(parts), padded=bool(constraints.boxes)) if parts else None

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from copy import copy
 from itertools import pairwise
 
-from model.nets.alphabet import PADDING, PRINT, RUNS, STRUCK, TEXT
+from model.nets.alphabet import PADDING, PRINT, RUNS, TEXT, UNITS
 from model.reading.grammars import spelling
 from model.reading.graph import (
     Arc,
@@ -21,28 +21,11 @@ from model.reading.graph import (
     viterbi,
 )
 from model.reading.rescoring import Candidate
-from model.reading.value import without_guards
+from model.reading.value import with_fixed_point, without_guards
 from model.schema import Constraints
 
 _STRINGS_PER_LATTICE = 6
 _BEAM = 24
-_LEAST_UNLISTED = 1e-7  # the least probability left for strings that no lattice proposed
-# Without this, a badly formed digit is too readily dropped as something else.
-_OTHER_HANDICAP = math.exp(-2)
-_CLOSING_HANDICAP = math.exp(-1)  # and the tail of a last digit is too readily a dash
-# How often texts are written beside plain numbers; the first match counts. A slash is more often a
-# sloping 1, and a colon or an inner dash is more often a point, above all where it makes no sense.
-_RARITIES = tuple(
-    (re.compile(pattern), rarity)
-    for pattern, rarity in (
-        (r"[\d.]{1,4}/(\d\d?|[1-9]0{2,3}|\d\d?/\d{1,4})", 0.6),
-        (r"\d\d?(:[0-5]\d){1,2}", 0.8),
-        (r".*[/:].*", 0.03),
-        (r"\d+-\d", 0.15),
-        (r"\d+-\d+", 0.4),
-        (r".*[.+%-][.%].*|.*%.+|.*\+", 0.1),
-    )
-)
 _OWN_WEIGHT = 0.1  # of the strip network and of the pen network; their agreement weighs up to 1
 
 
@@ -141,43 +124,20 @@ def _pool(
     pooled = _mixed(lattices, proposals)
     alike: defaultdict[str, list[str]] = defaultdict(list)
     for text in pooled:
-        alike[_meaning(text, constraints)].append(text)
-    shares = {meaning: sum(pooled[text] for text in texts) for meaning, texts in alike.items()}
-    weighed = {meaning: share * _rarity(meaning) for meaning, share in shares.items()}
-    total = max(1 - sum(shares.values()), _LEAST_UNLISTED) + sum(weighed.values())
+        alike[meaning_of(text, constraints)].append(text)
     candidates = [
-        Candidate(
-            max(texts, key=lambda text: pooled[text] * _CLOSING_HANDICAP ** _closing_marks(text)),
-            weighed[meaning] / total,
-        )
-        for meaning, texts in alike.items()
+        Candidate(max(texts, key=pooled.__getitem__), min(sum(map(pooled.__getitem__, texts)), 1))
+        for texts in alike.values()
     ]
-    return sorted(
-        candidates,
-        key=lambda c: -c.probability * _OTHER_HANDICAP ** _non_text_symbols(c, constraints),
-    )
+    return sorted(candidates, key=lambda candidate: -candidate.probability)
 
 
-def _rarity(meaning: str) -> float:
-    text = text_of(meaning)
-    return next((rarity for pattern, rarity in _RARITIES if pattern.fullmatch(text)), 1)
-
-
-def _meaning(symbols: str, constraints: Constraints) -> str:
-    """A key that is equal for 120, 120.- and 120 kg, and for 7.5 and 7,5."""
-    written = symbols.replace(PRINT, "").replace(PADDING if constraints.boxes else PRINT, "")
+def meaning_of(symbols: str, constraints: Constraints) -> str:
+    """A key that is equal for 120, 120.-, $120 and 120 kg, and for 7.5 and 7,5."""
+    left_out = PRINT + UNITS + PADDING * bool(constraints.boxes)
+    written = "".join(symbol for symbol in symbols if symbol not in left_out)
     merged = re.sub(f"([{re.escape(RUNS)}])\\1+", r"\1", written or symbols)
-    return without_guards(merged, constraints).replace(",", ".")
-
-
-def _closing_marks(text: str) -> int:
-    return len(text) - len(text.rstrip(".,-"))
-
-
-def _non_text_symbols(candidate: Candidate, constraints: Constraints) -> int:
-    """How many symbols are not text. Striking out is not counted, so that it is never missed."""
-    meaning = _meaning(candidate.text, constraints).replace(STRUCK, "")
-    return len(meaning) - len(text_of(meaning))
+    return with_fixed_point(without_guards(merged, constraints), constraints).replace(",", ".")
 
 
 def _ignoring_non_text(grammar: Grammar) -> Grammar:

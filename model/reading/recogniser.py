@@ -15,23 +15,25 @@ from model.detection.detector import Detection, Detector
 from model.detection.placement import Source, outline_of, window_on
 from model.errors import BadWeights, TooLarge
 from model.limits import MAX_CHARACTERS
-from model.nets.alphabet import PRINT, STRUCK, WORD
+from model.nets.alphabet import BRACKETS, FRACTIONS, LIMITS, PRINT, STRUCK, UNITS, WORD
 from model.nets.reader_architecture import ReaderNet
 from model.nets.weights import Weights
 from model.reading import sdnn, segmentation, trace
-from model.reading.candidates import MARK_RISK, choose, share_with
+from model.reading.candidates import RISK, choose, has_misplaced_sign, share_with
 from model.reading.characters import locate
 from model.reading.checks import apply_constraints
-from model.reading.interpretation import Lattice, best_path, rank, with_pen
+from model.reading.evidence import LineReading, verdict_model_of
+from model.reading.interpretation import Lattice, best_path, meaning_of, rank, with_pen
 from model.reading.network import Network
 from model.reading.strips import Stretch, Strip
-from model.reading.verdicts import LineReading, judge_field
+from model.reading.verdicts import Draft, draft_of, judge
 from model.schema import DEFAULT_METHOD, UNCONSTRAINED, Constraints, Field, Method
 
 # No shear: it makes a cell's border look like the digit 1.
 _AUGMENTED_VIEWS: tuple[Stretch, ...] = ((1.25, 0.95, 0), (0.9, 0.86, 0))
 _SETTLED = 0.93  # a plain view with this probability needs no augmented views
 _SEGMENTATION_WEIGHT = 0.15
+_UNKNOWN_TO_PEN = FRACTIONS + BRACKETS + LIMITS + UNITS
 
 
 class _Line(NamedTuple):
@@ -52,6 +54,7 @@ class Recogniser:
         self._pen = network("trace") if card.architecture.follows_pen else None
         self.networks = list(filter(None, (self._strips, self._pen)))
         self.min_confidence = card.calibration.min_confidence
+        self.verdict_model = verdict_model_of(card)
 
     def warm(self) -> None:
         for network in self.networks:
@@ -65,9 +68,25 @@ class Recogniser:
         method: Method = DEFAULT_METHOD,
         min_confidence: float | None = None,
     ) -> list[Field]:
-        """The fields, each with its reading. All their lines go through the network together."""
+        """The fields, each with its reading."""
         threshold = self.min_confidence if min_confidence is None else min_confidence
-        detections = [_locate_lines(detector, source, field) for field in fields]
+        drafts, read = self.draft(detector, source, fields, method), []
+        for field, draft in zip(fields, drafts, strict=True):
+            reading = judge(draft, self.verdict_model, threshold)
+            outlined = replace(field, corners=field.corners or outline_of(source))
+            read.append(replace(field, reading=apply_constraints(reading, outlined)))
+        return read
+
+    def draft(
+        self,
+        detector: Detector,
+        source: Source,
+        fields: Sequence[Field],
+        method: Method = DEFAULT_METHOD,
+    ) -> list[Draft]:
+        """Each field's text and evidence. All their lines go through the network together."""
+        windows = [window_on(source, field.corners) for field in fields]
+        detections = list(map(_ready_to_read, detector.detect(windows), fields))
         lines = [
             # A field's constraints are about a fraction as a whole, not about either of its halves.
             _Line(
@@ -76,12 +95,11 @@ class Recogniser:
             for field, detection in zip(fields, detections, strict=True)
             for baseline in detection.lines
         ]
-        found, read = iter(self._read_lines(lines, method)), []
-        for field, detection in zip(fields, detections, strict=True):
-            reading = judge_field(detection, list(islice(found, len(detection.lines))), threshold)
-            outlined = replace(field, corners=field.corners or outline_of(source))
-            read.append(replace(field, reading=apply_constraints(reading, outlined)))
-        return read
+        found = iter(self._read_lines(lines, method))
+        return [
+            draft_of(detection, list(islice(found, len(detection.lines))), field.constraints)
+            for field, detection in zip(fields, detections, strict=True)
+        ]
 
     def _read_lines(self, lines: Sequence[_Line], method: Method) -> list[LineReading]:
         strips = [Strip.of(line.detection, line.baseline) for line in lines]
@@ -121,7 +139,16 @@ class Recogniser:
         # A strip's lattice locates characters best, but some strings are only in the pen's lattice.
         path = best_path(strip_lattices, choice.symbols) or best_path(pen_lattices, choice.symbols)
         located = locate(path, strip, window, self._strips, in_comb=bool(boxes))
-        return LineReading(line.baseline, strip, choice, located)
+        meaning = meaning_of(choice.symbols, line.constraints)
+        by_view = [
+            sum(
+                p
+                for text, p in view.strings.items()
+                if meaning_of(text, line.constraints) == meaning
+            )
+            for view in strip_lattices + pen_lattices
+        ]
+        return LineReading(line.baseline, strip, choice, located, by_view)
 
     def _by_sdnn(self, strips: Sequence[Strip]) -> list[Lattice]:
         found = self._strips.distances([strip.features for strip in strips])
@@ -139,7 +166,9 @@ class Recogniser:
         if self._pen is None or not strokes:
             return []
         ranked = rank(strip_lattices, line.constraints)
-        if share_with(WORD + PRINT, ranked[:1]) or share_with(STRUCK, ranked) > MARK_RISK:
+        if share_with(WORD + PRINT, ranked[:1]) or share_with(STRUCK, ranked) > RISK:
+            return []
+        if share_with(_UNKNOWN_TO_PEN, ranked[:1]) and not has_misplaced_sign(ranked[0].text):
             return []
         if (pen_path := trace.of_line(strokes, line.baseline)) is None:
             return []
@@ -147,8 +176,9 @@ class Recogniser:
         return [Lattice(sdnn.interpretations(self._pen, distances, pen_path.x), 1.0)]
 
 
-def _locate_lines(detector: Detector, source: Source, field: Field) -> Detection:
-    found = detector.detect(window := window_on(source, field.corners))
+def _ready_to_read(found: Detection, field: Field) -> Detection:
+    """The detection with a comb's lines at full width. Too much writing is refused."""
+    window = found.window
     if field.constraints.boxes and window.boxed:
         # The strip shows the comb's end borders, or a first or last 1 would be taken for one.
         found = replace(found, lines=[line.reaching(0, window.width) for line in found.lines])

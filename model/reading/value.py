@@ -5,6 +5,7 @@ from calendar import monthrange
 from datetime import date
 from typing import Literal
 
+from model.nets.alphabet import FRACTIONS
 from model.schema import Constraints
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
@@ -18,6 +19,9 @@ _GROUPED = re.compile(
     r"(?P<whole>[1-9][0-9]{0,2}(?P<mark>[.,])[0-9]{3}(?:(?P=mark)[0-9]{3})*)"
     r"(?:(?!(?P=mark))[.,](?P<fraction>[0-9]+))?"
 )
+_WITH_FRACTION = re.compile(f"([-+]?[0-9]*)([{FRACTIONS}])")
+_AS_DECIMALS = {"½": "5", "¼": "25", "¾": "75"}
+_BRACKETED = re.compile(r"\(([^-+].*)\)")
 _DATE = re.compile(r"([0-9]{1,4})([./-])([0-9]{1,4})(?:\2([0-9]{1,4}))?")
 _TIME = re.compile(r"(?:[01]?[0-9]|2[0-3])([:.])[0-5][0-9](?:\1[0-5][0-9])?|24[:.]00")
 
@@ -32,9 +36,13 @@ def value_of(text: str, constraints: Constraints) -> float | None:
 
 def values_of(text: str, constraints: Constraints) -> list[float]:
     """Every number that the text could mean under the field's format and decimals."""
+    if is_dash(text):
+        return [0] if constraints.dash == "0" else []
     if constraints.format in ("date", "time"):
         return []
     text = without_guards(text, constraints).removesuffix("%")
+    if constraints.format in ("integer", "decimal") and (inside := _BRACKETED.fullmatch(text)):
+        text = f"-{inside[1]}"
     if constraints.format == "fraction" and text.count("/") == 1:
         above, below = text.split("/")
         divisors = [value for value, _ in _numbers(below, grouped=False) if value]
@@ -42,9 +50,20 @@ def values_of(text: str, constraints: Constraints) -> list[float]:
     return _fitting_numbers(text, constraints)
 
 
+def is_dash(text: str) -> bool:
+    return set(text) == {"-"}
+
+
+def with_fixed_point(text: str, constraints: Constraints) -> str:
+    """The text with the point that `fixed_decimals` implies, if it lacks one and is long enough."""
+    if not (count := constraints.fixed_decimals):
+        return text
+    return re.sub(rf"^([-+(<>]?[0-9]*)([0-9]{{{count}}}[%)]?)$", r"\1.\2", text)
+
+
 def has_at_most_decimals(text: str, most: int) -> bool:
     """Whether the number, or a fraction's numerator, has at most so many decimals."""
-    number = re.sub(r"(%|/[0-9]+)$", "", text)
+    number = re.sub(r"(%|/[0-9]+)$", "", text.strip("()<>"))
     return any(decimals <= most for _, decimals in _numbers(number, grouped=True))
 
 
@@ -117,14 +136,18 @@ def _is_day(day: str, month: str, year: str) -> bool:
 def _fitting_numbers(text: str, constraints: Constraints) -> list[float]:
     """The values that fit. In a decimal or a fraction, a mark is the point if it can be."""
     found = _numbers(text, grouped=True)
-    most = 0 if constraints.format in ("digits", "integer") else constraints.decimals
+    most = constraints.fixed_decimals or constraints.decimals
+    most = 0 if constraints.format in ("digits", "integer") else most
     fitting = [value for value, decimals in found if most is None or decimals <= most]
     values = fitting or [value for value, _ in found]
-    return values[:1] if constraints.format in ("decimal", "fraction") else values
+    is_decimal = constraints.format in ("decimal", "fraction") or constraints.fixed_decimals
+    return values[:1] if is_decimal else values
 
 
 def _numbers(text: str, *, grouped: bool) -> list[tuple[float, int]]:
     """Each value with its count of decimals. 1,250 is 1.25, and then 1250 too if `grouped`."""
+    if parts := _WITH_FRACTION.fullmatch(text):
+        text = f"{parts[1]}.{_AS_DECIMALS[parts[2]]}"
     sign, unsigned = (text[0], text[1:]) if text.startswith(("-", "+")) else ("", text)
     found: list[tuple[float, int]] = []
     for pattern in (_DECIMAL, _GROUPED) if grouped else (_DECIMAL,):

@@ -1,6 +1,7 @@
 """From a field's lines to its reading: the text, and whether anyone has to look at it.
 
-Writing that was seen and not read leaves a field neither `accepted` nor `blank`.
+The confidence comes from the card's `VerdictModel`. Rules name the reason for a doubt, and stop
+what must never pass: a broken constraint, a blot, and writing that was seen and not read.
 """
 
 import math
@@ -8,72 +9,98 @@ from dataclasses import replace
 from itertools import product
 from typing import NamedTuple
 
-from model.detection.baseline import Baseline
 from model.detection.detector import Detection
 from model.detection.original import of_window
 from model.imaging import to_pixels
-from model.nets.alphabet import PRINT, STRUCK, WORD
-from model.reading.candidates import Choice, has_digits
-from model.reading.characters import Located, union
-from model.reading.strips import Strip
-from model.schema import BLANK, Alternative, Line, Reading
+from model.nets.alphabet import OBSCURED, PRINT, STRUCK, WORD
+from model.reading import evidence
+from model.reading.candidates import RISK, has_digits
+from model.reading.characters import union
+from model.reading.evidence import Evidence, LineReading
+from model.schema import BLANK, Alternative, Constraints, Line, Reading
+from model.verdict import Verdict, VerdictModel
 
-_SURELY_THERE = 0.75  # a line with a lower presence is dropped if it is read as empty
-_SURELY_EMPTY = 0.9
-
-
-class LineReading(NamedTuple):
-    baseline: Baseline
-    strip: Strip
-    choice: Choice
-    located: Located
+_SURELY_THERE = 0.75  # a line with a lower presence may be a neighbour's, or a stain
+# `min_confidence` does not move this, or lowering it would turn faint writing into `blank`.
+_MIN_BLANK_CONFIDENCE = 0.9
 
 
-def judge_field(detection: Detection, found: list[LineReading], threshold: float) -> Reading:
+class Draft(NamedTuple):
+    """A field's reading before it is judged. Its lines have the recogniser's own probabilities."""
+
+    reading: Reading  # its reason is a doubt that no confidence lifts
+    evidence: list[Evidence]  # for each line; or for the field, if it has no number
+    weakness: str = "low_confidence"  # the reason to give if the confidence is too low
+    is_fraction: bool = False
+    may_be_blank: bool = False
+    takes_dash: bool = False
+
+
+def draft_of(detection: Detection, found: list[LineReading], constraints: Constraints) -> Draft:
     window = detection.window
-    marked = [each for each in found if not _is_dismissed(each)]
-    unread = detection.has_ink_outside([each.baseline for each in found])
-    boxes = [each.located.box for each in marked]
-    original = of_window(window, union(boxes) if boxes and not unread else None)
-    if not marked and not unread and not window.drawing:
-        return replace(BLANK, original=original)
-
-    printed = bool(marked) and all(map(_is_printed, marked))
-    numbers = [each for each in marked if has_digits(each.choice.symbols)]
+    marked = [line for line in found if line.choice.symbols]
+    numbers = [line for line in marked if has_digits(line.choice.symbols)]
     numbers = numbers if detection.is_fraction else _surely_there(numbers, boxed=window.boxed)
-    shown = next(iter(numbers or marked), None)
+    others = [line for line in found if not any(line is number for number in numbers)]
+    ink_outside = detection.has_ink_outside([line.baseline for line in found])
+
+    shown, boxes = next(iter(numbers or marked), None), [line.located.box for line in marked]
     frame = to_pixels(shown.strip.features[..., 0] / 2) if shown else None
+    original = of_window(window, union(boxes) if boxes and not ink_outside else None)
+    printed = bool(marked) and all(map(_is_printed, marked))
+    reading = Reading("", "accepted", None, 0.0, (), frame, original, printed=printed)
     if not numbers:
-        reason = _non_number_reason("".join(each.choice.symbols for each in marked), detection)
-        return Reading("", "not_a_digit", reason, 0.0, (), frame, original, printed=printed)
+        symbols = "".join(line.choice.symbols for line in marked)
+        reason = _non_number_reason(symbols, detection)
+        # On paper, one flat stroke may be all that the detector keeps of a struck-out value.
+        is_struck = STRUCK in symbols and not window.drawing
+        verdict: Verdict = "unsure" if reason == "obscured" else "not_a_digit"
+        return Draft(
+            replace(reading, verdict=verdict, reason=reason),
+            [evidence.of_no_number(detection, found, ink_outside)],
+            may_be_blank=not (window.drawing or is_struck or reason == "obscured"),
+            takes_dash=constraints.dash is not None and not is_struck,
+        )
 
-    lines = tuple(map(_line, numbers))
-    if detection.is_fraction and len(lines) == 2:
-        lines = (_fraction(*lines),)
-    confidence = math.prod(line.confidence for line in lines)
-    doubts = [_doubt(each, numbers) for each in marked]
-    if len(lines) > 1 and window.boxed:
+    is_fraction = detection.is_fraction and len(numbers) == 2
+    doubts = [*map(_doubt_of_number, numbers), *map(_doubt_of_other_line, others)]
+    if len(numbers) > 1 and window.boxed and not is_fraction:
         doubts.append("several_numbers")
-    if unread:
+    if ink_outside or any(line.located.unread_one for line in numbers):
         doubts.append("stray_mark")
-    if confidence < threshold:
-        doubts.append("low_confidence")
+    reading = replace(reading, lines=tuple(map(_line, numbers)))
     doubt = next(filter(None, doubts), None)
+    rows = [evidence.of_number(line, len(numbers), others, constraints) for line in numbers]
+    return Draft(reading.doubted(doubt) if doubt else reading, rows, _weakness(rows), is_fraction)
+
+
+def judge(draft: Draft, model: VerdictModel, min_confidence: float) -> Reading:
+    reading = draft.reading
+    if not reading.lines:
+        [row] = draft.evidence
+        if draft.may_be_blank and model.blank.probability(row) >= _MIN_BLANK_CONFIDENCE:
+            return replace(BLANK, original=reading.original)
+        confidence = model.dash.probability(row)
+        if draft.takes_dash and reading.reason == "dash" and confidence >= min_confidence:
+            return replace(
+                reading, text="-", verdict="accepted", reason=None, confidence=confidence
+            )
+        return reading
+
+    confidences = map(model.number.probability, draft.evidence)
+    lines = tuple(map(_with_confidence, reading.lines, confidences))
+    lines = (_fraction(*lines),) if draft.is_fraction else lines
+    confidence = math.prod(line.confidence for line in lines)
     text = "\n".join(line.text for line in lines)
-    reading = Reading(text, "accepted", None, confidence, lines, frame, original, printed=printed)
-    return reading.doubted(doubt) if doubt else reading
-
-
-def _is_dismissed(line: LineReading) -> bool:
-    """Whether the detector and the recogniser both allow that the line is empty."""
-    empty = not line.choice.symbols and line.choice.confidence > _SURELY_EMPTY
-    return empty and line.baseline.presence < _SURELY_THERE
+    reading = replace(reading, text=text, confidence=confidence, lines=lines)
+    if reading.verdict == "accepted" and confidence < min_confidence:
+        return reading.doubted(draft.weakness)
+    return reading
 
 
 def _is_printed(line: LineReading) -> bool:
-    """Whether the line is print. The detector seldom scores handwriting above 5% for that."""
-    symbols = line.choice.symbols
-    return symbols == PRINT or line.baseline.printed > (0.1 if PRINT in symbols else 0.2)
+    """Whether the line is print. The detector seldom scores handwriting above 2% for that."""
+    return line.choice.symbols == PRINT or line.baseline.printed > 0.03
 
 
 def _surely_there(numbers: list[LineReading], *, boxed: bool) -> list[LineReading]:
@@ -83,7 +110,7 @@ def _surely_there(numbers: list[LineReading], *, boxed: bool) -> list[LineReadin
     """
 
     def score(line: LineReading) -> float:
-        return line.baseline.presence * line.choice.confidence
+        return line.baseline.presence * line.choice.probability
 
     def is_there(line: LineReading) -> bool:
         best = max(numbers, key=score)
@@ -91,34 +118,63 @@ def _surely_there(numbers: list[LineReading], *, boxed: bool) -> list[LineReadin
         return (
             line.baseline.presence >= _SURELY_THERE
             or score(line) >= 0.8 * score(best)
-            or (not boxed and len(numbers) > 2 and alike and line.choice.confidence > 0.5)
+            or (not boxed and len(numbers) > 2 and alike and line.choice.probability > 0.5)
         )
 
     return list(filter(is_there, numbers))
 
 
 def _non_number_reason(symbols: str, detection: Detection) -> str:
-    if set(symbols) - {PRINT} == {"-"} or (symbols != PRINT and detection.is_one_dash()):
+    # Enlarged to a digit's height, a drawn stroke looks like a blot or like print, and is neither.
+    drawn = detection.window.drawing
+    if OBSCURED in symbols and not drawn:
+        return "obscured"
+    if set(symbols) - {PRINT} == {"-"} or ((drawn or symbols != PRINT) and detection.is_one_dash()):
         return "dash"
     if STRUCK in symbols:
         return "struck_out"
     return "words" if WORD in symbols or set(symbols) == {PRINT} else "no_digits"
 
 
-def _doubt(line: LineReading, numbers: list[LineReading]) -> str | None:
-    choice = line.choice
-    if not any(line is number for number in numbers):
-        is_caption = set(choice.symbols) == {PRINT}
-        return None if is_caption else choice.doubt or "stray_mark"
-    if PRINT in choice.symbols and _is_printed(line):
+def _doubt_of_number(line: LineReading) -> str | None:
+    if PRINT in line.choice.symbols and _is_printed(line):
         return "words"
-    return choice.doubt or ("several_numbers" if line.located.several else line.located.unread)
+    return line.choice.doubt or ("several_numbers" if line.located.several else None)
+
+
+def _doubt_of_other_line(line: LineReading) -> str | None:
+    """A caption is no doubt, and a faint line is only evidence."""
+    choice = line.choice
+    if choice.doubt in ("struck_out", "obscured"):
+        return choice.doubt
+    is_written = set(choice.symbols) - {PRINT} and line.baseline.presence >= _SURELY_THERE
+    return choice.doubt or "stray_mark" if is_written else None
+
+
+def _weakness(rows: list[Evidence]) -> str:
+    def most(name: str) -> float:
+        return max(row[name] for row in rows)
+
+    if most("more_marks") > RISK:
+        return "possible_separator"
+    if most("stray_ink") or most("other_line") > RISK:
+        return "stray_mark"
+    return "possible_separator" if most("unread_point") else "low_confidence"
 
 
 def _line(found: LineReading) -> Line:
     choice, located = found.choice, found.located
-    confidence = choice.confidence * min(found.baseline.presence / 0.92, 1)
-    return Line(choice.text, located.box, confidence, choice.alternatives, located.characters)
+    return Line(
+        choice.text, located.box, choice.probability, choice.alternatives, located.characters
+    )
+
+
+def _with_confidence(line: Line, confidence: float) -> Line:
+    """The alternatives shrink, so that they keep their rank and the whole stays within 1."""
+    before = min(max(line.confidence, 1e-9), 1 - 1e-9)
+    scale = min(confidence / before, (1 - confidence) / (1 - before))
+    others = tuple(replace(each, confidence=scale * each.confidence) for each in line.alternatives)
+    return replace(line, confidence=confidence, alternatives=others)
 
 
 def _fraction(above: Line, below: Line) -> Line:

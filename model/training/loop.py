@@ -18,7 +18,7 @@ from model.nets.layers import Params
 from model.nets.weights import pack, unpack
 from model.progress import Working
 from model.training.events import PassDone
-from model.training.optimisers import make_optimiser, with_curvature
+from model.training.optimisers import make_optimiser, result_of, with_curvature
 from model.training.recipe import Recipe
 from model.training.regularisers import penalty
 from model.training.task import Batch, Task
@@ -84,15 +84,18 @@ def fit(
                 f"Training diverged in pass {number}. Try a rate below {recipe.rate:g}.",
                 code="diverged",
             )
-        error = task.validation_error(params)
+        result = result_of(recipe, params, optimiser_state)
+        error = task.validation_error(result)
         state = replace(state, params=params, optimiser=optimiser_state, passes_done=number)
         if recipe.patience and error is not None and error < state.best_error:
-            state = replace(state, best_params=params, best_pass=number, best_error=error)
-        training_error, checkpoint = task.training_error(params), state.to_bytes()
+            state = replace(state, best_params=result, best_pass=number, best_error=error)
+        training_error, checkpoint = task.training_error(result), state.to_bytes()
         seconds = time.perf_counter() - started
         yield PassDone(number, recipe.passes, loss, training_error, error, seconds, checkpoint)
 
-    return state.best_params if state.best_pass else state.params
+    return (
+        state.best_params if state.best_pass else result_of(recipe, state.params, state.optimiser)
+    )
 
 
 def _should_stop(recipe: Recipe, state: State) -> bool:

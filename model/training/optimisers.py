@@ -17,6 +17,37 @@ _PAPER_SCHEDULE = {2: 2 / 5, 5: 1 / 2, 8: 1 / 2, 12: 1 / 5}
 
 
 def make_optimiser(recipe: Recipe, task: Task) -> optax.GradientTransformation:
+    stepping = _stepping(recipe, task)
+    return optax.chain(stepping, _averaging(recipe.averaging)) if recipe.averaging else stepping
+
+
+def result_of(recipe: Recipe, params: Params, state: Any) -> Params:
+    """The weights to measure and to keep: their moving average, if the recipe has one."""
+    return state[-1].params if recipe.averaging else params
+
+
+class _Average(NamedTuple):
+    steps: Any
+    params: Params
+
+
+def _averaging(decay: float) -> optax.GradientTransformation:
+    """Track a moving average of the weights. It decays faster early on, to forget the start."""
+
+    def init(params: Params) -> _Average:
+        return _Average(jnp.zeros((), jnp.int32), params)
+
+    def update(steps: Params, state: _Average, params: Any = None) -> tuple[Params, _Average]:
+        kept = jnp.minimum(decay, state.steps / (state.steps + 9))
+        now = optax.apply_updates(params, steps)
+        return steps, _Average(
+            state.steps + 1, optax.incremental_update(now, state.params, 1 - kept)
+        )
+
+    return optax.GradientTransformation(init, update)
+
+
+def _stepping(recipe: Recipe, task: Task) -> optax.GradientTransformation:
     rate = schedule(recipe, task.steps_per_pass)
     match recipe.optimiser:
         case "sgd":

@@ -53,6 +53,22 @@ _FIELDS = _GLOBAL.model_copy(
     }
 )
 
+_REAL = _FIELDS.model_copy(
+    update={
+        "name": "reader-real",
+        "summary": "Train the live reader on real numbers and words, mixed with generated fields, "
+        "and measure it on real writers that are held out.",
+        "data": "The public sets of real strings, and generated fields",
+        "duration": "80 minutes",
+        "source": "real",
+        "passes": 24,
+        "pass_size": 6_000,
+        "batch_size": 12,
+        "rate": 1.4e-3,
+        "averaging": 0.999,
+    }
+)
+
 _PEN = _GLOBAL.model_copy(
     update={
         "name": "reader-pen",
@@ -64,6 +80,20 @@ _PEN = _GLOBAL.model_copy(
         "pass_size": 12_000,
         "batch_size": 24,
         "rate": 5e-3,
+    }
+)
+
+_VERDICT = _GLOBAL.model_copy(
+    update={
+        "name": "reader-verdict",
+        "summary": "Fit the live reader's confidence and `min_confidence` on writers that it has "
+        "not learnt from. Its networks stay as they are.",
+        "data": "The held-out writers of the real strings, and generated fields and drawings",
+        "duration": "4 minutes",
+        "source": "real",
+        "learns": "verdict",
+        "passes": 1,
+        "pass_size": 3_800,
     }
 )
 
@@ -110,4 +140,29 @@ _LINES = Recipe(
     weight_decay=0.02,
 )
 
-READER_RECIPES = (_CHARACTERS, _GLOBAL, _FIELDS, _PEN, _OWN_SET, _CORRECTIONS, _LINES)
+_REAL_LINES = _LINES.model_copy(
+    update={
+        "name": "lines-real",
+        "summary": "Train the shipped line finder further, on real crops among generated fields.",
+        "data": _REAL.data,
+        "duration": "25 minutes",
+        "source": "real",
+        "seed": 1,
+        "passes": 15,
+        "rate": 2e-3,
+        "averaging": 0.998,
+    }
+)
+
+READER_RECIPES = (
+    _CHARACTERS,
+    _GLOBAL,
+    _FIELDS,
+    _REAL,
+    _PEN,
+    _VERDICT,
+    _OWN_SET,
+    _CORRECTIONS,
+    _LINES,
+    _REAL_LINES,
+)

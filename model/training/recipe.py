@@ -11,7 +11,9 @@ from model.nets.reader_architecture import View
 MAX_PARAMETERS = 5_000_000
 MAX_PICTURES_PER_BATCH = 64
 
-Source = Literal["sample", "mnist", "handwriting", "dataset", "corrections", "paper", "strings"]
+Source = Literal[
+    "sample", "mnist", "handwriting", "dataset", "corrections", "paper", "strings", "real"
+]
 
 
 class Recipe(BaseModel):
@@ -44,6 +46,11 @@ class Recipe(BaseModel):
     )
     view: View = Field(
         "strip", description="Which of a reader's networks learns: the ink's, or the pen's."
+    )
+    learns: Literal["weights", "verdict"] = Field(
+        "weights",
+        description="With `verdict`, a reader keeps its weights, and its confidence is fitted on "
+        "`pass_size` held-out fields.",
     )
     seed: int = Field(0, ge=0, lt=2**32)
 
@@ -88,6 +95,13 @@ class Recipe(BaseModel):
     schedule: Literal["constant", "cosine", "paper"] = "cosine"
     momentum: float = Field(0.0, ge=0, lt=1, description="Nesterov momentum, for sgd.")
     weight_decay: float = Field(0.0, ge=0, le=1, description="For adamw and muon.")
+    averaging: float = Field(
+        0.0,
+        ge=0,
+        lt=1,
+        description="The result is a moving average of the weights, which keeps this share of "
+        "itself at each step.",
+    )
     gradient: Literal["autodiff", "by_hand"] = "autodiff"
     initialisation: Literal["fan_in", "paper", "glorot"] = "fan_in"
     initial_range: float | None = Field(
@@ -96,7 +110,7 @@ class Recipe(BaseModel):
 
     @property
     def needs_mnist(self) -> bool:
-        return self.source in ("mnist", "handwriting", "strings")
+        return self.source in ("mnist", "handwriting", "strings", "real")
 
     @property
     def needs_dataset(self) -> bool:
@@ -120,16 +134,29 @@ class Recipe(BaseModel):
             raise ValueError("the gradient by hand is for an NNet under the plain loss")
         if self.optimiser == "sdlm" and not _has_curvature(net):
             raise ValueError("sdlm is for the digit networks, without softmax or max-pooling")
+        if self.optimiser == "sdlm" and self.averaging:
+            raise ValueError("averaging is for the optimisers other than sdlm")
         if self.loss == "forward" and net.task != "reader":
             raise ValueError("the forward loss is for the reader of whole numbers")
         if self.grows and net.task != "reader":
             raise ValueError("only a reader grows")
+        if self.learns == "verdict" and not (
+            net.task == "reader"
+            and self.starts_from
+            and self.pass_size
+            and not self.needs_users_labels
+        ):
+            raise ValueError("a verdict is fitted as in reader-verdict: for a reader that exists")
         if self.from_batch and not self.needs_corrections:
             raise ValueError("from_batch is for the recipes that learn from corrections")
         if self.view == "trace" and not (
             self.loss == "forward" and self.starts_from and not self.needs_users_labels
         ):
             raise ValueError("the pen network learns as in reader-pen: from generated strings")
+        if self.source == "real" and (net.task == "digit" or self.view == "trace"):
+            raise ValueError("real strings are for the reader of pictures and the line finder")
+        if self.source == "real" and net.task == "reader" and self.loss != "forward":
+            raise ValueError("real strings do not say where their characters lie; use loss=forward")
         if net.task != "digit":
             self._check_picture_options()
         if self.patience and not self.validation_share:

@@ -1,4 +1,4 @@
-"""The lecture's penalties on the size of weights. Biases go free."""
+"""The lecture's penalties on the size of weights. Biases are exempt."""
 
 from collections.abc import Callable, Mapping
 from typing import Any

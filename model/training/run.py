@@ -28,6 +28,9 @@ def train(recipe: Recipe, sources: Sources, resume: bytes | None = None) -> Iter
         recipe = _continuing(recipe, sources.start.card)
     if recipe.needs_mnist:
         yield from mnist.download(sources.mnist_dir, sources.mnist_mirrors)
+    if recipe.learns == "verdict":
+        yield Finished((yield from reader_data.fit_verdict(recipe, sources)))
+        return
     task = yield from _prepare(recipe, sources)
     params = yield from fit(task, recipe, resume)
 

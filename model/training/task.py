@@ -31,7 +31,7 @@ class Task(ABC):
 
     @abstractmethod
     def loss(self, params: Params, batch: Batch) -> Array:
-        """One value per example."""
+        """The loss of each example."""
 
     @abstractmethod
     def validation_error(self, params: Params) -> float | None: ...

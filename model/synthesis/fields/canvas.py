@@ -17,10 +17,10 @@ _SUBPIXEL_BITS = 3
 
 @dataclass(frozen=True)
 class Canvas:
-    """A layer is bright on black."""
+    """Makes layers, bright on black, and draws on them."""
 
-    shape: tuple[int, int]  # of the picture
-    unit: float  # its pixels to a digit's height
+    shape: tuple[int, int]  # the picture's
+    unit: float  # a digit's height, in the picture's pixels
     origin: tuple[float, float]
 
     def blank(self) -> Pixels:
@@ -38,10 +38,10 @@ class Canvas:
         edge = cv2.LINE_AA if pen in (1, 2, 4) else cv2.LINE_8  # OpenCV's widths go up in twos
         cv2.polylines(layer, fixed, False, 255, max(pen - (pen == 4), 1), edge, _SUBPIXEL_BITS)
 
-    def written(self, writings: Sequence[Writing], pen: int, dice: Random) -> Pixels:
+    def written(self, writings: Sequence[Writing], pen: int, rng: Random) -> Pixels:
         layer = self.blank()
         if stamps := [stamp for w in writings for stamp in w.stamps if not stamp.printed]:
-            layer = _with_pen(self._stamped(layer, stamps), pen, dice)
+            layer = _with_pen(self._stamped(layer, stamps), pen, rng)
         self.draw(layer, [s for w in writings for strokes in w.characters for s in strokes], pen)
         return layer
 
@@ -64,13 +64,13 @@ class Canvas:
         return layer
 
 
-def _with_pen(ink: Pixels, pen: int, dice: Random) -> Pixels:
-    """Bring pictured strokes, whose width is whatever it was, closer to the chosen pen."""
+def _with_pen(ink: Pixels, pen: int, rng: Random) -> Pixels:
+    """Thicken or thin scanned strokes towards the chosen pen's width."""
     solid = (ink > 100).view(np.uint8)
     area = cv2.countNonZero(solid)
     core = cv2.countNonZero(cv2.erode(solid, np.ones((2, 2), np.uint8)))
     width = 1.3 * area / max(area - core, 1)
-    change = round(pen + 0.5 - width + dice.uniform(-0.5, 0.5))
+    change = round(pen + 0.5 - width + rng.uniform(-0.5, 0.5))
     if change > 0:
         return np.asarray(cv2.dilate(ink, np.ones((min(change, 2) + 1,) * 2, np.uint8)), np.uint8)
     if change < 0 and width > 3.8:

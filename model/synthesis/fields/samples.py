@@ -1,110 +1,129 @@
 """Endless labelled samples for the reader's networks, cut out by the code that serves."""
 
-import math
-from collections.abc import Iterator, Sequence
-from itertools import count
+from collections.abc import Iterable, Iterator
 from random import Random
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
+import cv2
 import numpy as np
 
 from model.arrays import Floats
 from model.detection.baseline import Baseline
-from model.detection.overview import Overview
 from model.detection.window import Grid, sample
 from model.nets.alphabet import DIGITS
-from model.nets.ink_net import BLOCK, USUAL_HEIGHT
 from model.reading import strips
 from model.reading.trace import unroll
-from model.synthesis.fields import entries, scenes
-from model.synthesis.fields.rendering import Shot, shoot
+from model.synthesis.fields import blots, entries, scenes
+from model.synthesis.fields.rendering import RenderedField, render
+from model.synthesis.stationery import smooth_noise
 from model.synthesis.strings.hand import Hand
 from model.synthesis.strings.movement import move_pen
 from model.synthesis.strings.writers import Writers
 from model.synthesis.strings.writing import Line
 
-_LOOKS = 2  # at each shot, which costs nearly as much to make as to learn from
-_SHOWINGS = 2  # of each look, for the same reason
-_SHUFFLED = 2400  # samples are held back, so that those of one shot are seldom in one batch
+Sample = TypeVar("Sample")
+
+_VIEWS = 2  # augmented views of each field, which costs nearly as much to render as to learn from
+_REPEATS = 3  # of each view, for the same reason
+_BLOTTED_SHARE = 0.04  # of the fields on paper
+_SHUFFLE_BUFFER = 800  # samples in the shuffle buffer, so that one field's are seldom in one batch
 
 
-class Written(NamedTuple):
+class LabelledStrip(NamedTuple):
     text: str
     strip: Floats  # [height, a multiple of four, channels]; or a trace
     spans: Floats | None = None  # each symbol's first and last column, if those are known
+    unmarked: bool = False  # the text leaves out any separators and dashes
 
 
-class Surveyed(NamedTuple):
-    features: Floats
-    ink: Floats
-    votes: Floats  # `LineVotes` for each block; −1 for `on_line` where it could be either
+def of_strips(writers: Writers, rng: Random) -> Iterator[LabelledStrip]:
+    def of_one_field() -> list[LabelledStrip]:
+        scene = scenes.anywhere(Hand.at_random(writers, rng), most_margin=1)
+        rendered = perhaps_blotted(render(scene, rng.triangular(10, 32, 26), rng), scene, rng)
+        lines = rng.sample(rendered.lines, min(len(rendered.lines), 3)) or [
+            _false_line(rendered, rng)
+        ]
+        views = [strip_of(rendered, line, rng) for line in lines for _ in range(_VIEWS)]
+        return [*filter(None, views)] * _REPEATS
+
+    return (_varied(written, rng) for written in shuffled(iter(of_one_field, None), rng))
 
 
-def of_strips(writers: Writers, dice: Random) -> Iterator[Written]:
-    waiting: list[Written] = []
-    for shots in count():
-        scene = scenes.anywhere(Hand.at_random(writers, dice), most_margin=1)
-        shot = shoot(scene, dice.triangular(10, 32, 26), dice)
-        for line in dice.sample(shot.lines, min(len(shot.lines), 3)) or [_false_line(shot, dice)]:
-            looks = (_strip(shot, line, dice) for _ in range(_LOOKS))
-            waiting += [*filter(None, looks)] * _SHOWINGS
-        while len(waiting) > min(2 * shots, _SHUFFLED):
-            yield waiting.pop(dice.randrange(len(waiting)))
+def shuffled(
+    groups: Iterable[list[Sample]], rng: Random, buffer: int | None = None
+) -> Iterator[Sample]:
+    waiting: list[Sample] = []
+    for done, group in enumerate(groups):
+        waiting += group
+        while len(waiting) > min(done, buffer or _SHUFFLE_BUFFER):
+            yield waiting.pop(rng.randrange(len(waiting)))
 
 
-def of_traces(writers: Writers, dice: Random) -> Iterator[Written]:
-    """There are none if no writer's strokes are known."""
+def of_traces(writers: Writers, rng: Random) -> Iterator[LabelledStrip]:
+    """Labelled pen traces; none if no writer's strokes are known."""
     writers = writers.with_pens()
     kinds = entries.number, entries.lone_digit, entries.raised_cents, entries.sign, entries.dash
     while writers.groups:
-        hand = Hand.at_random(writers, dice)
-        writing = dice.choices(kinds, (88, 6, 2.5, 2.5, 1))[0](hand)
+        hand = Hand.at_random(writers, rng)
+        writing = rng.choices(kinds, (88, 6, 2.5, 2.5, 1))[0](hand)
         [line] = writing.lines
-        yield Written(line.text, unroll(move_pen(writing, hand.style, dice)).features)
+        yield LabelledStrip(line.text, unroll(move_pen(writing, hand.style, rng)).features)
 
 
-def of_overviews(writers: Writers, dice: Random) -> Iterator[Surveyed]:
-    while True:
-        hand, margin = Hand.at_random(writers, dice), dice.uniform(1, 8)
-        if (kind := dice.random()) < 0.13:  # a photo of one digit, which may fill it
-            scene = scenes.loose(entries.lone_digit(hand), hand, "paper", margin / 2)
-        elif kind < 0.24:
-            scene = scenes.column(hand)
-        elif kind < 0.44:
-            scene = scenes.nearly_empty(hand)
-        else:
-            scene = scenes.anywhere(hand, margin)
-        left, top, right, bottom = scene.box
-        height = Overview.first_zoom(right - left, bottom - top, scene.boxed)
-        if (right - left) * (bottom - top) < 45 and dice.random() < 0.3:  # a second look
-            height = dice.lognormvariate(math.log(20), 0.25)
-        finer = max(dice.uniform(0.9, 1.3), min(12 / height, 1.8)) if height < 45 else 0.8
-        shot = shoot(scene, height * finer, dice)
-        overview = Overview(shot.window, 1 / finer)
-        ink = _true_ink(shot, overview.grid())
-        yield Surveyed(overview.features(), ink, true_votes(overview, shot.lines))
+def perhaps_blotted(rendered: RenderedField, scene: scenes.Scene, rng: Random) -> RenderedField:
+    on_paper = scene.setting != "drawing"
+    return blots.blotted(rendered, rng) if on_paper and rng.random() < _BLOTTED_SHARE else rendered
 
 
-def _strip(shot: Shot, line: Line, dice: Random) -> Written | None:
-    """Cut as the line finder would have it cut, which is a little off. None if it is illegible."""
-    error = dice.choice((0.5, 1, 1, 1.5))
+def _varied(written: LabelledStrip, rng: Random) -> LabelledStrip:
+    """The strip with a cheap random warp, so that no two repeats are the same."""
+    height, width, _ = written.strip.shape
+    scale, shear = rng.gauss(1, 0.04), rng.gauss(0, 0.06)
+    middle = (height - 1) / 2
+    mapping = [(1, shear, -shear * middle), (0, scale, (1 - scale) * middle + rng.gauss(0, 0.5))]
+    y, x = np.indices((height, width), np.float32)
+    x, y = (a * x + b * y + c for a, b, c in mapping)
+    moved = cv2.remap(written.strip, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    strip = np.asarray(moved, np.float32)
+    strip[..., 0] *= rng.lognormvariate(0, 0.1)
+    return written._replace(strip=strip)
+
+
+def strip_of(
+    rendered: RenderedField, line: Line, rng: Random, distortion: float = 0
+) -> LabelledStrip | None:
+    """The line's strip, with errors like the line finder's; None if it is illegible.
+
+    `distortion` stretches, shears and bends the writing further; 1 makes it another hand's.
+    """
+    error = rng.choice((0.5, 1, 1, 1.5))
     ends = np.array([line.left, line.right])
-    ends += [side * dice.triangular(-0.35, 0.35, -0.1) * line.height for side in (-1, 1)]
-    if shot.window.boxed and dice.random() < 0.35:  # it took some clutter for more of the line
-        side = dice.randrange(2)
-        ends[side] += dice.random() * ((0, shot.window.width)[side] - ends[side])
+    ends += [side * rng.triangular(-0.35, 0.35, -0.1) * line.height for side in (-1, 1)]
+    if rendered.window.boxed and rng.random() < 0.35:  # clutter was taken for more of the line
+        side = rng.randrange(2)
+        ends[side] += rng.random() * ((0, rendered.window.width)[side] - ends[side])
     ends[1] = max(ends[1], ends[0])
-    astray = dice.gauss(0, 0.04 * error) + np.array([-1, 1]) * dice.gauss(0, 0.03 * error)
-    height = line.height * dice.lognormvariate(0.03, 0.09 * error)
-    baseline = Baseline(ends, line.y + line.rise * ends + astray * line.height, height)
-    grid = baseline.grid(dice.lognormvariate(0.02, 0.12), 1, dice.gauss(0, 0.08))
-    ink = _true_ink(shot, grid)
-    strip = strips.cut(shot.window, grid, ink if line.text else _darkest(shot, grid))
+    offset = rng.gauss(0, 0.04 * error) + np.array([-1, 1]) * rng.gauss(0, 0.03 * error)
+    height = line.height * rng.lognormvariate(0.03, 0.09 * error)
+    baseline = Baseline(ends, line.y + line.rise * ends + offset * line.height, height)
+    stretch = rng.lognormvariate(0.02, 0.12 + 0.05 * distortion)
+    grid = baseline.grid(stretch, 1, rng.gauss(0, 0.08 + 0.12 * distortion))
+    x = grid[0][len(grid[0]) // 2]
+    if distortion:
+        grid = _bent(grid, distortion * rng.uniform(0, 0.062) * height, rng)
+    ink = true_ink(rendered, grid)
+    strip = strips.cut(rendered.window, grid, ink if line.text else _darkest(rendered, grid))
     if set(line.text) & set(DIGITS) and not _is_legible(strip, ink):
         return None
-    strip[..., 0] *= dice.lognormvariate(0, 0.15)
-    x = grid[0][len(strip) // 2]
-    return Written(line.text, strip, np.interp(line.spans, x, np.arange(len(x)) + 0.5))
+    strip[..., 0] *= rng.lognormvariate(0, 0.15)
+    return LabelledStrip(line.text, strip, np.interp(line.spans, x, np.arange(len(x)) + 0.5))
+
+
+def _bent(grid: Grid, reach: float, rng: Random) -> Grid:
+    """An elastic distortion, which moves each place by about `reach`."""
+    np_rng, grain = np.random.default_rng(rng.getrandbits(32)), rng.uniform(11, 22)
+    x, y = (axis + reach * smooth_noise(np_rng, axis.shape, grain) for axis in grid)
+    return x, y
 
 
 def _is_legible(strip: Floats, ink: Floats) -> bool:
@@ -115,41 +134,22 @@ def _is_legible(strip: Floats, ink: Floats) -> bool:
     return bool(darkness > 6 * np.median(paper) and contrast > 0.26)
 
 
-def _false_line(shot: Shot, dice: Random) -> Line:
-    """Where the line finder might mistake something for writing."""
-    window = shot.window
-    height = max(min(window.height, window.width) * dice.uniform(0.35, 1), 9)
-    left = dice.uniform(0, window.width * 0.8)
-    right = min(left + height * dice.uniform(0.4, 3), window.width)
-    return Line("", np.array([[left, right]]), window.height * dice.uniform(0.1, 0.9), height)
+def _false_line(rendered: RenderedField, rng: Random) -> Line:
+    """A random line with no text, such as the line finder gives by mistake."""
+    window = rendered.window
+    height = max(min(window.height, window.width) * rng.uniform(0.35, 1), 9)
+    left = rng.uniform(0, window.width * 0.8)
+    right = min(left + height * rng.uniform(0.4, 3), window.width)
+    return Line("", np.array([[left, right]]), window.height * rng.uniform(0.1, 0.9), height)
 
 
-def _darkest(shot: Shot, grid: Grid) -> Floats:
-    darkness = shot.window.features(grid, widest_stroke=15)[..., 0]
+def _darkest(rendered: RenderedField, grid: Grid) -> Floats:
+    darkness = rendered.window.features(grid, widest_stroke=15)[..., 0]
     return np.asarray(darkness > np.quantile(darkness, 0.9), np.float32)
 
 
-def _true_ink(shot: Shot, grid: Grid) -> Floats:
-    ink, _ = sample(shot.ink, shot.window.in_picture(np.stack(grid, axis=-1, dtype=np.float32)))
+def true_ink(rendered: RenderedField, grid: Grid) -> Floats:
+    ink, _ = sample(
+        rendered.ink, rendered.window.in_picture(np.stack(grid, axis=-1, dtype=np.float32))
+    )
     return np.asarray(np.minimum(ink * np.float32(1.4 / max(int(ink.max()), 40)), 1))
-
-
-def true_votes(overview: Overview, lines: Sequence[Line]) -> Floats:
-    rows, columns = (-(-side // BLOCK) for side in overview.shape)
-    y, x = overview.to_window((np.indices((rows, columns)) + 0.5) * BLOCK)
-    votes, block = np.zeros((rows, columns, 4), np.float32), BLOCK / overview.zoom
-    for line in lines:
-        drop = line.y + line.rise * x - y
-        gaps = line.spans[1:, 0] - line.spans[:-1, 1]
-        beyond = np.maximum(line.spans[:, 0] - x[0, :, None], x[0, :, None] - line.spans[:, 1])
-        bridged = min(gaps.max(initial=0) / 2, 0.6 * line.height)
-        outside = np.maximum(line.left - x, x - line.right)
-        across = np.maximum(beyond.min(axis=1) - bridged, outside) - 0.52 * block
-        down = np.abs(drop) - max(0.18 * line.height, 0.52 * block)
-        distance = np.maximum(across, down)
-        near = (distance < 0.3 * block + 0.05 * line.height) & (votes[..., 0] < 1)
-        size = math.log(line.height * overview.zoom / USUAL_HEIGHT)
-        votes[near] = -1, 0, size, line.kind == "printed"
-        votes[near, 1] = drop[near] / block
-        votes[distance < 0, 0] = 1
-    return np.asarray(votes)

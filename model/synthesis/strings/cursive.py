@@ -166,6 +166,25 @@ _PER_CENT = (
     "2,1 0,3 2,3 3,1 8,0 8,0 2,10 2,10 6,7 8,8 6,10 5,8",
     "1,1 1,3 | 7,0 1,10 | 7,7 7,9",
 )
+# No form of ¥, ± or ~ and no square bracket is ever trained on, so that they can show what the
+# reader does with a sign that it does not know.
+SYMBOLS = {
+    "%": _PER_CENT,
+    "(": ("3,0 0,3 0,7 3,10", "3,0 0,5 3,10", "4,0 1,2 0,6 1,9 3,10", "2,0 0,5 2,10"),
+    ")": ("0,0 3,3 3,7 0,10", "0,0 3,5 0,10", "1,0 3,1 4,4 3,8 0,10", "0,0 2,5 0,10"),
+    "<": ("9,0 0,5 0,5 9,10", "7,0 0,6 0,6 10,10", "7,0 0,5 0,5 7,10"),
+    ">": ("0,0 9,5 9,5 0,10", "0,0 10,4 10,4 2,10", "0,0 7,5 7,5 0,10"),
+    "$": (
+        "6,2 3,1 0,3 3,5 6,7 3,9 0,8 | 3,0 3,10",
+        "6,2 3,2 1,3 3,5 6,7 3,8 0,7 | 4,0 3,10",
+        "7,2 3,1 0,3 3,5 7,7 4,9 0,8 | 3,0 2,10 | 5,0 4,10",
+        "7,2 5,0 3,2 3,7 0,10 0,10 4,9 8,10 | 0,5 6,5",
+        "7,1 5,0 3,3 2,9 0,9 1,8 4,10 8,9 | 1,5 6,5",
+        "8,1 5,0 2,3 2,7 5,10 8,9 | 0,4 6,4 | 0,6 6,6",
+        "8,1 5,0 2,3 2,7 5,10 8,9 | 0,4 7,4 | 0,6 6,6",
+    ),
+    "°": ("5,0 1,2 0,6 4,10 9,8 10,3 5,0", "6,0 1,2 1,8 6,10 10,5 7,1 3,1"),
+}
 _SIGNS = (
     "0,6 3,10 3,10 10,0",
     "0,7 2,10 2,10 5,5 10,0",
@@ -200,13 +219,14 @@ def spline(points: Floats, steps: int = 5) -> Floats:
 
 
 def invent_writer(rng: np.random.Generator, copies: int = 3) -> dict[str, list[Glyph]]:
-    """A writer who keeps to one form of each digit."""
+    """An invented writer, who keeps to one form of each digit."""
     chosen = {digit: forms[rng.integers(len(forms))] for digit, forms in _FORMS.items()}
     return {digit: [_shaken(form, rng) for _ in range(copies)] for digit, form in chosen.items()}
 
 
-def invent_per_cent(rng: np.random.Generator) -> Glyph:
-    return _shaken(_PER_CENT[rng.integers(len(_PER_CENT))], rng)
+def invent_symbol(symbol: str, rng: np.random.Generator) -> Glyph:
+    forms = SYMBOLS[symbol]
+    return _shaken(forms[rng.integers(len(forms))], rng)
 
 
 def invent_sign(rng: np.random.Generator) -> Glyph:

@@ -1,6 +1,7 @@
 """Fonts: script faces as further writers, and print for captions, units and printed numbers."""
 
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 
 import cv2
@@ -16,7 +17,7 @@ from model.synthesis.strings.glyphs import Glyph, from_picture
 Font = ImageFont.FreeTypeFont
 
 CREDIT = "script and print fonts under the SIL Open Font License"
-HEIGHT = 32  # of a digit, in pixels
+HEIGHT = 32  # a digit's height, in pixels
 _ALWAYS_AT_HAND = (
     "DejaVuSans",
     "DejaVuSans-Bold",
@@ -29,9 +30,14 @@ _COPIES = 12
 
 
 def for_print(train_dir: Path | None) -> list[Font]:
-    bundled = Path(matplotlib.get_data_path(), "fonts", "ttf")
-    paths = [bundled / f"{name}.ttf" for name in _ALWAYS_AT_HAND]
+    paths = list(map(_bundled, _ALWAYS_AT_HAND))
     return list(_load([*paths, *(train_dir.glob("fonts/print/*") if train_dir else ())]).values())
+
+
+@cache
+def for_other_alphabets() -> list[Font]:
+    """Print fonts that have Arabic, Hebrew, Greek and Cyrillic letters, and geometric shapes."""
+    return list(_load(map(_bundled, ("DejaVuSans", "DejaVuSans-Bold"))).values())
 
 
 def for_script(train_dir: Path) -> dict[str, Font]:
@@ -39,15 +45,17 @@ def for_script(train_dir: Path) -> dict[str, Font]:
 
 
 def typeset(text: str, font: Font) -> Pixels:
-    """Bright on black, two digits high. The digits' middle is on the picture's middle row, and the
-    text starts half a digit from its left."""
+    """The text as a picture, bright on black and two digits high.
+
+    The digits are centred on the middle row, and start half a digit's height from the left.
+    """
     image = Image.new("L", (int(font.getlength(text)) + HEIGHT, 2 * HEIGHT))
     ImageDraw.Draw(image).text((HEIGHT / 2, 1.5 * HEIGHT), text, 255, font, anchor="ls")
     return np.asarray(image)
 
 
 def as_writer(font: Font, rng: np.random.Generator) -> dict[str, list[Glyph]]:
-    """A font writes each digit in one way only, so its copies are bent."""
+    """A script font as a writer. It has one form of each digit, so the copies are distorted."""
 
     def bent(picture: Pixels) -> Glyph | None:
         shape = len(picture), len(picture[0])
@@ -60,6 +68,10 @@ def as_writer(font: Font, rng: np.random.Generator) -> dict[str, list[Glyph]]:
         d: list(filter(None, map(bent, [picture] * _COPIES))) for d, picture in pictures.items()
     }
     return {digit: glyphs for digit, glyphs in copies.items() if glyphs}
+
+
+def _bundled(name: str) -> Path:
+    return Path(matplotlib.get_data_path(), "fonts", "ttf", f"{name}.ttf")
 
 
 def _load(paths: Iterable[Path]) -> dict[str, Font]:

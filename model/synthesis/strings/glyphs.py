@@ -13,17 +13,17 @@ _PICTURE_HEIGHT = 40
 
 
 class Glyph(NamedTuple):
-    """Its ink spans −½ to ½ downwards and is centred across; `slant` is dx/dy, to the right."""
+    """A character, centred, with its ink from y = −½ to ½. `slant` is dx/dy, to the right."""
 
     slant: float
-    width: float  # once the slant is taken out
+    width: float  # the width without the slant
     points: Floats | None = None
     strokes: tuple[slice, ...] = ()
     picture: Pixels | None = None
     middle: float = 0.0  # the picture's column at x = 0
 
     def paths(self) -> list[Floats]:
-        """Its pen strokes; a picture has none."""
+        """The glyph's pen strokes; a picture has none."""
         return [] if self.points is None else [self.points[stroke] for stroke in self.strokes]
 
 
@@ -39,7 +39,7 @@ def from_strokes(strokes: Sequence[Floats]) -> Glyph:
 
 
 def from_picture(ink: Pixels) -> Glyph | None:
-    """`ink` is bright on black. None if there is too little of it."""
+    """The glyph in a picture that is bright on black; None if it has too little ink."""
     x, y, width, height = cv2.boundingRect((ink > 90).astype(np.uint8))
     if height < 8:
         return None

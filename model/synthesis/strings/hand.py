@@ -1,4 +1,4 @@
-"""One writer on one day, writing one line at a time.
+"""A hand: one writer in one style, who writes a line at a time.
 
 Lengths are in digit heights, measured from the middle of the line with y downwards.
 """
@@ -29,61 +29,61 @@ class Hand:
     writers: Writers
     digits: Writer
     style: Style
-    dice: Random
+    rng: Random
 
     @classmethod
-    def at_random(cls, writers: Writers, dice: Random) -> Self:
-        if dice.random() < 0.12:
-            return cls.of_a_clerk(writers, dice)
-        digits = dice.choice(dice.choices(writers.groups, writers.shares)[0])
-        return cls(writers, digits, Style.at_random(dice), dice)
+    def at_random(cls, writers: Writers, rng: Random) -> Self:
+        if rng.random() < 0.12:
+            return cls.of_a_clerk(writers, rng)
+        digits = rng.choice(rng.choices(writers.groups, writers.shares)[0])
+        return cls(writers, digits, Style.at_random(rng), rng)
 
     @classmethod
-    def of_a_clerk(cls, writers: Writers, dice: Random) -> Self:
-        digits = dice.choice(dice.choice(writers.flowing or writers.groups))
-        return cls(writers, digits, Style.copperplate(dice), dice)
+    def of_a_clerk(cls, writers: Writers, rng: Random) -> Self:
+        digits = rng.choice(rng.choice(writers.flowing or writers.groups))
+        return cls(writers, digits, Style.copperplate(rng), rng)
 
     def write(self, text: str, places: Floats | None = None) -> Writing:
-        """`places` puts each character's middle somewhere, as the boxes of a comb do."""
-        shapes, centres = lay_out(text, list(map(self._glyph, text)), self.style, self.dice)
+        """Write the text. `places` fixes each character's centre, as the boxes of a comb do."""
+        shapes, centres = lay_out(text, list(map(self._glyph, text)), self.style, self.rng)
         writing = self._set(text, shapes, centres if places is None else places.tolist())
         joins = self._joins(text, shapes, centres) if places is None else []
         return replace(writing, flourishes=tuple(joins))
 
     def gone_over(self, writing: Writing) -> Writing:
-        """With one digit written again over itself, as people do to make it plain."""
+        """The writing with one digit retraced, as people do to make it clear."""
         [line] = writing.lines
-        index = self.dice.randrange(len(line.text))
+        index = self.rng.randrange(len(line.text))
         if line.text[index] not in DIGITS.replace("1", ""):
             return writing
         again = self.write(line.text[index]).centred(line.spans[index].mean(), line.y)
         return writing + replace(again, lines=())
 
     def write_word(self, text: str) -> Writing:
-        """In a script font, or letter by letter. With neither at hand, a print font stands in."""
-        writers, dice = self.writers, self.dice
+        """Write a word in a script font or letter by letter; failing both, in a print font."""
+        writers, rng = self.writers, self.rng
         lacking = any(c.isalpha() and c not in writers.letters for c in text)
-        if lacking or (writers.script_fonts and dice.random() < 0.5):
-            font = dice.choice(writers.script_fonts or writers.print_fonts)
+        if lacking or (writers.script_fonts and rng.random() < 0.5):
+            font = rng.choice(writers.script_fonts or writers.print_fonts)
             writing = typeset(text, font, self.style.stretch**0.5, self.style.slant / 2)
             stamps = tuple(stamp._replace(printed=False) for stamp in writing.stamps)
             return replace(writing, stamps=stamps, lines=(Line(WORD, writing.lines[0].spans),))
-        glyphs = [dice.choice(writers.letters[c]) if c.isalpha() else None for c in text]
-        shapes, _ = lay_out(text, glyphs, self.style, dice)
+        glyphs = [rng.choice(writers.letters[c]) if c.isalpha() else None for c in text]
+        shapes, _ = lay_out(text, glyphs, self.style, rng)
         shapes = list(map(_as_letter, text, shapes))
         gap = max(self.style.gap, 0) / 2 + 0.05
         centres = np.cumsum([0, *((a.width + b.width) / 2 + gap for a, b in pairwise(shapes))])
         return self._set(text, shapes, centres.tolist()).spelling(WORD)
 
     def _glyph(self, character: str) -> Glyph | None:
-        """None for what is drawn afresh each time."""
+        """The character's glyph; None for a mark, which is drawn afresh each time."""
         if character == "1" and self.style.bare_ones:
-            lean = self.dice.choice((0, 0.15)) * self.dice.random()
-            return from_strokes([bowed((lean, -0.5), (-lean, 0.5), self.dice, 0.008)])
-        if character in self.writers.look_alikes and self.dice.random() < 0.04:
-            return self.dice.choice(self.writers.look_alikes[character])
+            lean = self.rng.choice((0, 0.15)) * self.rng.random()
+            return from_strokes([bowed((lean, -0.5), (-lean, 0.5), self.rng, 0.008)])
+        if character in self.writers.look_alikes and self.rng.random() < 0.04:
+            return self.rng.choice(self.writers.look_alikes[character])
         found = self.digits.get(character) or self.writers.signs.get(character)
-        return self.dice.choice(found) if found else None
+        return self.rng.choice(found) if found else None
 
     def _set(self, text: str, shapes: list[Shape], centres: list[float]) -> Writing:
         characters: list[list[Floats]] = []
@@ -113,20 +113,20 @@ class Hand:
 
     def _joins(self, text: str, shapes: list[Shape], centres: list[float]) -> list[Floats]:
         """Ligatures: zeros joined along their tops or their feet, and a pen that is not lifted."""
-        style, dice, joins = self.style, self.dice, list[Floats]()
-        level = dice.choice((0.1, 0.1, 0.2, 0.95))
+        style, rng, joins = self.style, self.rng, list[Floats]()
+        level = rng.choice((0.1, 0.1, 0.2, 0.95))
         for index, pair in enumerate(pairwise(text) if style.joins and style.gap < 0.4 else ()):
             left, right = shapes[index : index + 2]
             if pair == ("0", "0"):
-                start, end = (_on_rim(shape, dice.gauss(level, 0.05)) for shape in (left, right))
+                start, end = (_on_rim(shape, rng.gauss(level, 0.05)) for shape in (left, right))
             elif set(pair) <= set(DIGITS) and left.strokes and right.strokes:
                 start, end = left.strokes[-1][-1], right.strokes[0][0]
-                if dice.random() > style.joins or start[0] < 0 or abs(start[1] - end[1]) > 0.65:
+                if rng.random() > style.joins or start[0] < 0 or abs(start[1] - end[1]) > 0.65:
                     continue
             else:
                 continue
             start, end = np.add(start, (centres[index], 0)), np.add(end, (centres[index + 1], 0))
-            sagging = (start + end) / 2 + (0, dice.uniform(-0.03, 0.12))
+            sagging = (start + end) / 2 + (0, rng.uniform(-0.03, 0.12))
             joins.append(spline(np.array([start, sagging, end])) @ self._slanted.T)
         return joins
 
@@ -145,7 +145,7 @@ def typeset(text: str, font: fonts.Font, stretch: float = 1, slant: float = 0) -
 
 
 def _on_rim(zero: Shape, level: float) -> Floats:
-    """`level` runs from 0 at its top to 1 at its foot."""
+    """A point on a zero's axis. `level` runs from 0 at its top to 1 at its foot."""
     top, bottom = zero.reach()
     return np.array([0, top + level * (bottom - top)])
 

@@ -37,7 +37,7 @@ _FONT_SHARE = 0.13
 # In a number, these letters and signs are that digit.
 _LOOK_ALIKES = {"O": "0", "o": "0", "|": "1", "^": "1", "Z": "2", "z": "2", "S": "5"}
 _LOOK_ALIKES |= {"s": "5", "b": "6", "g": "9", "q": "9"}
-_UNLIKE_DIGITS = frozenset("ABEFHKMNRVWdhkmnvw#$&*<@?")
+_UNLIKE_DIGITS = frozenset("ABEFHKMNRVWdhkmnvw#&*@?")
 
 
 @dataclass
@@ -48,7 +48,7 @@ class Writers:
     shares: list[float] = field(default_factory=list)
     flowing: list[list[Writer]] = field(default_factory=list)  # the groups with cursive forms
     look_alikes: Writer = field(default_factory=dict)
-    signs: Writer = field(default_factory=dict)  # of `%`, and of what is no part of a number
+    signs: Writer = field(default_factory=dict)  # by symbol; OTHER's are no part of a number
     letters: Writer = field(default_factory=dict)
     script_fonts: list[fonts.Font] = field(default_factory=list)
     print_fonts: list[fonts.Font] = field(default_factory=list)
@@ -60,7 +60,7 @@ class Writers:
             self.flowing += [complete] * flowing
 
     def with_pens(self) -> "Writers":
-        """Those whose strokes were recorded, not scanned."""
+        """The writers whose strokes were recorded, not scanned."""
         drawn = replace(self, groups=[], shares=[], flowing=[])
         for group, share in zip(self.groups, self.shares, strict=True):
             drawn.add((writer for writer in group if writer["0"][0].picture is None), share)
@@ -78,17 +78,11 @@ def is_held_out(writer: str) -> bool:
 
 
 def gather(mnist: Digits, train_dir: Path | None) -> Work[Split]:
-    """Without a `train_dir`, the writers are MNIST's and the invented ones."""
+    """Load the writers. Without a `train_dir`, they are MNIST's and the invented ones."""
     split = Split()
     yield Working("preparing MNIST", 0, 0)
-    # MNIST names no writers, so it counts as two: every twelfth digit, and the rest.
-    kept: Writer = defaultdict(list)
-    held: Writer = defaultdict(list)
-    for index, (frame, label) in enumerate(zip(mnist.frames, mnist.labels, strict=True)):
-        if glyph := glyphs.from_picture(frame):
-            (held if index % 12 == 0 else kept)[str(label)].append(glyph)
-    split.training.add([kept], _MNIST_SHARE)
-    split.held_out.add([held], _MNIST_SHARE)
+    for part, group in zip((split.training, split.held_out), _mnist(mnist, train_dir), strict=True):
+        part.add(group, _MNIST_SHARE)
 
     rng, inventions = np.random.default_rng(0), min(900, len(mnist) // 20)
     split.training.add(
@@ -96,7 +90,9 @@ def gather(mnist: Digits, train_dir: Path | None) -> Work[Split]:
     )
     for part in (split.training, split.held_out):
         part.signs[OTHER] = [cursive.invent_sign(rng) for _ in range(3 * inventions + 1)]
-        part.signs["%"] = [cursive.invent_per_cent(rng) for _ in range(inventions // 4 + 1)]
+        for symbol in cursive.SYMBOLS:
+            count = inventions // 4 + 1
+            part.signs[symbol] = [cursive.invent_symbol(symbol, rng) for _ in range(count)]
         part.print_fonts = fonts.for_print(train_dir)
     if train_dir is None:
         return split
@@ -120,11 +116,26 @@ def gather(mnist: Digits, train_dir: Path | None) -> Work[Split]:
         for label, found in writer.items():
             if label in _LOOK_ALIKES:
                 part.look_alikes.setdefault(_LOOK_ALIKES[label], []).extend(found)
-            elif label == "%" or label in _UNLIKE_DIGITS:
-                part.signs["%" if label == "%" else OTHER].extend(found)
+            elif label in cursive.SYMBOLS or label in _UNLIKE_DIGITS:
+                part.signs[label if label in cursive.SYMBOLS else OTHER].extend(found)
             if label.isalpha():
                 part.letters.setdefault(label, []).extend(found)
     return split
+
+
+def _mnist(digits: Digits, train_dir: Path | None) -> tuple[list[Writer], list[Writer]]:
+    """The writers to train on, and those held out.
+
+    Without the list of its writers, MNIST counts as two: every twelfth digit, and the rest.
+    """
+    names = public_sets.mnist_writers(train_dir)
+    named = len(names) == len(digits)
+    parts: tuple[dict[str, Writer], ...] = defaultdict(dict), defaultdict(dict)
+    for index, (frame, label) in enumerate(zip(digits.frames, digits.labels, strict=True)):
+        name, held = (names[index], is_held_out(names[index])) if named else ("", index % 12 == 0)
+        if glyph := glyphs.from_picture(frame):
+            parts[held][name].setdefault(str(label), []).append(glyph)
+    return list(parts[0].values()), list(parts[1].values())
 
 
 def _by_writer(examples: Iterable[Example]) -> dict[str, Writer]:
@@ -140,7 +151,7 @@ def _by_writer(examples: Iterable[Example]) -> dict[str, Writer]:
 
 
 def _ink(image: bytes) -> Pixels:
-    """The public sets are clean scans, dark on white."""
+    """The picture's ink, bright on black. The public sets are clean scans, dark on white."""
     darkness = 255.0 - np.asarray(Image.open(io.BytesIO(image)).convert("L"))
     strong = np.percentile(darkness[darkness >= darkness.max() / 2], 70)
     return to_pixels((darkness / max(strong, 1) - 0.1) * 1.1)

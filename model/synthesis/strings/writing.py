@@ -1,4 +1,4 @@
-"""Ink that has not yet met paper, with the truth about it.
+"""Generated writing before it is rendered, with its labels.
 
 Lengths are in digit heights, with y downwards.
 """
@@ -55,7 +55,7 @@ class Writing:
         return self.bounds[0] + self.width / 2, self.bounds[1] + self.height / 2
 
     def moved(self, x: float = 0, y: float = 0, scale: float = 1, rise: float = 0) -> Self:
-        """Scaled and sloped about the origin, then shifted."""
+        """The writing, scaled and sloped about the origin and then shifted."""
         linear, shift = np.array([[scale, 0], [rise * scale, scale]]), np.array([x, y])
         left, top, right, bottom = (side * scale for side in self.bounds)
         lifts = rise * left, rise * right
@@ -94,7 +94,7 @@ class Writing:
         )
 
     def followed_by(self, other: Self, gap: float, between: str = "") -> Self:
-        """Both on this one's line. `between` is a symbol that the gap spells."""
+        """This writing and the other on one line. `between` is a symbol for the gap's label."""
         other = other.moved(self.bounds[2] + gap - other.bounds[0])
         [first], [second] = self.lines, other.lines
         pause = (first.right + second.left) / 2 + np.tile((-0.1, 0.1), (len(between), 1))
@@ -103,7 +103,7 @@ class Writing:
         return replace(self + other, lines=(line,))
 
     def spelling(self, symbol: str) -> Self:
-        """The whole of its line as one symbol."""
+        """The writing, with its whole line labelled as one symbol."""
         [line] = self.lines
         spans = np.array([[line.left, line.right]])
         return replace(self, lines=(line._replace(text=symbol, spans=spans),))

@@ -1,4 +1,4 @@
-"""Teaching the ink finder, on real strokes rendered onto generated paper."""
+"""Train the ink finder, on real strokes rendered onto generated paper."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -104,8 +104,8 @@ def ink_loss(logits: Array, truth: Array) -> Array:
     entropy: Array = optax.sigmoid_binary_cross_entropy(logits, truth).mean(axis=(1, 2))
     found = jax.nn.sigmoid(logits)
     mismatch = jnp.square(found - truth).sum(axis=(1, 2))
-    dice: Array = mismatch / ((found**2 + truth**2).sum(axis=(1, 2)) + 30)
-    return 5 * entropy + dice
+    dice_loss: Array = mismatch / ((found**2 + truth**2).sum(axis=(1, 2)) + 30)
+    return 5 * entropy + dice_loss
 
 
 def _example(glyphs: Sequence[Example], rng: np.random.Generator) -> tuple[Floats, Floats]:

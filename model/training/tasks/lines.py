@@ -1,6 +1,6 @@
-"""Teaching the line finder which ink is a field's own, and where its lines run."""
+"""Train the line finder to mark a field's own ink, and to say where its lines run."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 from random import Random
 from typing import Any
@@ -18,41 +18,37 @@ from model.nets.architecture import InkNet, LineVotes
 from model.nets.ink_net import BLOCK, USUAL_HEIGHT
 from model.nets.layers import Params
 from model.nets.weights import Weights
-from model.synthesis.fields.samples import Surveyed, of_overviews
-from model.synthesis.strings.writers import Split
+from model.synthesis.fields.overviews import LabelledOverview
 from model.training.initialisation import grown
 from model.training.recipe import Recipe
 from model.training.task import Batch, Task
 from model.training.tasks.ink import ink_loss, random_ink_net
 
-_VALIDATION_BATCHES = 30
-_STACKS_PER_ROUND = 24
+Supply = Callable[[Random], Iterator[LabelledOverview]]
+
+_VALIDATION_BATCHES = 40
 
 
 class FindLines(Task):
     outputs_axis = -1
 
-    def __init__(self, recipe: Recipe, writers: Split, credits: list[str], start: Weights) -> None:
+    def __init__(
+        self, recipe: Recipe, supply: Supply, held_out: Supply, credits: list[str], start: Weights
+    ) -> None:
         assert isinstance(recipe.architecture, InkNet)
         self.net, self.batch_size = recipe.architecture, recipe.batch_size
-        self.writers, self.credits, self.start = writers.training, credits, start
+        self.supply, self.credits, self.start = supply, credits, start
         self.steps_per_pass = max((recipe.pass_size or 1) // self.batch_size, 1)
-        unseen = self._stacks(of_overviews(writers.held_out, Random(0)), Random(0))
+        unseen = self._stacks(held_out(Random(0)), Random(0))
         self.validation = list(islice(unseen, min(_VALIDATION_BATCHES, self.steps_per_pass)))
 
     def initial_params(self, rng: np.random.Generator) -> Params:
         return grown(self.start.params, random_ink_net(self.net, rng))
 
     def batches(self, number: int, rng: np.random.Generator) -> Iterator[Batch]:
-        dice = Random(int(rng.integers(2**63)))
-        stacks = self._stacks(of_overviews(self.writers, dice), dice)
-        # A field costs as much to make as to learn from, so each is shown again, mirrored.
-        for start in range(0, self.steps_per_pass, 2 * _STACKS_PER_ROUND):
-            fresh = list(
-                islice(stacks, min(_STACKS_PER_ROUND, (self.steps_per_pass - start + 1) // 2))
-            )
-            yield from (Surveyed(*(part[:, :, :, ::-1] for part in stack)) for stack in fresh)
-            yield from fresh
+        sampling_rng = Random(int(rng.integers(2**63)))
+        # No mirroring: it would hide the difference between writing and its show-through.
+        return islice(self._stacks(self.supply(sampling_rng), sampling_rng), self.steps_per_pass)
 
     def loss(self, params: Params, batch: Batch) -> Array:
         ink, votes = ink_net.outputs(self.net, params, batch.features)
@@ -69,7 +65,12 @@ class FindLines(Task):
         each_line = (placing * near).sum(axis=(1, 2)) / (near.sum(axis=(1, 2)) + 2)
         missed = (entropy(found.on_line, on_line) * decided).sum(axis=(1, 2))
         finding: Array = missed / (0.5 * on_line.sum(axis=(1, 2)) + 12)
-        return jnp.asarray(0.6 * ink_loss(ink, batch.ink) + finding + each_line)
+        return jnp.asarray(
+            0.6 * ink_loss(ink, batch.ink)
+            + finding
+            + each_line
+            + _worst_blocks(found.on_line, true.on_line)
+        )
 
     def validation_error(self, params: Params) -> float | None:
         """One minus the intersection over union of the blocks found on a line and the true."""
@@ -87,22 +88,37 @@ class FindLines(Task):
         errors = {} if error is None else {"validation": error}
         return {"framing": "paper-features", "data": self.credits, "errors": errors}
 
-    def _stacks(self, samples: Iterator[Surveyed], dice: Random) -> Iterator[Surveyed]:
-        """Each holds tiles of one shape."""
-        waiting: dict[tuple[int, int], list[Surveyed]] = {}
+    def _stacks(
+        self, samples: Iterator[LabelledOverview], rng: Random
+    ) -> Iterator[LabelledOverview]:
+        """Stacks of one batch each, whose tiles are all of one shape."""
+        waiting: dict[tuple[int, int], list[LabelledOverview]] = {}
         for whole in samples:
             tile = tile_for(whole.ink.shape)
             batch = waiting.setdefault(tile, [])
-            batch.append(_one_tile(whole, tile, dice))
+            batch.append(_one_tile(whole, tile, rng))
             if len(batch) == self.batch_size:
-                yield Surveyed(
+                yield LabelledOverview(
                     *(np.stack(part)[None] for part in zip(*waiting.pop(tile), strict=True))
                 )
 
 
-def _one_tile(whole: Surveyed, tile: tuple[int, int], dice: Random) -> Surveyed:
+def _worst_blocks(found: Array, true: Array) -> Array:
+    """The loss of each tile's most overlooked writing, and of its most convincing false line.
+
+    One block decides whether a line is found. Summed over blocks, a lone 1 would count for little.
+    """
+    on_line = jnp.where(true > 0, found, -30)
+    nearby = jax.lax.reduce_window(on_line, -jnp.inf, jax.lax.max, (1, 5, 9), (1, 1, 1), "SAME")
+    overlooked = jnp.where(true > 0, nearby, 30).min(axis=(1, 2))
+    near_line = jax.lax.reduce_window(true, -jnp.inf, jax.lax.max, (1, 3, 5), (1, 1, 1), "SAME") > 0
+    false = jnp.where(near_line | (true < 0), -30, found).max(axis=(1, 2))
+    return 0.2 * jax.nn.softplus(-overlooked) + 0.1 * jax.nn.softplus(false)
+
+
+def _one_tile(whole: LabelledOverview, tile: tuple[int, int], rng: Random) -> LabelledOverview:
     top, left = (
-        BLOCK * dice.randint(0, max(side - room, 0) // BLOCK)
+        BLOCK * rng.randint(0, max(side - room, 0) // BLOCK)
         for side, room in zip(whole.ink.shape, tile, strict=True)
     )
 
@@ -112,7 +128,7 @@ def _one_tile(whole: Surveyed, tile: tuple[int, int], dice: Random) -> Surveyed:
         filled[: len(window), : window.shape[1]] = window
         return filled
 
-    return Surveyed(part(whole.features, 1), part(whole.ink, 1), part(whole.votes, BLOCK))
+    return LabelledOverview(part(whole.features, 1), part(whole.ink, 1), part(whole.votes, BLOCK))
 
 
 _outputs = jax.jit(ink_net.outputs, static_argnums=0)

@@ -7,49 +7,45 @@ from random import Random
 
 import numpy as np
 
-from model.arrays import corners_of
 from model.data.digits import held_out, writer_numbers
 from model.data.labelled import Example
 from model.detection.detector import shipped_detector
 from model.detection.placement import window_on
 from model.errors import BadInput
-from model.files.images import decode
-from model.limits import FIELD_SIDE
 from model.nets.alphabet import TEXT
 from model.nets.reader_architecture import ReaderNet
 from model.progress import Work, Working
 from model.reading.strips import Strip
-from model.schema import Field
-from model.synthesis.fields.samples import Written
+from model.synthesis.fields.samples import LabelledStrip
 from model.synthesis.fields.trials import Trial
+from model.training.tasks.packing import fits
 from model.training.tasks.reader import Strings
 from model.training.tasks.reader_tuning import OWN
-from model.training.tasks.ribbons import fits
 
 _FEWEST = 10
-_MOST_STRIPS = 12_000  # which are all held in memory; a larger set is thinned out evenly
-_MOST_LOOKS = 12
-_MOST_TRIALS = 300  # whose pictures are held in memory
+_MOST_STRIPS = 12_000  # strips are held in memory; a larger set is thinned out evenly
+_MAX_VIEWS = 12
+_MOST_TRIALS = 300  # trials' pictures are held in memory
 
 
 def labelled_strings(
     examples: Sequence[Example], net: ReaderNet, validation_share: float
 ) -> Work[tuple[Strings, list[Trial]]]:
-    """With the whole fields of those held out.
+    """The examples as strips, and the held-out ones also as whole fields.
 
     Examples that are not one line of a number are passed over.
     """
     examples = examples[:: len(examples) // _MOST_STRIPS + 1]
-    looks, dice = min(_MOST_STRIPS // len(examples), _MOST_LOOKS), Random(0)
-    usable: list[tuple[Example, list[Written]]] = []
+    views, rng = min(_MOST_STRIPS // len(examples), _MAX_VIEWS), Random(0)
+    usable: list[tuple[Example, list[LabelledStrip]]] = []
     for done, example in enumerate(examples):
         if done % 20 == 0:
             yield Working("preparing the labelled set", done, len(examples))
         label = "".join(example.label.split())
         if label and set(label) <= set(TEXT):
             strips = [
-                Written(label, strip.features.astype(np.float16))
-                for strip in _strips(example, looks, dice)
+                LabelledStrip(label, strip.features.astype(np.float16))
+                for strip in _strips(example, views, rng)
             ]
             if strips and fits(strips[0], net):
                 usable.append((example, strips))
@@ -62,41 +58,33 @@ def labelled_strings(
             f"{' '.join(TEXT[10:])} and digits. Training needs {_FEWEST}, besides those held out.",
             code="too_few_examples",
         )
-    training = [s for (_, strips), out in zip(usable, held, strict=True) if not out for s in strips]
-    unseen = [(e, strips[0]) for (e, strips), out in zip(usable, held, strict=True) if out]
     # A set that never labels a separator may well have some, so it is not held against the network.
     unmarked = all(strips[0].text.isdigit() for _, strips in usable)
-    own = Strings(OWN, partial(_at_random, training), [strip for _, strip in unseen], unmarked)
-    return own, [trial_of(example, strip.text) for example, strip in unseen[:_MOST_TRIALS]]
+    usable = [(e, [s._replace(unmarked=unmarked) for s in strips]) for e, strips in usable]
+    training = [s for (_, strips), out in zip(usable, held, strict=True) if not out for s in strips]
+    unseen = [(e, strips[0]) for (e, strips), out in zip(usable, held, strict=True) if out]
+    own = Strings(OWN, partial(_at_random, training), [strip for _, strip in unseen])
+    trials = (Trial.of_example(example, strip.text) for example, strip in unseen[:_MOST_TRIALS])
+    return own, [trial._replace(unmarked=unmarked) for trial in trials]
 
 
-def trial_of(example: Example, text: str) -> Trial:
-    if example.image is None:
-        return Trial(example.strokes or (), Field(), text)
-    try:
-        field = Field(corners=example.box and corners_of(example.box))
-        return Trial(decode(example.image, FIELD_SIDE), field, text)
-    except BadInput as error:
-        raise BadInput(f"{example.name}: {error}", code=error.code) from error
-
-
-def _strips(example: Example, looks: int, dice: Random) -> list[Strip]:
-    """The first is as it would be served. The others are cut a little differently."""
-    source, field, *_ = trial_of(example, example.label)
-    found = shipped_detector().detect(window_on(source, field.corners))
+def _strips(example: Example, views: int, rng: Random) -> list[Strip]:
+    """The example's strip as it would be served, and then some augmented views."""
+    source, field, *_ = Trial.of_example(example, example.label)
+    [found] = shipped_detector().detect([window_on(source, field.corners)])
     lines = [line for line in found.lines if line.presence > 0.8 * found.evidence]
     if len(lines) != 1:
         return []
     [line] = lines
 
     def varied() -> Strip:
-        shifted = replace(line, y=line.y + dice.gauss(0, 0.05) * line.height)
-        look = dice.lognormvariate(0.03, 0.13), dice.lognormvariate(0, 0.08), dice.gauss(0, 0.13)
-        return Strip.of(found, shifted, look)
+        shifted = replace(line, y=line.y + rng.gauss(0, 0.05) * line.height)
+        stretch = rng.lognormvariate(0.03, 0.13), rng.lognormvariate(0, 0.08), rng.gauss(0, 0.13)
+        return Strip.of(found, shifted, stretch)
 
-    return [Strip.of(found, line), *(varied() for _ in range(looks - 1))]
+    return [Strip.of(found, line), *(varied() for _ in range(views - 1))]
 
 
-def _at_random(strips: list[Written], dice: Random) -> Iterator[Written]:
+def _at_random(strips: list[LabelledStrip], rng: Random) -> Iterator[LabelledStrip]:
     while True:
-        yield dice.choice(strips)
+        yield rng.choice(strips)

@@ -9,7 +9,7 @@ from model.nets.alphabet import BASIC, BLANK, MARKS, RUNS
 
 Penalties = Float[Array, "n outputs classes"]
 _BLANK = BASIC.index(BLANK)
-_ASTRAY = 4.0  # the penalty for naming a symbol where it is known not to be
+_MISPLACED_PENALTY = 4.0  # the penalty for naming a symbol where it is known not to be
 
 
 def character_loss(
@@ -42,14 +42,14 @@ def guided_forward_loss(
     allowed: Bool[Array, "n outputs classes"],
     alphabet: str,
 ) -> Float[Array, " n"]:
-    """As above, but Gc's paths pay for straying from where the symbols lie.
+    """The forward loss, in which Gc's paths pay for straying from where the symbols lie.
 
     Which output names a character is left to the network; a run must be named throughout.
     """
     runs = jnp.array([symbol in RUNS for symbol in alphabet])
     in_run = (allowed & runs).any(axis=-1)
     allowed = allowed.at[..., _BLANK].set(allowed[..., _BLANK] | ~in_run)
-    guided = penalties + _ASTRAY * ~allowed
+    guided = penalties + _MISPLACED_PENALTY * ~allowed
     lost = jax.nn.logsumexp(-penalties, axis=-1) - jax.nn.logsumexp(-guided, axis=-1)
     return discriminative_forward_loss(guided, labels) + lost.sum(axis=-1)
 

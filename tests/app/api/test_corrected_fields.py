@@ -10,7 +10,7 @@ from model.nets.weights import Weights
 from model.pretrained import shipped
 from model.reading.reader import Reader
 from model.synthesis.fields import samples
-from model.training.tasks.reader_dataset import trial_of
+from model.synthesis.fields.trials import Trial
 from tests.support.forms import as_json, sheet
 from tests.support.replies import ok, refused
 from tests.support.samples import SEVENTY_ONE, unique
@@ -44,14 +44,14 @@ def test_the_kept_ink_shows_each_field_in_its_box(local, batch):
     *_, width, height = boxed[0].box
     assert width / height == pytest.approx(240 / 50, rel=0.05)
     reader = Reader(Weights.from_bytes(shipped()["reader"].read_bytes()))
-    readings = [trial_of(each, each.label).read_by(reader) for each in boxed]
+    readings = [Trial.of_example(each, each.label).read_by(reader) for each in boxed]
     assert sum(r.text == each.label for r, each in zip(readings, boxed, strict=True)) >= 18
 
 
 def test_they_make_a_version_that_is_compared_with_its_parent(
     local, batch, monkeypatch, hasty_compiler, sample_writers
 ):
-    monkeypatch.setattr(samples, "_SHUFFLED", 10)  # filling it would be most of the job
+    monkeypatch.setattr(samples, "_SHUFFLE_BUFFER", 10)  # filling it would be most of the job
     http, name = local.http, unique("tuned-reader")
 
     def post(from_batch):

@@ -206,6 +206,23 @@ def test_a_date_that_could_be_another_day_stays_text(store, order, years, shown)
     assert {text: row[text] for text in shown} == shown
 
 
+def test_halves_brackets_limits_and_dashes_have_their_values(store):
+    fields = {
+        "half": ("6½", Constraints(), 6.5),
+        "loss": ("(66)", Constraints(format="integer"), -66),
+        "limit": ("<5", Constraints(), "<5"),
+        "nought": ("-", Constraints(format="decimal", dash=0), 0),
+        "nothing": ("-", Constraints(format="decimal", dash="empty"), None),
+    }
+    texts, rules, values = ({name: each[i] for name, each in fields.items()} for i in range(3))
+    log_page(store, texts, form_of(rules))
+    [as_written], [as_values] = rows(store), rows(store, values=True)
+    assert [as_written[name] for name in fields] == ["6½", "(66)", "<5", "'-", "'-"]
+    assert [as_values[name] for name in fields] == ["6.5", "-66", "<5", "0", ""]
+    cells = dict(zip(*workbook(store).worksheets[0].values, strict=True))
+    assert {name: cells[name] for name in fields} == values
+
+
 def test_each_table_is_a_worksheet_and_each_of_its_rows_a_row_of_csv(store):
     texts = {"t1r1c1": "Marks", "t1r2c1": "007", "t1r2c2": "4,5?", "t2r1c1": "9"}
     grids = [Table(rows=2, columns=2, covered={(1, 2): None}), Table(rows=1, columns=1)]

@@ -7,6 +7,7 @@ from model.schema import Alternative, Character, Constraints, Field, Line, Readi
 
 MARK = Constraints(min=0, max=20)
 BORN = Constraints(format="date", years="1930-1975")
+TENTHS = Constraints(fixed_decimals=1, max=50)
 BOX = (0, 0, 1, 1)
 
 
@@ -32,6 +33,12 @@ def accepted(text, *others):
         ("abs", Constraints(length=8), "poor_fit"),
         ("1,2,3", Constraints(format="digits"), "poor_fit"),
         ("", Constraints(format="digits", min=1), None),
+        ("20½", MARK, "out_of_range"),
+        ("37.6", TENTHS, None),
+        ("37", TENTHS, "poor_fit"),  # typed, it could be 3.7 or 37.0
+        ("-", Constraints(format="integer"), "poor_fit"),
+        ("-", Constraints(format="integer", min=1, dash=0), None),
+        ("-", Constraints(format="date", dash="empty"), None),
     ],
 )
 def test_a_text_is_checked_against_its_field(text, constraints, fault):
@@ -63,3 +70,14 @@ def test_guards_stay_in_a_free_text_and_leave_one_that_has_a_format():
     assert (bare.text, bare.value, bare.verdict) == ("12", 12, "accepted")
     assert [character.text for character in bare.lines[0].characters] == ["1", "2"]
     assert [other.text for other in bare.lines[0].alternatives] == ["17"]
+
+
+def test_fixed_decimals_supply_a_point_that_was_not_seen():
+    reading = apply_constraints(accepted("376", "316", "37.6"), Field(constraints=TENTHS))
+    assert (reading.text, reading.value, reading.verdict) == ("37.6", 37.6, "accepted")
+    assert "".join(character.text for character in reading.lines[0].characters) == "37.6"
+    assert [other.text for other in reading.lines[0].alternatives] == ["31.6"]
+
+
+def test_a_range_judges_a_value_with_its_supplied_point():
+    assert within_range([("776", 0.55), ("176", 0.44)], TENTHS)[0].text == "176"

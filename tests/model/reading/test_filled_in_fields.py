@@ -120,8 +120,8 @@ def test_walls_and_neighbours_are_no_part_of_a_cell(reader, value, off):
 
 
 def test_a_ruled_column_loses_no_row(reader):
-    dice = Random(0)
-    numbers = [str(dice.randint(2, 99)) for _ in range(24)]
+    rng = Random(0)
+    numbers = [str(rng.randint(2, 99)) for _ in range(24)]
     pixels = page(strokes("\n".join(numbers), 45, 35), (190, 2200), 235, 40)
     pixels = ruled(pixels, range(15, 2200, 90), (15, 175))
     assert reader.read_image(png(pixels)).text.split() == numbers

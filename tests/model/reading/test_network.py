@@ -40,9 +40,9 @@ def test_a_card_cannot_name_symbols_that_have_no_code_or_no_place(alphabet):
 def test_a_long_strip_read_in_parts_equals_one_pass(view):
     params, strip = random_params(view), noise(2000, view)
     [found] = Network(NET, params, 8.0, view).distances([strip])
-    ribbon = np.pad(strip, ((0, 0), (36, 64), (0, 0)))
+    packed = np.pad(strip, ((0, 0), (36, 64), (0, 0)))
     owners = np.pad(np.ones(500, int), (9, 16))
-    whole = reader.distances(NET, *jax.device_put((params, ribbon[None], owners[None])), view)
+    whole = reader.distances(NET, *jax.device_put((params, packed[None], owners[None])), view)
     assert found.shape == (500, len(FULL))
     np.testing.assert_allclose(found, whole[0, 9:-16], atol=1e-2)
 

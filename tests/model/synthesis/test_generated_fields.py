@@ -13,13 +13,13 @@ from model.nets.alphabet import BLANK, FULL
 from model.nets.architecture import LineVotes
 from model.nets.reader_architecture import CHANNELS, STRIP_HEIGHT, ReaderNet
 from model.progress import finish
-from model.synthesis.fields import samples, scenes
-from model.synthesis.fields.rendering import shoot
+from model.synthesis.fields import overviews, samples, scenes
+from model.synthesis.fields.rendering import render
 from model.synthesis.strings import writers
 from model.synthesis.strings.hand import Hand
 from model.synthesis.strings.layout import lay_out
 from model.synthesis.strings.style import Style
-from model.training.tasks import ribbons
+from model.training.tasks import packing
 
 
 @pytest.fixture(scope="module")
@@ -51,34 +51,34 @@ def test_no_held_out_digit_is_trained_on(split):
 @pytest.mark.parametrize("seed", range(10))
 def test_spans_say_where_the_ink_is(split, seed):
     hand = replace(Hand.at_random(split.training, Random(seed)), style=Style(gap=0.6))
-    shot = shoot(scenes.loose(hand.write("-30.8"), hand, "drawing", 1), 40, hand.dice)
-    inked, spans = (shot.window.pixels < 200).any(axis=0), shot.lines[0].spans.astype(int)
+    rendered = render(scenes.loose(hand.write("-30.8"), hand, "drawing", 1), 40, hand.rng)
+    inked, spans = (rendered.window.pixels < 200).any(axis=0), rendered.lines[0].spans.astype(int)
     # A span is measured halfway up the line, so a slanted writer's point lies a little beside it.
     assert all(inked[max(0, a - 8) : b + 8].any() for a, b in spans)
-    [line], gap = shot.lines, (spans[1, 1] + spans[2, 0]) // 2
+    [line], gap = rendered.lines, (spans[1, 1] + spans[2, 0]) // 2
     halfway = round(line.y + line.rise * gap)
-    assert (shot.window.pixels[halfway - 8 : halfway + 8, gap] >= 200).all()
+    assert (rendered.window.pixels[halfway - 8 : halfway + 8, gap] >= 200).all()
 
 
 def test_the_votes_that_the_line_finder_learns_give_back_the_true_lines(split):
-    dice = Random(0)
+    rng = Random(0)
     for _ in range(30):
-        shot = shoot(scenes.column(Hand.at_random(split.training, dice)), 20, dice)
-        overview = Overview(Window.whole(shot.window.pixels), 1)
-        on_line, *rest = np.moveaxis(samples.true_votes(overview, shot.lines), -1, 0)
+        rendered = render(scenes.column(Hand.at_random(split.training, rng)), 20, rng)
+        overview = Overview(Window.whole(rendered.window.pixels), 1)
+        on_line, *rest = np.moveaxis(overviews.true_votes(overview, rendered.lines), -1, 0)
         found = lines_from(LineVotes(np.where(on_line > 0, 9, -9), *rest), overview)
         assert [(line.y.mean(), line.height) for line in found] == [
-            pytest.approx((line.y, line.height), abs=0.5) for line in shot.lines
+            pytest.approx((line.y, line.height), abs=0.5) for line in rendered.lines
         ]
 
 
 @pytest.mark.parametrize("text", ["2.2", "7,4", "-5"])
 def test_a_mark_is_never_buried_in_a_digit(split, text):
-    dice = Random(0)
+    rng = Random(0)
     for _ in range(300):
-        writer = dice.choice(dice.choice(split.training.groups))
-        glyphs = [dice.choice(writer[c]) if c.isdigit() else None for c in text]
-        shapes, centres = lay_out(text, glyphs, Style.at_random(dice), dice)
+        writer = rng.choice(rng.choice(split.training.groups))
+        glyphs = [rng.choice(writer[c]) if c.isdigit() else None for c in text]
+        shapes, centres = lay_out(text, glyphs, Style.at_random(rng), rng)
         ink = [np.add(shape.points(), (x, 0)) for shape, x in zip(shapes, centres, strict=True)]
         mark = ink.pop(glyphs.index(None))
         assert np.linalg.norm(mark[:, None] - np.vstack(ink), axis=-1).min() > 0.03
@@ -86,7 +86,7 @@ def test_a_mark_is_never_buried_in_a_digit(split, text):
 
 def test_the_outputs_that_have_to_name_a_character_spell_the_rows_label(strips):
     net = ReaderNet(alphabet=FULL, channels=CHANNELS)
-    packed = ribbons.pack(iter(strips), 60, net, "strip", Random(0))
+    packed = packing.pack(iter(strips), 60, net, "strip", Random(0))
     blank = FULL.index(BLANK)
     for labels, allowed in zip(packed.labels, packed.allowed, strict=True):
         spelt = labels[labels >= 0].tolist()

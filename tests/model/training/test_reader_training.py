@@ -53,6 +53,7 @@ def test_global_training_learns_a_set_from_its_labels_alone(from_scratch, tmp_pa
     *_, finished = train(resolve("reader-finetune", changes), sources)
     change = finished.weights.card.comparison.sets["your set"]
     assert (change.old_error, change.new_error) == (1, 0)
+    assert finished.weights.card.verdict.reliability["your set"][-1].right == 1
 
 
 def test_global_training_on_generated_strings_reports_before_and_after(from_scratch, tmp_path):

@@ -1,16 +1,18 @@
 // The element's attributes as the API's constraints, and the same rules for what is typed.
 
-export const RULES = "format length min max decimals years choices checksum".split(" ");
+export const RULES =
+  "format length min max decimals fixed_decimals dash years choices checksum".split(" ");
 
 const FORMATS = {
   digits: [/^\d+$/, "Use digits only."],
-  integer: [/^-?\d+$/, "Use a whole number."],
-  decimal: [/^-?\d*[.,]?\d+$/, "Use a number, such as 7.5."],
+  integer: [/^(-?\d+|\(\d+\))$/, "Use a whole number."],
+  decimal: [/^(-?\d*([.,]?\d+|[½¼¾])|\(\d*([.,]?\d+|[½¼¾])\))$/, "Use a number, such as 7.5."],
   fraction: [/^\d+\/\d+$/, "Use a fraction, such as 19/20."],
   date: [/^\d{1,4}([./-])\d\d?(\1\d{1,4})?\.?$/, "Use a date, such as 25/2/23."],
   time: [/^\d\d?([:.]\d\d){1,2}$/, "Use a time, such as 9:35."],
 };
-const ANY_NUMBER = [/^[\d.,/:+%\n-]+$/, "Use digits, and . , - / : + % only."];
+const ANY_NUMBER = [/^[\d.,/:+%½¼¾()<>\n-]+$/, "Use digits, and . , - / : + % ½ ¼ ¾ ( ) < > only."];
+const AS_DECIMALS = { ",": ".", "½": ".5", "¼": ".25", "¾": ".75" };
 
 export function constraintsOf(element) {
   const given = RULES.map((name) => [name, element.getAttribute(name)?.trim()]).filter(
@@ -22,19 +24,25 @@ export function constraintsOf(element) {
 
 /** Why the text does not suit the element, or null. */
 export function faultIn(text, element) {
-  const { format, length, min, max, decimals, years, choices, checksum } = constraintsOf(element);
+  const { format, length, min, max, years, choices, checksum, ...rest } = constraintsOf(element);
+  const { decimals, fixed_decimals: exactly, dash } = rest;
+  if (dash && text === "-") return null;
   const [pattern, advice] =
     element.getAttribute("mode") === "digit"
       ? [/^\d$/, "Use one digit."]
       : (FORMATS[format] ?? ANY_NUMBER);
-  const [digits, value] = [text.replace(/\D/g, ""), Number(text.replace(",", "."))];
+  const signed = format ? text.replace(/^\((.*)\)$/, "-$1") : text;
+  const plain = signed.replace(/[,½¼¾]/, (symbol) => AS_DECIMALS[symbol]);
+  const [digits, value] = [text.replace(/\D/g, ""), Number(plain)];
+  const places = plain.match(/\.(\d+)/)?.[1].length ?? 0;
   const [fewest, most = fewest] = length?.split("-").map(Number) ?? [];
   const faults = [
     [!pattern.test(text), advice],
     [digits.length < fewest || digits.length > most, `Use ${length?.replace("-", " to ")} digits.`],
     [min && !(value >= min), `The least is ${min}.`],
     [max && !(value <= max), `The most is ${max}.`],
-    [text.split(/[.,]/)[1]?.length > decimals, `Use at most ${decimals} decimal places.`],
+    [places > decimals, `Use at most ${decimals} decimal places.`],
+    [exactly && places !== Number(exactly), `Use exactly ${exactly} decimal places.`],
     [years && !isWithinYears(text, years), `Use a date in ${years?.replace("-", " to ")}.`],
     [choices && !choices.includes(text), "That is not one of the possible answers."],
     [checksum && !passesLuhn(digits), "The check digit does not match."],

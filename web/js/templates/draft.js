@@ -79,12 +79,12 @@ export class Draft {
     };
     let number = this.fields.length + 1;
     while (this.fields.some(({ name }) => name === `field ${number}`)) number++;
-    const { min, max, decimals } = like.rules;
+    const { min, max, decimals, fixed_decimals, dash } = like.rules;
     const field = {
       name: `field ${number}`,
       box: this.within(box),
       kind: like.kind,
-      rules: { min, max, decimals, boxes },
+      rules: { min, max, decimals, fixed_decimals, dash, boxes },
     };
     this.fields.push(field);
     return field;

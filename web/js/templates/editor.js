@@ -41,12 +41,12 @@ export function templateEditor({ onSaved }) {
       change((chosen = null));
     },
     reorder: (field, by) => change(draft.reorder(field, by)),
-    copyToAll({ kind, rules: { min, max, decimals, length, years } }) {
+    copyToAll({ kind, rules: { min, max, decimals, fixed_decimals, dash, length, years } }) {
       for (const field of draft.fields.filter(
         (each) => kind !== "roster" && each.kind !== "roster",
       )) {
         field.kind = kind;
-        field.rules = { ...field.rules, min, max, decimals, length, years };
+        field.rules = { ...field.rules, min, max, decimals, fixed_decimals, dash, length, years };
       }
       change();
     },

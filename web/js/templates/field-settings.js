@@ -13,6 +13,8 @@ const RULES = {
   min: { label: "At least", step: "any" },
   max: { label: "At most", step: "any" },
   decimals: { label: "Decimal places", min: 0, max: MOST_DIGITS },
+  fixed_decimals: { label: "Fixed decimals", min: 1, max: MOST_DIGITS },
+  dash: { label: "A dash is", type: "text", pattern: "0|empty", placeholder: "0 or empty" },
   length: { label: "Digits", min: 1, max: MOST_DIGITS },
   years: { label: "Years", type: "text", pattern: "\\d{4}(-\\d{4})?", placeholder: "1930-1975" },
   boxes: { label: "Comb boxes", min: 1, max: MOST_DIGITS },

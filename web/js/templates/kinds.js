@@ -1,17 +1,22 @@
 // The kinds of field in plain words, and the constraints that each stands for.
 
 const RANGE = ["min", "max"];
+const AMOUNT = [...RANGE, "dash"];
 
 /** `takes` names the rules that a person may set, beside `boxes`. */
 export const KINDS = {
-  whole: { label: "Whole number", format: "integer", takes: RANGE },
-  decimal: { label: "Decimal", format: "decimal", takes: [...RANGE, "decimals"] },
+  whole: { label: "Whole number", format: "integer", takes: AMOUNT },
+  decimal: {
+    label: "Decimal",
+    format: "decimal",
+    takes: [...AMOUNT, "decimals", "fixed_decimals"],
+  },
   digits: { label: "Digits, such as an id", format: "digits", takes: [...RANGE, "length"] },
   roster: { label: "Id from a roster", takes: [] },
   date: { label: "Date", format: "date", takes: ["years"] },
   time: { label: "Time", format: "time", takes: [] },
   fraction: { label: "Fraction", format: "fraction", takes: [] },
-  any: { label: "Any number", takes: RANGE },
+  any: { label: "Any number", takes: AMOUNT },
 };
 
 export const kindOf = ({ format }, roster) =>

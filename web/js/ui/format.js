@@ -22,6 +22,7 @@ const REASONS = {
   several_digits: "This looks like more than one digit.",
   several_numbers: "There seems to be more than one number.",
   struck_out: "Something here is struck out.",
+  obscured: "A blot or a hole may hide some of it.",
   dash: "There is only a dash.",
   words: "There are words here.",
   stray_mark: "A mark that is no digit was left out.",
@@ -53,10 +54,16 @@ export const moment = (time) =>
 export const oneLine = (text) => text.replaceAll("\n", " ");
 
 /** For an input's `pattern`. */
-export const NUMBER_PATTERN = "[0-9.,:+% \\/\\-]*";
+export const NUMBER_PATTERN = "[0-9.,:+%½¼¾<> \\(\\)\\/\\-]*";
 
-/** The label for what a person typed, in which spaces part the lines. */
-export const asLabel = (typed) => typed.trim().replace(/\s+/g, "\n");
+const FRACTIONS = { "1/2": "½", "1/4": "¼", "3/4": "¾" };
+
+/** The label for what a person typed, in which spaces part the lines, but 6 1/2 is 6½. */
+export const asLabel = (typed) =>
+  typed
+    .trim()
+    .replace(/^(-?\d+) (1\/[24]|3\/4)$/, (_, whole, fraction) => whole + FRACTIONS[fraction])
+    .replace(/\s+/g, "\n");
 
 /** What a reply of `predict` or `read` says was written. */
 export const textOf = (reply) => reply.text ?? String(reply.digit ?? "");

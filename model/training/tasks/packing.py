@@ -10,33 +10,32 @@ import numpy as np
 from model.arrays import Floats, Ints, Mask
 from model.nets.alphabet import BLANK, RUNS
 from model.nets.reader_architecture import HEIGHTS, STRIDE, ReaderNet, View
-from model.synthesis.fields.samples import Written
+from model.synthesis.fields.samples import LabelledStrip
 
 ROW_WIDTH = 384
 _OUTPUTS = ROW_WIDTH // STRIDE
 
 
 class Rows(NamedTuple):
-    ribbons: Floats  # [n, height, ROW_WIDTH, channels]
+    packed_strips: Floats  # [n, height, ROW_WIDTH, channels]
     owners: Ints  # [n, outputs]: which of the row's strips each output is in
     labels: Ints  # [n, outputs / 2]: each row's classes, then −1
     allowed: Mask  # [n, outputs, classes]: the right answers at each output, where those are known
-    unmarked: Mask  # [n]: the row's labels may leave out separators and dashes
+    unmarked: Mask  # [n, outputs]: the labels there may leave out separators and dashes
 
 
-def fits(written: Written, net: ReaderNet) -> bool:
+def fits(written: LabelledStrip, net: ReaderNet) -> bool:
     width: int = written.strip.shape[1]
     known = set(written.text) <= set(net.alphabet)
     return known and width <= ROW_WIDTH and 2 * len(written.text) <= width // STRIDE
 
 
 def pack(
-    supply: Iterator[Written],
+    supply: Iterator[LabelledStrip],
     count: int,
     net: ReaderNet,
     view: View,
-    dice: Random,
-    unmarked: bool = False,
+    rng: Random,
 ) -> Rows:
     channels = net.channels_of(view)
     rows = Rows(
@@ -44,7 +43,7 @@ def pack(
         np.zeros((count, _OUTPUTS), np.int32),
         np.full((count, _OUTPUTS // 2), -1, np.int32),
         np.zeros((count, _OUTPUTS, len(net.alphabet)), bool),
-        np.full(count, unmarked),
+        np.zeros((count, _OUTPUTS), bool),
     )
     rows.allowed[..., net.alphabet.index(BLANK)] = True
     filled, spelt = [0] * count, [0] * count
@@ -58,15 +57,16 @@ def pack(
             refused += 1
             continue
         left, classes = filled[row], [net.alphabet.index(symbol) for symbol in written.text]
-        rows.ribbons[row, :, left : left + width] = written.strip[..., :channels]
+        rows.packed_strips[row, :, left : left + width] = written.strip[..., :channels]
         rows.owners[row, left // STRIDE :] += 1
+        rows.unmarked[row, left // STRIDE :] = written.unmarked
         rows.labels[row, spelt[row] : spelt[row] + len(classes)] = classes
         if written.spans is None:
             rows.allowed[row, left // STRIDE : (left + width) // STRIDE] = True
         else:
             for symbol, span in zip(written.text, (left + written.spans).tolist(), strict=False):
                 _allow(rows.allowed[row], net.alphabet, symbol, *span)
-        filled[row] += width + dice.choice((0, 1, 2, 4, 7, 13))
+        filled[row] += width + rng.choice((0, 1, 2, 4, 7, 13))
         spelt[row] += len(classes)
     return rows
 
