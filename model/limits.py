@@ -15,6 +15,7 @@ MAX_REGIONS = 200
 MAX_REGION_COVER = 4  # the regions' areas together, in pages
 MAX_CELLS = 5_000  # in all the tables of a page
 MAX_RULED_AREAS = 1_000  # boxes and tables on a page
+MAX_BUBBLES = 300  # in one field
 MAX_CHOICES = 10_000
 MAX_CHOICE_LENGTH = 64
 

@@ -3,10 +3,11 @@
 Boxes and corners are in the caller's coordinates. Docstrings of attributes become OpenAPI text.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import Annotated, Any, Literal, NamedTuple, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self, get_args
 
 import numpy as np
 import pydantic
@@ -14,7 +15,7 @@ from pydantic import BaseModel, ConfigDict, SkipValidation, field_validator, mod
 
 from model.arrays import Box, Corners, Floats, Pixels
 from model.errors import BadInput
-from model.limits import MAX_CHARACTERS, MAX_CHOICE_LENGTH, MAX_CHOICES
+from model.limits import MAX_BUBBLES, MAX_CHARACTERS, MAX_CHOICE_LENGTH, MAX_CHOICES
 from model.verdict import Verdict
 
 InputKind = Literal["image", "strokes", "pixels"]
@@ -27,15 +28,38 @@ POORLY_ALIGNED = "poorly_aligned"
 Method = Literal["combined", "sdnn", "segmentation"]
 DEFAULT_METHOD: Method = "sdnn"
 
-Format = Literal["digits", "integer", "decimal", "date", "time", "fraction"]
+TICK = "✓"
+DIGITS = "0123456789"
+
+NumberFormat = Literal["digits", "integer", "decimal", "date", "time", "fraction"]
+Format = Literal[NumberFormat, "tick", "bubbles", "text", "barcode"]
 Bound = Annotated[float, pydantic.Field(allow_inf_nan=False)]
 Length = Annotated[int, pydantic.Field(ge=1, le=MAX_CHARACTERS)]
 Year = Annotated[int, pydantic.Field(ge=1000, le=2999)]
 Choice = Annotated[
-    str, pydantic.Field(pattern=r"^[0-9.,/:+%½¼¾()<>-]+$", max_length=MAX_CHOICE_LENGTH)
+    str, pydantic.Field(pattern=r"^[^\x00-\x1f\x7f]+$", max_length=MAX_CHOICE_LENGTH)
 ]
 Position = Annotated[float, pydantic.Field(ge=0, le=1e9, allow_inf_nan=False)]
 Extent = Annotated[float, pydantic.Field(gt=0, le=1e9, allow_inf_nan=False)]
+
+_WRITTEN_CHOICE = re.compile(r"[0-9.,/:+%½¼¾()<>-]+")
+# The constraints that each format takes, where its field holds no handwritten number.
+_TAKEN_BY = {
+    "tick": (),
+    "text": (),
+    "barcode": ("choices",),
+    "bubbles": ("choices", "direction"),
+}
+_TAKEN_BY_GRID = (
+    "boxes",
+    "choices",
+    "direction",
+    "digit_order",
+    "length",
+    "checksum",
+    "min",
+    "max",
+)
 
 
 class Constraints(BaseModel):
@@ -47,7 +71,10 @@ class Constraints(BaseModel):
         None,
         description="`digits`: nothing else. `integer`: also a leading minus, or brackets for one. "
         "`decimal`: also one point or comma, with a digit after it, or a closing ½, ¼ or ¾. "
-        "`date`: 25/2/23, 2023-02-25 or 25.2. `time`: 9:35 or 21.05. `fraction`: 19/20.",
+        "`date`: 25/2/23, 2023-02-25 or 25.2. `time`: 9:35 or 21.05. `fraction`: 19/20. "
+        "`tick`: a check box, which is ✓ or blank. `bubbles`: a line of evenly spaced bubbles, one "
+        "for each of `choices`; or with `boxes`, a line of ten for each digit of a number. "
+        "`text`: words for a person to type. `barcode`: a QR code or a bar code.",
     )
     length: Length | tuple[Length, Length] | None = pydantic.Field(
         None,
@@ -58,7 +85,8 @@ class Constraints(BaseModel):
         None,
         min_length=1,
         max_length=MAX_CHOICES,
-        description="The only possible answers, as text, so that leading zeros count.",
+        description="The only possible answers, as text, so that leading zeros count. "
+        "Of a line of `bubbles`: what each stands for, in order, which may be a word.",
     )
     checksum: Literal["luhn"] | None = pydantic.Field(
         None, description="The check that the digits pass."
@@ -78,13 +106,35 @@ class Constraints(BaseModel):
         description="A clear lone dash is accepted as `-`, with the value 0 or, for `empty`, none.",
     )
     boxes: Length | None = pydantic.Field(
-        None, description="The field is a comb of so many cells, where an X or a dash is padding."
+        None,
+        description="The field is a comb of so many cells, where an X or a dash is padding. "
+        "Of `bubbles`: a grid for a number of so many digits.",
+    )
+    direction: Literal["across", "down"] | None = pydantic.Field(
+        None,
+        description="Of `bubbles`: the way that a line of them runs. By default it is along the "
+        "box's longer side, and down in a grid of ten digits or more.",
+    )
+    digit_order: str | None = pydantic.Field(
+        None,
+        pattern=r"^[0-9]{2,10}$",
+        description='Of a grid of `bubbles`: the digits of each line, if not "0123456789".',
     )
     years: Year | tuple[Year, Year] | None = pydantic.Field(
         None,
         description='Of a `date`: a year, or a range as [1930, 1975] or "1930-1975". '
         "It gives a two-digit year its century, and any other year is `out_of_range`.",
     )
+
+    @property
+    def is_number(self) -> bool:
+        """Whether the field holds a handwritten number, and not marks, words or a code."""
+        return self.format is None or self.format in get_args(NumberFormat)
+
+    @property
+    def bubble_labels(self) -> Sequence[str]:
+        """What each bubble of a line stands for."""
+        return (self.digit_order or DIGITS) if self.boxes else (self.choices or ())
 
     @property
     def digit_counts(self) -> tuple[int, int]:
@@ -110,6 +160,34 @@ class Constraints(BaseModel):
     @classmethod
     def _parse_nought(cls, given: Any) -> Any:
         return "0" if type(given) is int and given == 0 else given
+
+    @model_validator(mode="after")
+    def _refuse_what_the_format_lacks(self) -> Self:
+        given = [name for name in Constraints.model_fields if getattr(self, name) is not None]
+        is_grid = self.format == "bubbles" and self.boxes
+        if self.is_number and (self.direction or self.digit_order):
+            raise ValueError("direction and digit_order are for the format `bubbles`")
+        if not self.is_number:
+            taken = _TAKEN_BY_GRID if is_grid else _TAKEN_BY[str(self.format)]
+            if unused := [name for name in given if name not in ("format", *taken)]:
+                raise ValueError(f"the format `{self.format}` takes no {unused[0]}; leave it out")
+        if self.is_number or is_grid:
+            for choice in self.choices or ():
+                if not _WRITTEN_CHOICE.fullmatch(choice):
+                    raise ValueError(
+                        f"the choice {choice!r} must be made of digits and . , - / : + % as in "
+                        '"007". Words are for a line of `bubbles`'
+                    )
+        if self.format == "bubbles":
+            labels = self.bubble_labels
+            if len(labels) < 2 or len(set(labels)) < len(labels):
+                raise ValueError(
+                    'bubbles need two or more different choices, as in ["A", "B", "C"], '
+                    "or `boxes` for a grid of digits"
+                )
+            if len(labels) * (self.boxes or 1) > MAX_BUBBLES:
+                raise ValueError(f"a field may have {MAX_BUBBLES} bubbles")
+        return self
 
     @model_validator(mode="after")
     def _refuse_contradictions(self) -> Self:

@@ -141,7 +141,7 @@ def _remedy(place: Sequence[str | int], fault: Any) -> str:
         case ("years", *_):
             return "give a year in full, or a range such as 1930-1975"
         case ("choices", _) if fault["type"].startswith("string"):
-            return f'{fault["input"]!r} must be text made of digits and . , - / : + % as in "007"'
+            return f'{fault["input"]!r} must be text of one short line, in quotes as in "007"'
         case ("model",):
             return "write NAME or NAME:VERSION. `inkdigit models list` shows them"
         case ("batch",):

@@ -17,6 +17,7 @@ from model.pages.settling import apply_sums
 from model.pages.tables.fields import find_cells
 from model.pages.templates.alignment import SEVERAL_SHEETS, is_blank_page, locate
 from model.pages.templates.template import Template
+from model.reading.formats import read_by_format
 from model.reading.recogniser import Recogniser
 from model.reading.regions import fields_in
 from model.schema import DEFAULT_METHOD, Field, Method, Page
@@ -69,7 +70,9 @@ class PageReader:
         return page.replace(**{name: getattr(read, name) for name in read.model_fields_set})
 
     def read_fields(self, source: Source, fields: Sequence[Field]) -> list[Field]:
-        return self.recogniser.read(self.detector, source, fields, self.method, self.min_confidence)
+        return read_by_format(
+            self.detector, self.recogniser, source, fields, self.method, self.min_confidence
+        )
 
     def _read_form(self, picture: Picture, templates: Sequence[Template]) -> Page:
         not_found = PageDoesNotMatch(_NOT_FOUND)

@@ -11,13 +11,16 @@ from model.reading.value import (
     with_fixed_point,
     without_guards,
 )
-from model.schema import Alternative, Constraints, Field, Line, Reading
+from model.schema import TICK, Alternative, Constraints, Field, Line, Reading
 
 
 def fault_in(text: str, constraints: Constraints) -> str | None:
     """The reason why some line of a text, read or typed, does not suit the field."""
     if is_dash(text) and constraints.dash is not None:
         return None
+    if not (constraints.is_number or constraints.boxes):
+        choices = (TICK,) if constraints.format == "tick" else constraints.choices
+        return "poor_fit" if text and choices and text not in choices else None
     grammar, lines = grammar_for(constraints), text.splitlines()
     if grammar and not all(spells(grammar, line) and line.split() == [line] for line in lines):
         return "poor_fit"

@@ -202,9 +202,11 @@ def guarded(grammar: Grammar, *, padded: bool) -> Grammar:
 
 def grammar_for(constraints: Constraints) -> Grammar | None:
     """The acceptor of the strings that meet the constraints, but for `min`, `max` and `years`."""
+    if not (constraints.is_number or constraints.boxes):
+        return None
     parts = []
-    if constraints.format:
-        parts.append(number_format(constraints.format))
+    if format := constraints.format:
+        parts.append(number_format("digits" if format == "bubbles" else format))
     if constraints.length or constraints.boxes:
         fewest, most = constraints.digit_counts
         parts.append(digit_count(fewest, min(most, constraints.boxes or most)))

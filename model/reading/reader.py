@@ -8,6 +8,7 @@ from model.detection.strokes import parse_strokes
 from model.files.documents import decode_page
 from model.limits import FIELD_SIDE, PAGE_SIDE
 from model.nets.weights import Weights
+from model.reading.formats import read_by_format
 from model.reading.recogniser import Recogniser
 from model.reading.regions import fields_in
 from model.schema import DEFAULT_METHOD, UNCONSTRAINED, Constraints, Field, Method, Reading, Region
@@ -18,7 +19,7 @@ class Reader:
 
     def __init__(self, weights: Weights) -> None:
         self._detector, self._recogniser = shipped_detector(), Recogniser(weights)
-        self.read_fields = partial(self._recogniser.read, self._detector)
+        self.read_fields = partial(read_by_format, self._detector, self._recogniser)
         self.min_confidence = self._recogniser.min_confidence
 
     def warm(self) -> None:

@@ -6,7 +6,7 @@ from datetime import date
 from typing import Literal
 
 from model.nets.alphabet import FRACTIONS
-from model.schema import Constraints
+from model.schema import TICK, Constraints
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
 
@@ -38,7 +38,9 @@ def values_of(text: str, constraints: Constraints) -> list[float]:
     """Every number that the text could mean under the field's format and decimals."""
     if is_dash(text):
         return [0] if constraints.dash == "0" else []
-    if constraints.format in ("date", "time"):
+    if constraints.format == "tick":
+        return [1] if text == TICK else []
+    if constraints.format in ("date", "time", "text", "barcode"):
         return []
     text = without_guards(text, constraints).removesuffix("%")
     if constraints.format in ("integer", "decimal") and (inside := _BRACKETED.fullmatch(text)):

@@ -85,6 +85,11 @@ class Template:
         """The template with the roster's ids, without prefixes, as the region's choices."""
         if region not in self.regions:
             raise _bad(f"The template has no region {region!r} to give the roster to.")
+        rules = self.regions[region]
+        if not (rules.is_number or rules.boxes):
+            raise _bad(
+                f"A roster is for a number, written or in a grid of bubbles. {region!r} is neither."
+            )
         try:
             listed = Region(**self.regions[region].model_dump() | {"choices": roster.numbers})
         except ValidationError as error:
@@ -151,7 +156,7 @@ def _check_sums(sums: Sequence[Sum], regions: Mapping[str, Region]) -> None:
                 raise _bad(f"The sum for {each.total!r} names {name!r}, which is no region.")
             if each.names.count(name) > 1:
                 raise _bad(f"The sum for {each.total!r} names {name!r} twice.")
-            if (format := regions[name].format) in ("date", "time"):
+            if (format := regions[name].format) in ("date", "time", "text", "barcode"):
                 raise _bad(f"The sum for {each.total!r} names {name!r}, which is a {format}.")
 
 
