@@ -44,6 +44,9 @@ _PAGES = sa.select(
     sa.func.coalesce(pages.c.error, jobs.c.error).label("error"),
 ).select_from(_WITH_JOBS)
 
+_STORED_APART = {"fields", "tables", "picture", "failure"}
+_DETAILS = Page.model_fields.keys() - _STORED_APART - set(pages.c.keys())
+
 
 class Pages:
     def __init__(self, database: Database, predictions: Predictions) -> None:
@@ -147,7 +150,9 @@ def _identity(batch: str | None, page: Page) -> str | None:
 
 def _row(page: Page) -> dict[str, Any]:
     grids = [{"rows": t.rows, "columns": t.columns, "covered": [*t.covered]} for t in page.tables]
-    return page.model_dump() | {"owner": page.owner, "digest": page.digest, "grids": grids}
+    details = {name: getattr(page, name) for name in _DETAILS}
+    columns = page.model_dump(exclude=_DETAILS) | {"owner": page.owner, "digest": page.digest}
+    return columns | {"grids": grids, "details": details}
 
 
 def _page(row: sa.Row[*tuple[Any, ...]]) -> Page:
@@ -155,7 +160,7 @@ def _page(row: sa.Row[*tuple[Any, ...]]) -> Page:
         Table(grid["rows"], grid["columns"], covered=dict.fromkeys(map(tuple, grid["covered"])))
         for grid in row.grids
     ]
-    return Page.model_validate({**row._asdict(), "tables": tables})
+    return Page.model_validate({**row._asdict(), **(row.details or {}), "tables": tables})
 
 
 def _stands(old: sa.Row[*tuple[Any, ...]], page: Page, sent: NewPages) -> bool:

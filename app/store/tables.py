@@ -65,6 +65,7 @@ models = _table(
     Column("previous_version", sa.Integer),
     Column("promoted", sa.Boolean, nullable=False),
     Column("is_default", sa.Boolean),
+    Column("batch", sa.Text),  # set if it has learnt that batch's hand, and reads no other
 )
 
 versions = _table(
@@ -115,6 +116,7 @@ predictions = _table(
     Column("frame", sa.LargeBinary),  # grey bytes, row by row
     Column("revision", sa.Integer, nullable=False, server_default="0"),  # changes of its label
     Column("insisted", sa.Boolean, nullable=False, server_default=sa.false()),
+    Column("insisted_on", sa.Text),  # "constraints", or null for those and its sums
     Column("position", sa.BigInteger),  # in the feed of changes; null until that is next read
     Index("ix_predictions_position", "position", "id"),
     Index("ix_predictions_version", "version_id", "id"),
@@ -149,6 +151,18 @@ label_changes = _table(
     Column("at", Moment, nullable=False),
     Column("key", sa.Text),
     Column("reviewer", sa.Text),
+    Column("insisted_on", sa.Text),
+    Column("undoes", sa.Integer),  # the revision that it took back; its label is what that left
+)
+
+# The entries that were drawn for each batch's latest spot check.
+spot_checks = _table(
+    "spot_checks",
+    _part_of("predictions"),
+    Column("batch", sa.Text, nullable=False),
+    Column("draw", Id, nullable=False),  # an id that was made as they were drawn
+    Column("text", sa.Text, nullable=False),  # as the download had it then
+    Index("ix_spot_checks_batch", "batch"),
 )
 
 claims = _table(
@@ -282,6 +296,8 @@ templates = _table(
     Column("created_at", Moment, nullable=False),
     Column("summary", sa.JSON, nullable=False),
     Column("data", sa.LargeBinary, nullable=False),
+    # It is kept, without its rosters, while some batch has pages that it read.
+    Column("deleted", sa.Boolean, nullable=False, server_default=sa.false()),
     Index("ix_templates_name", "name", "version"),
 )
 
@@ -325,7 +341,29 @@ pages = _table(
     Column("part", sa.Integer),
     Column("size", sa.JSON),
     Column("grids", sa.JSON, nullable=False),
-    *(Index(f"ix_pages_{name}", name, "id") for name in ("batch", "form", "document", "file")),
+    Column("details", sa.JSON),  # the attributes of a `Page` that have no column
+    Column("options", sa.JSON),  # how it is read, where that is not as its upload says
+    Column("reread", Id),  # the latest that took it in
+    *(
+        Index(f"ix_pages_{name}", name, "id")
+        for name in ("batch", "form", "document", "file", "reread")
+    ),
+)
+
+# The names under which a page's file was sent again.
+repeats = _table("repeats", _part_of("pages"), Column("reference", sa.Text, primary_key=True))
+
+rereads = _table(
+    "rereads",
+    Column("id", Id, primary_key=True),
+    Column("batch", sa.Text, nullable=False),
+    Column("created_at", Moment, nullable=False),
+    Column("options", sa.JSON, nullable=False),
+    Column("learning", sa.JSON),
+    *(
+        Column(name, sa.Integer, nullable=False, server_default="0")
+        for name in ("doubts_before", "doubts_after", "labels_without_field")
+    ),
 )
 
 pictures = Table(
