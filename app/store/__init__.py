@@ -7,6 +7,7 @@ from app.store.erasure import Erasure
 from app.store.feed import Feed
 from app.store.jobs import Jobs
 from app.store.keys import Keys
+from app.store.labels import Labels
 from app.store.models import Models
 from app.store.pages import Pages
 from app.store.predictions import Predictions
@@ -30,7 +31,8 @@ class Store:
         self.datasets = Datasets(self.database)
         self.jobs = Jobs(self.database)
         self.trainings = Trainings(self.database, self.jobs)
-        self.reviews = Reviews(self.database, self.predictions)
+        self.reviews = Reviews(self.database)
+        self.labels = Labels(self.database, self.predictions)
         self.templates = Templates(self.database)
         self.pages = Pages(self.database, self.predictions)
         self.receipts = Receipts(self.database, self.predictions, self.pages)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter
 
@@ -16,6 +16,7 @@ from model.schema import DOUBTFUL, UNCONSTRAINED, Constraints, InputKind, Label,
 from model.verdict import Verdict
 
 Route = Literal["predict", "read"]
+Insist = bool | Literal["constraints"]
 
 FIRST_SURE_RANK = 2.0
 _LINES = TypeAdapter(tuple[Line, ...])
@@ -81,6 +82,8 @@ class Entry(Record):
     """How often the label has changed. Send it in `If-Match`, to undo nobody's change."""
     insisted: bool
     """The reviewer says that the paper has this, though it breaks a constraint or a sum."""
+    insisted_on: Literal["constraints"] | None
+    """Set where that was said of its constraints alone, so that a failing sum is still flagged."""
     batch: str | None
     reference: str | None
     sheet: str | None
@@ -136,6 +139,18 @@ class Entry(Record):
             id=self.id,
             revision=self.revision,
         )
+
+
+class Labelling(NamedTuple):
+    """An entry's label and what its reviewer insists on, as the log's columns have them."""
+
+    label: str | None = None
+    insisted: bool = False
+    insisted_on: Literal["constraints"] | None = None
+
+    @classmethod
+    def of(cls, label: str | None, insist: Insist) -> Self:
+        return cls(label, bool(insist), "constraints" if insist == "constraints" else None)
 
 
 class Labeller(NamedTuple):

@@ -1,7 +1,7 @@
 """The log: writing, finding, correcting and deleting entries."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
@@ -13,9 +13,19 @@ from app.errors import NotFound, Stale, Unavailable
 from app.store.counting import COUNTED, Counting
 from app.store.database import Condition, Database, newest_first
 from app.store.encodings import Encoded, encode, viewable
-from app.store.entries import FIRST_SURE_RANK, Entry, Filters, Labeller, NewEntry, review_rank
+from app.store.entries import (
+    FIRST_SURE_RANK,
+    Entry,
+    Filters,
+    Insist,
+    Labeller,
+    Labelling,
+    NewEntry,
+    review_rank,
+)
 from app.store.filtering import ROUTE_OF_TASK, VERSIONS, conditions
 from app.store.ids import first_id_at
+from app.store.record import Scope
 from app.store.redaction import redact
 from app.store.rosters import trim_rosters
 from app.store.tables import (
@@ -83,6 +93,11 @@ class Predictions:
             return entry
         raise no_entry(id)
 
+    def some(self, ids: Sequence[str], scope: Scope, *, thumbnails: bool = False) -> list[Entry]:
+        """Those of these entries that the caller may see, in the order given."""
+        found = self.matching(log.id.in_(ids) & scope.over(predictions), thumbnails=thumbnails)
+        return sorted(found, key=lambda entry: ids.index(entry.id))
+
     def history(
         self, filters: Filters, limit: int, cursor: str | None = None, *, thumbnails: bool = False
     ) -> list[Entry]:
@@ -136,30 +151,19 @@ class Predictions:
         raise NotFound(f"No original ink is stored for entry {id}. Try its frame.")
 
     def set_label(
-        self, id: str, label: str | None, by: Labeller = ANYONE, *, insisted: bool = False
+        self, id: str, label: str | None, by: Labeller = ANYONE, *, insisted: Insist = False
     ) -> Entry:
         """Record a person's reading, or with None withdraw it."""
         with self._database.write() as connection:
-            query = sa.select(*COUNTED, log.confidence, log.revision).where(log.id == id)
-            old = connection.execute(query.with_for_update()).mappings().first()
-            if old is None:
+            if not (old := lock_entries(connection, log.id == id).get(id)):
                 raise no_entry(id)
             if by.last_seen not in (None, old["revision"]):
                 now = "is withdrawn" if old["label"] is None else f"is now {old['label']!r}"
                 raise Stale(f"Someone has changed the label, which {now}. Fetch the entry again.")
-            at = datetime.now(UTC)
-            change = {"label": label, "insisted": insisted, "revision": old["revision"] + 1}
-            review: dict[str, Any] = {"labelled_at": at, "review_rank": None}
-            if label is None:
-                rank = review_rank(old["verdict"], old["confidence"])
-                review = {"labelled_at": None, "review_rank": rank}
-            relabel = predictions.update().where(log.id == id)
-            connection.execute(relabel.values(**change, **review, position=None))
-            origin = {"id": id, "at": at, "key": by.key, "reviewer": by.reviewer}
-            connection.execute(label_changes.insert().values(change | origin))
-            self.counting.count(connection, added=[{**old, **change}], removed=[old])
+            change = write_label(connection, old, Labelling.of(label, insisted), by)
+            self.counting.count(connection, added=[old | change], removed=[old])
         # A later change must not pass for this one, or its revision would license overwriting it.
-        return self.get(id).model_copy(update=change | review)
+        return self.get(id).model_copy(update=change)
 
     def delete(self, id: str) -> None:
         """The page's picture and the other fields' crops stay, with this field painted out."""
@@ -205,6 +209,33 @@ class Predictions:
             used = VERSIONS.where(versions.c.id.in_({row["version_id"] for row in rows}))
             by_id = {version.id: version for version in connection.execute(used)}
         return [_entry(row, by_id[row["version_id"]]) for row in rows]
+
+
+def lock_entries(connection: sa.Connection, which: Condition) -> dict[str, dict[str, Any]]:
+    """What counting and labelling need of them, by id. They are locked in that order."""
+    query = sa.select(*COUNTED, log.confidence, log.revision).where(which).order_by(log.id)
+    return {row.id: row._asdict() for row in connection.execute(query.with_for_update())}
+
+
+def write_label(
+    connection: sa.Connection,
+    old: Mapping[str, Any],
+    labelling: Labelling,
+    by: Labeller,
+    undoes: int | None = None,
+) -> dict[str, Any]:
+    """Change a locked entry's label, and return its changed columns. The caller counts it."""
+    at = datetime.now(UTC)
+    change = labelling._asdict() | {"revision": old["revision"] + 1}
+    review: dict[str, Any] = {"labelled_at": at, "review_rank": None}
+    if labelling.label is None:
+        rank = review_rank(old["verdict"], old["confidence"])
+        review = {"labelled_at": None, "review_rank": rank}
+    relabel = predictions.update().where(log.id == old["id"])
+    connection.execute(relabel, change | review | {"position": None})
+    origin = {"id": old["id"], "at": at, "key": by.key, "reviewer": by.reviewer, "undoes": undoes}
+    connection.execute(label_changes.insert(), change | origin)
+    return change | review
 
 
 def review_queue(query: sa.Select[Any], batch: str | None, doubts_only: bool) -> sa.Select[Any]:

@@ -9,15 +9,15 @@ from app.api.access import Caller
 from app.api.guards import ADMIN, CLIENT, REVIEWER, Routes, TheCaller, TheService
 from app.api.openapi import also, file_reply
 from app.api.paging import Id, Items, Paged, Paging, download, page_of
-from app.exports.cells import objection
 from app.exports.csv_text import BOM, csv_lines
 from app.names import Name
+from app.serving.labelling import Checking, checked_label
 from app.serving.service import Service
 from app.store import Store
 from app.store.entries import Entry, Filters, Labeller, Text
 from app.store.erasure import Erased
+from app.store.labels import LabelChange
 from app.store.predictions import no_entry
-from app.store.reviews import LabelChange
 from model.errors import BadInput
 
 routes = Routes("/api/v1/predictions", "log")
@@ -39,13 +39,9 @@ class Selection(BaseModel):
     batch: Name | None = None
 
 
-class Correction(BaseModel, extra="forbid", coerce_numbers_to_str=True):
+class Correction(Checking):
     label: Text = Field(description="What was really written; empty for nothing.", examples=["7"])
     reviewer: Name | None = Field(None, description="A name for the label's history.")
-    check: bool = Field(
-        False, description="Refuse it if it breaks its field's constraints or sums."
-    )
-    insist: bool = Field(False, description="The paper says so: take it, and flag it no more.")
 
 
 LastSeen = Annotated[
@@ -113,7 +109,7 @@ async def set_label(
 ) -> Entry:
     """Say what was really written. Giving the answer itself confirms it."""
     entry = await _own_entry(service, caller, id)
-    label = await service.database.run(_checked_label, service.store, entry, body)
+    label = await service.database.run(checked_label, service.store, entry, body.label, body)
     by = Labeller(caller.owner, body.reviewer, _revision(last_seen))
     store_label = service.store.predictions.set_label
     entry = await service.database.run(store_label, id, label, by, insisted=body.insist)
@@ -140,7 +136,7 @@ async def withdraw_label(
 async def list_labels(service: TheService, caller: TheCaller, id: Id) -> Items[LabelChange]:
     """Every change of the label, oldest first, with who made it and when."""
     await _own_entry(service, caller, id)
-    return Items(items=await service.database.run(service.store.reviews.history, id))
+    return Items(items=await service.database.run(service.store.labels.history, id))
 
 
 @routes.get("/{id}/frame", CLIENT, **file_reply("image/png"))
@@ -173,18 +169,6 @@ def _tagged(entry: Entry, response: Response) -> Entry:
 
 def _revision(tag: str | None) -> int | None:
     return None if tag in (None, "*") else int(str(tag).strip('W/"'))
-
-
-def _checked_label(store: Store, entry: Entry, body: Correction) -> str:
-    """A roster's id is stored as it is read, so that checks, statistics and training agree."""
-    page, form = store.pages.page_of(entry)
-    label, roster = body.label.strip(), form.rosters.get(entry.region or "")
-    label = roster.number_of(label) if roster else label
-    if body.check and not body.insist:
-        [page] = store.pages.with_fields([page]) if page.id else [page]
-        if why := objection(entry.id, label, page, form):
-            raise BadInput(f"{why} If the paper says so, insist.", code="label_does_not_fit")
-    return label
 
 
 def _as_csv(store: Store, filters: Filters) -> Iterator[bytes]:

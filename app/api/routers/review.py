@@ -4,10 +4,13 @@ from typing import Annotated
 from fastapi import Query
 from pydantic import BaseModel, Field
 
-from app.api.guards import REVIEWER, Routes, TheService
+from app.api.guards import CLIENT, MIB, REVIEWER, Routes, TheCaller, TheService
 from app.api.paging import Items, Paged, Paging, page_of
 from app.names import Name
-from app.store.entries import Entry
+from app.serving.labelling import NewLabel, UndoneLabel, change_labels
+from app.store.entries import Entry, Labeller
+from app.store.ids import ID_PATTERN
+from app.store.labels import Outcome
 from app.store.tallies import VersionCounts
 
 routes = Routes("/api/v1", "review")
@@ -26,6 +29,17 @@ class QueueSearch(Paging, QueueFilters):
 class Claim(QueueFilters, extra="forbid"):
     reviewer: Name = Field(description="Any name, so long as no other reviewer has it.")
     limit: int = Field(20, ge=1, le=200)
+    ids: list[Annotated[str, Field(pattern=ID_PATTERN)]] | None = Field(
+        None,
+        max_length=1000,
+        description="Claim the first of these that are free, in place of the head of the queue, "
+        "and give back whatever else this reviewer holds.",
+    )
+
+
+class LabelChanges(BaseModel, extra="forbid"):
+    reviewer: Name = Field(description="Any name, so long as no other reviewer has it.")
+    changes: list[NewLabel | UndoneLabel] = Field(max_length=500)
 
 
 @routes.get("/review", REVIEWER)
@@ -45,13 +59,34 @@ async def review_queue(
     return await page_of(service.database, find, search, lambda e: f"{e.review_rank!r}_{e.id}")
 
 
-@routes.post("/review/claims", REVIEWER)
-async def claim_entries(service: TheService, body: Claim) -> Items[Entry]:
+@routes.post("/review/claims", CLIENT)
+async def claim_entries(service: TheService, caller: TheCaller, body: Claim) -> Items[Entry]:
     """The head of the queue, less what other reviewers hold. It is held for five minutes."""
-    claim = partial(
-        service.store.reviews.claim, doubts_only=body.doubts, thumbnails=body.thumbnails
+    store, scope = service.store, caller.read_scope
+
+    def claim() -> list[Entry]:
+        if body.ids is None:
+            ids = store.reviews.claim(
+                body.reviewer, body.batch, body.limit, scope, doubts_only=body.doubts
+            )
+        else:
+            ids = store.reviews.claim_among(body.reviewer, body.ids, body.limit, scope)
+        return store.predictions.some(ids, scope, thumbnails=body.thumbnails)
+
+    return Items(items=await service.database.run(claim))
+
+
+@routes.post("/labels", CLIENT.up_to(MIB))
+async def set_labels(service: TheService, caller: TheCaller, body: LabelChanges) -> Items[Outcome]:
+    """Save or undo many labels. Each has its own outcome, and may safely be sent twice.
+
+    An undo takes back only your own change, so another reviewer's equal label stays.
+    """
+    by = Labeller(caller.owner, body.reviewer)
+    outcomes = await service.bulk_database.run(
+        change_labels, service.store, body.changes, by, caller.read_scope
     )
-    return Items(items=await service.database.run(claim, body.reviewer, body.batch, body.limit))
+    return Items(items=outcomes)
 
 
 @routes.get("/statistics", REVIEWER)

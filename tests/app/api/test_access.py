@@ -37,13 +37,14 @@ RULES = {
         POST /api/v1/documents; GET /api/v1/documents; GET /api/v1/documents/{id};
         DELETE /api/v1/documents/{id}; GET /api/v1/documents/{id}/sheets; GET /api/v1/pages/{id};
         GET /api/v1/pages/{id}/picture; DELETE /api/v1/pages/{id};
+        POST /api/v1/labels; POST /api/v1/review/claims;
         GET /api/v1/piles; GET /api/v1/templates/{name}/rosters; GET /api/v1/samples/{name};
         POST /api/v1/drafts/preview; POST /api/v1/drafts/roster; POST /api/v1/drafts/trial;
         GET /v2; GET /v2/models/{name}; GET /v2/models/{name}/ready; POST /v2/models/{name}/infer;
         GET /v2/models/{name}/versions/{version}; GET /v2/models/{name}/versions/{version}/ready;
         POST /v2/models/{name}/versions/{version}/infer""",
     "reviewer": """
-        GET /api/v1/predictions; GET /api/v1/review; POST /api/v1/review/claims;
+        GET /api/v1/predictions; GET /api/v1/review;
         GET /api/v1/batches; GET /api/v1/sheets; GET /api/v1/statistics""",
     "admin": """
         DELETE /api/v1/predictions/{id}; DELETE /api/v1/batches/{name:path};

@@ -5,6 +5,7 @@ import pytest
 
 from app.store import Store, reviews
 from tests.support.forms import GOOD, log_page
+from tests.support.keys import issue
 from tests.support.replies import ok, refused
 from tests.support.samples import unique
 
@@ -92,3 +93,80 @@ def test_reviewers_are_handed_different_fields_until_a_claim_lapses(http, log, b
     assert [claim(reviewer) for reviewer in ("Ann", "Bo", "Cy")] == [{"q1", "q2"}, {"total"}, set()]
     monkeypatch.setattr(reviews, "CLAIM_SECONDS", -1)
     assert claim("Ann") == claim("Cy") == {"q1", "q2"}
+
+
+def change(http, reviewer, path, **asked):
+    """Sends one change of the label at this path, and returns its outcome."""
+    body = {"reviewer": reviewer, "changes": [{"id": path.split("/")[-2], **asked}]}
+    return ok(http.post("/api/v1/labels", json=body))["items"][0]
+
+
+def save(http, reviewer, path, text, **asked):
+    return change(http, reviewer, path, label=text, revision=0, **asked)
+
+
+def test_many_labels_each_have_their_own_outcome(http, log, batch):
+    paths = log({"q1": "1?", "q2": "1?"})
+    ids = {name: path.split("/")[-2] for name, path in paths.items()}
+    ok(http.put(paths["q2"], json={"label": "3"}))
+    changes = [
+        {"id": ids["q1"], "label": " 7 ", "revision": 0},
+        {"id": ids["q2"], "label": "4", "revision": 0},
+        {"id": ids["pupil"], "label": "1", "check": True},
+        {"id": "0" * 32, "label": "1"},
+    ]
+    for _ in range(2):  # the second time as after a lost reply
+        items = ok(http.post("/api/v1/labels", json={"reviewer": "Ann", "changes": changes}))
+        assert [(each["outcome"], each["label"], each["revision"]) for each in items["items"]] == [
+            ("saved", "7", 1),
+            ("conflict", "3", 1),
+            ("does_not_fit", None, 0),
+            ("not_found", None, None),
+        ]
+    [counts] = ok(http.get("/api/v1/batches", params={"search": batch}))["items"]
+    assert (counts["total"], counts["reviewed"], counts["doubts"]) == (4, 2, 0)
+
+
+@pytest.mark.parametrize("order", [("Ann", "Bo"), ("Bo", "Ann")])
+def test_an_equal_label_stands_until_both_have_undone_it(http, log, order):
+    path = log({})["q1"]
+    saved = {name: save(http, name, path, "37")["change"] for name in ("Ann", "Bo")}
+    first, second = order
+    assert change(http, first, path, undo=saved[second])["outcome"] == "conflict"
+    for _ in range(2):
+        assert change(http, first, path, undo=saved[first])["label"] == "37"
+    assert change(http, second, path, undo=saved[second])["label"] is None
+
+
+def test_a_label_that_was_undone_or_is_ones_own_is_no_conflict(http, log):
+    path = log({})["q1"]
+    change(http, "Ann", path, undo=save(http, "Ann", path, "8")["change"])
+    assert save(http, "Bo", path, "9", insist="constraints")["outcome"] == "saved"
+    again = save(http, "Bo", path, "6")
+    assert (again["outcome"], again["label"]) == ("saved", "6")
+    change(http, "Bo", path, undo=again["change"])
+    entry = ok(http.get(path.removesuffix("/label")))
+    assert (entry["label"], entry["insisted"], entry["insisted_on"]) == ("9", True, "constraints")
+
+
+def test_a_client_can_neither_label_nor_claim_anothers_entries(http, log):
+    id = log({"q1": "1?"})["q1"].split("/")[-2]
+    client = {"Authorization": f"Bearer {issue(http, role='client')['secret']}"}
+    body = {"reviewer": "Eve", "changes": [{"id": id, "label": "1"}]}
+    [outcome] = ok(http.post("/api/v1/labels", json=body, headers=client))["items"]
+    assert outcome["outcome"] == "not_found"
+    for body in ({"reviewer": "Eve"}, {"reviewer": "Eve", "ids": [id]}):
+        assert ok(http.post("/api/v1/review/claims", json=body, headers=client))["items"] == []
+    claimed = ok(http.post("/api/v1/review/claims", json={"reviewer": "Ann", "ids": [id]}))
+    assert [(entry["id"], entry["label"]) for entry in claimed["items"]] == [(id, None)]
+
+
+def test_a_claim_by_ids_keeps_their_order_and_gives_back_the_rest(http, log):
+    ids = [path.split("/")[-2] for path in log({}).values()][::-1]
+
+    def claim(reviewer, wanted):
+        body = {"reviewer": reviewer, "ids": wanted, "limit": 3}
+        return [entry["id"] for entry in ok(http.post("/api/v1/review/claims", json=body))["items"]]
+
+    assert (claim("Di", ids), claim("Ed", ids)) == (ids[:3], ids[3:])
+    assert (claim("Di", []), claim("Ed", ids)) == ([], ids[:3])
