@@ -20,7 +20,7 @@ from model.verdict import Verdict
 
 InputKind = Literal["image", "strokes", "pixels"]
 Strokes = Sequence[Floats]
-PageState = Literal["waiting", "reading", "read", "blank", "unmatched", "failed"]
+PageState = Literal["waiting", "reading", "read", "blank", "unmatched", "failed", "expected"]
 UNREAD: tuple[PageState, ...] = ("waiting", "reading")
 DOUBTFUL: tuple[Verdict, ...] = ("unsure", "not_a_digit")
 POORLY_ALIGNED = "poorly_aligned"
@@ -277,8 +277,9 @@ class Label(NamedTuple):
     """What a person says that a field holds."""
 
     text: str
-    insisted: bool = False  # the paper has this, though it breaks a constraint or a sum
+    insisted: bool = False  # the paper has this, though it breaks a constraint
     at: datetime | None = None
+    waives_sums: bool = False  # it was insisted on in the face of a failing sum too
 
 
 class Cell(NamedTuple):
@@ -353,7 +354,7 @@ class Page(BaseModel):
     number: int | None = None
     """Its place in a file of several pages, from 1."""
     state: PageState = "waiting"
-    """`unmatched`: it is no page of the form, or has no table."""
+    """`unmatched`: it is no page of the form, or has no table. `expected`: its file has not come."""
     error: str | None = None
     """Why it, or some of it, could not be read."""
     part: int | None = None

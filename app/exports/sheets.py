@@ -167,7 +167,7 @@ def _loose_sheet(page: Page) -> Sheet:
 def _is_insisted_on(check: SumCheck, fields: Mapping[str, Field]) -> bool:
     """Only the latest label counts: a slip may have been made since."""
     labels = [fields[name].label for name in (*check.parts, check.total)]
-    dated = [(label.at, label.insisted) for label in labels if label and label.at]
+    dated = [(label.at, label.waives_sums) for label in labels if label and label.at]
     return bool(dated) and max(dated)[1]
 
 

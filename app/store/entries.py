@@ -129,7 +129,10 @@ class Entry(Record):
             value=self.value,
             printed=self.printed,
         )
-        label = None if self.label is None else Label(self.label, self.insisted, self.labelled_at)
+        label = None
+        if self.label is not None:
+            waives_sums = self.insisted and self.insisted_on is None
+            label = Label(self.label, self.insisted, self.labelled_at, waives_sums)
         return replace(
             place or schema.Field(self.region or "", constraints=self.constraints),
             corners=self.corners,

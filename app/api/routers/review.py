@@ -29,6 +29,7 @@ class QueueSearch(Paging, QueueFilters):
 class Claim(QueueFilters, extra="forbid"):
     reviewer: Name = Field(description="Any name, so long as no other reviewer has it.")
     limit: int = Field(20, ge=1, le=200)
+    no_batch: bool = Field(False, description="Only entries that are in no batch.")
     ids: list[Annotated[str, Field(pattern=ID_PATTERN)]] | None = Field(
         None,
         max_length=1000,
@@ -67,7 +68,12 @@ async def claim_entries(service: TheService, caller: TheCaller, body: Claim) -> 
     def claim() -> list[Entry]:
         if body.ids is None:
             ids = store.reviews.claim(
-                body.reviewer, body.batch, body.limit, scope, doubts_only=body.doubts
+                body.reviewer,
+                body.batch,
+                body.limit,
+                scope,
+                doubts_only=body.doubts,
+                no_batch=body.no_batch,
             )
         else:
             ids = store.reviews.claim_among(body.reviewer, body.ids, body.limit, scope)

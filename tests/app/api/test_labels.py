@@ -91,6 +91,8 @@ def test_reviewers_are_handed_different_fields_until_a_claim_lapses(http, log, b
 
     log({"q1": "1?", "q2": "1?", "total": "2?"})
     assert [claim(reviewer) for reviewer in ("Ann", "Bo", "Cy")] == [{"q1", "q2"}, {"total"}, set()]
+    loose = http.post("/api/v1/review/claims", json={"reviewer": "Cy", "no_batch": True})
+    assert not any(entry["batch"] for entry in ok(loose)["items"])
     monkeypatch.setattr(reviews, "CLAIM_SECONDS", -1)
     assert claim("Ann") == claim("Cy") == {"q1", "q2"}
 
@@ -170,3 +172,17 @@ def test_a_claim_by_ids_keeps_their_order_and_gives_back_the_rest(http, log):
 
     assert (claim("Di", ids), claim("Ed", ids)) == (ids[:3], ids[3:])
     assert (claim("Di", []), claim("Ed", ids)) == ([], ids[:3])
+
+
+def test_insisting_on_a_range_leaves_a_failing_sum_flagged(http, log, batch):
+    def doubts():
+        [sheet] = ok(http.get("/api/v1/sheets", params={"batch": batch, "format": "json"}))[
+            "sheets"
+        ]
+        return {name: each["doubt"] for name, each in sheet["fields"].items() if each["doubt"]}
+
+    path = log({})["q1"]
+    save(http, "Ann", path, "25", insist="constraints")
+    assert doubts() == {"total": "sum_fails"}
+    save(http, "Ann", path, "25", insist=True)
+    assert doubts() == {}

@@ -53,7 +53,7 @@ def fill(url, batch="Zürich"):
         store.datasets.add("mine", b"\0zip", Census(1, 1, ["Single digits: 1."]))
         lease = store.trainings.add_and_claim(Plan("quick", {"rate": 0.1}, {}), "worker", 600)
         store.trainings.record_pass(lease, PassDone(1, 9, 0.5, 0.2, None, 1.0, checkpoint=b"half"))
-        store.reviews.claim("Ann", batch, 1, doubts_only=False, thumbnails=False)
+        store.reviews.claim("Ann", batch, 1, EVERYONES, doubts_only=False)
         store.templates.add("form", None, template(), b"\0file")
         read, waiting = (
             Page(id=new_id(), owner="key", reference="a.pdf", number=n, digest="digest")
