@@ -103,7 +103,7 @@ def objection(id: str, label: str, page: Page, form: Form) -> str | None:
             names = (*each.parts, each.total)
             fails = field.name in names and each.holds is False
             if fails and not any(fields[name].needs_review for name in names):
-                return f"With {label!r}, {' + '.join(each.parts)} does not come to {each.total}."
+                return f"With {label!r}, {each.working} does not come to {each.total}."
     return None
 
 

@@ -48,8 +48,7 @@ class BatchSummary(BaseModel, use_attribute_docstrings=True):
         self.sums_holding += sum(each.holds is True for each in sheet.sums)
         self.sums_failing += len(failing)
         self.sums_unchecked += sum(each.holds is None for each in sheet.sums)
-        wrong_sums = (f"{' + '.join(each.parts)} is not {each.total}" for each in failing)
-        for problem in (*sheet.problems, *wrong_sums):
+        for problem in (*sheet.problems, *(each.failure for each in failing)):
             self.problems.append(SheetProblem(sheet=sheet.reference, problem=problem))
 
     def facts(self) -> Iterator[tuple[str, int | list[str]]]:

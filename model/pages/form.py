@@ -52,7 +52,11 @@ class Form(BaseModel, frozen=True):
             fields = {new[field]: region for field, region in template.regions.items()}
             parts.append(Part(fields={**fields}, template=template.name, digest=template.digest))
             sums += (
-                Sum(parts=tuple(new[part] for part in each.parts), total=new[each.total])
+                Sum(
+                    parts=tuple(map(new.__getitem__, each.parts)),
+                    total=new[each.total],
+                    mean=each.mean,
+                )
                 for each in template.sums
             )
             rosters |= {new[field]: roster for field, roster in template.rosters.items()}

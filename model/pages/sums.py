@@ -1,16 +1,17 @@
 """Sums among a sheet's fields: whether they hold, and which reading of each they make likeliest."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from heapq import nlargest
 from itertools import accumulate
-from operator import itemgetter
+from operator import itemgetter, not_
 
 import pydantic
 
-from model.limits import MAX_REGIONS
+from model.limits import MAX_CELLS
 from model.reading.rescoring import Candidate, Term, rescore
 from model.reading.value import is_dash, value_of
 from model.schema import POORLY_ALIGNED, Constraints, Field
@@ -18,15 +19,18 @@ from model.schema import POORLY_ALIGNED, Constraints, Field
 _Totals = dict[float, float]  # the chance of each value that some fields may add up to
 
 _PLACES = 6  # so that 0.1 + 0.2 is 0.3
+_MOST_NAMED = 6  # parts, in a message
 _MOST_TOTALS = 100
 _ROUNDS = 3  # of belief propagation; each carries evidence across one more sum
 
 
-class Sum(pydantic.BaseModel, frozen=True, extra="forbid"):
+class Sum(pydantic.BaseModel, frozen=True, extra="forbid", use_attribute_docstrings=True):
     """The fields `parts` add up to the field `total`."""
 
-    parts: tuple[str, ...] = pydantic.Field(min_length=1, max_length=MAX_REGIONS)
+    parts: tuple[str, ...] = pydantic.Field(min_length=1, max_length=MAX_CELLS)
     total: str
+    mean: bool = pydantic.Field(False, exclude_if=not_)
+    """The total is the mean of the parts that hold a number, rounded or cut off."""
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -38,23 +42,74 @@ class SumCheck:
     parts: tuple[str, ...]
     total: str
     holds: bool | None  # None where some field is no number, or all are empty
+    mean: bool = False
+    computed: float | None = None  # what the parts come to
+    written: float | None = None  # the total's value
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return *self.parts, self.total
+
+    @property
+    def working(self) -> str:
+        """The parts in words: `q1 + q2`, or `the mean of q1, q2`."""
+        parts = self.parts
+        if len(parts) > _MOST_NAMED:
+            parts = (*parts[:2], "…", parts[-1])
+        return f"the mean of {', '.join(parts)}" if self.mean else " + ".join(parts)
+
+    @property
+    def failure(self) -> str:
+        return f"{self.working} is {self.computed:.15g}, but {self.total} is {self.written:.15g}"
 
 
 def check_sums(sums: Sequence[Sum], fields: Iterable[Field]) -> tuple[SumCheck, ...]:
     """Whether each sum holds, by labels or else readings. A field that is not given is unknown."""
     by_name = {field.name: field for field in fields}
+    return tuple(_check(each, by_name) for each in sums)
 
-    def holds(each: Sum) -> bool | None:
-        texts = {name: summed_text(by_name[name]) for name in each.names if name in by_name}
-        values = [
-            _addend(each, name, text, by_name[name].constraints) for name, text in texts.items()
-        ]
-        known = [value for value in values if value is not None]
-        if len(known) < len(each.names) or not any(texts.values()):
-            return None
-        return round(math.fsum(known), _PLACES) == 0
 
-    return tuple(SumCheck(each.parts, each.total, holds(each)) for each in sums)
+def _check(each: Sum, by_name: Mapping[str, Field]) -> SumCheck:
+    unchecked = SumCheck(each.parts, each.total, None, each.mean)
+    fields = [by_name[name] for name in each.names if name in by_name]
+    texts = list(map(summed_text, fields))
+    values = [addend(text, field.constraints) for text, field in zip(texts, fields, strict=True)]
+    known = [value for value in values if value is not None]
+    if len(known) < len(each.names) or not any(texts):
+        return unchecked
+    *parts, written = known
+    computed = round(math.fsum(parts), _PLACES)
+    if not each.mean:
+        holds = computed == round(written, _PLACES)
+        return replace(unchecked, holds=holds, computed=computed, written=written)
+    if not (count := sum(map(counts_in_mean, fields[:-1]))) or not counts_in_mean(fields[-1]):
+        return unchecked
+    places = decimals_in(texts[-1] or "")
+    least, most = rounding_errors(written)
+    holds = least <= round((computed / count - written) * 10**places, _PLACES) <= most
+    computed = round(computed / count, places + 1)
+    return replace(unchecked, holds=holds, computed=computed, written=written)
+
+
+def rounding_errors(written: float) -> tuple[float, float]:
+    """By how many of its last place a true mean may exceed one that was rounded or cut off."""
+    return (-0.999, 0.5) if written < 0 else (-0.5, 0.999)
+
+
+def counts_in_mean(field: Field) -> bool:
+    """An empty field is left out of a mean, and so is a dash, unless `dash=0`."""
+    return bool(field.text) and (not is_dash(field.text) or field.constraints.dash == "0")
+
+
+def addend(text: str | None, constraints: Constraints) -> float | None:
+    """The text's value in a sum, where a dash or nothing is zero."""
+    if text is None:
+        return None
+    return value_of(text, constraints) if text.strip("-") else 0
+
+
+def decimals_in(text: str) -> int:
+    return len(after[1]) if (after := re.search(r"[.,]([0-9]+)\D*$", text)) else 0
 
 
 def summed_text(field: Field) -> str | None:
@@ -82,7 +137,8 @@ def rescore_by_sums(
     def belief(name: str, without: Sum | None = None) -> list[Candidate]:
         return rescore(candidates[name], (t for each, t in terms[name].items() if each != without))
 
-    for each in [each for each in sums if candidates.keys() >= set(each.names)] * _ROUNDS:
+    usable = [each for each in sums if candidates.keys() >= set(each.names) and not each.mean]
+    for each in usable * _ROUNDS:
         addends = {
             name: {
                 text: _addend(each, name, text, constraints[name]) for text, _ in candidates[name]
@@ -100,9 +156,7 @@ def rescore_by_sums(
 
 def _addend(each: Sum, name: str, text: str | None, constraints: Constraints) -> float | None:
     """The text's value, negated for the total so that a sum comes to zero. A dash is zero."""
-    if text is None:
-        return None
-    value = value_of(text, constraints) if text.strip("-") else 0
+    value = addend(text, constraints)
     return -value if value and name == each.total else value
 
 

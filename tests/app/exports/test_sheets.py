@@ -155,7 +155,8 @@ def test_a_workbook_has_numbers_ids_as_text_doubts_in_colour_and_a_summary(store
     }
     facts = dict(book["Summary"].values)
     assert (facts["Sums that fail"], facts["Fields left to review"]) == (1, 2)
-    assert (facts["pupil on no sheet"], facts["=1+1"]) == ("0413, 0414", "q1 + q2 is not total")
+    assert facts["pupil on no sheet"] == "0413, 0414"
+    assert facts["=1+1"] == "q1 + q2 is 10.5, but total is 10"
 
 
 @pytest.mark.parametrize("text", ["{=1+1}", "<r>a & b</r>", "http://a.example", "_x000D_"])

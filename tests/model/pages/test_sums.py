@@ -55,6 +55,30 @@ def test_whether_a_sum_holds(texts, holds):
     assert check.holds is holds
 
 
+@pytest.mark.parametrize(
+    ("texts", "holds"),
+    [
+        (("32.9", "19.8", "26.4"), True),
+        (("32.9", "19.8", "26.3"), True),
+        (("32.9", "19.8", "26"), True),
+        (("32.9", "19.9", "26.3"), False),
+        (("32.9", "19.7", "26.4"), False),
+        (("-3", "-4.4", "-3"), True),
+        (("", "8", "8"), True),
+        (("-", "8", "4"), False),
+        (("2", "8", "-"), None),
+    ],
+)
+def test_a_mean_is_rounded_or_cut_off_and_leaves_out_what_is_empty(texts, holds):
+    mean = Sum(parts=["a", "b"], total="total", mean=True)
+    fields = [Field(name, label=Label(text)) for name, text in zip(mean.names, texts, strict=True)]
+    assert check_sums([mean], fields)[0].holds is holds
+
+
+def test_a_sum_that_is_no_mean_is_stored_as_it_always_was():
+    assert A_B.model_dump() == {"parts": ("a", "b"), "total": "total"}
+
+
 def test_the_chances_are_those_of_trying_every_combination():
     chances = {
         "a": {"1": 0.6, "7": 0.4},
