@@ -18,6 +18,7 @@ from model.digests import digest_of
 from model.errors import BadInput
 from model.pages.files import printable_name
 from model.pages.sums import Sum
+from model.pages.templates.printing import Printing
 from model.pages.templates.template import Template
 from model.schema import Region
 
@@ -34,6 +35,9 @@ class Summary(Record):
     sums: tuple[Sum, ...]
     rosters: dict[str, RosterSummary]
     """By region. A roster's ids, without any prefix, are its region's `choices`."""
+    pages_per_sheet: int = 1
+    printing: Printing | None = None
+    """Of a form that inkdigit laid out, whose `regions` are those of all its pages."""
 
 
 class TemplateVersion(Summary):

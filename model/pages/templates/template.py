@@ -1,4 +1,4 @@
-"""A template: one picture of a sheet, its fields, and what is known about them. It is one file."""
+"""A template: a picture of a sheet, its fields, and what is known about them. It is one file."""
 
 import io
 import zipfile
@@ -16,24 +16,27 @@ from model.files.images import Picture, decode
 from model.files.png import encode_png
 from model.files.roster import Roster
 from model.imaging import resize
-from model.limits import MAX_BYTES, MAX_CHOICE_LENGTH, MAX_CHOICES, MAX_REGIONS
+from model.limits import MAX_BYTES, MAX_CHOICE_LENGTH, MAX_CHOICES, MAX_PAGES_PER_SHEET, MAX_REGIONS
 from model.pages.sums import Sum
 from model.pages.templates.blanking import blank_fields
+from model.pages.templates.printing import Printing
 from model.pages.templates.sheet_print import LARGEST_SIDE, SheetPrint
 from model.reading.regions import check_regions
 from model.schema import Region
 
-_DESCRIPTION, _PICTURE = "template.json", "sheet.png"
+_DESCRIPTION = "template.json"
 _NARROWEST = 8  # a sheet may be so many times as long as it is wide
 
 
 class _Description(BaseModel):
-    format_version: Literal[1] = 1
+    format_version: Literal[1, 2] = 1  # 2 where a reader of 1 would lose something
     longer_side: Annotated[int, Field(ge=1, le=10**6)]  # in the pixels of the regions' boxes
     regions: dict[Annotated[str, Field(min_length=1, max_length=255)], Region]
     sums: tuple[Sum, ...] = ()
     rosters: dict[str, Roster] = {}
     blanked: bool = False  # the picture's fields hold no handwriting
+    pages_per_sheet: Annotated[int, Field(ge=1, le=MAX_PAGES_PER_SHEET)] | None = None
+    printing: Printing | None = None
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,11 @@ class Template:
     rosters: Mapping[str, Roster] = field(default_factory=dict)  # by region
     name: str = ""
     digest: str = ""  # of the file that it was loaded from
+    pages_per_sheet: int = 1  # in all, with those that have nothing to read
+    # Only a form that inkdigit printed has these. Its regions are those of all its pages.
+    printing: Printing | None = None
+    further_pictures: tuple[Picture, ...] = ()
+    page_number: int = 1  # of `picture`
 
     @classmethod
     def of(
@@ -72,6 +80,43 @@ class Template:
                 "Use a sharp picture of the whole sheet, with its headings."
             )
         return template
+
+    @classmethod
+    def of_printed(
+        cls,
+        pictures: Sequence[Picture],
+        regions: Mapping[str, Region],
+        sums: Sequence[Sum],
+        printing: Printing,
+    ) -> Self:
+        """The template of a form that inkdigit laid out, from a blank picture of each page."""
+        if sorted(name for names in printing.pages for name in names) != sorted(regions):
+            raise _bad("Each region has to be on one of the template's pages.")
+        _check_sums(sums, regions)
+        first, *further = (
+            cls.of(picture, {name: regions[name] for name in names}, blanked=True).picture
+            for picture, names in zip(pictures, printing.pages, strict=True)
+        )
+        return cls(
+            first, dict(regions), tuple(sums), printing=printing, further_pictures=tuple(further)
+        )
+
+    @cached_property
+    def pages(self) -> list[Self]:
+        """A template of one picture for each page. All have the whole form's sums and rosters."""
+        if not (self.printing and self.further_pictures):
+            return [self]
+        pages = zip((self.picture, *self.further_pictures), self.printing.pages, strict=True)
+        return [
+            replace(
+                self,
+                picture=picture,
+                regions={name: self.regions[name] for name in names},
+                further_pictures=(),
+                page_number=number,
+            )
+            for number, (picture, names) in enumerate(pages, start=1)
+        ]
 
     @property
     def size(self) -> tuple[int, int]:
@@ -102,32 +147,48 @@ class Template:
     def to_bytes(self) -> bytes:
         """The template as a zip. The same template always gives the same bytes."""
         description = _Description(
+            format_version=2 if self.printing else 1,
             longer_side=max(self.size),
             regions=dict(self.regions),
             sums=self.sums,
             rosters=dict(self.rosters),
             blanked=True,
+            pages_per_sheet=self.pages_per_sheet if self.pages_per_sheet > 1 else None,
+            printing=self.printing,
         )
         text = description.model_dump_json(indent=1, exclude_none=True)
         file = io.BytesIO()
         with zipfile.ZipFile(file, "w") as archive:
             archive.writestr(zipfile.ZipInfo(_DESCRIPTION), text, zipfile.ZIP_DEFLATED)
-            archive.writestr(zipfile.ZipInfo(_PICTURE), encode_png(self.picture.grey))
+            for page in self.pages:
+                member = zipfile.ZipInfo(_picture_name(page.page_number))
+                archive.writestr(member, encode_png(page.picture.grey))
         return file.getvalue()
 
     @classmethod
     def from_bytes(cls, data: bytes, name: str = "") -> Self:
         try:
             archive = zipfile.ZipFile(io.BytesIO(data))
-            text, png = (_member(archive, member) for member in (_DESCRIPTION, _PICTURE))
+            described = _described(_member(archive, _DESCRIPTION))
+            count = len(printing.pages) if (printing := described.printing) else 1
+            pngs = [_member(archive, _picture_name(number + 1)) for number in range(count)]
         except (*ZIP_ERRORS, KeyError) as error:
             raise _bad("This is no template file, or a damaged one. Export it again.") from error
-        described, grey = _described(text), decode(png, LARGEST_SIDE).grey
-        picture = Picture(grey, described.longer_side / max(grey.shape))
-        template = cls.of(picture, described.regions, described.sums, blanked=described.blanked)
+        greys = (decode(png, LARGEST_SIDE).grey for png in pngs)
+        pictures = [Picture(grey, described.longer_side / max(grey.shape)) for grey in greys]
+        regions, sums = described.regions, described.sums
+        if printing:
+            template = cls.of_printed(pictures, regions, sums, printing)
+        else:
+            template = cls.of(pictures[0], regions, sums, blanked=described.blanked)
         for region, roster in described.rosters.items():
             template = template.with_roster(region, roster)
-        return replace(template, name=name, digest=digest_of(data))
+        pages = described.pages_per_sheet or 1
+        return replace(template, name=name, digest=digest_of(data), pages_per_sheet=pages)
+
+
+def _picture_name(page_number: int) -> str:
+    return "sheet.png" if page_number == 1 else f"sheet{page_number}.png"
 
 
 def _member(archive: zipfile.ZipFile, name: str) -> bytes:

@@ -94,7 +94,7 @@ def test_a_sheet_without_print_is_refused():
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        ({"format_version": 2}, "later release"),
+        ({"format_version": 99}, "later release"),
         ({"regions": {"a": {"box": [0, 0, 5]}}}, r"regions\.a\.box"),
         ({"rosters": {"a": {"columns": ["x"], "id_column": "y", "rows": []}}}, "id_column"),
     ],
