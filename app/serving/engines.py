@@ -159,14 +159,16 @@ class ReaderEngine:
         return reply
 
 
+_BUILT_IN = "ink", "marks"  # these networks go with the code, and are not served
+
 Engine: TypeAlias = DigitEngine | ReaderEngine
 AnyEngine = TypeVar("AnyEngine", DigitEngine, ReaderEngine)
 
 
 def make_engine(version: ModelId, weights: Weights) -> Engine:
-    if weights.card.task == "ink":
+    if weights.card.task in _BUILT_IN:
         raise BadInput(
-            f"{version} finds ink for the intake, which uses the file shipped with inkdigit. "
+            f"{version} finds {weights.card.task}, for which inkdigit uses its own file. "
             "Name a digit model or a reader.",
             code="wrong_task",
         )
@@ -175,7 +177,7 @@ def make_engine(version: ModelId, weights: Weights) -> Engine:
 
 def try_weights(weights: Weights) -> None:
     """Raises `BadWeights` unless they give answers. Well-formed weights can still overflow."""
-    if weights.card.task != "ink":
+    if weights.card.task not in _BUILT_IN:
         make_engine(ModelId(name="trial", version=1, digest=""), weights).try_out()
 
 

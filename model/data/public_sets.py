@@ -23,12 +23,16 @@ REAL_CREDITS = {
     "real/copiste-words.zip": "words from Copiste d'un jour (BAnQ)",
     "real/poilus-numbers.zip": "numbers from Testaments de Poilus (CREMMA)",
 }
+MARKS = "real/odk-marks.zip"
+MARKS_CREDIT = "check boxes and bubbles of ODK Scan (University of Washington)"
 MNIST_WRITERS = "mnist-writers.txt.gz"
 MNIST_WRITERS_CREDIT = "the writers of MNIST's digits (Yadav and Bottou, QMNIST)"
 
 
-def missing(folder: Path | None, *, with_real: bool = False) -> str | None:
-    needed = [*CREDITS, *(REAL_CREDITS if with_real else ())]
+def missing(
+    folder: Path | None, *, with_real: bool = False, with_marks: bool = False
+) -> str | None:
+    needed = [*CREDITS, *(REAL_CREDITS if with_real else ()), *([MARKS] if with_marks else ())]
     absent = [name for name in needed if folder is None or not (folder / name).is_file()]
     if not absent:
         return None

@@ -1,5 +1,7 @@
 """What a network is, apart from its weights. Hashable, so that JAX can compile for one."""
 
+import math
+from enum import IntEnum
 from itertools import pairwise
 from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 
@@ -8,7 +10,10 @@ from pydantic import BaseModel, Field
 from model.nets.reader_architecture import CHANNELS, Maps, ReaderNet
 
 Shapes = dict[str, tuple[int, ...]]
-Task = Literal["digit", "ink", "reader"]
+Task = Literal["digit", "ink", "marks", "reader"]
+
+MARK_SIDE = 32  # of the view of a check box or a bubble, in pixels
+MARK_STRIDES = 2, 2, 1, 2  # of the convolutions over that view
 
 # The paper's Table I: the S2 maps that each C3 map reads.
 C3_TABLE = (
@@ -110,9 +115,44 @@ class InkNet(BaseModel, frozen=True, extra="forbid"):
                 f"narrow{level - 1}": (1, 1, maps, finer),
                 f"up{level - 1}": (3, 3, finer, finer),
             }
-        biases: Shapes = {f"{name}.bias": shape[-1:] for name, shape in kernels.items()}
-        return {f"{name}.weights": shape for name, shape in kernels.items()} | biases
+        return _with_biases(kernels)
+
+
+class Mark(IntEnum):
+    """What a check box or a bubble may hold."""
+
+    EMPTY = 0
+    TICK = 1
+    CROSS = 2
+    OTHER = 3  # shading, a ring or a stroke
+    DOUBTFUL = 4  # an erased or cancelled mark, or writing
+
+
+class MarkNet(BaseModel, frozen=True, extra="forbid"):
+    """A small convolutional network for one box, and a layer that compares it with the others."""
+
+    task: ClassVar[Task] = "marks"
+    kind: Literal["marks"] = "marks"
+    maps: tuple[Maps, Maps, Maps, Maps] = (16, 32, 32, 48)
+    width: Maps = 96  # of a box's embedding
+
+    def shapes(self) -> Shapes:
+        kernels: Shapes = {"conv1": (4, 4, 3, self.maps[0])}
+        for number, maps in enumerate(pairwise(self.maps), start=2):
+            kernels[f"conv{number}"] = (3, 3, *maps)
+        kernels |= {
+            "embed": ((MARK_SIDE // math.prod(MARK_STRIDES)) ** 2 * self.maps[-1], self.width),
+            "alone": (self.width, len(Mark)),
+            "compare": (4 * self.width + 3, self.width),
+            "output": (self.width, len(Mark)),
+        }
+        return _with_biases(kernels)
+
+
+def _with_biases(kernels: Shapes) -> Shapes:
+    biases: Shapes = {f"{name}.bias": shape[-1:] for name, shape in kernels.items()}
+    return {f"{name}.weights": shape for name, shape in kernels.items()} | biases
 
 
 DigitNet = LeNet5 | NNet
-Architecture = Annotated[LeNet5 | NNet | InkNet | ReaderNet, Field(discriminator="kind")]
+Architecture = Annotated[LeNet5 | NNet | InkNet | MarkNet | ReaderNet, Field(discriminator="kind")]

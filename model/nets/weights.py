@@ -16,7 +16,7 @@ from model.verdict import Calibration, VerdictModel
 
 FORMAT_VERSION = 1
 _CARD_KEY = "inkdigit"
-_FRAMINGS = {"digit": "mnist", "reader": "strip", "ink": "paper-features"}
+_FRAMINGS = {"digit": "mnist", "reader": "strip", "ink": "paper-features", "marks": "box"}
 
 
 class Change(BaseModel):

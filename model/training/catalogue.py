@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from model.errors import BadInput, finding
-from model.nets.architecture import InkNet, NNet
+from model.nets.architecture import InkNet, MarkNet, NNet
 from model.training.reader_recipes import READER_RECIPES
 from model.training.recipe import Recipe
 
@@ -193,6 +193,22 @@ _RECIPES = (
         optimiser="muon",
         rate=6e-3,
         weight_decay=0.02,
+    ),
+    Recipe(
+        name="marks",
+        summary="The network that reads check boxes and bubbles. It ships with the code.",
+        data="Generated pages of marks, and the real marks of ODK Scan",
+        duration="6 minutes",
+        source="marks",
+        model="marks",
+        architecture=MarkNet(),
+        passes=10,
+        pass_size=512,
+        batch_size=8,
+        validation_share=0.2,
+        optimiser="muon",
+        rate=8e-3,
+        weight_decay=0.05,
     ),
     *READER_RECIPES,
 )

@@ -12,7 +12,7 @@ MAX_PARAMETERS = 5_000_000
 MAX_PICTURES_PER_BATCH = 64
 
 Source = Literal[
-    "sample", "mnist", "handwriting", "dataset", "corrections", "paper", "strings", "real"
+    "sample", "mnist", "handwriting", "dataset", "corrections", "paper", "strings", "real", "marks"
 ]
 
 

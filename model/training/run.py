@@ -18,6 +18,7 @@ from model.training.sources import Sources, missing
 from model.training.task import Task
 from model.training.tasks import digit_models, fine_tuning, reader_data
 from model.training.tasks.ink import FindInk
+from model.training.tasks.marks import ReadMarks
 
 
 def train(recipe: Recipe, sources: Sources, resume: bytes | None = None) -> Iterator[Event]:
@@ -53,6 +54,9 @@ def _prepare(recipe: Recipe, sources: Sources) -> Work[Task]:
             return (yield from digit_models.prepare(recipe, sources))
         case "reader":
             return (yield from reader_data.prepare(recipe, sources))
+        case "marks":
+            assert sources.train_dir is not None
+            return ReadMarks(recipe, sources.train_dir)
         case "ink" if isinstance(net, InkNet) and net.finds_lines:
             return (yield from reader_data.prepare_line_finder(recipe, sources))
         case "ink":

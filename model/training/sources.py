@@ -25,8 +25,12 @@ class Sources:
 
 def missing(recipe: Recipe, sources: Sources) -> str | None:
     """Why the recipe cannot run, and how to mend that; None if it can."""
-    if recipe.source in ("handwriting", "paper", "strings", "real") and (
-        advice := public_sets.missing(sources.train_dir, with_real=recipe.source == "real")
+    if recipe.source in ("handwriting", "paper", "strings", "real", "marks") and (
+        advice := public_sets.missing(
+            sources.train_dir,
+            with_real=recipe.source == "real",
+            with_marks=recipe.source == "marks",
+        )
     ):
         return advice
     if recipe.needs_mnist and not sources.mnist_mirrors and not mnist.is_present(sources.mnist_dir):
