@@ -24,6 +24,7 @@ PageState = Literal["waiting", "reading", "read", "blank", "unmatched", "failed"
 UNREAD: tuple[PageState, ...] = ("waiting", "reading")
 DOUBTFUL: tuple[Verdict, ...] = ("unsure", "not_a_digit")
 POORLY_ALIGNED = "poorly_aligned"
+COLUMN_OF_TEXT = "column_of_text"  # no number, in a column that has none: nobody need look
 
 Method = Literal["combined", "sdnn", "segmentation"]
 DEFAULT_METHOD: Method = "sdnn"
@@ -243,6 +244,7 @@ class Line:
     confidence: float
     alternatives: tuple[Alternative, ...]  # the runners-up, the likeliest first
     characters: tuple[Character, ...]
+    digits_confidence: float | None = None  # that the digits are right, wherever any point belongs
 
 
 @pydantic.with_config(arbitrary_types_allowed=True)
@@ -320,7 +322,22 @@ class Field:
 
     @property
     def needs_review(self) -> bool:
-        return self.label is None and self.reading.verdict in DOUBTFUL
+        return self.label is None and is_doubt(self.reading.verdict, self.reading.reason)
+
+
+def is_doubt(verdict: str, reason: str | None) -> bool:
+    return verdict in DOUBTFUL and reason != COLUMN_OF_TEXT
+
+
+class Total(NamedTuple):
+    """A row that was found to be the sum or mean of other rows, or a column of other columns."""
+
+    table: int  # from 0, like the rows and columns below
+    is_row: bool
+    line: int
+    parts: tuple[int, ...]
+    mean: bool
+    places: tuple[int, ...]  # the columns of a row, or rows of a column, in which it applies
 
 
 @dataclass(frozen=True)
@@ -368,6 +385,8 @@ class Page(BaseModel):
     failure: SkipValidation[BadInput | None] = _internal(None)  # for a caller who has to raise it
     digest: str = _internal("")  # of its file
     form: str = _internal("")  # the digest of what is known about its fields
+    totals: tuple[Total, ...] = _internal(())  # that were found in its tables
+    min_confidence: float | None = _internal(None)  # that its fields were judged by
     owner: str | None = _internal(None)  # the key that sent it
 
     def replace(self, **changes: Any) -> Self:

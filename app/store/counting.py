@@ -13,9 +13,11 @@ import sqlalchemy as sa
 
 from app.store.database import Database
 from app.store.tables import COUNTERS, batches, pages, predictions, version_tallies
-from model.schema import DOUBTFUL
+from model.schema import is_doubt
 
-COUNTED = predictions.c["id", "created_at", "version_id", "batch", "verdict", "text", "label"]
+COUNTED = predictions.c[
+    "id", "created_at", "version_id", "batch", "verdict", "reason", "text", "label"
+]
 SHARDS = 16  # each process counts in a row of its own, mostly, and so waits for no other's commit
 
 Row = Mapping[Any, Any]
@@ -81,6 +83,6 @@ def _counters_of(row: Row) -> list[str]:
     accepted = row["verdict"] == "accepted"
     counters = ["total", "accepted"] if accepted else ["total"]
     if row.get("label") is None:
-        return [*counters, "doubts"] if row["verdict"] in DOUBTFUL else counters
+        return [*counters, "doubts"] if is_doubt(row["verdict"], row["reason"]) else counters
     review = ["reviewed"] if row["label"] == row["text"] else ["reviewed", "wrong"]
     return counters + review + [f"accepted_{name}" for name in review if accepted]

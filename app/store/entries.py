@@ -12,7 +12,7 @@ from app.store.record import Record
 from model import schema
 from model.arrays import Corners, Pixels
 from model.detection.original import Original
-from model.schema import DOUBTFUL, UNCONSTRAINED, Constraints, InputKind, Label, Line, Reading
+from model.schema import UNCONSTRAINED, Constraints, InputKind, Label, Line, Reading, is_doubt
 from model.verdict import Verdict
 
 Route = Literal["predict", "read"]
@@ -25,9 +25,9 @@ Text = Annotated[str, Field(max_length=1024, pattern=r"^[^\x00-\x09\x0b-\x1f\x7f
 Time = Annotated[datetime, AfterValidator(lambda at: at if at.tzinfo else at.replace(tzinfo=UTC))]
 
 
-def review_rank(verdict: str, confidence: float | None) -> float:
+def review_rank(verdict: str, reason: str | None, confidence: float | None) -> float:
     """Doubts by confidence, then blanks, then accepted answers by confidence."""
-    return (confidence or 0.0) + (0.0 if verdict in DOUBTFUL else FIRST_SURE_RANK)
+    return (confidence or 0.0) + (0.0 if is_doubt(verdict, reason) else FIRST_SURE_RANK)
 
 
 @dataclass
@@ -56,7 +56,7 @@ class NewEntry:
     def row(self) -> dict[str, Any]:
         """For the table `predictions`, which says only whether there is ink."""
         row = vars(self).copy()
-        row["review_rank"] = review_rank(self.verdict, self.confidence)
+        row["review_rank"] = review_rank(self.verdict, self.reason, self.confidence)
         row["has_ink"] = row.pop("ink") is not None
         if self.frame is None:
             return row | {"frame_width": None}

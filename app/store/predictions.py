@@ -229,7 +229,7 @@ def write_label(
     change = labelling._asdict() | {"revision": old["revision"] + 1}
     review: dict[str, Any] = {"labelled_at": at, "review_rank": None}
     if labelling.label is None:
-        rank = review_rank(old["verdict"], old["confidence"])
+        rank = review_rank(old["verdict"], old["reason"], old["confidence"])
         review = {"labelled_at": None, "review_rank": rank}
     relabel = predictions.update().where(log.id == old["id"])
     connection.execute(relabel, change | review | {"position": None})

@@ -6,6 +6,7 @@ stored in cards, so a piece whose meaning changes needs a new name.
 
 import math
 import re
+from collections import defaultdict
 from statistics import fmean
 from typing import NamedTuple
 
@@ -18,7 +19,7 @@ from model.reading.candidates import Choice, marks_of, share_with
 from model.reading.characters import Located
 from model.reading.grammars import grammar_for
 from model.reading.strips import Strip
-from model.reading.value import is_dash, is_date, is_time, values_of, without_guards
+from model.reading.value import is_dash, is_date, is_time, values_of, without_guards, without_points
 from model.schema import UNCONSTRAINED, Constraints
 from model.verdict import Logistic, VerdictModel
 
@@ -124,6 +125,20 @@ def of_number(
         lone_digit=len(text) == 1,
         unconstrained=grammar_for(constraints) is None,
     )._asdict()
+
+
+def of_digits(line: LineReading, risks: Evidence) -> Evidence:
+    """The risks of a line, as `of_number` gave them, if its point were no matter."""
+    shares: defaultdict[str, float] = defaultdict(float)
+    for symbols, share in line.choice.candidates:
+        shares[without_points(symbols)] += share
+    own = shares.pop(without_points(line.choice.symbols), 0)
+    return risks | {
+        "odds_against": -_log_odds(own),
+        "runner_up": max(shares.values(), default=0),
+        "more_marks": 0,
+        "unread_point": 0,
+    }
 
 
 def of_no_number(detection: Detection, lines: list[LineReading], ink_outside: bool) -> Evidence:

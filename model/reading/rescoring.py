@@ -21,16 +21,17 @@ class Candidate(NamedTuple):
 class Term(NamedTuple):
     fit: Callable[[str], float]  # the probability that the rule holds, if this text was written
     unlisted: float = 0  # the probability of the texts that keep the rule and are no candidate
+    broken: float = BROKEN_RULE  # the weight that a text keeps if it does not fit at all
 
 
 def rescore(candidates: Sequence[Candidate], terms: Iterable[Term]) -> list[Candidate]:
     """The candidates in their given order, with their probabilities given all the terms."""
-    for term in terms:
-        fitting = [probability * term.fit(text) for text, probability in candidates]
-        total = BROKEN_RULE + (1 - BROKEN_RULE) * (sum(fitting) + term.unlisted)
+    for fit, unlisted, broken in terms:
+        fitting = [probability * fit(text) for text, probability in candidates]
+        total = broken + (1 - broken) * (sum(fitting) + unlisted)
         candidates = [
-            Candidate(text, min((BROKEN_RULE * probability + (1 - BROKEN_RULE) * fit) / total, 1))
-            for (text, probability), fit in zip(candidates, fitting, strict=True)
+            Candidate(text, min((broken * probability + (1 - broken) * share) / total, 1))
+            for (text, probability), share in zip(candidates, fitting, strict=True)
         ]
     return list(candidates)
 

@@ -81,6 +81,10 @@ def without_guards(text: str, constraints: Constraints) -> str:
     return "-" * is_minus + parts["core"]
 
 
+def without_points(text: str) -> str:
+    return text.replace(".", "").replace(",", "")
+
+
 def is_date(text: str) -> bool:
     """Whether the text is a day and month in either order, with any year, or a month and year."""
     return bool(_written_years(text))

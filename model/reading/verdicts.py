@@ -5,6 +5,7 @@ what must never pass: a broken constraint, a blot, and writing that was seen and
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
 from typing import NamedTuple
@@ -34,6 +35,7 @@ class Draft(NamedTuple):
     is_fraction: bool = False
     may_be_blank: bool = False
     takes_dash: bool = False
+    digit_evidence: Sequence[Evidence] = ()  # for each line, with its point left aside
 
 
 def draft_of(detection: Detection, found: list[LineReading], constraints: Constraints) -> Draft:
@@ -71,7 +73,9 @@ def draft_of(detection: Detection, found: list[LineReading], constraints: Constr
     reading = replace(reading, lines=tuple(map(_line, numbers)))
     doubt = next(filter(None, doubts), None)
     rows = [evidence.of_number(line, len(numbers), others, constraints) for line in numbers]
-    return Draft(reading.doubted(doubt) if doubt else reading, rows, _weakness(rows), is_fraction)
+    reading = reading.doubted(doubt) if doubt else reading
+    digit_rows = list(map(evidence.of_digits, numbers, rows))
+    return Draft(reading, rows, _weakness(rows), is_fraction, digit_evidence=digit_rows)
 
 
 def judge(draft: Draft, model: VerdictModel, min_confidence: float) -> Reading:
@@ -85,10 +89,12 @@ def judge(draft: Draft, model: VerdictModel, min_confidence: float) -> Reading:
             return replace(
                 reading, text="-", verdict="accepted", reason=None, confidence=confidence
             )
-        return reading
+        is_dash = reading.reason == "dash" and draft.may_be_blank
+        return replace(reading, confidence=confidence) if is_dash else reading
 
     confidences = map(model.number.probability, draft.evidence)
-    lines = tuple(map(_with_confidence, reading.lines, confidences))
+    of_digits = map(model.number.probability, draft.digit_evidence or draft.evidence)
+    lines = tuple(map(_with_confidence, reading.lines, confidences, of_digits))
     lines = (_fraction(*lines),) if draft.is_fraction else lines
     confidence = math.prod(line.confidence for line in lines)
     text = "\n".join(line.text for line in lines)
@@ -169,12 +175,13 @@ def _line(found: LineReading) -> Line:
     )
 
 
-def _with_confidence(line: Line, confidence: float) -> Line:
+def _with_confidence(line: Line, confidence: float, of_digits: float) -> Line:
     """The alternatives shrink, so that they keep their rank and the whole stays within 1."""
     before = min(max(line.confidence, 1e-9), 1 - 1e-9)
     scale = min(confidence / before, (1 - confidence) / (1 - before))
     others = tuple(replace(each, confidence=scale * each.confidence) for each in line.alternatives)
-    return replace(line, confidence=confidence, alternatives=others)
+    of_digits = max(of_digits, confidence)
+    return replace(line, confidence=confidence, alternatives=others, digits_confidence=of_digits)
 
 
 def _fraction(above: Line, below: Line) -> Line:
