@@ -55,6 +55,18 @@ class UploadRequest(UploadOptions, InkBody):
 
     max_files = MAX_BATCH_ITEMS
     unlisted = ("log", "frame")
+    expected: list[Name] = Field([], max_length=MAX_BATCH_ITEMS, exclude=True)
+    """In place of any file: the names of files that will follow, to the same `batch`.
+
+    Each has a page in the state `expected` until it arrives, so that a download shows its lack.
+    """
+
+    def submissions(self) -> list[Submission]:
+        if not self.expected:
+            return super().submissions()
+        if self.files or self.inks() or not self.batch:
+            raise BadInput("Send `expected` with a `batch` and no file, before the files.")
+        return []
 
 
 class BatchItem(DigitHandwriting):

@@ -56,11 +56,52 @@ class Ink(BaseModel, extra="forbid", frozen=True, use_attribute_docstrings=True)
         ]
 
 
-class FileBody(Body, json_schema_extra=_drop_defaults):
-    """A subclass adds a route's options. Fields that are no options have `exclude=True`."""
+class OptionsBody(Body, json_schema_extra=_drop_defaults):
+    """A subclass adds a route's options, which come in the query, as JSON or both."""
+
+    unlisted: ClassVar[tuple[str, ...]] = ()  # inherited options that this route refuses
+
+    @classmethod
+    async def as_json(cls, request: Request) -> Json:
+        body = await request.body()
+        given = parse_json(body, request) if body else {}
+        return dict(cls._from_text(request.query_params.multi_items())) | given
+
+    @classmethod
+    def query_names(cls) -> set[str]:
+        return {name for name, field in cls.model_fields.items() if not field.exclude}
+
+    @classmethod
+    def openapi_extra(cls) -> Json:
+        parameters = [
+            {
+                "name": name,
+                "in": "query",
+                "description": schema.get("description", ""),
+                "schema": schema.get("anyOf", [schema])[0],
+            }
+            for name, schema in cls.model_json_schema()["properties"].items()
+            if name in cls.query_names() and name not in (*JSON_OPTIONS, *cls.unlisted)
+        ]
+        return {"parameters": parameters}
+
+    @classmethod
+    def _from_text(cls, texts: list[tuple[str, str]]) -> Pairs:
+        """The options in a query or a form. An empty one counts as not given."""
+        pairs: Pairs = []
+        lists = defaultdict[str, list[str]](list)
+        for name, text in texts:
+            if text and name in getattr(cls, "lists", ()):  # a comma may be part of a number
+                lists[name].append(text)
+            elif text:
+                pairs.append((name, _json_or_text(text) if name in JSON_OPTIONS else text))
+        return [*pairs, *lists.items()]
+
+
+class FileBody(OptionsBody):
+    """Options with files, which may also come as a form. Other fields have `exclude=True`."""
 
     max_files: ClassVar[int] = 1
-    unlisted: ClassVar[tuple[str, ...]] = ()  # inherited options that this route refuses
     # Submissions, from a form or a bare body. No JSON can supply a strict tuple.
     files: SkipJsonSchema[tuple[Any, ...]] = Field((), strict=True, exclude=True)
 
@@ -86,37 +127,12 @@ class FileBody(Body, json_schema_extra=_drop_defaults):
         return merge_options(pairs, request)
 
     @classmethod
-    def query_names(cls) -> set[str]:
-        return {name for name, field in cls.model_fields.items() if not field.exclude}
-
-    @classmethod
     def openapi_extra(cls) -> Json:
-        parameters = [
-            {
-                "name": name,
-                "in": "query",
-                "description": schema.get("description", ""),
-                "schema": schema.get("anyOf", [schema])[0],
-            }
-            for name, schema in cls.model_json_schema()["properties"].items()
-            if name in cls.query_names() and name not in (*JSON_OPTIONS, *cls.unlisted)
-        ]
+        parameters = super().openapi_extra()["parameters"]
         if any(parameter["name"] == "log" for parameter in parameters):
             parameters.append(IDEMPOTENCY_KEY)
         file = {"type": "array", "items": BINARY} if cls.max_files > 1 else BINARY
         return {"parameters": parameters} | file_body(file=file, options=OPTIONS_FIELD)
-
-    @classmethod
-    def _from_text(cls, texts: list[tuple[str, str]]) -> Pairs:
-        """The options in a query or a form. An empty one counts as not given."""
-        pairs: Pairs = []
-        lists = defaultdict[str, list[str]](list)
-        for name, text in texts:
-            if text and name in getattr(cls, "lists", ()):  # a comma may be part of a number
-                lists[name].append(text)
-            elif text:
-                pairs.append((name, _json_or_text(text) if name in JSON_OPTIONS else text))
-        return [*pairs, *lists.items()]
 
 
 class InkBody(FileBody, Ink):

@@ -110,12 +110,19 @@ def objection(id: str, label: str, page: Page, form: Form) -> str | None:
 def _label_fault(field: Field, form: Form) -> str | None:
     """A box that has constraints holds one line, and a field of a sum holds a number or a dash."""
     label, rules = field.text, field.constraints
-    if not label or (field.cell and field.reading.printed):  # a heading may be any text
+    if (
+        not label or _is_words(label) or (field.cell and field.reading.printed)
+    ):  # a heading may be any text
         return None
     in_lines = field.name and "\n" in label and rules.model_dump(exclude_none=True)
     is_summed = field.name in form.summed and label.strip("-")
     is_unfit = in_lines or (is_summed and value_in(field) is None)
     return fault_in(label, rules) or ("poor_fit" if is_unfit else None)
+
+
+def _is_words(label: str) -> bool:
+    """Paper says "absent" or "B+" where a number was expected. `1O` is more likely a slip."""
+    return any(map(str.isalpha, label)) and not any(map(str.isdigit, label))
 
 
 def _is_id(text: str, rules: Constraints) -> bool:

@@ -52,7 +52,7 @@ class BatchSheets:
 
     def __init__(self, batch: Batch, only: str | None = None) -> None:
         """`only` is a page's id, and leaves out every sheet but that page's."""
-        self._batch, self.name, self.pages, self._only = batch, batch.name, batch.pages, only
+        self.source, self.name, self.pages, self._only = batch, batch.name, batch.pages, only
         self._first_use = {page.form: page.id for page in reversed(self.pages)}
         self._forms = {digest: batch.forms[digest] for digest in self._first_use}
         self._places = page_places(self.pages)
@@ -78,11 +78,11 @@ class BatchSheets:
             for each in self._groups
             if self._only in (None, *(page.id for page in each.pages))
         )
-        loose = () if self._only else map(_loose_sheet, self._batch.loose_pages())
+        loose = () if self._only else map(_loose_sheet, self.source.loose_pages())
         return heapq.merge(stored, loose, key=lambda sheet: sheet.id)
 
     def _field_names(self) -> list[str]:
-        loose = {} if self._only else self._batch.loose_names
+        loose = {} if self._only else self.source.loose_names
         groups = {id: [name or WHOLE_IMAGE] for id, name in loose.items()}
         for digest, form in self._forms.items():
             groups[self._first_use[digest]] = list(form.fields)
@@ -99,7 +99,7 @@ class BatchSheets:
         shared = cache(Written)  # most texts come many times
         for start in range(0, len(self.pages), PAGES_AT_ONCE):
             some = self.pages[start : start + PAGES_AT_ONCE]
-            for page, name, text, label, verdict, printed in self._batch.texts(some):
+            for page, name, text, label, verdict, printed in self.source.texts(some):
                 (fields, totals), field = sheet_of[page], shared(text, label, verdict in DOUBTFUL)
                 fields[sys.intern(name)] = NO_EVIDENCE if printed or name in totals else field
                 if name in ids:
@@ -107,7 +107,7 @@ class BatchSheets:
         return written, ids
 
     def _sheet(self, pages: list[Page], form: Form, problems: list[str]) -> Sheet:
-        read = self._batch.with_fields(pages)
+        read = self.source.with_fields(pages)
         by_name = {field.name: field for page in read for field in page.fields}
         shown = {f.name: sheet_field(f, page.id, form) for page in read for f in page.fields}
         sums = check_sums(form.sums, by_name.values())

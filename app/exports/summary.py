@@ -8,6 +8,8 @@ from pydantic import BaseModel
 
 from app.exports.rosters import RollCall
 from app.exports.sheets import BatchSheets, Sheet
+from model.pages.batch import RepeatedFile
+from model.pages.spot_check import SpotCheck
 from model.schema import UNREAD, PageState
 
 
@@ -31,12 +33,20 @@ class BatchSummary(BaseModel, use_attribute_docstrings=True):
     sums_unchecked: int = 0
     """Those with a field that holds no single number or was not read, or with nothing written."""
     problems: list[SheetProblem] = []
+    repeated_files: list[RepeatedFile] = []
+    spot_check: SpotCheck | None = None
 
     @classmethod
     def before(cls, batch: BatchSheets) -> Self:
         """With nothing counted of the sheets: `add` each as it is written."""
         states = Counter(page.state for page in batch.pages)
-        return cls(batch=batch.name, pages=states, roll_calls=batch.roll_calls)
+        return cls(
+            batch=batch.name,
+            pages=states,
+            roll_calls=batch.roll_calls,
+            repeated_files=list(batch.source.repeated_files),
+            spot_check=batch.source.spot_check,
+        )
 
     def add(self, sheet: Sheet) -> None:
         cells = [field for _, field in sheet.named_fields()]
@@ -55,8 +65,9 @@ class BatchSummary(BaseModel, use_attribute_docstrings=True):
         """For people to read. A count of nought is left out, unless it is news."""
         yield "Sheets", self.sheets
         counts = {
-            "Pages": sum(self.pages.values()),
+            "Pages": sum(self.pages.values()) - self.pages.get("expected", 0),
             "Pages not read yet": sum(self.pages.get(state, 0) for state in UNREAD),
+            "Files that have not arrived": self.pages.get("expected", 0),
             "Pages that failed": self.pages.get("failed", 0),
             "Pages that match nothing": self.pages.get("unmatched", 0),
             "Blank pages": self.pages.get("blank", 0),
@@ -68,6 +79,11 @@ class BatchSummary(BaseModel, use_attribute_docstrings=True):
         }
         yield from ((fact, count) for fact, count in counts.items() if count)
         yield "Fields left to review", self.doubts
+        if self.spot_check:
+            yield "Spot check", [self.spot_check.statement]
+        # A file that was only sent twice is no news: running a command again does that.
+        if copies := [each for each in self.repeated_files if each.reference != each.same_as]:
+            yield "Files left out as copies", [f"{c.reference} (of {c.same_as})" for c in copies]
         for field, call in self.roll_calls.items():
             for where, ids in (("several sheets", call.twice), ("no sheet", call.never)):
                 if ids:

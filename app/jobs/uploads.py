@@ -1,6 +1,7 @@
 """From uploaded files to a job for each of their pages."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from app.serving.engines import DEFAULT_READER
@@ -11,6 +12,7 @@ from app.store.ids import new_ids
 from app.store.pages import NewPages
 from app.store.record import Scope
 from app.store.uploads import Instructions, Upload
+from model.digests import digest_of
 from model.errors import BadInput, TooLarge
 from model.limits import MAX_PAGES
 from model.pages.files import File, open_files
@@ -22,17 +24,18 @@ from model.schema import Page
 def submit(
     store: Store,
     templates: TemplateCache,
-    sent: Iterable[Submission],
+    sent: Sequence[Submission],
     options: UploadOptions,
     batch: str,
     scope: Scope,
+    expected: Sequence[str] = (),
 ) -> Upload:
     """A file that cannot be opened becomes one failed page. One that the batch has adds nothing."""
     how = _instructions(store, options, scope)
     layouts: Layouts = [templates.get(id) for id in how.templates] or [options.layout]
     form = Form.of(layouts, options.pages_per_sheet)
     files = (File(each.reference, partial(_content, each, options)) for each in sent)
-    pages: list[Page] = []
+    pages = list(_expected_pages(expected))
     stored: dict[str, str] = {}
     try:
         for file in open_files(files, options.page):
@@ -43,14 +46,25 @@ def submit(
                 raise TooLarge(f"An upload may have {MAX_PAGES:,} pages. Send them in parts.")
         ids = new_ids(len(pages))
         pages = [p.replace(id=id, owner=scope.owner) for id, p in zip(ids, pages, strict=True)]
-        id, added = store.uploads.add(NewPages(batch, form, pages, files=stored), how)
+        arrived = [each.reference for each in sent]
+        id, duplicates = store.uploads.add(NewPages(batch, form, pages, files=stored), how, arrived)
     finally:
         store.uploads.release_files(list(stored.values()))
-    names = dict.fromkeys((page.reference, page.digest) for page in pages)
-    new = {(page.reference, page.digest) for page in added}
-    duplicates = [name or "" for name, digest in names if (name, digest) not in new]
     upload = store.uploads.get(id, scope, with_pages=True)
     return upload.model_copy(update={"duplicates": duplicates})
+
+
+def _expected_pages(names: Sequence[str]) -> Iterator[Page]:
+    """Several may have one name, as a phone's photos do."""
+    uses = Counter[str]()
+    for name in names:
+        uses[name] += 1
+        yield Page(
+            reference=name,
+            digest=digest_of(name, uses[name]),
+            state="expected",
+            error="the file has not arrived; if its upload was cut off, send it again",
+        )
 
 
 def _content(sent: Submission, options: UploadOptions) -> bytes:

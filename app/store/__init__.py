@@ -13,6 +13,7 @@ from app.store.pages import Pages
 from app.store.predictions import Predictions
 from app.store.receipts import Receipts
 from app.store.reviews import Reviews
+from app.store.spot_checks import SpotChecks
 from app.store.tallies import Tallies
 from app.store.templates import Templates
 from app.store.trainings import Trainings
@@ -33,6 +34,7 @@ class Store:
         self.trainings = Trainings(self.database, self.jobs)
         self.reviews = Reviews(self.database)
         self.labels = Labels(self.database, self.predictions)
+        self.spot_checks = SpotChecks(self.database)
         self.templates = Templates(self.database)
         self.pages = Pages(self.database, self.predictions)
         self.receipts = Receipts(self.database, self.predictions, self.pages)

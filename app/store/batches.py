@@ -21,6 +21,8 @@ class StoredBatch(Batch):
         if not self.pages and not self.loose_names:
             raise NotFound("The log has no such batch. GET /api/v1/batches lists them.")
         self.forms = {digest: store.pages.form(digest) for digest in {p.form for p in self.pages}}
+        self.repeated_files = store.pages.repeated_files(name, scope)
+        self.spot_check = store.spot_checks.of_batch(name, scope)
 
     def with_fields(self, pages: Sequence[Page]) -> list[Page]:
         return self._store.pages.with_fields(pages)

@@ -12,7 +12,7 @@ from app.store.ids import first_id_at
 from app.store.predictions import Predictions, log
 from app.store.record import EVERYONES, Record, Scope
 from app.store.rosters import trim_rosters
-from app.store.tables import batches, documents, forms, jobs, pages, predictions
+from app.store.tables import batches, documents, forms, jobs, pages, predictions, repeats
 from app.store.uploads import Uploads
 
 PER_COMMIT = 200  # SQLite has one writer, and answers come first
@@ -45,12 +45,23 @@ class Erasure:
             sa.and_(scope.over(table), *(_has(table, *pair) for pair in values.items()))
             for table in (pages, predictions)
         )
+        if "reference" in values:
+            self._forget_repeats(values, scope)
         return self._erase_all(of_pages, of_entries)
 
     def older_than(self, moment: datetime) -> int:
         """Some of the pages and entries from before then. Returns how many went."""
         old = pages.c.id < first_id_at(moment)
         return self._erase(old).pages + self._predictions.purge(moment, PER_COMMIT)
+
+    def _forget_repeats(self, values: Mapping[str, str], scope: Scope) -> None:
+        """A file that added nothing has left its name with another file's page."""
+        named = _has(repeats, "reference", values["reference"])
+        own = [pages.c.id == repeats.c.id, scope.over(pages)]
+        if "batch" in values:
+            own.append(pages.c.batch == values["batch"])
+        with self._database.write() as connection:
+            connection.execute(repeats.delete().where(sa.exists().where(*own, named)))
 
     def _erase_all(self, of_pages: Condition, of_entries: Condition | None = None) -> Erased:
         entries = erased_pages = 0
@@ -88,7 +99,7 @@ class Erasure:
 def _has(table: sa.Table, column: str, value: str) -> Condition:
     """A zip's reference also stands for its files, whose own are REFERENCE/PATH."""
     same = table.c[column] == value
-    if table is not pages or column != "reference":
+    if table is predictions or column != "reference":
         return same
-    within = sa.func.substr(pages.c.reference, 1, len(value) + 1) == f"{value}/"
+    within = sa.func.substr(table.c.reference, 1, len(value) + 1) == f"{value}/"
     return same | (within & pages.c.document.is_not(None))

@@ -13,8 +13,9 @@ from app.store.encodings import encode_page
 from app.store.entries import Entry, NewEntry
 from app.store.predictions import Predictions, log
 from app.store.record import Scope
-from app.store.tables import forms, jobs, pages, pictures
+from app.store.tables import forms, jobs, pages, pictures, repeats
 from model.digests import digest_of
+from model.pages.batch import RepeatedFile
 from model.pages.form import Form
 from model.schema import UNREAD, Field, Page, Table
 
@@ -107,6 +108,12 @@ class Pages:
 
     def of_batch(self, batch: str, scope: Scope) -> list[Page]:
         return self.matching((pages.c.batch == batch) & scope.over(pages))
+
+    def repeated_files(self, batch: str, scope: Scope) -> list[RepeatedFile]:
+        query = sa.select(repeats.c.reference, pages.c.reference.label("same_as"))
+        query = query.join_from(repeats, pages).where(pages.c.batch == batch, scope.over(pages))
+        rows = self._database.rows(query.order_by(*repeats.primary_key))
+        return [RepeatedFile(**row._asdict()) for row in rows]
 
     def matching(self, which: Condition) -> list[Page]:
         return [_page(row) for row in self._database.rows(_PAGES.where(which).order_by(pages.c.id))]

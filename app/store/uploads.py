@@ -2,6 +2,7 @@
 
 import io
 import time
+from collections import Counter
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any, Literal, NamedTuple
@@ -16,7 +17,7 @@ from app.store.ids import first_id_at, ids_beside, new_id, new_ids
 from app.store.jobs import UNFINISHED, Jobs, Lease, queue_jobs
 from app.store.pages import COUNT_PAGES, STATE, NewPages, Pages
 from app.store.record import EVERYONES, Record, Scope
-from app.store.tables import documents, files, jobs, pages
+from app.store.tables import documents, files, jobs, pages, repeats
 from model.schema import UNREAD, Method, Page, Region
 
 LONGEST_UPLOAD = timedelta(hours=1)
@@ -104,8 +105,13 @@ class Uploads:
             raise
         return ids[0]
 
-    def add(self, sent: NewPages, options: Instructions) -> tuple[str, list[Page]]:
-        """Its id, and the pages that are new. If none is, the id of the upload that had them."""
+    def add(
+        self, sent: NewPages, options: Instructions, arrived: Sequence[str | None] = ()
+    ) -> tuple[str, list[str]]:
+        """Its id, and the files that the batch had. If it had all, the id of their own upload.
+
+        `arrived` names the files as they were sent, and so a zip and not what is in it.
+        """
         id, origin = new_id(), {"batch": sent.batch, "owner": sent.pages[0].owner}
         row = {"id": id, "options": options.model_dump(), "created_at": datetime.now(UTC)}
         with self._database.write() as connection:
@@ -114,6 +120,10 @@ class Uploads:
             new = {
                 at: page for (at, is_new), page in zip(places, sent.pages, strict=True) if is_new
             }
+            _stop_expecting(connection, sent, arrived)
+            repeated = _repeated_files(sent.pages, places)
+            if rows := [{"id": at, "reference": name} for name, at in repeated]:
+                connection.execute(self._database.upsert(repeats).on_conflict_do_nothing(), rows)
             self._pages.list_batch(connection, sent)
             if waiting := [at for at, page in new.items() if page.state == "waiting"]:
                 queue_jobs(connection, "page", waiting, owner=origin["owner"], batch=sent.batch)
@@ -126,7 +136,7 @@ class Uploads:
                 connection.execute(documents.delete().where(documents.c.id == id))
                 earlier = sa.select(sa.func.min(pages.c.document)).where(had)
                 id = connection.execute(earlier).scalar_one()
-        return id, list(new.values())
+        return id, [name for name, _ in repeated]
 
     def get(self, id: str, scope: Scope, *, with_pages: bool = False) -> Upload:
         for found in self._uploads(_visible(None, scope).where(documents.c.id == id)):
@@ -198,6 +208,29 @@ class Uploads:
 
     def _progress(self, of_pages: Condition) -> dict[str, Any]:
         return dict(self._database.rows(_PROGRESS.where(of_pages))[0]._asdict())
+
+
+def _stop_expecting(connection: sa.Connection, sent: NewPages, names: Sequence[str | None]) -> None:
+    """Each file that has arrived takes away one page that stood for a file of its name."""
+    query = sa.select(pages.c.id, pages.c.reference).order_by(pages.c.id)
+    own = (pages.c.batch == sent.batch) & Scope(sent.pages[0].owner).over(pages)
+    expected = query.where(own, pages.c.state == "expected", pages.c.reference.in_(set(names)))
+    left = Counter(names)
+    for id, name in connection.execute(expected).all():
+        if left[name]:
+            left[name] -= 1
+            connection.execute(pages.delete().where(pages.c.id == id))
+
+
+def _repeated_files(
+    sent: Sequence[Page], places: Sequence[tuple[str, bool]]
+) -> list[tuple[str, str]]:
+    """The name of each file that has no new page, with the id of the batch's first page of it."""
+    files: dict[tuple[str, str], list[tuple[str, bool]]] = {}
+    for page, place in zip(sent, places, strict=True):
+        if page.state != "expected":
+            files.setdefault((page.reference or "", page.digest), []).append(place)
+    return [(name, its[0][0]) for (name, _), its in files.items() if not any(new for _, new in its)]
 
 
 def _visible(batch: str | None, scope: Scope) -> sa.Select[Any]:

@@ -6,12 +6,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from pydantic import TypeAdapter
+from pydantic import BaseModel, TypeAdapter
 
 from model.pages.files import File, open_files
 from model.pages.form import Form
 from model.pages.layouts import Layouts
 from model.pages.reader import PageReader
+from model.pages.spot_check import SpotCheck
 from model.progress import Work, Working
 from model.schema import Field, Page, Reading
 from model.verdict import Verdict
@@ -30,6 +31,14 @@ class FieldText(NamedTuple):
     printed: bool
 
 
+class RepeatedFile(BaseModel, frozen=True, use_attribute_docstrings=True):
+    """A file that added nothing, since the batch had it already."""
+
+    reference: str
+    same_as: str | None
+    """The name under which the batch has it."""
+
+
 class Batch(ABC):
     """A list of pages, whose fields are fetched a few pages at a time."""
 
@@ -38,6 +47,8 @@ class Batch(ABC):
     forms: Mapping[str, Form]  # by digest
     # The names of fields that were logged with no page, by the id of the first of each.
     loose_names: Mapping[str, str] = {}
+    repeated_files: Sequence[RepeatedFile] = ()
+    spot_check: SpotCheck | None = None
 
     @abstractmethod
     def with_fields(self, pages: Sequence[Page]) -> list[Page]: ...
@@ -64,17 +75,20 @@ class LocalBatch(Batch):
 
     def read(self, reader: PageReader, files: Sequence[File], only: int | None) -> Work[list[str]]:
         """Read the files, and return the names of those that repeat others and so add nothing."""
-        seen, repeats = set(), []
+        seen: dict[str, str | None] = {}  # each file's name, by its digest
+        repeats = []
         for opened, (pages, _, document) in enumerate(open_files(files, only), start=1):
-            if pages[0].digest in seen:
-                repeats.append(pages[0].reference or "")
+            name, digest = pages[0].reference, pages[0].digest
+            if digest in seen:
+                repeats.append(RepeatedFile(reference=name or "", same_as=seen[digest]))
                 continue
-            seen.add(pages[0].digest)
+            seen[digest] = name
             total = len(self.pages) + len(pages) + max(len(files) - opened, 0)
             for page in pages:
                 yield Working("reading pages", len(self.pages), total)
                 self._add(reader.read_page(document, page, self._layouts) if document else page)
-        return repeats
+        self.repeated_files = repeats
+        return [each.reference for each in repeats]
 
     def with_fields(self, pages: Sequence[Page]) -> list[Page]:
         return [page.replace(fields=self._fields(page)) for page in pages]

@@ -42,7 +42,14 @@ async def post_document(
     context.hold(max(size - context.held, 0))
     batch = body.batch or f"document {(await service.uploads.run(digest_of, sent))[:8]}"
     return await service.uploads.run(
-        submit, service.store, service.templates, sent, body, batch, caller.write_scope
+        submit,
+        service.store,
+        service.templates,
+        sent,
+        body,
+        batch,
+        caller.write_scope,
+        body.expected,
     )
 
 

@@ -38,6 +38,7 @@ RULES = {
         DELETE /api/v1/documents/{id}; GET /api/v1/documents/{id}/sheets; GET /api/v1/pages/{id};
         GET /api/v1/pages/{id}/picture; DELETE /api/v1/pages/{id};
         POST /api/v1/labels; POST /api/v1/review/claims;
+        POST /api/v1/batches/{name:path}/spot-check;
         GET /api/v1/piles; GET /api/v1/templates/{name}/rosters; GET /api/v1/samples/{name};
         POST /api/v1/drafts/preview; POST /api/v1/drafts/roster; POST /api/v1/drafts/trial;
         GET /v2; GET /v2/models/{name}; GET /v2/models/{name}/ready; POST /v2/models/{name}/infer;

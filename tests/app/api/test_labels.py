@@ -61,7 +61,7 @@ def test_of_those_who_saw_the_same_revision_only_one_wins(http, log):
 @pytest.mark.parametrize(
     ("field", "text", "cause"),
     [
-        ("pupil", "abs", "length 4"),
+        ("pupil", "41a", "length 4"),
         ("q1", "75", "out of range"),
         ("q1", "8", "does not come to total"),
     ],

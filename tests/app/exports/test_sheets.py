@@ -80,7 +80,7 @@ def test_every_input_has_a_row_and_nothing_unchecked_looks_checked(store):
 def test_a_label_that_breaks_its_field_or_a_sum_is_flagged_unless_insisted_on(store):
     ids = log_page(store, GOOD | {"pupil": "0412?"})
     for field, label, flagged in (
-        ("pupil", "abs", "pupil"),
+        ("pupil", "41a", "pupil"),
         ("pupil", "1,2,3", "pupil"),
         ("q1", "8", "total"),
     ):
@@ -371,7 +371,7 @@ def test_sums_that_could_not_be_checked_are_counted(store):
 @pytest.mark.parametrize(
     ("constraints", "sums", "labels"),
     [
-        ({}, MARKS.sums, ["1 8", "1\n8", "abs", "1,250"]),
+        ({}, MARKS.sums, ["1 8", "1\n8", "1a", "1,250"]),
         ({"length": "1-2"}, (), ["1 8", "1\n8", "1\xa08"]),
         ({"format": "integer", "max": 20}, (), ["1 8", "1\n8"]),
     ],
