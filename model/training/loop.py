@@ -56,7 +56,7 @@ def fit(
     """Train, reporting progress, and return the final weights."""
     optimiser = make_optimiser(recipe, task)
     run_stack = jax.jit(partial(descend, task, recipe, optimiser))
-    params = task.initial_params(np.random.default_rng([recipe.seed, 0]))
+    params = parent = task.initial_params(np.random.default_rng([recipe.seed, 0]))
     state = State(params, optimiser.init(params), params if recipe.patience else {})
     if resume is not None:
         state = state.restored(resume)
@@ -93,9 +93,9 @@ def fit(
         seconds = time.perf_counter() - started
         yield PassDone(number, recipe.passes, loss, training_error, error, seconds, checkpoint)
 
-    return (
-        state.best_params if state.best_pass else result_of(recipe, state.params, state.optimiser)
-    )
+    last = result_of(recipe, state.params, state.optimiser)
+    result = state.best_params if state.best_pass else last
+    return dict(optax.incremental_update(parent, result, recipe.parent_share))
 
 
 def _should_stop(recipe: Recipe, state: State) -> bool:

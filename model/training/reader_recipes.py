@@ -61,11 +61,12 @@ _REAL = _FIELDS.model_copy(
         "data": "The public sets of real strings, and generated fields",
         "duration": "80 minutes",
         "source": "real",
-        "passes": 24,
-        "pass_size": 6_000,
-        "batch_size": 12,
-        "rate": 1.4e-3,
+        "passes": 9,
+        "pass_size": 14_000,
+        "rate": 1e-3,
+        "weight_decay": 0.02,
         "averaging": 0.999,
+        "parent_share": 0.25,
     }
 )
 

@@ -102,6 +102,13 @@ class Recipe(BaseModel):
         description="The result is a moving average of the weights, which keeps this share of "
         "itself at each step.",
     )
+    parent_share: float = Field(
+        0.0,
+        ge=0,
+        lt=1,
+        description="The result is moved this far back towards the weights that it started from, "
+        "which restores much of what fine-tuning forgets (Wortsman et al., 2022).",
+    )
     gradient: Literal["autodiff", "by_hand"] = "autodiff"
     initialisation: Literal["fan_in", "paper", "glorot"] = "fan_in"
     initial_range: float | None = Field(

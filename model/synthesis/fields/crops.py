@@ -75,7 +75,7 @@ class Splicer:
         digits = self._digits.get(host.writer, {})
         if len(digits) < 3 or not (host.seams and host.seams[0].clean and host.seams[-1].clean):
             return host
-        symbols = rng.choices(list(digits), k=rng.choice((1, 2, 2, 3, 3, 3, 4, 4, 5)))
+        symbols = rng.choices(list(digits), k=rng.choice((1, 2, 2, 3, 3, 3, 4, 5, 6, 7)))
         pieces = []
         for symbol in symbols:
             crop, index = rng.choice(digits[symbol])

@@ -27,7 +27,7 @@ from model.synthesis.strings.writing import Line
 _WORD_SHARE = 0.13
 _SPLICED_SHARE = 0.5  # of the numbers whose writer has enough characters that can be cut out
 _BLOTTED_SHARE = 0.015
-_VIEWS = 3  # augmented views of each rendered field
+_VIEWS, _REPEATS = 2, 2  # augmented views of each rendered field, and the uses of each view
 _MARGIN = HEIGHT  # paper that is added around a crop to make a cell of it
 _STAINS = (
     clutter.highlighter,
@@ -75,9 +75,9 @@ def of_strips(pool: Pool, rng: Random) -> Iterator[LabelledStrip]:
         views = (
             samples.strip_of(rendered, rendered.lines[0], rng, distortion=1) for _ in range(_VIEWS)
         )
-        return [_labelled(written, unmarked) for written in views if written]
+        return [_labelled(written, unmarked) for written in views if written] * _REPEATS
 
-    return samples.shuffled(iter(of_one_crop, None), rng)
+    return (samples.varied(each, rng) for each in samples.shuffled(iter(of_one_crop, None), rng))
 
 
 def column(pool: Pool, rng: Random) -> RenderedField:

@@ -25,8 +25,9 @@ Sample = TypeVar("Sample")
 
 _VIEWS = 2  # augmented views of each field, which costs nearly as much to render as to learn from
 _REPEATS = 3  # of each view, for the same reason
+_LONG_LINE_SHARE = 0.57  # of the fields; they are cheap to render, and so are seen only twice
 _BLOTTED_SHARE = 0.04  # of the fields on paper
-_SHUFFLE_BUFFER = 800  # samples in the shuffle buffer, so that one field's are seldom in one batch
+_SHUFFLE_BUFFER = 3000  # samples that wait, so that one field's are seldom in one batch
 
 
 class LabelledStrip(NamedTuple):
@@ -38,7 +39,11 @@ class LabelledStrip(NamedTuple):
 
 def of_strips(writers: Writers, rng: Random) -> Iterator[LabelledStrip]:
     def of_one_field() -> list[LabelledStrip]:
-        scene = scenes.anywhere(Hand.at_random(writers, rng), most_margin=1)
+        hand = Hand.at_random(writers, rng)
+        if rng.random() < _LONG_LINE_SHARE:
+            rendered = render(scenes.long_line(hand), rng.triangular(13, 28, 24), rng)
+            return [*filter(None, [strip_of(rendered, rendered.lines[0], rng)])] * 2
+        scene = scenes.anywhere(hand, most_margin=1)
         rendered = perhaps_blotted(render(scene, rng.triangular(10, 32, 26), rng), scene, rng)
         lines = rng.sample(rendered.lines, min(len(rendered.lines), 3)) or [
             _false_line(rendered, rng)
@@ -46,7 +51,7 @@ def of_strips(writers: Writers, rng: Random) -> Iterator[LabelledStrip]:
         views = [strip_of(rendered, line, rng) for line in lines for _ in range(_VIEWS)]
         return [*filter(None, views)] * _REPEATS
 
-    return (_varied(written, rng) for written in shuffled(iter(of_one_field, None), rng))
+    return (varied(written, rng) for written in shuffled(iter(of_one_field, None), rng))
 
 
 def shuffled(
@@ -75,13 +80,14 @@ def perhaps_blotted(rendered: RenderedField, scene: scenes.Scene, rng: Random) -
     return blots.blotted(rendered, rng) if on_paper and rng.random() < _BLOTTED_SHARE else rendered
 
 
-def _varied(written: LabelledStrip, rng: Random) -> LabelledStrip:
+def varied(written: LabelledStrip, rng: Random) -> LabelledStrip:
     """The strip with a cheap random warp, so that no two repeats are the same."""
     height, width, _ = written.strip.shape
     scale, shear = rng.gauss(1, 0.04), rng.gauss(0, 0.06)
     middle = (height - 1) / 2
     mapping = [(1, shear, -shear * middle), (0, scale, (1 - scale) * middle + rng.gauss(0, 0.5))]
     y, x = np.indices((height, width), np.float32)
+    x, y = _bent((x, y), rng.uniform(0, 0.7), rng)
     x, y = (a * x + b * y + c for a, b, c in mapping)
     moved = cv2.remap(written.strip, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
     strip = np.asarray(moved, np.float32)

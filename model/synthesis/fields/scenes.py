@@ -86,6 +86,23 @@ def loose(entry: Writing, hand: Hand, setting: Setting, most_margin: float) -> S
     return Scene(setting, entry, box, boxed, pen, rows=tuple(rows))
 
 
+def long_line(hand: Hand) -> Scene:
+    """Many digits in plain surroundings, from which their shapes are learnt most cheaply."""
+    rng, kind = hand.rng, hand.rng.random()
+    if kind < 0.2:
+        hand = Hand.of_a_clerk(hand.writers, rng)
+    elif kind < 0.38:
+        hand = replace(hand, style=Style.dashed_off(rng))
+    setting: Setting = rng.choice(("scan", "scan", "form", "form", "drawing"))
+    scene = loose(hand.write(texts.long_run(rng)), hand, setting, 0.3)
+    if setting != "form" or rng.random() < 0.4:
+        return scene
+    # The ruling is dotted, since a solid line through the digits would strike them out.
+    level, period = rng.triangular(-0.6, 0.7, 0.3), rng.uniform(0.15, 0.4)
+    dot, starts = period * rng.uniform(0.1, 0.5), np.arange(scene.box[0], scene.box[2], period)
+    return replace(scene, rows=tuple(_rule(x, x + dot, level, 0) for x in starts.tolist()))
+
+
 def photo_of_a_digit(hand: Hand) -> Scene:
     """A photo that one digit may fill, or be a speck in."""
     rng = hand.rng

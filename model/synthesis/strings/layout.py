@@ -13,7 +13,7 @@ import numpy as np
 from model.arrays import Floats, Pixels
 from model.nets.alphabet import CURRENCY, DEGREE, DIGITS, MARKS
 from model.synthesis.strings.glyphs import Glyph
-from model.synthesis.strings.pen import hurried, hurried_point, mark
+from model.synthesis.strings.pen import hurried, hurried_point, hyphen, mark
 from model.synthesis.strings.style import Style
 
 _SMALL = MARKS + ":+" + DEGREE
@@ -55,7 +55,7 @@ def lay_out(
     natural = sum(slants) / len(slants)
     lean = natural * style.stretch * (1 - max(0.0, style.slant))
     shapes = [
-        _mark(character, index == len(text) - 1, lean, style, rng)
+        _mark(character, index, len(text), lean, style, rng)
         if glyph is None
         else _distorted(character, glyph, natural, index / len(text), style, rng)
         for index, (character, glyph) in enumerate(zip(text, glyphs, strict=True))
@@ -73,6 +73,8 @@ def _distorted(
     size = min(1.25, max(0.55, rng.gauss(1, style.unevenness)))
     if character == "0":
         size = max(0.42, size * style.zero_size)
+    elif character in style.long_digits:
+        size = rng.uniform(1.2, 1.9)
     elif character in DIGITS and rng.random() < (0.12 if character == "1" else 0.02):
         size = rng.uniform(0.45, 0.75)
     elif character == "1" and rng.random() < 0.12:
@@ -84,6 +86,8 @@ def _distorted(
     across = style.stretch * rng.uniform(0.85, 1.18) * math.sqrt(size - lost)
     across = min(across, 1.5 / max(glyph.width, 0.1))
     drop += (1 - size) * rng.uniform(-0.3, 0.5) + rng.gauss(0, style.unevenness / 2)
+    if character in style.long_digits:
+        drop = (size - 1) * rng.uniform(0.3, 0.55) * (-1 if character in "68" else 1)
     if character in _SIZES:  # a sign keeps its proportions, and is centred on the line or raised
         across = size * rng.uniform(0.75, 1.15)
         drop = rng.gauss(-0.45 if character == DEGREE else 0.02, 0.07)
@@ -115,9 +119,14 @@ def _distorted(
     return Shape(width, hurried(character, strokes, style.haste, rng))
 
 
-def _mark(character: str, last: bool, lean: float, style: Style, rng: Random) -> Shape:
-    in_haste = character == "." and style.haste and rng.random() < 2 * style.haste
-    strokes = hurried_point(rng) if in_haste else mark(character, last, rng)
+def _mark(character: str, index: int, count: int, lean: float, style: Style, rng: Random) -> Shape:
+    """The mark that stands at `index` among `count` characters."""
+    if character == "." and rng.random() < 2 * style.haste:
+        strokes = hurried_point(rng)
+    elif character == "-" and 0 < index < count - 1:
+        strokes = hyphen(rng)
+    else:
+        strokes = mark(character, index == count - 1, rng)
     across = float(np.ptp(np.concatenate(strokes)[:, 0]))
     width = 0.12 if character in ".,:" else max(0.1, across * (0.75 if character == "/" else 1))
     return Shape(width, [stroke @ np.array([[1, 0], [-lean, 1]]) for stroke in strokes])

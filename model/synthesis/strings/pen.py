@@ -71,8 +71,14 @@ def hurried_point(rng: Random) -> list[Floats]:
     if rng.random() < 0.5:
         half = _step(rng.uniform(0, math.pi), rng.uniform(0.04, 0.1))
         return [middle + _SPREAD * half]
-    radius = rng.uniform(0.03, 0.08)
-    return [middle + [_step(turn, radius * rng.uniform(0.4, 1.1)) for turn in range(9)]]
+    radius = rng.triangular(0.03, 0.14, 0.04)
+    return [middle + [_step(2 * turn, radius * rng.uniform(0.4, 1.1)) for turn in range(14)]]
+
+
+def hyphen(rng: Random) -> list[Floats]:
+    """A dash between digits, as in a date. It is shorter than a minus, and often lower."""
+    half, y = rng.triangular(0.14, 0.4, 0.16), rng.triangular(-0.1, 0.5, 0.05)
+    return [bowed((-half, y), (half, y + rng.gauss(-0.01, 0.03)), rng)]
 
 
 def hurried(character: str, strokes: list[Floats], haste: float, rng: Random) -> list[Floats]:

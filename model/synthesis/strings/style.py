@@ -20,6 +20,7 @@ class Style:
     tremor: float = 0.0
     haste: float = 0.0  # the chance of each slip of the pen: a hook, a tail, an end cut short
     bare_ones: bool = False  # a 1 is one straight stroke, much like a cell's border
+    long_digits: str = ""  # those that hang below the line, or for 6 and 8, rise above it
 
     @classmethod
     def copperplate(cls, rng: Random) -> "Style":
@@ -33,6 +34,7 @@ class Style:
             joins=rng.choice((0, 0.3)),
             pen=rng.uniform(0.05, 0.12),
             haste=0.1,
+            long_digits=rng.choice(("", "", "", "5", "79", "579", "56789", "345679")),
         )
 
     @classmethod
@@ -72,4 +74,5 @@ class Style:
             tremor=rng.uniform(0.005, 0.02) if rng.random() < 0.08 else 0.0,
             haste=eased(rng.choice((0.05, 0.15, 0.3)), 0),
             bare_ones=rng.random() < 0.2,
+            long_digits=rng.choice(("9", "79", "579", "4679")) if rng.random() < 0.08 else "",
         )

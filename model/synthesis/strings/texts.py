@@ -59,7 +59,7 @@ def date(rng: Random) -> str:
     day, month = (f"{rng.randint(1, most):0{rng.randint(1, 2)}}" for most in (31, 12))
     year = str(rng.randint(1930, 2060))[rng.choice((0, 2)) :]
     parts = rng.choice([(day, month, year)] * 4 + [(month, day, year), (year, month, day)])
-    return rng.choice("////.-").join(parts)
+    return rng.choice("////.--").join(parts)
 
 
 def with_sign(rng: Random) -> str:
@@ -85,6 +85,14 @@ def qualified(rng: Random) -> str:
         rng.choice(("", "", "", "-")) + short(rng) + DEGREE: 3.5,
     }
     return rng.choices(list(forms), list(forms.values()))[0]
+
+
+def long_run(rng: Random) -> str:
+    """Many digits, with a few separators among them."""
+    groups = [digits(rng, rng.randint(1, 5)) for _ in range(3)]
+    return "".join(group + rng.choice([*"...,,,//-:", *[""] * 9]) for group in groups) + digits(
+        rng, 1
+    )
 
 
 def foreign_word(rng: Random) -> str:

@@ -30,7 +30,7 @@ PUBLIC_SETS = {
     "bhmsds.zip": 0.02,
 }
 NON_DIGITS = "unipen-non-digits.jsonl.gz"
-_MNIST_SHARE = 0.17
+_MNIST_SHARE = 0.27
 _CURSIVE_SHARE = 0.19
 _FONT_SHARE = 0.13
 

@@ -28,7 +28,7 @@ from model.training.tasks.reader_tuning import OWN, FineTuneReader, generated_ch
 
 _HELD_OUT_STRINGS = 1500
 _CHECKED_FIELDS = 400
-_REAL_STRIPS, _REAL_OVERVIEWS = 0.52, 0.33  # the shares of a batch that are real writing
+_REAL_STRIPS, _REAL_OVERVIEWS = 0.4, 0.33  # the shares of a batch that are real writing
 
 
 def prepare(recipe: Recipe, sources: Sources) -> Work[ReadStrings]:
