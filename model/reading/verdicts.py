@@ -105,8 +105,9 @@ def judge(draft: Draft, model: VerdictModel, min_confidence: float) -> Reading:
 
 
 def _is_printed(line: LineReading) -> bool:
-    """Whether the line is print. The detector seldom scores handwriting above 2% for that."""
-    return line.choice.symbols == PRINT or line.baseline.printed > 0.03
+    """Whether the line is print. The detector seldom scores handwriting above 5% for that."""
+    symbols = line.choice.symbols
+    return symbols == PRINT or line.baseline.printed > (0.1 if PRINT in symbols else 0.2)
 
 
 def _surely_there(numbers: list[LineReading], *, boxed: bool) -> list[LineReading]:
