@@ -111,9 +111,10 @@ class Predictions:
         after: tuple[float, str] | None = None,
         *,
         doubts_only: bool = False,
+        no_batch: bool = False,
         thumbnails: bool = False,
     ) -> list[Entry]:
-        query = review_queue(_select(thumbnails), batch, doubts_only).limit(limit)
+        query = review_queue(_select(thumbnails), batch, doubts_only, no_batch).limit(limit)
         if after:
             query = query.where(sa.tuple_(log.review_rank, log.id) > after)
         return self._entries(query)
@@ -238,11 +239,15 @@ def write_label(
     return change | review
 
 
-def review_queue(query: sa.Select[Any], batch: str | None, doubts_only: bool) -> sa.Select[Any]:
+def review_queue(
+    query: sa.Select[Any], batch: str | None, doubts_only: bool, no_batch: bool
+) -> sa.Select[Any]:
     """The query, over the unreviewed entries, least sure first."""
     query = query.where(log.review_rank.is_not(None)).order_by(log.review_rank, log.id)
     if batch is not None:
         query = query.where(log.batch == batch)
+    if no_batch:
+        query = query.where(log.batch.is_(None))
     return query.where(log.review_rank < FIRST_SURE_RANK) if doubts_only else query
 
 

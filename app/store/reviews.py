@@ -26,9 +26,7 @@ class Reviews(Repository):
         no_batch: bool = False,
     ) -> list[str]:
         """The head of the review queue, less what others hold. It is held for this reviewer."""
-        free = review_queue(_unclaimed(reviewer, scope), batch, doubts_only).limit(limit)
-        if no_batch:
-            free = free.where(log.batch.is_(None))
+        free = review_queue(_unclaimed(reviewer, scope), batch, doubts_only, no_batch).limit(limit)
         with self._claiming() as connection:
             ids = connection.scalars(free.with_for_update(read=True, skip_locked=True)).all()
             return self._hold(connection, reviewer, list(ids))

@@ -18,6 +18,7 @@ routes = Routes("/api/v1", "review")
 
 class QueueFilters(BaseModel, frozen=True):
     batch: Name | None = None
+    no_batch: bool = Field(False, description="Only entries that are in no batch.")
     doubts: bool = Field(False, description="Only `unsure` and `not_a_digit`.")
     thumbnails: bool = Field(False, description="Add each entry's frame as a data URL.")
 
@@ -29,7 +30,6 @@ class QueueSearch(Paging, QueueFilters):
 class Claim(QueueFilters, extra="forbid"):
     reviewer: Name = Field(description="Any name, so long as no other reviewer has it.")
     limit: int = Field(20, ge=1, le=200)
-    no_batch: bool = Field(False, description="Only entries that are in no batch.")
     ids: list[Annotated[str, Field(pattern=ID_PATTERN)]] | None = Field(
         None,
         max_length=1000,
@@ -50,7 +50,11 @@ async def review_queue(
     """Unreviewed entries, least sure first: doubts, then blanks, then accepted answers."""
     log = service.store.predictions
     queue = partial(
-        log.queue, search.batch, doubts_only=search.doubts, thumbnails=search.thumbnails
+        log.queue,
+        search.batch,
+        doubts_only=search.doubts,
+        no_batch=search.no_batch,
+        thumbnails=search.thumbnails,
     )
 
     def find(limit: int, cursor: str | None) -> list[Entry]:

@@ -93,6 +93,8 @@ def test_reviewers_are_handed_different_fields_until_a_claim_lapses(http, log, b
     assert [claim(reviewer) for reviewer in ("Ann", "Bo", "Cy")] == [{"q1", "q2"}, {"total"}, set()]
     loose = http.post("/api/v1/review/claims", json={"reviewer": "Cy", "no_batch": True})
     assert not any(entry["batch"] for entry in ok(loose)["items"])
+    listed = ok(http.get("/api/v1/review", params={"no_batch": True, "limit": 200}))["items"]
+    assert not any(entry["batch"] for entry in listed)
     monkeypatch.setattr(reviews, "CLAIM_SECONDS", -1)
     assert claim("Ann") == claim("Cy") == {"q1", "q2"}
 
