@@ -12,7 +12,7 @@ from model.pages.form import Form
 from model.pages.sums import check_sums
 from model.reading.checks import fault_in, value_in
 from model.reading.value import DateOrder, date_of, is_dash
-from model.schema import NO_READING, UNCONSTRAINED, Constraints, Field, Label, Page
+from model.schema import NO_READING, UNCONSTRAINED, Constraints, Field, Format, Label, Page
 from model.verdict import Verdict
 
 _ID_DIGITS = 4  # a field of `digits` that always has so many is taken for an id
@@ -41,6 +41,9 @@ class SheetField(pydantic.BaseModel, frozen=True, use_attribute_docstrings=True)
     printed: bool = False
     corners: Corners | None = None
     span: tuple[int, int] | None = None
+    format: Format | None = None
+    choices: tuple[str, ...] | None = None
+    """What its bubbles stand for, if it is one line of them."""
     constraints: Constraints = pydantic.Field(UNCONSTRAINED, exclude=True)
 
     def typed(self, order: DateOrder | None) -> int | float | date | time | str:
@@ -83,6 +86,8 @@ def sheet_field(field: Field, page: str | None, form: Form) -> SheetField:
         printed=reading.printed,
         corners=reading.corners,
         span=field.span,
+        format=field.constraints.format,
+        choices=_bubble_choices(field.constraints),
         constraints=field.constraints,
     )
 
@@ -123,6 +128,11 @@ def _label_fault(field: Field, form: Form) -> str | None:
 def _is_words(label: str) -> bool:
     """Paper says "absent" or "B+" where a number was expected. `1O` is more likely a slip."""
     return any(map(str.isalpha, label)) and not any(map(str.isdigit, label))
+
+
+def _bubble_choices(rules: Constraints) -> tuple[str, ...] | None:
+    """Other fields' choices may be a whole roster, which is too long to repeat on each sheet."""
+    return rules.choices if rules.format == "bubbles" and not rules.boxes else None
 
 
 def _is_id(text: str, rules: Constraints) -> bool:
