@@ -23,7 +23,7 @@ RUN python -m pip wheel --no-deps --wheel-dir /wheels .
 
 FROM base
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends tesseract-ocr \
+    && apt-get install --yes --no-install-recommends tesseract-ocr fonts-noto-core fonts-wqy-microhei \
     && rm -rf /var/lib/apt/lists/*
 RUN useradd --uid 10001 --home-dir /data inkdigit \
     && install --directory --owner inkdigit --group inkdigit /data /data/mnist

@@ -371,13 +371,16 @@ class Page(BaseModel):
     number: int | None = None
     """Its place in a file of several pages, from 1."""
     state: PageState = "waiting"
-    """`unmatched`: it is no page of the form, or has no table. `expected`: its file has not come."""
+    """`unmatched`: it is no page of the form, or has no table. `expected`: its file is to come."""
     error: str | None = None
     """Why it, or some of it, could not be read."""
     part: int | None = None
     """Which of the form's templates it is, from 0."""
     size: tuple[int, int] | None = None
     """The width and height that its fields' `corners` are measured in."""
+    copy_id: str | None = None
+    """Which copy of a designed form its code names: `#7`, or the id that it is made out to.
+    It is empty for a master."""
 
     fields: SkipValidation[Sequence[Field]] = _internal(())
     tables: SkipValidation[Sequence[Table]] = _internal(())

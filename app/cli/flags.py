@@ -36,11 +36,10 @@ def read_form(path: Path) -> dict[str, Any]:
     return regions
 
 
-def read_form_with_sums(path: Path) -> tuple[dict[str, Any], Any]:
-    """The API's `regions` and `sums`; or regions by name, with no key around them."""
+def read_json(path: Path) -> Any:
     data = path.read_bytes()
     try:
-        form = json.loads(data, object_pairs_hook=_each_name_once)
+        return json.loads(data, object_pairs_hook=_each_name_once)
     except UnicodeDecodeError:
         raise BadInput(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
     except json.JSONDecodeError as error:
@@ -53,7 +52,10 @@ def read_form_with_sums(path: Path) -> tuple[dict[str, Any], Any]:
     except (ValueError, RecursionError) as error:
         raise BadInput(f"{path} cannot be used: {error}.") from None
 
-    sums = None
+
+def read_form_with_sums(path: Path) -> tuple[dict[str, Any], Any]:
+    """The API's `regions` and `sums`; or regions by name, with no key around them."""
+    form, sums = read_json(path), None
     match form:
         case {"regions": dict(regions)} if (
             form.keys() <= {"regions", "sums"} and "box" not in regions
@@ -73,6 +75,16 @@ def load_roster(path: Path, column: str | None) -> Roster:
     roster = read_roster(path.read_bytes(), column, name=str(path))
     tell(f"{path}: the ids are in the column {roster.id_column!r}, from {roster.ids[0]} on.")
     return roster
+
+
+def load_rosters(flags: Iterable[str], column: str | None) -> dict[str, Roster]:
+    """By field, from each `--roster FIELD=FILE`."""
+    rosters = {}
+    for field, equals, file in (each.partition("=") for each in flags):
+        if not equals:
+            raise typer.BadParameter("write FIELD=FILE.", param_hint="--roster")
+        rosters[field] = load_roster(Path(file), column)
+    return rosters
 
 
 def parse_changes(changes: Iterable[str], flag: str = "--set") -> dict[str, Any]:

@@ -9,6 +9,7 @@ from functools import cache
 from pydantic import BaseModel
 
 from app.exports.cells import SheetField, sheet_field
+from app.exports.copies import Copies, made_out_to
 from app.exports.grouping import group_pages, page_places
 from app.exports.repeats import NO_EVIDENCE, Written, find_repeats
 from app.exports.rosters import Rosters
@@ -30,7 +31,7 @@ class Sheet(BaseModel, frozen=True, use_attribute_docstrings=True):
     pages: list[Page] = []
     fields: dict[str, SheetField] = {}
     details: dict[str, str] = {}
-    """The roster's other columns."""
+    """The roster's other columns, and what a printed copy's code says."""
     tables: list[Rows] = []
     """Null stands under a merged cell."""
     sums: tuple[SumCheck, ...] = ()
@@ -65,9 +66,14 @@ class BatchSheets:
         self._repeats = find_repeats(written)
         self.roll_calls = {field: self._rosters.roll_call(field, ids[field]) for field in ids}
         self._twice = {field: set(call.twice) for field, call in self.roll_calls.items()}
+        self._printed = Copies(self._groups, self._field_columns())
+        self.roll_calls |= self._printed.roll_calls
 
     @property
     def columns(self) -> list[str]:
+        return [*self._printed.columns, *self._field_columns()]
+
+    def _field_columns(self) -> list[str]:
         """The fields, each followed by its roster's columns."""
         added = self._rosters.columns
         return [name for field in self.fields for name in (field, *added.get(field, {}).values())]
@@ -104,6 +110,10 @@ class BatchSheets:
                 fields[sys.intern(name)] = NO_EVIDENCE if printed or name in totals else field
                 if name in ids:
                     ids[name].append(field.final)
+        for pages, form, _ in self._groups:
+            for name, id in made_out_to(pages[0], form).items():
+                if name in ids and name not in written[pages[0].id]:
+                    ids[name].append(id)
         return written, ids
 
     def _sheet(self, pages: list[Page], form: Form, problems: list[str]) -> Sheet:
@@ -117,12 +127,16 @@ class BatchSheets:
                 shown[each.total] = total.model_copy(update={"doubt": total.doubt or "sum_fails"})
         fields = {name: shown[name] for name, field in by_name.items() if not field.cell}
         ids = {name: cell.text for name, cell in fields.items() if name in self._rosters.columns}
+        lost = {name: id for name, id in made_out_to(pages[0], form).items() if name not in fields}
+        ids |= {name: id for name, id in lost.items() if name in self._rosters.columns}
         return Sheet(
             id=pages[0].id,
             reference=self._places[pages[0].id],
             pages=pages,
             fields=fields,
-            details=self._rosters.details(ids, form.rosters),
+            details=self._printed.details(pages[0])
+            | lost
+            | self._rosters.details(ids, form.rosters),
             tables=[
                 [[field and shown[field.name] for field in row] for row in grid]
                 for grid in read[0].grids()

@@ -34,6 +34,7 @@ def submit(
     how = _instructions(store, options, scope)
     layouts: Layouts = [templates.get(id) for id in how.templates] or [options.layout]
     form = Form.of(layouts, options.pages_per_sheet)
+    how = how.model_copy(update={"pages_per_sheet": form.pages})
     files = (File(each.reference, partial(_content, each, options)) for each in sent)
     pages = list(_expected_pages(expected))
     stored: dict[str, str] = {}
@@ -83,6 +84,5 @@ def _instructions(store: Store, options: UploadOptions, scope: Scope) -> Instruc
         model=str(model),
         method=options.method,
         min_confidence=options.min_confidence,
-        pages_per_sheet=options.pages_per_sheet,
         regions=options.regions,
     )

@@ -1,7 +1,7 @@
 """What a request to read something consists of, once it is off the wire."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import (
@@ -20,7 +20,14 @@ from model.files.documents import decode_page
 from model.files.images import pixel_count
 from model.files.pdf import is_pdf
 from model.files.roster import Roster
-from model.limits import MAX_CELLS, MAX_CHOICES, MAX_PAGES, MAX_REGIONS, PAGE_SIDE
+from model.limits import (
+    MAX_CELLS,
+    MAX_CHOICES,
+    MAX_PAGES,
+    MAX_PAGES_PER_SHEET,
+    MAX_REGIONS,
+    PAGE_SIDE,
+)
 from model.pages.layouts import Layout, Regions, Tables
 from model.pages.sums import Sum
 from model.pages.templates.template import Template
@@ -30,8 +37,6 @@ MAX_BATCH_ITEMS = 1000
 CANVAS_PIXELS = 320 * 320
 LARGE_PIXELS = 1_000_000
 LARGE_BYTES = 1_000_000
-
-MAX_PAGES_PER_SHEET = 20
 
 Size = Literal["tiny", "small", "large"]
 PageNumber = Annotated[int, Field(ge=1, le=MAX_PAGES)]
@@ -182,9 +187,10 @@ class UploadOptions(TableOptions, RegionOptions):
     template: Annotated[list[TemplateReference], OneOrMore] = Field(
         [], max_length=MAX_PAGES_PER_SHEET
     )
-    """NAME or NAME:VERSION. For a form of several pages, one for each, in their order."""
-    pages_per_sheet: int = Field(1, ge=1, le=MAX_PAGES_PER_SHEET)
-    """In all, if the form also has pages with nothing to read."""
+    """NAME or NAME:VERSION. For a form of several pages, one for each, in their order.
+    A designed template holds all its pages, and is a form of its own."""
+    pages_per_sheet: int | None = Field(None, ge=1, le=MAX_PAGES_PER_SHEET)
+    """In all, if the form also has pages with nothing to read. By default, the template's own."""
     tables: bool = False
     """Find and read the tables on each page, with no template."""
     unreadable: str | None = Field(None, max_length=1024)
@@ -201,7 +207,7 @@ class UploadOptions(TableOptions, RegionOptions):
             raise ValueError("give one of `template`, `regions` and `tables=true`")
         if not self.tables and (self.columns or self.constraints != Constraints()):
             raise ValueError("a form's regions have their own constraints")
-        if not self.template and self.pages_per_sheet > 1:
+        if not self.template and self.pages_per_sheet not in (None, 1):
             raise ValueError("`pages_per_sheet` is for forms that have templates")
         if self.frame or not self.log:
             raise ValueError("an upload is always logged, and its frames are in the log")
@@ -219,9 +225,11 @@ class TemplateOptions(SheetOptions):
     sums: list[Sum] = []
     rosters: dict[Name, Roster] = Field({}, max_length=MAX_REGIONS)
     """By region, as `/drafts/roster` gives them."""
+    pages_per_sheet: int = Field(1, ge=1, le=MAX_PAGES_PER_SHEET)
+    """How many pages a filled form has in all, unless an upload says otherwise."""
 
     def template_of(self, sheet: bytes) -> Template:
         template = Template.of(decode_page(sheet, self.page, PAGE_SIDE), self.regions, self.sums)
         for region, roster in self.rosters.items():
             template = template.with_roster(region, roster)
-        return template
+        return replace(template, pages_per_sheet=self.pages_per_sheet)

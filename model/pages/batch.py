@@ -67,7 +67,7 @@ class Batch(ABC):
 class LocalBatch(Batch):
     """Pages read in this process. Their readings are compressed, since an archive has millions."""
 
-    def __init__(self, name: str, layouts: Layouts, pages_per_sheet: int = 1) -> None:
+    def __init__(self, name: str, layouts: Layouts, pages_per_sheet: int | None = None) -> None:
         self._layouts, self._form = layouts, Form.of(layouts, pages_per_sheet)
         self._readings: dict[str, bytes] = {}
         self.name, self.forms = name, {self._form.digest: self._form}

@@ -1,7 +1,7 @@
 """What is known about a page's fields. It is stored with the page, and so outlives its template."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import product
 from typing import Self
@@ -17,19 +17,29 @@ from model.pages.templates.template import Template
 from model.schema import UNCONSTRAINED, Cell, Constraints, Field, Page
 
 
+class PrintedPage(BaseModel, frozen=True):
+    """A page of a form that inkdigit printed. Pages with one `code` make a form of their own."""
+
+    code: str
+    number: int
+    copies: int = 0  # that are numbered
+    make_out: str | None = None  # the field whose roster's ids have a copy each
+
+
 class Part(BaseModel, frozen=True):
     """A page of a form that has fields."""
 
     fields: dict[str, Constraints]
     template: str | None = None  # the template's name
     digest: str | None = None  # of its template, or of its boxes
+    printed: PrintedPage | None = None
 
 
 class Form(BaseModel, frozen=True):
     """The fields, sums and rosters of a form. With no parts, it stands for a page's tables."""
 
     parts: tuple[Part, ...] = ()
-    pages: int = 1  # in each sheet: the parts, and any pages that have nothing to read
+    pages: int = 1  # in each sheet, with any that have nothing to read; not of printed forms
     sums: tuple[Sum, ...] = ()
     rosters: dict[str, Roster] = {}
     trimmed_rosters: tuple[str, ...] = ()  # those that have lost the rows that no sheet used
@@ -37,7 +47,8 @@ class Form(BaseModel, frozen=True):
     columns: dict[int, Constraints] = {}
 
     @classmethod
-    def of(cls, layouts: Layouts, pages: int = 1) -> Self:
+    def of(cls, layouts: Layouts, pages: int | None = None) -> Self:
+        """`pages` to a sheet are by default as many as the templates remember."""
         match layouts:
             case [Tables(cells, columns)]:
                 return cls(cells=cells, columns={**columns})
@@ -47,10 +58,14 @@ class Form(BaseModel, frozen=True):
         templates = [each for each in layouts if isinstance(each, Template)]
         if len({template.name for template in templates}) < len(templates):
             raise BadInput("Each page of a form needs a template of its own name.")
+        codes = [template.printing.code for template in templates if template.printing]
+        if len(set(codes)) < len(codes):
+            raise BadInput("Two of the templates are of the same printed form. Give only one.")
         parts, sums, rosters = [], list[Sum](), dict[str, Roster]()
-        for template, new in zip(templates, field_names(templates), strict=True):
-            fields = {new[field]: region for field, region in template.regions.items()}
-            parts.append(Part(fields={**fields}, template=template.name, digest=template.digest))
+        for template, new in zip(pages_of(templates), field_names(templates), strict=True):
+            parts.append(_part(template, new))
+            if template.page_number > 1:
+                continue  # its sums and rosters came with the first page
             sums += (
                 Sum(
                     parts=tuple(map(new.__getitem__, each.parts)),
@@ -60,7 +75,9 @@ class Form(BaseModel, frozen=True):
                 for each in template.sums
             )
             rosters |= {new[field]: roster for field, roster in template.rosters.items()}
-        pages = max(pages, len(parts))
+        remembered = max((template.pages_per_sheet for template in templates), default=1)
+        plain = len(templates) - len(codes)
+        pages = max(pages or remembered, plain) if plain else 1
         return cls(parts=tuple(parts), pages=pages, sums=tuple(sums), rosters=rosters)
 
     @cached_property
@@ -80,6 +97,9 @@ class Form(BaseModel, frozen=True):
         """The fields that are in a sum."""
         return {name for each in self.sums for name in each.names}
 
+    def printed_page(self, page: Page) -> PrintedPage | None:
+        return None if page.part is None else self.parts[page.part].printed
+
     def fields_of(self, page: Page) -> list[Field]:
         """The fields that a page of this form has, with nothing read."""
         if page.part is not None:
@@ -96,10 +116,27 @@ class Form(BaseModel, frozen=True):
         ]
 
 
+def pages_of(templates: Sequence[Template]) -> list[Template]:
+    """A template of one page for each of the form's parts."""
+    return [page for template in templates for page in template.pages]
+
+
 def field_names(templates: Sequence[Template]) -> list[dict[str, str]]:
-    """Each template's field names by region. A shared region is named TEMPLATE.REGION."""
+    """Each part's field names by region. A shared region is named TEMPLATE.REGION."""
     uses = Counter(region for template in templates for region in template.regions)
     return [
         {name: name if uses[name] == 1 else f"{template.name}.{name}" for name in template.regions}
         for template in templates
+        for _ in template.pages
     ]
+
+
+def _part(page: Template, names: Mapping[str, str]) -> Part:
+    printed = page.printing and PrintedPage(
+        code=page.printing.code,
+        number=page.page_number,
+        copies=page.printing.copies,
+        make_out=names.get(page.printing.make_out or ""),
+    )
+    fields = {names[name]: region for name, region in page.regions.items()}
+    return Part(fields={**fields}, template=page.name, digest=page.digest, printed=printed)

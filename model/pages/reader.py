@@ -10,7 +10,7 @@ from model.errors import BadInput, PageDoesNotMatch
 from model.files.documents import Document
 from model.files.images import Picture
 from model.limits import PAGE_SIDE
-from model.pages.form import field_names
+from model.pages.form import field_names, pages_of
 from model.pages.layouts import Layouts, Regions, Tables, WholePicture
 from model.pages.printed import PrintUnread, read_print
 from model.pages.settling import apply_sums
@@ -29,6 +29,10 @@ _NOT_FOUND = (
 _ONLY_ONE = (
     "The picture shows more than one sheet, and only one was read. "
     "Send each sheet as a picture of its own."
+)
+_NO_CODE = (
+    "The page's codes could not be read, so it may be of another form or copy. "
+    "Send a picture that shows its corners."
 )
 
 
@@ -78,22 +82,27 @@ class PageReader:
         not_found = PageDoesNotMatch(_NOT_FOUND)
         if is_blank_page(picture):
             return Page(state="blank", failure=not_found)
-        if (found := locate(templates, picture)) is None:
+        pages = pages_of(templates)
+        if (found := locate(pages, picture)) is None:
             return Page(
                 state="unmatched", error="it does not match the template", failure=not_found
             )
-        part, fields = found
+        part, fields, copy_id = found
         threshold = self.min_confidence
         fields = apply_sums(
-            templates[part].sums,
+            pages[part].sums,
             self.read_fields(picture, fields),
             partial(replace(self, min_confidence=0).read_fields, picture),
             self.recogniser.min_confidence if threshold is None else threshold,
         )
+        errors = [_ONLY_ONE] if any(field.doubt == SEVERAL_SHEETS for field in fields) else []
+        if printing := pages[part].printing:
+            fields = [printing.with_printed_id(field, copy_id) for field in fields]
+            errors += [_NO_CODE] if copy_id is None else []
         names = field_names(templates)[part]
         fields = [replace(field, name=names[field.name]) for field in fields]
-        several = any(field.doubt == SEVERAL_SHEETS for field in fields)
-        return Page(state="read", part=part, fields=fields, error=_ONLY_ONE if several else None)
+        error = " ".join(errors) or None
+        return Page(state="read", part=part, fields=fields, copy_id=copy_id, error=error)
 
     def _read_tables(self, picture: Picture, layout: Tables) -> Page:
         # The page's turn is judged by the default method, whichever one reads its cells.

@@ -1,5 +1,6 @@
 """A sheet of paper to rule, print and write on. It needs nothing but what is installed."""
 
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Literal
@@ -24,9 +25,12 @@ _GLYPH_HEIGHT = 60
 
 
 class Canvas:
-    def __init__(self, width: int, height: int, rng: np.random.Generator) -> None:
+    def __init__(
+        self, width: int, height: int, rng: np.random.Generator, digits: Sequence[Pixels] = ()
+    ) -> None:
+        """`digits` are frames of each digit to write with. By default they are plain ones."""
         self.pixels: Pixels = np.full((height, width, 3), _PAPER, np.uint8)
-        self._rng = rng
+        self._rng, self._digits = rng, digits
         self._pen = _PENS[rng.integers(len(_PENS))]
 
     def rule(self, start: Point, end: Point, ruling: Ruling = "solid") -> None:
@@ -76,9 +80,27 @@ class Canvas:
         left, top = (x, y) + room * self._rng.uniform(0.3, 0.7, 2)
         self._lay(ink, (left, top), self._pen)
 
+    def tick(self, box: Box) -> None:
+        x, y, width, height = box
+        shape = np.array([(0.15, 0.5), (0.42, 0.85), (1.05, 0)]) + self._rng.normal(0, 0.05, (3, 2))
+        self._stroke(shape * (width, height) + (x, y), 0.08 * height)
+
+    def fill(self, box: Box) -> None:
+        """Colour a bubble in, round and round."""
+        x, y, width, height = box
+        turns = np.linspace(0, 8 * np.pi, 80)
+        radii = 0.42 * np.linspace(0, 1, len(turns)) * self._rng.uniform(0.85, 1.1, len(turns))
+        spiral = 0.5 + radii[:, None] * np.column_stack([np.cos(turns), np.sin(turns)])
+        self._stroke(spiral * (width, height) + (x, y), 0.12 * height)
+
+    def _stroke(self, path: Floats, width: float) -> None:
+        points = np.round((path - 0.5) * 2**_SUBPIXEL).astype(np.int32)
+        thickness = max(round(width), 1)
+        cv2.polylines(self.pixels, [points], False, self._pen, thickness, cv2.LINE_AA, _SUBPIXEL)
+
     def _glyph(self, character: str) -> Floats:
         if character.isdigit():
-            frames = _digits()[int(character)]
+            frames = (self._digits or _plain_digits())[int(character)]
             frame = frames[self._rng.integers(len(frames))]
             left, top, width, height = cv2.boundingRect(frame)
             size = max(1, round(width * _GLYPH_HEIGHT / height)), _GLYPH_HEIGHT
@@ -105,7 +127,7 @@ def _font(size: int, bold: bool) -> ImageFont.FreeTypeFont:
 
 
 @cache
-def _digits() -> list[Pixels]:
+def _plain_digits() -> list[Pixels]:
     """Of each digit, the plainest written with a pen of middling width."""
     sample = mnist.sample()
     chosen = []

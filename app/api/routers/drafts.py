@@ -2,7 +2,7 @@
 
 import base64
 from functools import cache
-from typing import Literal
+from typing import Literal, Self
 
 from fastapi import Request, Response
 from pydantic import BaseModel
@@ -20,6 +20,7 @@ from app.serving.requests import PageNumber, TemplateOptions
 from app.store.encodings import encode_page
 from model.errors import BadInput
 from model.files.documents import Document, decode_page
+from model.files.images import Picture
 from model.files.roster import Roster, read_roster
 from model.limits import PAGE_SIDE
 
@@ -35,6 +36,11 @@ class Preview(BaseModel, use_attribute_docstrings=True):
     """The width and height that boxes and corners are measured in."""
     pages: int
     """How many the file has."""
+
+    @classmethod
+    def of(cls, picture: Picture, pages: int) -> Self:
+        jpeg = base64.b64encode(encode_page(picture.grey)).decode()
+        return cls(picture=f"data:image/jpeg;base64,{jpeg}", size=picture.size, pages=pages)
 
 
 class TrialRequest(TemplateOptions, InkBody):
@@ -86,9 +92,7 @@ async def get_sample(service: TheService, name: SampleName) -> Response:
 
 def _preview(data: bytes, page: int) -> Preview:
     with Document(data) as document:
-        picture, pages = document.page(page, PAGE_SIDE), len(document)
-    jpeg = base64.b64encode(encode_page(picture.grey)).decode()
-    return Preview(picture=f"data:image/jpeg;base64,{jpeg}", size=picture.size, pages=pages)
+        return Preview.of(document.page(page, PAGE_SIDE), len(document))
 
 
 @cache

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
-from typing import Self
+from typing import NamedTuple, Self
 
 import cv2
 import numpy as np
@@ -13,6 +13,12 @@ from model.files.images import Picture
 from model.imaging import resize
 from model.pages.templates.evidence import confirmed_fields, lettering_found
 from model.pages.templates.keypoints import Keypoints, find_keypoints, guesses
+from model.pages.templates.landmarks import (
+    SeenCode,
+    copy_in_place,
+    find_page_codes,
+    landmark_guesses,
+)
 from model.pages.templates.registration import Registration
 from model.pages.templates.sheet_print import KEYPOINT_SIZES, SheetPrint, print_of
 from model.pages.templates.template import Template
@@ -29,6 +35,12 @@ _ROOM_FOR_ANOTHER = 0.3  # no second sheet is sought in a margin under this shar
 _CUT_OFF = 0.15  # the share of a field's shorter side that may lie outside the picture
 
 
+class Located(NamedTuple):
+    part: int  # which of the templates fits best
+    fields: list[Field]  # those in doubt say so
+    copy_id: str | None  # that its code names, if inkdigit printed it
+
+
 @dataclass(frozen=True)
 class _Fit:
     corners: dict[str, Floats]  # in the picture's own pixels
@@ -36,14 +48,22 @@ class _Fit:
     visible: set[str]
     confirmed: set[str]
     lettering: float
+    copy_id: str | None
 
     @classmethod
-    def of(cls, placed: Registration, shape: tuple[int, ...]) -> Self:
+    def of(cls, placed: Registration, shape: tuple[int, ...], codes: Sequence[SeenCode]) -> Self:
         corners = {name: placed.corners(box) for name, box in placed.sheet.boxes.items()}
         visible = {name for name, each in corners.items() if _is_within(each, shape)}
         outline = placed.corners(np.array([0, 0, *placed.sheet.grey.shape[::-1]]))
         confirmed = confirmed_fields(placed, visible)
-        return cls(corners, outline, visible, confirmed, lettering_found(placed))
+        return cls(
+            corners,
+            outline,
+            visible,
+            confirmed,
+            lettering_found(placed),
+            copy_in_place(placed, codes),
+        )
 
     @property
     def share(self) -> float:
@@ -61,26 +81,30 @@ class _Fit:
         return self.share + self.lettering
 
 
-def locate(templates: Sequence[Template], picture: Picture) -> tuple[int, list[Field]] | None:
-    """Which template fits best, if any does, and its fields. Those in doubt say so.
+def locate(templates: Sequence[Template], picture: Picture) -> Located | None:
+    """The template of one page that fits best, if any does, with its fields.
 
     If the picture shows several sheets, these are the fields of one, and all are in doubt.
     """
     keypoints = cache(partial(find_keypoints, picture.grey))
+    seen = find_page_codes(picture.grey) if any(each.printing for each in templates) else []
+    codes = {index: _own_codes(template, seen) for index, template in enumerate(templates)}
+    # Printed forms look alike, so a page that shows any code is taken only for what a code says.
+    possible = [i for i, each in enumerate(templates) if codes[i] or not (seen and each.printing)]
     # Two copies of a sheet make every match ambiguous. In half the picture there is only one.
     for searched in (keypoints, lambda side: _first_half(keypoints(side), picture)):
-        found = (_best_fit(template.print, picture, searched) for template in templates)
-        if fits := {index: fit for index, fit in enumerate(found) if fit}:
+        found = {i: _best_fit(templates[i].print, picture, searched, codes[i]) for i in possible}
+        if fits := {index: fit for index, fit in found.items() if fit}:
             break
     else:
         return None
-    index, fit = max(fits.items(), key=lambda each: each[1].score)
+    index, fit = max(fits.items(), key=lambda each: (each[1].copy_id is not None, each[1].score))
     several = _shows_another_sheet(templates[index].print, picture, keypoints, fit)
     fields = []
     for name, region in templates[index].regions.items():
         doubt = SEVERAL_SHEETS if several else None if name in fit.confirmed else POORLY_ALIGNED
         fields.append(Field(name, as_corners(fit.corners[name] * picture.scale), region, doubt))
-    return index, fields
+    return Located(index, fields, fit.copy_id)
 
 
 def is_blank_page(picture: Picture) -> bool:
@@ -91,11 +115,19 @@ def is_blank_page(picture: Picture) -> bool:
     return bool(np.count_nonzero(inner > 0.9) < _DUST)
 
 
+def _own_codes(template: Template, seen: Sequence[SeenCode]) -> list[SeenCode]:
+    own = template.printing and (template.printing.code, template.page_number)
+    return [each for each in seen if (each.code.form, each.code.page) == own]
+
+
 def _best_fit(
-    sheet: SheetPrint, picture: Picture, keypoints: Callable[[int], Keypoints]
+    sheet: SheetPrint,
+    picture: Picture,
+    keypoints: Callable[[int], Keypoints],
+    codes: Sequence[SeenCode],
 ) -> _Fit | None:
     best = None
-    for fit in _fits(sheet, picture, keypoints):
+    for fit in _fits(sheet, picture, keypoints, codes):
         if fit.is_this_form and (best is None or fit.score > best.score):
             best = fit
             if fit.share >= _ALL_FIELDS:
@@ -134,23 +166,28 @@ def _shows_another_sheet(
 
 
 def _fits(
-    sheet: SheetPrint, picture: Picture, keypoints: Callable[[int], Keypoints]
+    sheet: SheetPrint,
+    picture: Picture,
+    keypoints: Callable[[int], Keypoints],
+    codes: Sequence[SeenCode] = (),
 ) -> Iterator[_Fit]:
     """Each way that the sheet may lie, cheapest first: most are found in a thumbnail."""
     size, shape = np.array(sheet.grey.shape[::-1], float), picture.grey.shape
+    for guess in landmark_guesses(sheet, picture.grey, codes):
+        yield _refined(Registration(sheet, picture.grey, guess), shape, codes)
     for side in KEYPOINT_SIZES:
         for guess in guesses(sheet.keypoints(side), keypoints(side), size, max(shape)):
-            yield _refined(Registration(sheet, picture.grey, guess), shape)
+            yield _refined(Registration(sheet, picture.grey, guess), shape, codes)
 
 
-def _refined(placed: Registration, shape: tuple[int, ...]) -> _Fit:
+def _refined(placed: Registration, shape: tuple[int, ...], codes: Sequence[SeenCode]) -> _Fit:
     """Follow the page's print for as long as that improves the fit."""
-    fit = _Fit.of(placed, shape)
+    fit = _Fit.of(placed, shape, codes)
     for _ in range(_MOST_ROUNDS - 1):
         if fit.lettering < _SOME_LETTERING or (fit.share >= _ALL_FIELDS and not placed.was_far_off):
             break
         placed.follow_print()
-        last, fit = fit, _Fit.of(placed, shape)
+        last, fit = fit, _Fit.of(placed, shape, codes)
         if fit.score < last.score + 0.03:
             return max(last, fit, key=lambda each: (each.is_this_form, each.score))
     return fit

@@ -1,6 +1,6 @@
 """A template's print, in the forms that pages are compared with."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 import cv2
@@ -24,12 +24,15 @@ _REACH = 0.022  # the search radius round the keypoints' fit, as a share of the 
 class SheetPrint:
     """A template's picture at a working size, with `zoom` pixels to one of the template's."""
 
-    def __init__(self, picture: Picture, boxes: Mapping[str, Box]) -> None:
+    def __init__(
+        self, picture: Picture, boxes: Mapping[str, Box], code_boxes: Sequence[Box] = ()
+    ) -> None:
         small = np.percentile([min(box[2:]) for box in boxes.values()], 20)
         side = np.clip(_FIELD_HEIGHT / small * max(picture.size), SMALLEST_SIDE, LARGEST_SIDE)
         self.zoom = float(side) / max(picture.size)
         self.field_height = min(float(small) * self.zoom, 2 * _FIELD_HEIGHT)
         self.boxes = {name: np.multiply(box, self.zoom) for name, box in boxes.items()}
+        self.code_boxes = [np.multiply(box, self.zoom) for box in code_boxes]
         self.grey = resize(picture.grey, self.zoom * picture.scale)
         self._keypoints: dict[int, Keypoints] = {}
 

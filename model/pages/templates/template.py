@@ -124,7 +124,8 @@ class Template:
 
     @cached_property
     def print(self) -> SheetPrint:
-        return SheetPrint(self.picture, {name: each.box for name, each in self.regions.items()})
+        boxes = {name: each.box for name, each in self.regions.items()}
+        return SheetPrint(self.picture, boxes, self.printing.code_boxes if self.printing else ())
 
     def with_roster(self, region: str, roster: Roster) -> Self:
         """The template with the roster's ids, without prefixes, as the region's choices."""
