@@ -113,5 +113,5 @@ def test_a_damaged_file_is_refused(template):
 
 @pytest.mark.parametrize("box", [(0, 0, 0.01, 0.01), (1239, 1753, 1, 1), (0, 0, 1240, 300)])
 def test_a_box_of_any_shape_and_place_is_found_again(sheet, box):
-    _, [field] = locate([Template.of(sheet, {"odd": Region(box=box)})], sheet)
+    [field] = locate([Template.of(sheet, {"odd": Region(box=box)})], sheet).fields
     assert field.corners[0] == pytest.approx(box[:2], abs=3)
