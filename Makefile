@@ -4,6 +4,7 @@ RECENT = -c 'import sys; sys.exit(sys.version_info < (3, 11))'
 PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3.11 python; do \
 	$$python $(RECENT) 2>/dev/null && echo $$python && break; done)
 BIN = .venv/bin
+INSTALLER ?= $(BIN)/pip install
 COMPOSE ?= docker compose
 
 .PHONY: help install serve test accuracy lint lint-docker format constraints reader
@@ -18,7 +19,7 @@ serve: .venv/installed  ## Serve on http://localhost:8000; ARGS="--port 9000" pa
 
 test: .venv/installed-test  ## Run the tests on every core; ARGS passes options to pytest
 	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses auto --dist loadgroup \
-		--no-loadscope-reorder $(ARGS)
+		--no-loadscope-reorder -p no:anyio -p no:schemathesis $(ARGS)
 
 accuracy: .venv/installed  ## Score the reader on SETS=folder; BASELINE=folder holds it to an earlier run
 	$(BIN)/inkdigit evaluate reader "$(or $(SETS),$(error Name a folder of labelled sets: make accuracy SETS=folder))" \
@@ -55,9 +56,9 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
-	$(BIN)/pip install --constraint constraints.txt --editable .
+	$(INSTALLER) --constraint constraints.txt --editable .
 	@touch $@
 
 .venv/installed-%: pyproject.toml constraints.txt | $(BIN)/pip
-	$(BIN)/pip install --constraint constraints.txt --editable ".[$*]"
+	$(INSTALLER) --constraint constraints.txt --editable ".[$*]"
 	@touch .venv/installed $@

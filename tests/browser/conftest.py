@@ -1,9 +1,13 @@
 import os
+import re
 import shutil
+import subprocess
+from unittest.mock import patch
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from app.api.factory import WEB
 from tests.browser.driving import PATIENCE_MS, Watch
 from tests.support.in_process import ListeningService
 from tests.support.requirements import lacking
@@ -16,6 +20,29 @@ FLAGS = (
     # inkdigit.test is this computer under a name that browsers do not trust, as on a phone.
     "--host-resolver-rules=MAP inkdigit.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 )
+
+STYLE_SHEET = re.compile(r'<link rel="stylesheet" href="(css/.*?)" />')
+
+
+@pytest.fixture(scope="package", autouse=True)
+def _joined_files(tmp_path_factory):
+    """Services serve the modules as one file, and the style sheets as another.
+
+    A driven browser spends most of its time on the hundred requests for them. Without esbuild the
+    modules stay apart, which is only slower. test_modules.py loads the files as they ship.
+    """
+    web = shutil.copytree(WEB, tmp_path_factory.mktemp("joined") / "web")
+    if esbuild := shutil.which("esbuild"):
+        options = ("--bundle", "--format=esm", f"--outfile={web / 'js/main.js'}")
+        subprocess.run([esbuild, WEB / "js/main.js", *options], check=True)
+    index = (web / "index.html").read_text()
+    first, *others = STYLE_SHEET.findall(index)
+    (web / first).write_text("".join((web / name).read_text() for name in (first, *others)))
+    (web / "index.html").write_text(
+        STYLE_SHEET.sub(lambda link: link[0] if link[1] == first else "", index)
+    )
+    with patch("app.api.factory.WEB", web):
+        yield
 
 
 # Not for the whole session: while Playwright runs, no other test can start an event loop.
