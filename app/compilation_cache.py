@@ -12,6 +12,8 @@ from app.settings import Settings
 
 def keep_compiled_networks(settings: Settings) -> None:
     """Call it before anything is compiled. JAX's own variable for the folder comes first."""
+    # JAX compiles afresh whatever it cannot read or write, so there is nothing to act on.
+    warnings.filterwarnings("ignore", "Error (reading|writing) persistent compilation cache")
     if "JAX_COMPILATION_CACHE_DIR" in os.environ:
         return
     folder = settings.home / "compiled"
@@ -21,5 +23,3 @@ def keep_compiled_networks(settings: Settings) -> None:
     configure: Callable[[str, object], None] = jax.config.update
     configure("jax_compilation_cache_dir", str(folder))
     configure("jax_persistent_cache_min_compile_time_secs", 0)
-    # JAX compiles afresh whatever it cannot read or write, so there is nothing to act on.
-    warnings.filterwarnings("ignore", "Error (reading|writing) persistent compilation cache")

@@ -1,7 +1,6 @@
 import gc
 import os
 import shutil
-import tempfile
 from contextlib import ExitStack
 from functools import cache
 from unittest.mock import patch
@@ -9,6 +8,8 @@ from unittest.mock import patch
 import pytest
 
 from model.data import mnist
+from model.digests import digest_of
+from model.pages.templates.keypoints import find_keypoints
 from model.progress import finish
 from model.synthesis.strings.writers import gather
 from tests.support.postgres import Postgres
@@ -41,9 +42,8 @@ def pytest_configure(config):
     for name in [name for name in os.environ if name.startswith("INKDIGIT_")]:
         if not name.startswith("INKDIGIT_TESTS_"):
             del os.environ[name]  # the developer's own installation
-    compiled = tempfile.TemporaryDirectory(prefix="inkdigit-compiled-")
-    config.add_cleanup(compiled.cleanup)
-    os.environ.setdefault("JAX_COMPILATION_CACHE_DIR", compiled.name)  # each network, once a run
+    # JAX files each network under its code, flags and version, so none is ever stale.
+    os.environ.setdefault("JAX_COMPILATION_CACHE_DIR", str(config.rootpath / ".pytest_cache/jax"))
     for name, value in VARIABLES.items():
         os.environ.setdefault(name, value)
     gc.set_threshold(50_000)  # by default, it spends seconds on the objects that JAX keeps
@@ -78,6 +78,24 @@ def _quick_services():
     with (
         patch("app.serving.engines.ReaderEngine.warm"),
         patch("app.cli.remote.POLL_SECONDS", 0.1),
+    ):
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _remembered_keypoints():
+    """Many tests send the same few sheets, and finding their keypoints is most of the work."""
+    found = {}
+
+    def remembered(grey, side):
+        key = (digest_of(grey.tobytes()), grey.shape, side)
+        if key not in found:
+            found[key] = find_keypoints(grey, side)
+        return found[key]
+
+    with (
+        patch("model.pages.templates.alignment.find_keypoints", remembered),
+        patch("model.pages.templates.sheet_print.find_keypoints", remembered),
     ):
         yield
 
@@ -127,9 +145,10 @@ def postgres(shared_postgres):
 
 @pytest.fixture(scope="session")
 def chromium_path():
-    names = ("chromium", "chromium-browser", "google-chrome")
+    """The headless shell first: it is the same browser without its windows, at half the cost."""
+    names = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
     found = next(filter(None, map(shutil.which, names)), None)
-    return found or lacking("Chromium", "`apt-get install chromium`, or put it on PATH")
+    return found or lacking("Chromium", "`apt-get install chromium-headless-shell`")
 
 
 @pytest.fixture(scope="session")

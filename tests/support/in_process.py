@@ -1,7 +1,10 @@
 """The whole service inside the test's own process, where the networks are compiled only once."""
 
 import socket
+import tempfile
 from contextlib import ExitStack
+from functools import cache
+from pathlib import Path
 from threading import Event, Thread
 
 from starlette.testclient import TestClient
@@ -16,6 +19,14 @@ from tests.support.processes import PATIENT
 from tests.support.waiting import until
 
 
+@cache
+def new_database():
+    """The bytes of a new home's database, since copying is far quicker than migrating."""
+    with tempfile.TemporaryDirectory() as home:
+        migrate(Settings(home=home, database_url=None))
+        return Path(home, "inkdigit.db").read_bytes()
+
+
 class InProcess(ExitStack, Client):
     """Keywords are settings. `.http` sends the admin's key, which is `.key`."""
 
@@ -25,6 +36,10 @@ class InProcess(ExitStack, Client):
             home,
             Settings(home=home, **{"offline": True} | PATIENT | settings),
         )
+        file = Path(home, "inkdigit.db")
+        if "database_url" not in settings and file.parent.exists() and not file.exists():
+            file.touch(0o600)
+            file.write_bytes(new_database())
         migrate(self.settings)
 
     def start_worker(self):

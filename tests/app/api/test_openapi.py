@@ -65,6 +65,7 @@ def test_schemathesis_finds_no_failure_and_no_reply_outside_the_schema(
             for name, value in parameters.items()
         )
     )
+    ok(fuzzed.http.get("/openapi.json"))  # the first is slow, and schemathesis waits only 10 s
     command = [
         *(sys.executable, "-c", "from schemathesis.cli import schemathesis; schemathesis()"),
         *("run", f"{fuzzed.url}/openapi.json", "--checks", ",".join(CHECKS)),
