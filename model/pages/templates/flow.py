@@ -53,7 +53,10 @@ class Patches:
         shifts, before = 2 * self._reach + 1, self._rim + self._reach
         page = np.pad(page, (before, self._window - self._pitch - before))
         windows = self._squares(page, self._window)[self._printed]
-        covariances = scipy.fft.irfft2(scipy.fft.rfft2(windows) * self._spectra, windows.shape[1:])
+        spectra = scipy.fft.rfft2(windows) * self._spectra
+        # Only the first rows of the inverse transform are shifts within reach.
+        wanted = scipy.fft.ifft(spectra, axis=1, overwrite_x=True)[:, :shifts]
+        covariances = scipy.fft.irfft(wanted, self._window)[..., :shifts]
         mean, mean_square = (
             self._squares(cv2.blur(each, (self._side,) * 2, anchor=(0, 0)), shifts)
             for each in (page, page * page)
@@ -61,7 +64,7 @@ class Patches:
         rows, columns = self._printed.nonzero()
         variances = mean_square[rows, columns] - mean[rows, columns] ** 2
         spreads = np.sqrt(np.maximum(variances, _LEAST_PRINT**2))
-        return np.asarray(covariances[:, :shifts, :shifts] / spreads)
+        return np.asarray(covariances / spreads)
 
     def _squares(self, image: NDArray[Any], side: int) -> Floats:
         step = self._pitch

@@ -8,9 +8,10 @@ import numpy as np
 
 from model.arrays import Box, Floats, Mask, Pixels
 from model.files.images import Picture
-from model.imaging import halve, resize
+from model.imaging import blur, halve, resize
 from model.pages.templates.flow import Patches
 from model.pages.templates.keypoints import Keypoints, find_keypoints
+from model.pages.templates.surroundings import Captions, Frames
 
 PITCH = 64  # the side of the squares in which print is compared
 KEYPOINT_SIZES = 400, 900  # the sizes at which a page's keypoints are found, in turn
@@ -72,9 +73,27 @@ class SheetPrint:
 
     @cached_property
     def lettering(self) -> Mask:
-        """Where there may be print that is no ruling."""
-        ruled = np.logical_or(*self.rules).view(np.uint8)
-        return np.asarray((cv2.dilate(ruled, np.ones((5, 5), np.uint8)) == 0) & ~self.written_on)
+        """Where there may be print that is no ruling. A bubble's outline is ruling too."""
+        ruled = np.logical_or(*self.rules)
+        for x, y, width, height in self.boxes.values():
+            ruled[round(y) : round(y + height), round(x) : round(x + width)] = True
+        return np.asarray(cv2.dilate(ruled.view(np.uint8), np.ones((5, 5), np.uint8)) == 0)
+
+    def small_lettering(self, marks: Floats) -> Floats:
+        """The lettering of this print or of a page, at the size for comparing captions."""
+        return blur(halve(marks * self.lettering), 0.7)
+
+    @cached_property
+    def frames(self) -> tuple[Frames, Frames]:
+        """The fields' horizontal rules, and their vertical ones."""
+        (across, down), boxes = self.rules, np.array(list(self.boxes.values()))
+        return Frames(across, boxes), Frames(down.T, boxes[:, [1, 0, 3, 2]])
+
+    @cached_property
+    def captions(self) -> tuple[Captions, Captions]:
+        """The lettering in the fields' rows, and in their columns."""
+        lettering, boxes = self.small_lettering(self.fine), np.array(list(self.boxes.values())) / 2
+        return Captions(lettering, boxes), Captions(lettering.T, boxes[:, [1, 0, 3, 2]])
 
     @cached_property
     def _padded(self) -> Pixels:
@@ -95,6 +114,13 @@ class SheetPrint:
 def print_of(grey: Pixels) -> Floats:
     """Thin dark marks, from 0 to 1. Shadows do not show, and faint ruling counts nearly as bold."""
     paper = cv2.boxFilter(grey, cv2.CV_32F, (9, 9))
-    darkness = cv2.GaussianBlur(grey, (3, 3), 0.8).astype(np.float32)
-    darkness = np.maximum(paper - darkness, 0) / (paper + 10)
-    return np.asarray(np.tanh(darkness / (5 * cv2.blur(darkness, (95, 95)) + 0.02)))
+    # In place, since making each new page of floats costs more than the arithmetic.
+    darkness = paper - cv2.GaussianBlur(grey, (3, 3), 0.8)
+    np.maximum(darkness, 0, out=darkness)
+    paper += 10
+    darkness /= paper
+    usual = cv2.blur(darkness, (95, 95), dst=paper)
+    usual *= 5
+    usual += 0.02
+    darkness /= usual
+    return np.asarray(np.tanh(darkness, out=darkness))

@@ -106,6 +106,19 @@ def test_a_table_that_lost_a_row_is_not_read_one_row_out():
         assert fields[name].doubt or fields[name].corners[0][1] == pytest.approx(level, abs=20)
 
 
+@pytest.mark.parametrize(("erased", "in_doubt"), [(1, 9), (4, 4)], ids=["a row", "a cover"])
+def test_rows_without_captions_are_doubted_if_one_is_lost_but_not_beside_a_cover(erased, in_doubt):
+    page = form_page(filled=False)
+    page.pixels[580:1200] = 255
+    boxes = {f"row{n}": (700, 600 + 60 * n, 200, 44) for n in range(9)}
+    for x, y, width, height in boxes.values():
+        cv2.rectangle(page.pixels, (x, y), (x + width, y + height), (0, 0, 0), 2)
+    template = Template.of(picture(page), {name: Region(box=box) for name, box in boxes.items()})
+    page.pixels[592 + 60 * (9 - erased) : 1200] = 255
+    found = alignment.locate([template], picture(page))
+    assert len(doubted(found.fields) if found else boxes) == in_doubt
+
+
 @pytest.mark.parametrize(("axis", "quarters"), [(1, 0), (0, 2)], ids=["beside", "head to foot"])
 def test_with_two_sheets_in_the_picture_every_field_is_doubted(axis, quarters):
     both = np.concatenate([form_page(1).pixels, turned(form_page(2), quarters).pixels], axis)

@@ -1,0 +1,115 @@
+"""What is printed round each field of a template: the rules of its frame, and its captions.
+
+Both classes look at rows. For columns, give them transposed pictures and boxes.
+"""
+
+from enum import IntEnum
+from itertools import pairwise
+
+import numpy as np
+
+from model.arrays import Floats, Ints, Mask
+
+SAME_LETTERING = 0.55  # the least correlation
+_RULE_SEEN = 0.5  # the share of each stretch of a field's frame that has to be found
+_MARGIN = 0.08
+_WRONG_PLACE_MARGIN = 0.2  # nearby handwriting can make a similar caption fit a little better
+
+
+class Frames:
+    """The top and bottom rules of the boxes, in stretches, since a thumb may hide only one."""
+
+    def __init__(self, rules: Mask, boxes: Floats) -> None:
+        self._count = len(boxes)
+        pixels, fields = [np.zeros((3, 0), int)], []
+        for field, (x, y, width, height) in enumerate(boxes):
+            rim, count = max(4, 0.15 * min(width, height)), max(1, round(width / max(height, 24)))
+            ends = np.linspace(x, x + width, count + 1)
+            for edge in (y, y + height):
+                for start, stop in pairwise(ends):
+                    rows, columns = _span(edge - rim, edge + rim), _span(start, stop)
+                    drawn = rules[rows, columns]
+                    # A shorter stroke may be the template's own handwriting.
+                    if drawn.any(axis=0).sum() > 0.8 * drawn.shape[1]:
+                        down, across = drawn.nonzero()
+                        stretch = np.full(len(down), len(fields))
+                        pixels.append(
+                            np.stack([stretch, down + rows.start, across + columns.start])
+                        )
+                        fields.append(field)
+        stretches, self._ys, self._xs = np.hstack(pixels)
+        # A step is one pixel along a stretch. It is found if any of the rule's thickness is.
+        steps, self._step_of_pixel = np.unique(
+            stretches * rules.shape[1] + self._xs, return_inverse=True
+        )
+        self._stretch_of_step, self._field_of_stretch = (
+            steps // rules.shape[1],
+            np.array(fields, int),
+        )
+
+    def are_in(self, inked: Mask) -> Mask:
+        """For each box, whether the page has every stretch of its rules."""
+        seen = np.bincount(self._step_of_pixel, inked[self._ys, self._xs]) > 0
+        found = np.bincount(self._stretch_of_step, seen)
+        lacking = found < _RULE_SEEN * np.bincount(self._stretch_of_step)
+        return np.asarray(np.bincount(self._field_of_stretch, lacking, self._count) == 0)
+
+
+class Caption(IntEnum):
+    """What the lettering in a field's row says of the field's place."""
+
+    ELSEWHERE = 0
+    NOTHING = 1
+    HERE = 2
+
+
+class Captions:
+    """The lettering in each box's row, to be compared with a page's, in place and rows away."""
+
+    def __init__(self, lettering: Floats, boxes: Floats) -> None:
+        _, y, width, height = boxes.T
+        margins = np.minimum(0.3 * height, 10)
+        ends = np.round([y - margins, y + height + margins + 1]).clip(0, len(lettering))
+        self._lettering, (self._tops, self._bottoms) = lettering, ends.astype(int)
+        self._sizes = np.maximum(ends[1] - ends[0], 1)[:, None] * lettering.shape[1]
+        self._sums = self._in_bands(lettering.sum(axis=1, keepdims=True))
+        squares = self._in_bands(np.square(lettering).sum(axis=1, keepdims=True))
+        self._variances = squares - self._sums**2 / self._sizes
+
+        reaches = np.round(np.minimum(1.3 * height, 0.08 * max(lettering.shape))) + 2
+        self._reach = int(reaches.max())
+        shifts = np.abs(np.arange(-self._reach, self._reach + 1))
+        self._near = shifts <= np.maximum(2, 0.2 * np.minimum(width, height))[:, None]
+        self._away = ~self._near & (shifts <= reaches[:, None])
+
+    def in_page(self, page: Floats) -> Ints:
+        """A `Caption` for each box."""
+        fits = self._correlations(np.pad(page, ((self._reach,) * 2, (0, 0))))
+        here = fits.max(axis=1, where=self._near, initial=-1)
+        away = fits.max(axis=1, where=self._away, initial=0)
+        return np.select(
+            [
+                away > np.maximum(SAME_LETTERING, here) + _WRONG_PLACE_MARGIN,
+                here > np.maximum(SAME_LETTERING, away + _MARGIN),
+            ],
+            [Caption.ELSEWHERE, Caption.HERE],
+            Caption.NOTHING,
+        )
+
+    def _correlations(self, padded: Floats) -> Floats:
+        """[boxes, shifts]: Pearson's correlation of each band of rows with the page's."""
+        shifted = np.arange(len(self._lettering))[:, None] + np.arange(2 * self._reach + 1)
+        products = self._in_bands(np.take_along_axis(self._lettering @ padded.T, shifted, axis=1))
+        sums = self._in_bands(padded.sum(axis=1)[shifted])
+        squares = self._in_bands(np.einsum("ij,ij->i", padded, padded)[shifted])
+        spreads = np.sqrt(np.maximum((squares - sums**2 / self._sizes) * self._variances, 0))
+        return np.asarray((products - sums * self._sums / self._sizes) / (spreads + 1e-3))
+
+    def _in_bands(self, by_row: Floats) -> Floats:
+        """The sum over each box's band of rows."""
+        running = np.pad(by_row.cumsum(axis=0, dtype=float), ((1, 0), (0, 0)))
+        return np.asarray(running[self._bottoms] - running[self._tops])
+
+
+def _span(start: float, stop: float) -> slice:
+    return slice(max(round(start), 0), max(round(stop), 1))
