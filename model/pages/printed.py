@@ -12,7 +12,7 @@ from PIL import Image
 
 from model.arrays import Corners, Pixels, size_of
 from model.files.images import Picture
-from model.reading.value import value_of
+from model.reading.value import value_of, without_points
 from model.schema import POORLY_ALIGNED, UNCONSTRAINED, Field, Reading
 
 # The usual argument `tsv` names a config file, which not every installation has.
@@ -45,15 +45,32 @@ def _with_print(reading: Reading, words: list[tuple[str, float]]) -> Reading:
     agreed = text.replace(" ", "") == reading.text
     if reading.verdict == "accepted" and (agreed or confidence < _MIN_CONFIDENCE):
         return reading
+    if agreed and confidence >= _MIN_CONFIDENCE:
+        lines = tuple(replace(line, confidence=confidence) for line in reading.lines)
+    elif _reads_better(reading, text, confidence):
+        return reading
+    else:
+        lines = ()
     value = value_of(text, UNCONSTRAINED)
-    read = replace(reading, text=text, value=value, confidence=confidence, lines=())
+    read = replace(reading, text=text, value=value, confidence=confidence, lines=lines)
     if reading.reason == POORLY_ALIGNED:
         return read
     # A number is accepted only if Tesseract and the handwriting reader agree.
     disputed = not agreed and (value is not None or reading.verdict == "accepted")
     if confidence < _MIN_CONFIDENCE or disputed:
-        return read.doubted("low_confidence")
+        is_words = reading.reason == "words" and not reading.lines and value is None
+        return read.doubted("words" if is_words else "low_confidence")
     return replace(read, verdict="accepted", reason=None)
+
+
+def _reads_better(reading: Reading, text: str, confidence: float) -> bool:
+    """Whether a doubtful number stands against Tesseract's text. Neat writing passes for print."""
+    if reading.reason == "dash":
+        return confidence < _MIN_CONFIDENCE
+    if len(reading.lines) != 1 or reading.verdict == "accepted" or reading.reason == "words":
+        return False
+    same_digits = without_points(text) == without_points(reading.text)
+    return same_digits or confidence < min(reading.lines[0].digits_confidence or 0, _MIN_CONFIDENCE)
 
 
 def _cut_out(picture: Picture, corners: Corners) -> Pixels:

@@ -10,10 +10,10 @@ from model.errors import BadInput, PageDoesNotMatch
 from model.files.documents import Document
 from model.files.images import Picture
 from model.limits import PAGE_SIDE
+from model.pages.context.page import apply_context
 from model.pages.form import field_names, pages_of
 from model.pages.layouts import Layouts, Regions, Tables, WholePicture
 from model.pages.printed import PrintUnread, read_print
-from model.pages.settling import apply_sums
 from model.pages.tables.fields import find_cells
 from model.pages.templates.alignment import SEVERAL_SHEETS, is_blank_page, locate
 from model.pages.templates.template import Template
@@ -45,6 +45,11 @@ class PageReader:
     method: Method = DEFAULT_METHOD
     min_confidence: float | None = None  # by default, the recogniser's own
 
+    @property
+    def threshold(self) -> float:
+        given = self.min_confidence
+        return self.recogniser.min_confidence if given is None else given
+
     def read(self, picture: Source, layouts: Layouts) -> Page:
         """The picture's page, by the layout that fits. A blank, unmatched or failed one is too."""
         try:
@@ -54,7 +59,8 @@ class PageReader:
                     return Page(state="read", fields=fields)
                 case Picture() as page, [Regions(regions)]:  # of which only the boxes are kept
                     fields = self.read_fields(page, fields_in(page, regions))
-                    return Page(state="read", part=0, size=page.size, fields=fields)
+                    found = Page(state="read", part=0, size=page.size, fields=fields)
+                    return found.replace(min_confidence=self.threshold)
                 case Picture() as page, [Tables() as tables]:
                     found = self._read_tables(page, tables)
                 case Picture() as page, _:
@@ -88,13 +94,9 @@ class PageReader:
                 state="unmatched", error="it does not match the template", failure=not_found
             )
         part, fields, copy_id = found
-        threshold = self.min_confidence
-        fields = apply_sums(
-            pages[part].sums,
-            self.read_fields(picture, fields),
-            partial(replace(self, min_confidence=0).read_fields, picture),
-            self.recogniser.min_confidence if threshold is None else threshold,
-        )
+        page = Page(state="read", part=part, fields=self.read_fields(picture, fields))
+        page = apply_context(page, pages[part].sums, self.threshold)
+        fields = list(page.fields)
         errors = [_ONLY_ONE] if any(field.doubt == SEVERAL_SHEETS for field in fields) else []
         if printing := pages[part].printing:
             fields = [printing.with_printed_id(field, copy_id) for field in fields]
@@ -102,7 +104,7 @@ class PageReader:
         names = field_names(templates)[part]
         fields = [replace(field, name=names[field.name]) for field in fields]
         error = " ".join(errors) or None
-        return Page(state="read", part=part, fields=fields, copy_id=copy_id, error=error)
+        return page.replace(fields=fields, copy_id=copy_id, error=error)
 
     def _read_tables(self, picture: Picture, layout: Tables) -> Page:
         # The page's turn is judged by the default method, whichever one reads its cells.
@@ -118,4 +120,5 @@ class PageReader:
         except PrintUnread as unread:
             errors.insert(0, str(unread))
         error = "; ".join(filter(None, errors)) or None
-        return Page(state="read", tables=tables, fields=cells, error=error)
+        page = Page(state="read", tables=tables, fields=cells, error=error)
+        return apply_context(page, (), self.threshold)

@@ -1,27 +1,19 @@
-"""Sums among a sheet's fields: whether they hold, and which reading of each they make likeliest."""
+"""Sums and means among a sheet's fields, and whether they hold."""
 
 import math
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from heapq import nlargest
-from itertools import accumulate
-from operator import itemgetter, not_
+from operator import not_
 
 import pydantic
 
 from model.limits import MAX_CELLS
-from model.reading.rescoring import Candidate, Term, rescore
 from model.reading.value import is_dash, value_of
 from model.schema import POORLY_ALIGNED, Constraints, Field
 
-_Totals = dict[float, float]  # the chance of each value that some fields may add up to
-
 _PLACES = 6  # so that 0.1 + 0.2 is 0.3
 _MOST_NAMED = 6  # parts, in a message
-_MOST_TOTALS = 100
-_ROUNDS = 3  # of belief propagation; each carries evidence across one more sum
 
 
 class Sum(pydantic.BaseModel, frozen=True, extra="forbid", use_attribute_docstrings=True):
@@ -118,65 +110,6 @@ def summed_text(field: Field) -> str | None:
         return field.label.text
     if field.reading.reason == POORLY_ALIGNED:
         return None
-    if field.reading.verdict == "blank" or field.reading.reason == "dash" or is_dash(field.text):
-        return ""
-    return field.text or None
-
-
-def rescore_by_sums(
-    sums: Sequence[Sum],
-    candidates: Mapping[str, Sequence[Candidate]],
-    constraints: Mapping[str, Constraints],
-) -> dict[str, list[Candidate]]:
-    """Each field's candidates given the ink of all the fields, by belief propagation.
-
-    A sum is a term for each of its fields: the probability that the other fields make it hold.
-    """
-    terms: dict[str, dict[Sum, Term]] = {name: {} for name in candidates}
-
-    def belief(name: str, without: Sum | None = None) -> list[Candidate]:
-        return rescore(candidates[name], (t for each, t in terms[name].items() if each != without))
-
-    usable = [each for each in sums if candidates.keys() >= set(each.names) and not each.mean]
-    for each in usable * _ROUNDS:
-        addends = {
-            name: {
-                text: _addend(each, name, text, constraints[name]) for text, _ in candidates[name]
-            }
-            for name in each.names
-        }
-        totals = [_totals(addends[name], belief(name, each)) for name in each.names]
-        before = accumulate(totals, _convolve, initial={0.0: 1.0})
-        after = [*accumulate(reversed(totals), _convolve, initial={0.0: 1.0})][-2::-1]
-        for name, left, right in zip(each.names, before, after, strict=False):
-            fits = {text: _chance_of_zero(own, left, right) for text, own in addends[name].items()}
-            terms[name][each] = Term(fits.__getitem__)
-    return {name: belief(name) for name in candidates}
-
-
-def _addend(each: Sum, name: str, text: str | None, constraints: Constraints) -> float | None:
-    """The text's value, negated for the total so that a sum comes to zero. A dash is zero."""
-    value = addend(text, constraints)
-    return -value if value and name == each.total else value
-
-
-def _totals(addends: Mapping[str, float | None], candidates: Sequence[Candidate]) -> _Totals:
-    totals: _Totals = defaultdict(float)
-    for text, probability in candidates:
-        if (addend := addends[text]) is not None:
-            totals[addend] += probability
-    return totals
-
-
-def _convolve(one: _Totals, other: _Totals) -> _Totals:
-    totals: _Totals = defaultdict(float)
-    for a, chance in one.items():
-        for b, other_chance in other.items():
-            totals[round(a + b, _PLACES)] += chance * other_chance
-    return dict(nlargest(_MOST_TOTALS, totals.items(), key=itemgetter(1)))
-
-
-def _chance_of_zero(addend: float | None, left: _Totals, right: _Totals) -> float:
-    if addend is None:
-        return 0.0
-    return sum(chance * right.get(round(-addend - a, _PLACES), 0) for a, chance in left.items())
+    # An empty total is `sum_fails` once it has been flagged.
+    is_empty = field.reading.verdict == "blank" or field.reading.reason in ("dash", "sum_fails")
+    return "" if is_dash(field.text) else field.text or ("" if is_empty else None)
