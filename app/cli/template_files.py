@@ -18,7 +18,7 @@ SheetFile = Annotated[Path, typer.Argument(help="One upright sheet, blank or fil
 def propose(
     sheet: SheetFile, page: p.Page = None, overlay: p.Overlay = None, overwrite: Overwrite = False
 ) -> None:
-    """Print a sheet's boxes, cells, combs and underlines as JSON, for you to name and prune."""
+    """Print a sheet's spaces, check boxes and bubbles as JSON, for you to name and prune."""
     from app.cli.inputs import load_page
     from app.cli.offline import reader_engine
     from model.arrays import box_of

@@ -22,6 +22,7 @@ from model.files.roster import Roster, read_roster
 from model.limits import PAGE_SIDE
 from model.pages.templates.proposals import propose_fields
 from model.pages.templates.template import Template
+from model.schema import Constraints
 
 routes = Routes("/api/v1/templates", "templates")
 
@@ -47,10 +48,11 @@ class PageRequest(SheetOptions, InkBody):
 
 
 class ProposedField(BaseModel):
-    kind: str = Field(description="`box`, `cell`, `comb` or `underline`.")
+    kind: str = Field(description="`box`, `cell`, `comb`, `underline`, `tick` or `bubbles`.")
     box: Box
     corners: Corners
-    boxes: int | None = Field(description="Of a comb.")
+    boxes: int | None = Field(description="Of a comb, or of a grid of bubbles.")
+    constraints: Constraints = Field(description="For its region. Any `choices` are a guess.")
 
 
 @routes.post("", CLIENT.up_to(MAX_REQUEST_BYTES), status_code=201)
@@ -65,7 +67,7 @@ async def add_template(
 
 @routes.post("/proposals", CLIENT.up_to(MAX_REQUEST_BYTES))
 async def propose(service: TheService, body: PageRequest) -> Items[ProposedField]:
-    """Find the boxes, cells, combs and underlines of an upright sheet. Nothing is stored."""
+    """Find the spaces, check boxes and bubbles of an upright sheet. Nothing is stored."""
     data = body.submission().content
     reader = (await service.reader_engine(None)).reader
     found = await service.large_images.run(
@@ -74,7 +76,11 @@ async def propose(service: TheService, body: PageRequest) -> Items[ProposedField
     return Items(
         items=[
             ProposedField(
-                kind=f.name, box=box_of(f.quad), corners=f.corners, boxes=f.constraints.boxes
+                kind=f.name,
+                box=box_of(f.quad),
+                corners=f.corners,
+                boxes=f.constraints.boxes,
+                constraints=f.constraints,
             )
             for f in found
         ]

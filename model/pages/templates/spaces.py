@@ -31,6 +31,10 @@ def find_spaces(picture: Picture) -> list[Field]:
     spaces = _with_combs([space for grid in grids for space in _cells(ruling, grid)])
     spaces += _underlines(ruling, grids, taken)
     spaces = [space if space.name == "comb" else _as_comb(ruling, space) for space in spaces]
+    return in_reading_order(spaces)
+
+
+def in_reading_order(spaces: list[Field]) -> list[Field]:
     return [space for line in _in_lines(spaces) for space in line]
 
 
