@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from model.arrays import Pixels
+from model.arrays import Floats, Pixels, corners_of, size_of
 
 Image = TypeVar("Image", bound=NDArray[Any])
 
@@ -33,6 +33,17 @@ def resample(image: Image, corner: NDArray[Any], step: float, shape: tuple[int, 
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     size, border = (shape[1], shape[0]), cv2.BORDER_REPLICATE
     return cast(Image, cv2.warpAffine(image, inverse, size, flags=flags, borderMode=border))
+
+
+def straighten(grey: Pixels, quad: Floats, margin: float) -> Pixels:
+    """The part within four corners, upright and at its own scale, with `margin` pixels round it."""
+    size = size_of(quad).clip(min=1)
+    shape = np.rint(size + 2 * margin).clip(min=1)
+    upright = np.array(corners_of((*(shape - size) / 2, *size)), np.float32)
+    homography = cv2.getPerspectiveTransform(upright - 0.5, quad.astype(np.float32) - 0.5)
+    flags, border = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, cv2.BORDER_REPLICATE
+    warped = cv2.warpPerspective(grey, homography, shape.astype(int).tolist(), None, flags, border)
+    return cast(Pixels, warped)
 
 
 def blur(image: Image, sigma: float) -> Image:

@@ -64,7 +64,10 @@ Batch = Annotated[str | None, option(SERVICE, "Their name in its log.")]
 
 CONSTRAINTS = {
     "format": Annotated[
-        str | None, option(KNOWN, "digits, integer, decimal, date, time or fraction.")
+        str | None,
+        option(
+            KNOWN, "digits, integer, decimal, date, time, fraction, tick, bubbles, text or barcode."
+        ),
     ],
     "length": Annotated[str | None, option(KNOWN, "How many digits: 5, or 4-6.")],
     "min": Annotated[float | None, option(KNOWN, "The lowest possible value.")],

@@ -115,9 +115,8 @@ def objection(id: str, label: str, page: Page, form: Form) -> str | None:
 def _label_fault(field: Field, form: Form) -> str | None:
     """A box that has constraints holds one line, and a field of a sum holds a number or a dash."""
     label, rules = field.text, field.constraints
-    if (
-        not label or _is_words(label) or (field.cell and field.reading.printed)
-    ):  # a heading may be any text
+    is_heading = field.cell and field.reading.printed
+    if not label or _is_words(label) or is_heading or rules.format == "text":
         return None
     in_lines = field.name and "\n" in label and rules.model_dump(exclude_none=True)
     is_summed = field.name in form.summed and label.strip("-")
@@ -136,8 +135,8 @@ def _bubble_choices(rules: Constraints) -> tuple[str, ...] | None:
 
 
 def _is_id(text: str, rules: Constraints) -> bool:
-    if rules.format not in (None, "digits") or (rules.min, rules.max) != (None, None):
+    if rules.format not in (None, "digits", "bubbles") or (rules.min, rules.max) != (None, None):
         return False
-    fixed = rules.format == "digits" and max(rules.digit_counts[0], rules.boxes or 0) >= _ID_DIGITS
+    fixed = rules.format is not None and max(rules.digit_counts[0], rules.boxes or 0) >= _ID_DIGITS
     padded = any(map(_LEADING_ZERO.match, (text, *(rules.choices or ()))))
     return fixed or padded or rules.checksum is not None

@@ -154,6 +154,8 @@ class ReaderEngine:
         reply = FieldReply.model_validate(reading | origin)
         if field.span:
             reply.span = field.span
+        if not field.constraints.is_number:
+            reply.format = field.constraints.format
         if with_frame:
             reply.frame = None if frame is None else frame.tolist()
         return reply

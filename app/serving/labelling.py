@@ -11,6 +11,7 @@ from app.store.ids import ID_PATTERN
 from app.store.labels import Outcome, Save, Undo
 from app.store.record import Scope
 from model.errors import BadInput
+from model.reading.checks import as_marked
 
 
 class Checking(
@@ -41,6 +42,10 @@ def checked_label(store: Store, entry: Entry, label: str, asked: Checking) -> st
     page, form = store.pages.page_of(entry)
     label, roster = label.strip(), form.rosters.get(entry.region or "")
     label = roster.number_of(label) if roster else label
+    if entry.format:
+        fields = form.fields_of(page) if page.id else page.fields
+        for field in (field for field in fields if field.name == (entry.region or "")):
+            label = as_marked(label, field.constraints)
     if asked.check and not asked.insist:
         [page] = store.pages.with_fields([page]) if page.id else [page]
         if why := objection(entry.id, label, page, form):

@@ -68,7 +68,10 @@ def _details(answer: Answer[Prediction | FieldReply]) -> str:
     details = answer.reply.model_dump_json(exclude=NOT_DETAILS, exclude_unset=True)
     if (rules := answer.constraints) is None:
         return details
-    long_list = {"choices"} if len(rules.choices or ()) > MOST_CHOICES_KEPT else set()
+    is_roster = (
+        len(rules.choices or ()) > MOST_CHOICES_KEPT and rules.choices != rules.bubble_labels
+    )
+    long_list = {"choices"} if is_roster else set()
     kept = rules.model_dump(exclude_none=True, exclude=long_list)
     return orjson.dumps(orjson.loads(details) | {"constraints": kept}).decode()
 

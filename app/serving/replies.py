@@ -12,7 +12,7 @@ from app.names import ModelId
 from model.arrays import Box, Corners, Pixels
 from model.detection.original import Original
 from model.pages.sums import SumCheck
-from model.schema import Constraints, InputKind, Line
+from model.schema import Constraints, Format, InputKind, Line
 from model.verdict import Verdict
 
 Ten = Annotated[list[float], Field(min_length=10, max_length=10)]
@@ -61,6 +61,8 @@ class FieldReply(Reply):
     """It holds print, not handwriting."""
     detector: str
     """The SHA-256 of the networks that found the writing. `model` then read it."""
+    format: Format | None = None
+    """Where the field holds no number: `tick`, `bubbles`, `text` or `barcode`."""
     span: tuple[int, int] | None = None
     """For a merged cell: how many rows and columns it takes up."""
     covered: bool = False

@@ -17,6 +17,8 @@ from model.detection.strokes import parse_strokes
 from model.files.images import decode
 
 MAX_DIGITS, MAX_FIELDS = 50_000, 12_000
+# In the details of ticks, bubbles, words and codes. A bubble labelled 3 is no picture of a 3.
+_NO_NUMBER = ',"format":'
 
 log = predictions.c
 
@@ -33,13 +35,13 @@ class Corrections(Repository):
     def fields(
         self, until: datetime, batch: str | None = None, limit: int = MAX_FIELDS
     ) -> list[Example]:
-        """Those whose ink was kept. A sheet stands for its writer."""
+        """The numbers whose ink was kept. A sheet stands for its writer."""
         query = (
             sa.select(
                 *log["id", "label", "sheet", "region", "details"], *inks.c["media_type", "data"]
             )
             .join_from(predictions, inks)
-            .where(log.label != "")
+            .where(log.label != "", ~log.details.contains(_NO_NUMBER))
         )
         return [_example(row) for row in self._labelled(query, "reader", until, batch, limit)]
 

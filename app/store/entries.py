@@ -109,6 +109,8 @@ class Entry(Record):
     """Of the text as it was read."""
     corners: Corners | None = None
     printed: bool = False
+    format: schema.Format | None = None
+    """Where the field holds no number: `tick`, `bubbles`, `text` or `barcode`."""
     span: tuple[int, int] | None = None
     detector: str | None = None
     """As `read` answered it."""

@@ -30,6 +30,14 @@ def fault_in(text: str, constraints: Constraints) -> str | None:
     return "out_of_range" if any(out_of_range(line, constraints) for line in lines) else None
 
 
+def as_marked(label: str, constraints: Constraints) -> str:
+    """A typed label as a mark would read: no keyboard has ✓, and `b` is the bubble `B`."""
+    if constraints.format == "tick":
+        return {"1": TICK, "✔": TICK, "0": ""}.get(label, label)
+    alike = [each for each in constraints.bubble_labels if each.casefold() == label.casefold()]
+    return alike[0] if constraints.format == "bubbles" and len(alike) == 1 else label
+
+
 def apply_constraints(reading: Reading, field: Field) -> Reading:
     """The reading with its value and corners, and any doubt from the constraints or the layout."""
     constraints = field.constraints

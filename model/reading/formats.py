@@ -1,14 +1,21 @@
 """Read each field of a picture in the way that its format calls for."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from model.detection.detector import Detector
+from model.detection.detector import Detection, Detector
 from model.detection.original import of_window
 from model.detection.placement import Source, outline_of, window_on
+from model.errors import BadInput
+from model.files.images import Picture
 from model.reading.checks import apply_constraints
+from model.reading.codes import read_code
+from model.reading.marks import read_marks
 from model.reading.recogniser import Recogniser
-from model.schema import DEFAULT_METHOD, Field, Method, Reading
+from model.schema import BLANK, DEFAULT_METHOD, Field, Method, Reading
+
+_TO_BE_TYPED = Reading("", "unsure", "to_be_typed", 0.0)
 
 
 def read_by_format(
@@ -20,13 +27,43 @@ def read_by_format(
     min_confidence: float | None = None,
 ) -> list[Field]:
     """The fields in the same order, each with its reading."""
-    numbers = [field for field in fields if field.constraints.is_number]
-    read = iter(recogniser.read(detector, source, numbers, method, min_confidence))
-    return [next(read) if f.constraints.is_number else _to_be_typed(source, f) for f in fields]
+    places = defaultdict(list)
+    for place, field in enumerate(fields):
+        places[None if field.constraints.is_number else field.constraints.format].append(place)
+    read: dict[int, Field] = {}
+    for format, group in places.items():
+        alike = [fields[place] for place in group]
+        if format is None:
+            alike = recogniser.read(detector, source, alike, method, min_confidence)
+        else:
+            alike = _read_others(detector, source, alike, min_confidence)
+        read.update(zip(group, alike, strict=True))
+    return [read[place] for place in range(len(fields))]
 
 
-def _to_be_typed(source: Source, field: Field) -> Field:
-    original = of_window(window_on(source, field.corners), None)
-    reading = Reading("", "unsure", "to_be_typed", 0.0, original=original)
-    outlined = replace(field, corners=field.corners or outline_of(source))
-    return replace(field, reading=apply_constraints(reading, outlined))
+def _read_others(
+    detector: Detector, source: Source, fields: Sequence[Field], min_confidence: float | None
+) -> list[Field]:
+    """Read fields that share one of the formats for marks, words and codes."""
+    windows = [window_on(source, field.corners) for field in fields]
+    outlined = [replace(field, corners=field.corners or outline_of(source)) for field in fields]
+    match fields[0].constraints.format, source:
+        case "text", _:
+            readings = [_TO_BE_TYPED if _is_written(d) else BLANK for d in detector.detect(windows)]
+        case "barcode", Picture() as picture:
+            readings = [read_code(picture.grey, field.quad / picture.scale) for field in outlined]
+        case _, Picture() as picture:
+            readings = read_marks(picture.grey, picture.scale, outlined, min_confidence)
+        case format, _:
+            raise BadInput(f"The format `{format}` is read on an image, not on strokes. Send one.")
+    return [
+        replace(
+            field,
+            reading=apply_constraints(replace(reading, original=of_window(window, None)), placed),
+        )
+        for field, placed, window, reading in zip(fields, outlined, windows, readings, strict=True)
+    ]
+
+
+def _is_written(detection: Detection) -> bool:
+    return bool(detection.lines) or detection.has_ink_outside([])

@@ -4,12 +4,11 @@ import cv2
 import numpy as np
 
 from model.arrays import Floats, Pixels, corners_of, size_of
-from model.imaging import blur
+from model.imaging import blur, straighten
 from model.nets.architecture import MARK_SIDE
 from model.schema import Constraints
 
 _MARGIN = 0.5  # a view shows so much round its box, as a share of the box's shorter side
-_LONGEST_SIDE = 4000  # of a straightened field; OpenCV's coordinates are 16-bit
 _UNIT_SQUARE = np.array(corners_of((0, 0, 1, 1)), np.float32)
 
 
@@ -20,7 +19,7 @@ def boxes_in(grey: Pixels, quad: Floats, constraints: Constraints) -> Floats:
     counts = len(constraints.bubble_labels), constraints.boxes or 1
     if runs_down := _runs_down(quad, constraints):
         counts = counts[::-1]
-    upright, (width, height) = _straightened(grey, quad, 2), size_of(quad)
+    upright, (width, height) = straighten(grey, quad, 2), size_of(quad)
     columns = _spans(upright, width, counts[0], height / counts[1])
     rows = _spans(upright.T, height, counts[1], width / counts[0])
     shares = np.array([[corners_of((x, y, w, h)) for x, w in columns] for y, h in rows])
@@ -38,7 +37,7 @@ def views_of(grey: Pixels, quads: Floats) -> Floats:
     sizes = np.array([size_of(quad) for quad in quads]).clip(min=1)
     margins = _MARGIN * sizes.min(axis=1)
     greys = np.array(
-        [_shrunk(_straightened(grey, *each)) for each in zip(quads, margins, strict=True)],
+        [_shrunk(straighten(grey, *each)) for each in zip(quads, margins, strict=True)],
         np.float32,
     )
     paper = np.quantile(greys[:, 0, ::2, ::2], 0.9, axis=(1, 2), keepdims=True)[:, None]
@@ -82,18 +81,7 @@ def _spans(upright: Pixels, length: float, count: int, breadth: float) -> list[t
     edges = np.tanh(8 * np.diff(np.log(smooth), axis=1))
     power = np.abs(np.fft.rfft(edges, 2 * upright.shape[1])) ** 2
     correlation = np.fft.irfft(power.sum(axis=0))
-    lags = np.outer(pitches, np.arange(1, count)) * min(1, _LONGEST_SIDE / length)
+    lags = np.outer(pitches, np.arange(1, count))
     fits = np.interp(lags, np.arange(len(correlation)), correlation).sum(axis=1)
     best = np.argmax(fits - 0.03 * correlation[0] * np.abs(np.log(sizes / usual)))
     return [(index * pitches[best] / length, sizes[best] / length) for index in range(count)]
-
-
-def _straightened(grey: Pixels, quad: Floats, margin: float) -> Pixels:
-    """The quad upright, at the picture's own scale, with `margin` pixels round it."""
-    size = size_of(quad).clip(1, _LONGEST_SIDE)
-    shape = np.rint(size + 2 * margin)
-    upright = (_UNIT_SQUARE * size + (shape - size) / 2).astype(np.float32)
-    homography = cv2.getPerspectiveTransform(upright - 0.5, quad.astype(np.float32) - 0.5)
-    flags, border = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, cv2.BORDER_REPLICATE
-    warped = cv2.warpPerspective(grey, homography, shape.astype(int).tolist(), None, flags, border)
-    return np.asarray(warped, np.uint8)

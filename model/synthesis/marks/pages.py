@@ -40,7 +40,7 @@ def marked_page(glyphs: Sequence[Paths], rng: Generator) -> MarkedPage:
     """`glyphs` are digits and letters, which people also write where a mark belongs."""
     columns = int(rng.choice([2, 3, 4, 6, 8], p=[0.15, 0.2, 0.3, 0.25, 0.1]))
     # Everything is drawn at twice its final size, which gives lines of half a pixel.
-    block = Block.random((columns, BOXES // columns), 2 * spread(rng, 10, 27), rng)
+    block = Block.random((columns, BOXES // columns), 2 * spread(rng, 11, 28), rng)
     hand = _Hand(block, glyphs, rng)
     marked = rng.choice([0, 0.08, 0.25, 0.5, 0.9], p=[0.06, 0.14, 0.4, 0.25, 0.15])
     doubtful = rng.choice([0, 0.12, 0.7 * (block.outline == "cell")], p=[0.3, 0.5, 0.2])
@@ -49,7 +49,11 @@ def marked_page(glyphs: Sequence[Paths], rng: Generator) -> MarkedPage:
         else hand.leave(at)
         for at in block.middles
     ]  # fmt: skip
-    grey = _picture(block, printed(block, rng), hand, rng)
+    print_ = printed(block, rng)
+    if block.outline not in ("none", "cell") and rng.random() < 0.1:
+        for index in _hidden(block, (print_, hand.ink, hand.smudges), rng):
+            marks[index] = Mark.DOUBTFUL
+    grey = _picture(block, print_, hand, rng)
     return MarkedPage(
         grey, _quads(block, rng) / 2, np.array(marks), np.arange(BOXES) % columns, hand.in_cells
     )
@@ -63,9 +67,9 @@ class _Hand:
         self.in_cells, side = block.outline == "cell", block.size.min()
         self.ink, self.smudges = np.zeros((2, *block.shape), np.uint8)
         self.shares = _HABIT_SHARES.get(block.outline, _USUAL_SHARES)
-        self.habit, self.is_steady = self._any_habit(), rng.random() < 0.85
-        self.strength = spread(rng, 0.6, 4) if rng.random() < 0.75 else spread(rng, 0.25, 0.7)
-        thinnest = 0.025 if self.strength > 0.8 else 0.06
+        self.habit, self.is_steady = self._any_habit(), rng.random() < 0.88
+        self.strength = spread(rng, 0.6, 4) if rng.random() < 0.75 else spread(rng, 0.3, 0.8)
+        thinnest = 0.035 if self.strength > 1 else 0.07
         self.width = side * spread(rng, thinnest, 0.09 if self.in_cells else 0.24)
         self.strokes = int(np.clip(side / self.width * spread(rng, 0.6, 3), 4, 40))
         self.fullness = rng.uniform(0.62, 1.15)
@@ -75,7 +79,7 @@ class _Hand:
 
     def mark(self, middle: Floats) -> Mark:
         habit = self.habit if self.is_steady else self._any_habit()
-        self._draw(self.ink, self._paths(habit), middle, self.rng.uniform(175, 300))
+        self._draw(self.ink, self._paths(habit), middle, self.rng.uniform(195, 300))
         if habit in ("tick", "cross") and self.rng.random() < 0.05 and not self.in_cells:
             self._draw(self.ink, self._paths(habit), middle)  # gone over again
         return {"tick": Mark.TICK, "cross": Mark.CROSS}.get(habit, Mark.OTHER)
@@ -95,8 +99,8 @@ class _Hand:
         """Erase a mark, cancel it, or write something else."""
         rng = self.rng
         kind = rng.choice(3, p=[0.08, 0.14, 0.78] if self.in_cells else [0.42, 0.46, 0.12])
-        if kind == 0 and self.strength > 0.5:
-            left = max((1 - np.exp(-self.strength)) * rng.uniform(0.14, 0.38), 0.12)
+        if kind == 0 and self.strength > 0.7:
+            left = max((1 - np.exp(-self.strength)) * rng.uniform(0.14, 0.34), 0.12)
             self._draw(self.smudges, self._paths(self.habit), middle, 255 * left)
         elif kind == 2 and (self.in_cells or self.width < 0.12 * self.block.size.min()):
             self._draw(self.ink, self._writing(), middle)
@@ -106,7 +110,9 @@ class _Hand:
         return Mark.DOUBTFUL
 
     def _any_habit(self) -> str:
-        return str(self.rng.choice(_HABITS, p=self.shares))
+        habit = str(self.rng.choice(_HABITS, p=self.shares))
+        is_crowded = (self.block.pitch / self.block.size).min() < 1.25
+        return "cross" if habit == "ring" and is_crowded else habit
 
     def _paths(self, habit: str) -> Paths:
         size, rng = self.block.size, self.rng
@@ -122,7 +128,7 @@ class _Hand:
         """A large cross over shading or a ring; shading or a scribble over any other mark."""
         size, rng = self.block.size, self.rng
         if self.habit in ("fill", "ring") and rng.random() < 0.85:
-            scale = size * max(self.fullness, 0.9) * rng.uniform(1.35, 1.9)
+            scale = size * max(self.fullness, 0.9) * rng.uniform(1.4, 2)
             return [
                 path * scale for path in shapes.cross(rng)[: rng.choice([1, 2], p=[0.15, 0.85])]
             ]
@@ -150,6 +156,18 @@ class _Hand:
         draw_paths(canvas, [at + path for path in paths], self.width, min(strength, 255))
 
 
+def _hidden(block: Block, layers: Sequence[Pixels], rng: Generator) -> range:
+    """Cover a few boxes of one row, as a thumb, a label or glare does, and say which."""
+    first = int(rng.integers(BOXES))
+    last = min(first + int(rng.integers(5)), first - first % block.counts[0] + block.counts[0] - 1)
+    ends = block.middles[[first, last]] + np.outer((-1, 1), (block.size + block.pitch) / 3.6)
+    (left, top), (right, bottom) = ends.round().astype(int).clip(0)
+    shade = rng.choice([0, rng.uniform(0, 130)])
+    for layer, cover in zip(layers, (shade, 0, 0), strict=True):
+        layer[top:bottom, left:right] = cover
+    return range(first, last + 1)
+
+
 def _picture(block: Block, print_: Pixels, hand: _Hand, rng: Generator) -> Pixels:
     side = block.size.min() / 2
     print_cover, ink, smudges = (
@@ -164,7 +182,7 @@ def _picture(block: Block, print_: Pixels, hand: _Hand, rng: Generator) -> Pixel
     density = paper.tinted(density, _GREY) + paper.inked(ink, hand.strength, _GREY, side, rng)
     take = paper.photograph if rng.random() < 0.55 else paper.scan
     contrast = min(1 - np.exp(-hand.strength), 0.45)
-    grey = to_grey(take(density, side * rng.uniform(1, 2), contrast, rng))
+    grey = to_grey(take(density, side * rng.uniform(0.8, 1.8), contrast, rng))
     if (
         take is paper.scan
         and hand.strength > 1.2
@@ -179,7 +197,7 @@ def _picture(block: Block, print_: Pixels, hand: _Hand, rng: Generator) -> Pixel
 def _quads(block: Block, rng: Generator) -> Floats:
     """A field is drawn a little loose or tight, and a page's fit is off by part of a box."""
     side = block.size.min()
-    error = side * rng.choice([0.02, 0.06, 0.12], p=[0.4, 0.4, 0.2])
+    error = side * rng.choice([0.02, 0.06, 0.12], p=[0.45, 0.4, 0.15])
     looseness = rng.triangular(-0.2, 0, 0.1 if block.outline == "cell" else 0.5)
     size = block.size + side * (looseness + rng.normal(0, 0.06, 2))
     middles = block.middles + rng.normal(0, error, 2) + rng.normal(0, error / 2, (BOXES, 2))

@@ -57,6 +57,7 @@ def fill(rng: Generator, strokes: int) -> Paths:
     across = np.linspace(-0.45, 0.45, strokes + 1) + rng.normal(0, 0.02, strokes + 1)
     reach = np.sqrt(np.maximum(rng.uniform(0.2, 0.3) - across**2, 0.02))
     along = reach * (-1) ** np.arange(strokes + 1) * rng.uniform(0.75, 1.1, strokes + 1)
+    along *= 1 + 0.5 * rng.random(strokes + 1) * (rng.random(strokes + 1) < 0.06)  # overshoots
     angle = rng.uniform(0, math.pi)
     return [np.outer(along, _heading(angle)) + np.outer(across, _heading(angle + math.pi / 2))]
 

@@ -1,0 +1,173 @@
+import numpy as np
+import pytest
+import zxingcpp
+from PIL import Image, ImageDraw
+from pydantic import ValidationError
+
+from model.arrays import corners_of
+from model.errors import BadInput
+from model.files.images import Picture
+from model.nets.architecture import Mark
+from model.pages.layouts import Regions
+from model.pages.templates.check_boxes import find_check_boxes
+from model.reading import marks
+from model.reading.checks import as_marked
+from model.reading.codes import read_code
+from model.reading.mark_boxes import boxes_in
+from model.reading.marks import read_marks, reading_of
+from model.schema import Cell, Constraints, Field
+from tests.support.surveys import REGIONS, Survey, code_image
+
+ABC = Constraints(format="bubbles", choices=("A", "B", "C"))
+GRID = Constraints(format="bubbles", boxes=3, digit_order="01")
+
+
+def said(reading):
+    return reading.text, reading.reason
+
+
+@pytest.fixture(scope="module")
+def survey():
+    sheet = Survey().fill("q1", 1).fill("q2", 3).fill("q3", 0).fill("q3", 2)
+    sheet.fill("q4", 1).cross("q4", 1, reach=0.3).fill("q5", 2, grey=200)
+    return sheet.tick("milk").cross("rice").number("0412").remark().code("=A-17")
+
+
+def test_a_survey_is_read_by_the_format_of_each_field(page_reader, survey):
+    page = page_reader.read(Picture(survey.grey, 1), [Regions(REGIONS)])
+    read = {field.name: field.reading for field in page.fields}
+    assert {name: each.text for name, each in read.items() if each.verdict == "accepted"} == {
+        **{"q1": "B", "q2": "D", "milk": "✓", "rice": "✓", "id": "0412", "code": "=A-17"}
+    }
+    assert [name for name, each in read.items() if each.verdict == "blank"] == [
+        "q6",
+        "eggs",
+        "salt",
+    ]
+    assert [read[name].reason for name in ("q3", "remarks")] == ["several_marks", "to_be_typed"]
+    assert [read[name].value for name in ("milk", "eggs", "q1", "code")] == [1, None, None, None]
+    assert all(each.original is not None and each.corners for each in read.values())
+
+
+def test_every_field_of_an_unmarked_sheet_is_blank(page_reader):
+    page = page_reader.read(Picture(Survey().grey, 1), [Regions(REGIONS)])
+    assert {field.reading.verdict for field in page.fields} == {"blank"}
+
+
+def chances(boxes):
+    """A letter for each box: . is empty, x marked, ? spoilt, and ~ probably empty."""
+    rows = {".": (1, 0, 0), "x": (0, 1, 0), "?": (0.1, 0.2, 0.7), "~": (0.8, 0.2, 0)}
+    found = np.zeros((len(boxes), len(Mark)))
+    found[:, [Mark.EMPTY, Mark.OTHER, Mark.DOUBTFUL]] = [rows[box] for box in boxes]
+    return found
+
+
+@pytest.mark.parametrize(
+    ("boxes", "constraints", "expected"),
+    [
+        (".x.", ABC, ("B", None)),
+        ("...", ABC, ("", "no_ink")),
+        ("x.x", ABC, ("A", "several_marks")),
+        ("?.x", ABC, ("C", "doubtful_mark")),
+        ("~.x", ABC, ("C", "low_confidence")),
+        ("x..xx.", GRID, ("010", None)),
+        ("x..x..", GRID, ("01", "missing_mark")),
+        ("x..x..", GRID.model_copy(update={"length": (2, 3)}), ("01", None)),
+        ("x....x", GRID.model_copy(update={"length": (2, 3)}), ("01", "missing_mark")),
+        ("......", GRID, ("", "no_ink")),
+    ],
+)
+def test_only_one_clear_mark_in_each_line_is_accepted(boxes, constraints, expected):
+    assert said(reading_of(chances(boxes), constraints, 0.9)) == expected
+
+
+def test_a_low_threshold_never_makes_a_faint_mark_blank():
+    assert reading_of(chances("~.."), ABC, 0).verdict == "unsure"
+
+
+@pytest.mark.parametrize(("width", "pitch"), [(20, 30), (20, 120), (44, 52), (70, 70)])
+def test_the_size_of_the_boxes_in_a_row_is_measured(width, pitch):
+    image = Image.new("L", (600, 60), 255)
+    for x in range(20, 20 + 4 * pitch, pitch):
+        ImageDraw.Draw(image).rectangle((x, 20, x + width - 1, 39), outline=0, width=1)
+    quad = np.array(corners_of((20, 20, 3 * pitch + width, 20)))
+    [boxes] = boxes_in(np.array(image), quad, Constraints(format="bubbles", choices=tuple("abcd")))
+    assert boxes[:, :2, 0] == pytest.approx(
+        np.add.outer(20 + pitch * np.arange(4), (0, width)), abs=3
+    )
+
+
+@pytest.mark.parametrize(
+    ("shapes", "reasons"),
+    [((Mark.TICK, Mark.CROSS), [None, "unusual"]), ((Mark.CROSS, Mark.CROSS), [None, None])],
+)
+def test_a_cross_among_the_ticks_of_a_table_is_not_taken_for_a_tick(monkeypatch, shapes, reasons):
+    monkeypatch.setattr(marks, "mark_chances", lambda *_: np.eye(len(Mark))[list(shapes)])
+    corners, tick = corners_of((0, 0, 9, 9)), Constraints(format="tick")
+    cells = [Field("", corners, tick, cell=Cell(1, row, 1)) for row in (1, 2)]
+    assert [each.reason for each in read_marks(np.ones((9, 9), "u1"), 1, cells, None)] == reasons
+
+
+@pytest.mark.parametrize(
+    ("codes", "expected"),
+    [
+        (["0042"], ("0042", None)),
+        (["a", "b"], ("a", "several_codes")),
+        (["7" * 600], ("7" * 500, "code_too_long")),
+        ([], ("", "no_ink")),
+    ],
+)
+def test_only_one_whole_code_is_accepted(codes, expected):
+    image = Image.new("L", (600, 300), 255)
+    for place, text in enumerate(codes):
+        image.paste(code_image(text), (30 + 260 * place, 30))
+    assert said(read_code(np.array(image), np.array(corners_of((20, 20, 560, 260))))) == expected
+
+
+def test_a_bar_code_is_read_and_a_torn_one_goes_to_a_person():
+    grey = np.pad(code_image("S511821", zxingcpp.BarcodeFormat.Code128), 40, constant_values=255)
+    quad = np.array(corners_of((30, 30, grey.shape[1] - 60, len(grey) - 60)))
+    assert said(read_code(grey, quad)) == ("S511821", None)
+    grey[:, 150:200] = 255
+    assert said(read_code(grey, quad)) == ("", "unreadable_code")
+
+
+def test_marks_are_not_read_on_strokes(reader):
+    with pytest.raises(BadInput, match="on an image"):
+        reader.read_strokes([[[0, 0], [5, 9]]], Constraints(format="tick"))
+
+
+@pytest.mark.parametrize(
+    ("given", "fault"),
+    [
+        ({"format": "tick", "max": 3}, "takes no max"),
+        ({"format": "bubbles"}, "two or more different choices"),
+        ({"format": "bubbles", "choices": ["A", "A"]}, "two or more different choices"),
+        ({"format": "bubbles", "boxes": 31}, "300 bubbles"),
+        ({"format": "bubbles", "boxes": 4, "choices": ["A", "B"]}, "made of digits"),
+        ({"choices": ["yes"]}, "made of digits"),
+        ({"direction": "down"}, "for the format `bubbles`"),
+    ],
+)
+def test_constraints_that_a_format_cannot_use_are_refused(given, fault):
+    with pytest.raises(ValidationError, match=fault):
+        Constraints(**given)
+
+
+def test_a_typed_label_becomes_the_mark_that_it_stands_for():
+    assert [as_marked(label, Constraints(format="tick")) for label in "10?"] == ["✓", "", "?"]
+    assert [as_marked(label, ABC) for label in "bE"] == ["B", "E"]
+
+
+def test_the_boxes_and_bubbles_of_a_filled_sheet_are_proposed():
+    sheet = Survey().fill("q1", 0).fill("q2", 3).tick("milk").number("0412")
+    found = find_check_boxes(Picture(sheet.grey, 1))
+    expected = [region for region in REGIONS.values() if region.format in ("tick", "bubbles")]
+    assert len(found) == len(expected)
+    for region in expected:
+        [near] = (f.constraints for f in found if abs(f.quad - corners_of(region.box)).max() < 4)
+        assert (near.format, near.choices, near.boxes) == (
+            region.format,
+            region.choices,
+            region.boxes,
+        )
