@@ -39,6 +39,8 @@ class About(Record):
     """What this request may do: `admin`, `reviewer`, `client`, or else `public`."""
     key_name: str | None
     """Of a valid key that was made at run time."""
+    rate_limit: int | None
+    """The requests a minute that this key may make, if it is limited."""
     keyless: bool
     """This request has no key, and may recognise all the same."""
     default_model: str
@@ -63,6 +65,7 @@ async def about(service: TheService, caller: TheCaller) -> About:
         version=version("inkdigit"),
         access=max(caller.role, Role.PUBLIC).name.lower(),
         key_name=caller.key.name if caller.key and caller.role > Role.ANYONE else None,
+        rate_limit=caller.key.rate_limit if caller.key and caller.role > Role.ANYONE else None,
         keyless=caller is KEYLESS,
         default_model=service.default_model,
         limits=Limits(),
