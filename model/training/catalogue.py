@@ -161,7 +161,7 @@ _RECIPES = (
     ),
     Recipe(
         name="custom",
-        summary="Fine-tune the default model on a labelled set of your own.",
+        summary="Fine-tune a digit model on a labelled set of your own.",
         data="Your labelled set, among invented ink that it is to read as before",
         duration="1 minute",
         source="dataset",
@@ -171,7 +171,7 @@ _RECIPES = (
     ),
     Recipe(
         name="corrections",
-        summary="Fine-tune the default model on the labels that people gave in review.",
+        summary="Fine-tune a digit model on the labels that people gave in review.",
         data="Reviewed predictions, among invented ink that it is to read as before",
         duration="1 minute",
         source="corrections",
