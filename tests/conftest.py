@@ -74,8 +74,21 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(scope="session", autouse=True)
 def _quick_services():
-    """Services in this process compile a reader only when they use it. Real ones warm theirs."""
+    """Services in this process compile a reader only when they use it. Real ones warm theirs.
+
+    They also share one OpenAPI document, which takes seconds to make.
+    """
+    from app.api.openapi import Application
+
+    describe, documents = Application.openapi, []
+
+    def described_once(app):
+        if not documents:
+            documents.append(describe(app))
+        return documents[0]
+
     with (
+        patch.object(Application, "openapi", described_once),
         patch("app.serving.engines.ReaderEngine.warm"),
         patch("app.cli.remote.POLL_SECONDS", 0.1),
     ):

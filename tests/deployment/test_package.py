@@ -13,6 +13,7 @@ import httpx
 import psycopg
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
+from uv import find_uv_bin
 
 from tests.deployment.compose import Containers, read_compose
 from tests.support.forms import sheet, template_file
@@ -135,8 +136,9 @@ def test_installing_from_git_gives_the_same_files(image, tmp_path):
     for step in (["init"], ["add", "."], ["commit", "--message", "All"]):
         subprocess.run([*git, *step], cwd=repository, check=True, capture_output=True)
 
-    build = [sys.executable, "-m", "pip", "wheel", "--no-deps", "--no-cache-dir"]
-    subprocess.run([*build, f"git+{repository.as_uri()}"], cwd=tmp_path, check=True)
+    subprocess.run([*git, "clone", "--quiet", repository, tmp_path / "clone"], check=True)
+    build = [find_uv_bin(), "build", "--wheel", "--python", sys.executable, "--out-dir", tmp_path]
+    subprocess.run(build, cwd=tmp_path / "clone", check=True)
     assert shipped_files(tmp_path) == shipped_files(image.root / "wheels")
 
 

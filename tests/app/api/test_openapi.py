@@ -14,6 +14,10 @@ CHECKS = (
     "content_type_conformance",
     "response_schema_conformance",
 )
+SCHEMATHESIS = """import gc
+gc.set_threshold(500_000)  # by default, collecting is much of its work
+from schemathesis.cli import schemathesis
+schemathesis()"""
 
 
 def test_every_example_in_the_document_is_answered(local):
@@ -67,7 +71,7 @@ def test_schemathesis_finds_no_failure_and_no_reply_outside_the_schema(
     )
     ok(fuzzed.http.get("/openapi.json"))  # the first is slow, and schemathesis waits only 10 s
     command = [
-        *(sys.executable, "-c", "from schemathesis.cli import schemathesis; schemathesis()"),
+        *(sys.executable, "-c", SCHEMATHESIS),
         *("run", f"{fuzzed.url}/openapi.json", "--checks", ",".join(CHECKS)),
         *("--phases", "examples,fuzzing", "--max-examples", "8", "--seed", "1"),
         *("--suppress-health-check", "all", "--request-timeout", "120"),
