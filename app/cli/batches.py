@@ -6,6 +6,7 @@ from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from app.cli.destination import Destination
 from app.cli.flags import checked
@@ -26,6 +27,9 @@ from model.pages.layouts import Layouts
 from model.pages.templates.template import Template
 from model.progress import finish
 from model.schema import Reading
+
+if TYPE_CHECKING:
+    from app.cli.remote import RemoteService
 
 Download = Callable[[Style], Generator[bytes, None, BatchSummary]]
 
@@ -50,10 +54,7 @@ def read_batch(
             from app.cli.remote import RemoteService
 
             service = stack.enter_context(RemoteService(url, key))
-            stored = [
-                service.add_template(_template(each)) if Path(each).is_file() else each
-                for each in templates
-            ]
+            stored = stored_templates(service, templates)
             work = service.read(files, options.model_copy(update={"template": stored}), name)
             download: Download = service.download
         else:
@@ -79,6 +80,14 @@ def fetch_batch(batch: str, to: Destination, url: str, key: str | None) -> None:
     style = _style(to)
     with RemoteService(url, key) as service, to.opened() as draw:
         _deliver(partial(service.download, batch=batch), style, to, draw)
+
+
+def stored_templates(service: "RemoteService", templates: Sequence[str]) -> list[str]:
+    """What the service calls them. Those that are files are sent to it."""
+    return [
+        service.add_template(_template(each)) if Path(each).is_file() else each
+        for each in templates
+    ]
 
 
 def _style(to: Destination) -> Style:

@@ -12,6 +12,7 @@ from app.cli import backups, evaluation, experiments, processes, training
 from app.cli.keys import keys
 from app.cli.models import models
 from app.cli.recognition import fetch, predict, read, tables
+from app.cli.rereading import reread
 from app.cli.template_files import sample, templates
 from app.signals import interrupt_on_signals
 from model.errors import InkdigitError
@@ -19,7 +20,7 @@ from model.errors import InkdigitError
 cli = typer.Typer(add_completion=False, context_settings={"help_option_names": ["-h", "--help"]})
 
 for panel, commands in {
-    "Reading": (predict, read, tables, fetch, sample),
+    "Reading": (predict, read, tables, fetch, reread, sample),
     "Running the service": (processes.serve, processes.worker, processes.migrate),
     "Keeping data safe": (backups.backup, backups.restore),
     "Training": (training.recipes, training.train, evaluation.evaluate, experiments.reproduce),

@@ -93,6 +93,16 @@ class RemoteService(ExitStack):
             time.sleep(4 * POLL_SECONDS)
         return duplicates
 
+    def reread(self, batch: str, options: dict[str, Any]) -> Work[dict[str, Any]]:
+        """Returns the service's account of it, once it is done."""
+        path = f"batches/{quote(batch, safe='')}/reread"
+        now = _holding(self._send("POST", path, json=options), "state")
+        while now["state"] != "done":
+            yield Working("a worker is reading pages", now["done"], now["total"])
+            time.sleep(POLL_SECONDS)
+            now = self._get(path, "state")
+        return now
+
     def download(
         self, style: Style, batch: str | None = None
     ) -> Generator[bytes, None, BatchSummary]:

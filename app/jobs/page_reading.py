@@ -1,22 +1,25 @@
-"""The kind of job that reads one page of an upload."""
+"""The kind of job that reads one page: from its upload's file, or again from its picture."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from app.jobs.attempt import Attempt
 from app.jobs.deadlines import run_within
+from app.jobs.layouts import layouts_of
+from app.jobs.rereading import new_layouts, read_again
 from app.serving.engines import ReaderEngine, make_engine, of_kind
 from app.serving.recording import Requester, kept_of, new_entries
 from app.serving.template_cache import TemplateCache
 from app.store import Store
+from app.store.entries import NewEntry
 from app.store.record import Scope
 from app.store.uploads import PageJob, Uploads
 from model.errors import TooLarge
 from model.files.documents import Document
-from model.pages.layouts import Layouts, Regions, Tables
+from model.pages.reader import PageReader
 from model.progress import Working
 from model.schema import Page
 
@@ -63,44 +66,59 @@ class PageTask(ExitStack):
         # Whatever hangs outside the reading itself, the lease lapses and another worker tries.
         attempt.deadline = time.monotonic() + 2 * PAGE_SECONDS
         yield Working("reading", 0, 1)
-        store, started = self._store, time.perf_counter()
         retry_during_outage = attempt.retry_during_outage
-        job = retry_during_outage(store.uploads.job, attempt.lease.job_id)
+        job = retry_during_outage(self._store.uploads.job, attempt.lease.job_id)
         try:
-            engine = retry_during_outage(self._engine, job.how.model)
-            page = kept_of(retry_during_outage(self._read_in_time, engine, job), attempt.settings)
-            requester = Requester(job.upload, started, Scope(page.owner))
-            entries = new_entries(engine.answers(page), job.batch, requester, attempt.settings)
-            retry_during_outage(store.uploads.finish, attempt.lease, page, entries)
+            if job.reread:
+                self._read_again(attempt, job, job.reread)
+            else:
+                self._read_from_file(attempt, job)
         finally:
             retry_during_outage(self.forget_unused)
-        retry_during_outage(store.uploads.release_files, [job.file])
+        retry_during_outage(self._store.uploads.release_files, [job.file] if job.file else [])
 
     def forget_unused(self) -> None:
         self._files.close_finished()
         self._templates.forget_deleted()
         self._store.pages.form.cache_clear()
 
-    def _read_in_time(self, engine: ReaderEngine, job: PageJob) -> Page:
-        files, how = self._files, job.how
+    def _read_from_file(self, attempt: Attempt, job: PageJob) -> None:
+        store, retry_during_outage = self._store, attempt.retry_during_outage
+
+        def read(reader: PageReader) -> Page:
+            layouts = layouts_of(job, store, self._templates)
+            return reader.read_page(self._files.get(str(job.file)), job.page, layouts)
+
+        page, entries = retry_during_outage(self._read_in_time, attempt, job, job.how.model, read)
+        retry_during_outage(store.uploads.finish, attempt.lease, page, entries)
+
+    def _read_again(self, attempt: Attempt, job: PageJob, reread: str) -> None:
+        store, retry_during_outage = self._store, attempt.retry_during_outage
+        options, _ = retry_during_outage(store.rereads.plan, reread)
+        job = job._replace(how=job.how.model_copy(update=options.changes))
+        layouts, form = retry_during_outage(new_layouts, job, options, store, self._templates)
+
+        def read(reader: PageReader) -> Page:
+            return read_again(reader, store.pages.picture_of(job.page), job, layouts, form)
+
+        page, entries = retry_during_outage(self._read_in_time, attempt, job, job.how.model, read)
+        retry_during_outage(store.rereads.finish, attempt.lease, reread, page, form, entries)
+
+    def _read_in_time(
+        self, attempt: Attempt, job: PageJob, model: str, read: Callable[[PageReader], Page]
+    ) -> tuple[Page, list[NewEntry]]:
+        started, how, engine = time.perf_counter(), job.how, self._engine(model)
         reader = replace(engine.reader, method=how.method, min_confidence=how.min_confidence)
-
-        def read() -> Page:
-            return reader.read_page(files.get(job.file), job.page, self._layouts(job))
-
         try:
-            return run_within(PAGE_SECONDS, read, files.close)
+            page = run_within(PAGE_SECONDS, partial(read, reader), self._files.close)
         except TimeoutError:
             self._files = OpenFiles(self._store.uploads)  # the stuck thread keeps the old ones
             raise TooLarge(
                 f"The page was not read within {PAGE_SECONDS} seconds. Send it again."
             ) from None
-
-    def _layouts(self, job: PageJob) -> Layouts:
-        if job.how.templates:
-            return [self._templates.get(id) for id in job.how.templates]
-        form = self._store.pages.form(job.page.form)
-        return [Regions(job.how.regions) if job.how.regions else Tables(form.cells, form.columns)]
+        requester = Requester(str(job.reread or job.upload), started, Scope(page.owner))
+        entries = new_entries(engine.answers(page), job.batch, requester, attempt.settings)
+        return kept_of(page, attempt.settings), entries
 
     def _load_engine(self, reference: str) -> ReaderEngine:
         version = self._store.models.named(reference)

@@ -80,7 +80,9 @@ def _instructions(store: Store, options: UploadOptions, scope: Scope) -> Instruc
     if model.task != "reader":
         raise BadInput(f"{model} is no reader. Name another model.", code="wrong_task")
     return Instructions(
-        templates=tuple(store.templates.find(each, scope).id for each in options.template),
+        templates=tuple(
+            store.templates.find(each, scope, even_deleted=True).id for each in options.template
+        ),
         model=str(model),
         method=options.method,
         min_confidence=options.min_confidence,

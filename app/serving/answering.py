@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from app.serving.committing import Commit
 from app.serving.engines import DigitEngine, ReaderEngine
@@ -17,6 +18,7 @@ from app.serving.requests import (
 from app.serving.service import Service
 from app.store.ids import new_id
 from app.store.pages import NewPages
+from app.store.uploads import Instructions
 from model.errors import BadInput, InkdigitError
 from model.files.documents import Document
 from model.pages.files import first_page
@@ -24,7 +26,7 @@ from model.pages.form import Form
 from model.pages.layouts import Layout, Regions
 from model.pages.sums import check_sums
 from model.pages.templates.template import Template
-from model.schema import BLANK, Cell, Field, Page
+from model.schema import BLANK, Cell, Field, Page, Region
 
 ITEMS_PER_TURN = 16  # a long batch gives up its thread this often
 
@@ -141,8 +143,19 @@ async def _read_page(
 
     page, answers = await service.executor_for(sent, page=True).run(read)
     if options.batch or not page.failure:
-        kept = kept_of(page, service.settings)
-        await commit.all(answers, NewPages(options.batch, Form.of([layout]), [kept]))
+        kept, how = kept_of(page, service.settings), _instructions(engine, options, layout)
+        await commit.all(answers, NewPages(options.batch, Form.of([layout]), [kept], options=how))
     if page.failure:
         raise page.failure
     return page, answers
+
+
+def _instructions(engine: ReaderEngine, options: ReaderOptions, layout: Layout) -> dict[str, Any]:
+    """What reading the page again will take, besides its form, which has the constraints."""
+    how = Instructions(
+        model=str(engine.version), method=options.method, min_confidence=options.min_confidence
+    )
+    if isinstance(layout, Regions):
+        boxes = {name: Region(box=region.box) for name, region in layout.regions.items()}
+        how = how.model_copy(update={"regions": boxes})
+    return how.model_dump(exclude_unset=True)

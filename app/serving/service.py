@@ -87,7 +87,7 @@ class Service:
             self._look_after_models(),
             _every(POLL_SECONDS, partial(self.health.examine_database, self._poll)),
             _every(PURGE_SECONDS, self._purge),
-            _every(TRIM_SECONDS, self._trim_rosters),
+            _every(TRIM_SECONDS, self._trim),
         ]
         tasks = [asyncio.create_task(chore) for chore in chores]
         try:
@@ -186,9 +186,10 @@ class Service:
                     await asyncio.sleep(0.05)  # SQLite has one writer, and answers come first
             await self.bulk_database.run(self.store.database.scrub)
 
-    async def _trim_rosters(self) -> None:
+    async def _trim(self) -> None:
         """For templates that an earlier release deleted, or that were in use as they went."""
         with suppress(Unavailable):
+            await self.bulk_database.run(self.store.erasure.unused)
             await self.bulk_database.run(trim_rosters, self.store.database)
 
 

@@ -21,5 +21,6 @@ class TemplateCache:
 
     def _load(self, id: str) -> Template:
         template = self._stored.load(id)
-        self._ids.add(id)
+        if template.rosters:
+            self._ids.add(id)
         return template

@@ -12,6 +12,7 @@ from app.store.models import Models
 from app.store.pages import Pages
 from app.store.predictions import Predictions
 from app.store.receipts import Receipts
+from app.store.rereads import Rereads
 from app.store.reviews import Reviews
 from app.store.spot_checks import SpotChecks
 from app.store.tallies import Tallies
@@ -39,7 +40,8 @@ class Store:
         self.pages = Pages(self.database, self.predictions)
         self.receipts = Receipts(self.database, self.predictions, self.pages)
         self.uploads = Uploads(self.database, self.jobs, self.pages)
-        self.erasure = Erasure(self.database, self.predictions, self.uploads)
+        self.rereads = Rereads(self.database, self.jobs, self.predictions, self.pages)
+        self.erasure = Erasure(self.database, self.predictions, self.pages, self.uploads)
 
     def close(self) -> None:
         self.database.close()

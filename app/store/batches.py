@@ -7,6 +7,9 @@ from app.errors import NotFound
 from app.store import Store
 from app.store.entries import Entry
 from app.store.record import Scope
+from app.store.rereads import Reread
+from app.store.templates import UsedTemplate
+from app.store.uploads import UploadedBatch
 from model.pages.batch import Batch, FieldText
 from model.schema import Page
 
@@ -42,3 +45,26 @@ class StoredBatch(Batch):
         while self.loose_names and (some := loose(self.name, ENTRIES_AT_ONCE, after)):
             yield from some
             after = some[-1].id
+
+
+class DescribedBatch(UploadedBatch):
+    read_with: list[UsedTemplate]
+    """The templates that `templates` names."""
+    reread: Reread | None
+    """The latest."""
+
+
+def describe_batches(
+    store: Store, name: str | None, scope: Scope, limit: int, cursor: str | None
+) -> list[DescribedBatch]:
+    """A batch's templates are those of its newest page, which may have been read again."""
+    described = []
+    for batch in store.uploads.batches(name, scope, limit, cursor):
+        known, used = vars(batch), []
+        if page := store.pages.newest(batch.batch, scope):
+            form = store.pages.form(page.form)
+            if used := store.templates.used_by(form, page.owner):
+                known = known | {"templates": [t.id for t in used], "pages_per_sheet": form.pages}
+        reread = store.rereads.latest(batch.batch, scope)
+        described.append(DescribedBatch(**known, read_with=used, reread=reread))
+    return described

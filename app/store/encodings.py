@@ -1,11 +1,13 @@
 """Handwriting as the bytes that are stored, and those as a file that a browser can show."""
 
+import io
 from typing import NamedTuple
 
 import cv2
 import lz4.frame
 import numpy as np
 import orjson
+from PIL import Image
 
 from model.arrays import Pixels
 from model.detection.original import Original
@@ -33,6 +35,24 @@ def encode(ink: Original) -> Encoded:
 
 def encode_page(grey: Pixels) -> bytes:
     return _jpeg(resize(grey, min(1, PAGE_SIDE / max(grey.shape))), quality=70)
+
+
+def encode_picture(pixels: Pixels) -> bytes:
+    """A page as it was read, in enough detail to be read again. It carries no metadata."""
+    Image.fromarray(pixels).save(file := io.BytesIO(), "JPEG", quality=90)
+    return file.getvalue()
+
+
+def decode_picture(data: bytes) -> Pixels:
+    return np.array(Image.open(io.BytesIO(data)))
+
+
+def for_review(picture: bytes) -> bytes:
+    """A stored page as a small grey JPEG."""
+    header = Image.open(io.BytesIO(picture))
+    if header.mode == "L" and max(header.size) <= PAGE_SIDE:
+        return picture
+    return encode_page(decode(Encoded("image/jpeg", picture)))
 
 
 def decode(stored: Encoded) -> Pixels:

@@ -1,6 +1,7 @@
 """Deleting pages with all that was read from them. One that is cut short can be asked for again."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime
 
 import sqlalchemy as sa
@@ -8,12 +9,16 @@ import sqlalchemy as sa
 from app.errors import NotFound
 from app.store.counting import DROP_EMPTY_BATCHES
 from app.store.database import Condition, Database
+from app.store.entries import NewEntry
 from app.store.ids import first_id_at
-from app.store.predictions import Predictions, log
+from app.store.pages import Pages
+from app.store.predictions import Predictions, add_entries, delete_entries, log
 from app.store.record import EVERYONES, Record, Scope
 from app.store.rosters import trim_rosters
-from app.store.tables import batches, documents, forms, jobs, pages, predictions, repeats
+from app.store.tables import batches, documents, forms, jobs, pages, predictions, repeats, rereads
+from app.store.templates import DROP_DELETED_TEMPLATES
 from app.store.uploads import Uploads
+from model.schema import Page
 
 PER_COMMIT = 200  # SQLite has one writer, and answers come first
 PAGES_PER_COMMIT = 50  # overwriting their pictures must fit in the disk's reserve
@@ -25,11 +30,25 @@ class Erased(Record):
 
 
 class Erasure:
-    def __init__(self, database: Database, predictions: Predictions, uploads: Uploads) -> None:
-        self._database, self._predictions, self._uploads = database, predictions, uploads
+    def __init__(
+        self, database: Database, predictions: Predictions, pages: Pages, uploads: Uploads
+    ) -> None:
+        self._database, self._predictions = database, predictions
+        self._pages, self._uploads = pages, uploads
 
     def page(self, id: str) -> None:
         self._erase_all(pages.c.id == id)
+
+    def replace_page(self, page: Page, entries: Sequence[NewEntry]) -> None:
+        """Erase what is stored under the page's id, and store it there, all at once."""
+        with self._database.write() as connection:
+            self._database.require_room(connection)
+            self._pages.overwrite(connection, page)
+            gone = delete_entries(connection, log.sheet == page.id)
+            rows = add_entries(connection, [replace(entry, sheet=page.id) for entry in entries])
+            self._predictions.counting.count(connection, added=rows, removed=gone)
+        trim_rosters(self._database, forms.c.digest == page.form)
+        self._database.scrub()
 
     def upload(self, id: str) -> None:
         self._erase_all(pages.c.document == id)
@@ -53,6 +72,12 @@ class Erasure:
         """Some of the pages and entries from before then. Returns how many went."""
         old = pages.c.id < first_id_at(moment)
         return self._erase(old).pages + self._predictions.purge(moment, PER_COMMIT)
+
+    def unused(self) -> None:
+        """What only pages had a use for, before they were read again or replaced."""
+        with self._database.write() as connection:
+            self._database.lock(connection, "forms")
+            _drop_unused(connection)
 
     def _forget_repeats(self, values: Mapping[str, str], scope: Scope) -> None:
         """A file that added nothing has left its name with another file's page."""
@@ -88,12 +113,18 @@ class Erasure:
         with self._database.write() as connection:
             self._database.lock(connection, "forms")  # which those who add pages share
             connection.execute(pages.delete().where(pages.c.id.in_(ids)))
-            for table, link in ((documents, "document"), (forms, "form")):
-                [key] = table.primary_key
-                connection.execute(table.delete().where(~sa.exists().where(pages.c[link] == key)))
-            connection.execute(DROP_EMPTY_BATCHES)
+            _drop_unused(connection)
         trim_rosters(self._database, forms.c.digest.in_({row.form for row in rows}))
         return Erased(entries=entries, pages=len(ids))
+
+
+def _drop_unused(connection: sa.Connection) -> None:
+    """Call it under the lock on the forms."""
+    for table, link in ((documents, "document"), (forms, "form"), (rereads, "reread")):
+        [key] = table.primary_key
+        connection.execute(table.delete().where(~sa.exists().where(pages.c[link] == key)))
+    connection.execute(DROP_DELETED_TEMPLATES)
+    connection.execute(DROP_EMPTY_BATCHES)
 
 
 def _has(table: sa.Table, column: str, value: str) -> Condition:

@@ -151,6 +151,23 @@ def queue_jobs(
     connection.execute(new, [{"id": id} for id in ids])
 
 
+def queue_jobs_again(
+    connection: sa.Connection, kind: Kind, ids: sa.Select[str], *, owner: str | None, batch: str
+) -> None:
+    """A job that was done before keeps its attempt number, so no worker from then can write."""
+    again = jobs.update().where(jobs.c.id.in_(ids)).values(state="queued", lives=RETRIES + 1)
+    connection.execute(again.values(error=None, finished_at=None, created_at=datetime.now(UTC)))
+    [id] = ids.selected_columns
+    if new := connection.scalars(ids.where(~sa.exists().where(jobs.c.id == id))).all():
+        queue_jobs(connection, kind, new, owner=owner, batch=batch)
+
+
+def restart_job(connection: sa.Connection, id: str) -> None:
+    """Take it from any worker that has it, whose inputs are out of date."""
+    running = _update(id).where(jobs.c.state == "running")
+    connection.execute(running.values(state="queued", worker=None, **_IDLE))
+
+
 def end_jobs(
     connection: sa.Connection, which: Condition, state: State, error: str | None = None
 ) -> None:

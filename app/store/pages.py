@@ -9,12 +9,13 @@ import sqlalchemy as sa
 
 from app.errors import Conflict, NotFound
 from app.store.database import Condition, Database
-from app.store.encodings import encode_page
+from app.store.encodings import decode_picture, encode_picture
 from app.store.entries import Entry, NewEntry
 from app.store.predictions import Predictions, log
 from app.store.record import Scope
 from app.store.tables import forms, jobs, pages, pictures, repeats
 from model.digests import digest_of
+from model.files.images import Picture
 from model.pages.batch import RepeatedFile
 from model.pages.form import Form
 from model.schema import UNREAD, Field, Page, Table
@@ -28,23 +29,27 @@ class NewPages(NamedTuple):
     pages: Sequence[Page]
     upload: str | None = None
     files: Mapping[str, str] = {}  # the stored file that a worker is to read, by its digest
+    options: Mapping[str, Any] | None = None  # their `Instructions`, if they have no upload
 
 
-# Until a worker has stored its outcome, a page is in whatever state its job is.
+# While a page has a job to be done, it is in that job's state. If the job of reading it again
+# fails, it is as it was before.
+_NEVER_READ = pages.c.state == "waiting"
 STATE = sa.case(
-    (pages.c.state != "waiting", pages.c.state),
     (jobs.c.state == "queued", "waiting"),
     (jobs.c.state == "running", "reading"),
-    else_="failed",
+    (_NEVER_READ, "failed"),
+    else_=pages.c.state,
 )
 _WITH_JOBS = pages.outerjoin(jobs, jobs.c.id == pages.c.id)
 COUNT_PAGES = sa.select(sa.func.count().label("total")).select_from(_WITH_JOBS)
 _PAGES = sa.select(
     *(column for column in pages.c if column.name not in ("state", "error")),
     STATE.label("state"),
-    sa.func.coalesce(pages.c.error, jobs.c.error).label("error"),
+    sa.case((_NEVER_READ, jobs.c.error), else_=pages.c.error).label("error"),
 ).select_from(_WITH_JOBS)
 
+OF_ONE_PICTURE = ("turn", "part")  # instructions that do not pass to a replacement
 _STORED_APART = {"fields", "tables", "picture", "failure"}
 _DETAILS = Page.model_fields.keys() - _STORED_APART - set(pages.c.keys())
 
@@ -75,26 +80,48 @@ class Pages:
             placed.append((id, True))
             origin = {"id": id, "batch": batch, "identity": identity, "form": form.digest}
             origin |= {"document": sent.upload, "file": sent.files.get(page.digest)}
-            rows.append(_row(page) | origin)
+            rows.append(_row(page) | origin | {"options": sent.options})
         if not rows:
             return placed
 
         for table in (jobs, pages) if replaced else ():
             connection.execute(table.delete().where(table.c.id.in_(replaced)))
-        if not connection.scalar(sa.select(sa.exists().where(forms.c.digest == form.digest))):
-            description = {"digest": form.digest, "description": form.description}
-            connection.execute(self._database.upsert(forms).on_conflict_do_nothing(), description)
+        self._add_form(connection, form)
         connection.execute(pages.insert(), rows)
         return placed
 
     def fill(self, connection: sa.Connection, page: Page, entries: Sequence[NewEntry]) -> None:
         """Store what was read of a page."""
-        id = page.id
-        connection.execute(pages.update().where(pages.c.id == id).values(_row(page)))
-        if page.picture is not None:
-            connection.execute(pictures.insert(), {"id": id, "data": encode_page(page.picture)})
+        _write(connection, page)
         if entries:
-            self._predictions.insert(connection, [replace(entry, sheet=id) for entry in entries])
+            self._predictions.insert(connection, [replace(e, sheet=page.id) for e in entries])
+
+    def revise(
+        self, connection: sa.Connection, page: Page, form: Form, changes: Mapping[str, Any]
+    ) -> None:
+        """Store what a further reading made of a page, but for its fields. Its picture stays."""
+        self._database.lock(connection, "forms", shared=True)
+        self._add_form(connection, form)
+        options = connection.scalar(sa.select(pages.c.options).where(pages.c.id == page.id))
+        options = {**(options or {}), **changes}
+        _write(connection, page.replace(picture=None), form=form.digest, options=options)
+
+    def overwrite(self, connection: sa.Connection, page: Page) -> None:
+        """Give a stored page another file's picture and outcome. Its entries stay."""
+        this = pages.c.id == page.id
+        if not (old := connection.execute(pages.select().where(this)).first()):
+            raise NotFound("The page has just been deleted.")
+        self._database.lock(connection, f"batch {old.batch}")
+        if old.form != page.form:
+            raise Conflict("The page has just been read again. Send the file once more.")
+        if identity := _identity(old.batch, page):
+            same = (pages.c.identity == identity) & (~this | (pages.c.state == "read"))
+            if connection.scalar(sa.select(sa.exists().where(same))):
+                raise Conflict("The batch has this very file already.", code="already_read")
+        for table in (jobs, pictures, repeats):
+            connection.execute(table.delete().where(table.c.id == page.id))
+        options = {k: v for k, v in (old.options or {}).items() if k not in OF_ONE_PICTURE}
+        _write(connection, page, identity=identity, file=None, reread=None, options=options)
 
     def list_batch(self, connection: sa.Connection, sent: NewPages) -> None:
         """After any entries, so that every transaction locks the tallies in one order."""
@@ -108,6 +135,13 @@ class Pages:
 
     def of_batch(self, batch: str, scope: Scope) -> list[Page]:
         return self.matching((pages.c.batch == batch) & scope.over(pages))
+
+    def newest(self, batch: str, scope: Scope) -> Page | None:
+        """A page that has fields, or is to have them, comes before one that has none."""
+        has_fields = STATE.in_(("read", *UNREAD))
+        query = _PAGES.where(pages.c.batch == batch, scope.over(pages))
+        rows = self._database.rows(query.order_by(has_fields.desc(), pages.c.id.desc()).limit(1))
+        return _page(rows[0]) if rows else None
 
     def repeated_files(self, batch: str, scope: Scope) -> list[RepeatedFile]:
         query = sa.select(repeats.c.reference, pages.c.reference.label("same_as"))
@@ -138,10 +172,20 @@ class Pages:
         return Page(fields=[entry.as_field()]), Form()
 
     def picture(self, id: str) -> bytes:
-        """The page as a grey JPEG, which may be smaller than its `size`."""
+        """The page as a JPEG, whose pixels need not be those of its `size`."""
         for row in self._database.rows(sa.select(pictures.c.data).where(pictures.c.id == id)):
             return bytes(row.data)
         raise NotFound(f"No picture is stored for page {id}.")
+
+    def picture_of(self, page: Page) -> Picture:
+        """The page's stored picture, to be read again."""
+        pixels = decode_picture(self.picture(page.id))
+        return Picture(pixels, max(page.size or pixels.shape) / max(pixels.shape))
+
+    def _add_form(self, connection: sa.Connection, form: Form) -> None:
+        if not connection.scalar(sa.select(sa.exists().where(forms.c.digest == form.digest))):
+            description = {"digest": form.digest, "description": form.description}
+            connection.execute(self._database.upsert(forms).on_conflict_do_nothing(), description)
 
     def _load_form(self, digest: str) -> Form:
         for row in self._database.rows(forms.select().where(forms.c.digest == digest)):
@@ -153,6 +197,12 @@ def _identity(batch: str | None, page: Page) -> str | None:
     """Each key has identities of its own, so that none learns what another has sent."""
     parts = batch, page.owner, page.digest, page.number or 1
     return batch and digest_of(*parts, True)  # stored identities end in True
+
+
+def _write(connection: sa.Connection, page: Page, **columns: Any) -> None:
+    connection.execute(pages.update().where(pages.c.id == page.id).values(_row(page) | columns))
+    if page.picture is not None:
+        connection.execute(pictures.insert(), {"id": page.id, "data": encode_picture(page.picture)})
 
 
 def _row(page: Page) -> dict[str, Any]:

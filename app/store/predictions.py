@@ -25,6 +25,7 @@ from app.store.entries import (
 )
 from app.store.filtering import ROUTE_OF_TASK, VERSIONS, conditions
 from app.store.ids import first_id_at
+from app.store.jobs import restart_job
 from app.store.record import Scope
 from app.store.redaction import redact
 from app.store.rosters import trim_rosters
@@ -74,13 +75,9 @@ class Predictions:
         return set()
 
     def insert(self, connection: sa.Connection, entries: Sequence[NewEntry]) -> None:
-        """Within the caller's transaction. Every entry gets into the log through here."""
+        """Within the caller's transaction."""
         self._database.require_room(connection)
-        rows = [entry.row() for entry in entries]
-        connection.execute(predictions.insert(), rows)
-        if kept := [{"id": e.id, **encode(e.ink)._asdict()} for e in entries if e.ink is not None]:
-            connection.execute(inks.insert(), kept)
-        self.counting.count(connection, added=rows)
+        self.counting.count(connection, added=add_entries(connection, entries))
 
     def check_writable(self) -> None:
         """Takes the locks and needs the rights that logging does, and writes nothing."""
@@ -173,6 +170,7 @@ class Predictions:
         with self._database.write() as connection:
             if field := connection.execute(query).first():
                 self._database.lock(connection, f"page {field.sheet}")
+                restart_job(connection, field.sheet)  # or a reread would bring back its ink
                 redact(connection, field.sheet, id, field.details)
         if not self.delete_some(log.id == id, 1):
             raise no_entry(id)
@@ -190,14 +188,8 @@ class Predictions:
         first = sa.select(log.id).where(which).order_by(log.id).limit(limit).with_for_update()
         self._database.make_room()
         with self._database.write() as connection:
-            delete = predictions.delete().where(log.id.in_(first))
-            statement = delete.returning(*COUNTED, log.sheet, log.owner)
-            if not (gone := connection.execute(statement).mappings().all()):
+            if not (gone := delete_entries(connection, log.id.in_(first))):
                 return 0
-            connection.execute(
-                deletions.insert().values(at=datetime.now(UTC)),
-                [{"id": row["id"], "owner": row["owner"]} for row in gone],
-            )
             sheets = {row["sheet"] for row in gone}
             connection.execute(pictures.delete().where(pictures.c.id.in_(sheets), _ORPHAN_PICTURES))
             connection.execute(pages.delete().where(pages.c.id.in_(sheets), _ORPHAN_PAGES))
@@ -210,6 +202,30 @@ class Predictions:
             used = VERSIONS.where(versions.c.id.in_({row["version_id"] for row in rows}))
             by_id = {version.id: version for version in connection.execute(used)}
         return [_entry(row, by_id[row["version_id"]]) for row in rows]
+
+
+def add_entries(connection: sa.Connection, entries: Sequence[NewEntry]) -> list[dict[str, Any]]:
+    """Every entry gets into the log through here. Returns their rows, for the caller to count."""
+    if rows := [entry.row() for entry in entries]:
+        connection.execute(predictions.insert(), rows)
+        add_inks(connection, entries)
+    return rows
+
+
+def add_inks(connection: sa.Connection, entries: Sequence[NewEntry]) -> None:
+    if kept := [{"id": e.id, **encode(e.ink)._asdict()} for e in entries if e.ink is not None]:
+        connection.execute(inks.insert(), kept)
+
+
+def delete_entries(connection: sa.Connection, which: Condition) -> Sequence[sa.RowMapping]:
+    """The feed of changes is told. Returns their rows, for the caller to count."""
+    statement = predictions.delete().where(which).returning(*COUNTED, log.sheet, log.owner)
+    if gone := connection.execute(statement).mappings().all():
+        connection.execute(
+            deletions.insert().values(at=datetime.now(UTC)),
+            [{"id": row["id"], "owner": row["owner"]} for row in gone],
+        )
+    return gone
 
 
 def lock_entries(connection: sa.Connection, which: Condition) -> dict[str, dict[str, Any]]:

@@ -5,7 +5,7 @@ import numpy as np
 import orjson
 import sqlalchemy as sa
 
-from app.store.encodings import Encoded, decode, encode, encode_page
+from app.store.encodings import Encoded, decode, decode_picture, encode, encode_picture
 from app.store.tables import inks, pages, pictures, predictions
 from model.arrays import Floats, Pixels, corners_of
 from model.detection.original import box_in_original
@@ -27,10 +27,10 @@ def redact(connection: sa.Connection, page: str, id: str, details: str) -> None:
     _redact_crops(connection, (log.sheet == page) & (log.id != id), areas)
     stored = sa.select(pictures.c.data, pages.c.size).join(pages).where(pages.c.id == page)
     if row := connection.execute(stored).first():
-        grey = decode(Encoded("image/jpeg", row.data))
-        _paint(grey, areas * max(grey.shape) / max(row.size))
+        pixels = decode_picture(row.data)
+        _paint(pixels, areas * max(pixels.shape) / max(row.size))
         connection.execute(
-            pictures.update().where(pictures.c.id == page), {"data": encode_page(grey)}
+            pictures.update().where(pictures.c.id == page), {"data": encode_picture(pixels)}
         )
 
 
@@ -54,11 +54,11 @@ def _are_near(corners: Floats, areas: Floats) -> bool:
     return bool(gaps.max() < np.ptp(corners, axis=0).min())
 
 
-def _paint(grey: Pixels, areas: Floats) -> bool:
+def _paint(pixels: Pixels, areas: Floats) -> bool:
     """Returns whether any of the areas lies on the picture."""
-    mask = np.zeros_like(grey)
+    mask = np.zeros(pixels.shape[:2], np.uint8)
     for area in areas.round().astype(np.int32):
         cv2.fillConvexPoly(mask, area, 1)
         cv2.polylines(mask, [area], True, 1, EDGE)
-    grey[mask > 0] = GREY
+    pixels[mask > 0] = GREY
     return bool(mask.any())

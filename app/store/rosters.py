@@ -41,7 +41,7 @@ def _trimmed(connection: sa.Connection, digest: str) -> Form | None:
     form = stored = Form.model_validate_json(text)
     for part in stored.parts:
         same = (templates.c.name == part.template) & (templates.c.digest == part.digest)
-        if not connection.scalar(sa.select(sa.exists().where(same))):
+        if not connection.scalar(sa.select(sa.exists().where(same, ~templates.c.deleted))):
             for field in sorted(part.fields.keys() & stored.rosters.keys()):
                 form = _with_only(form, field, _texts_in(connection, digest, field))
     return None if form.digest == stored.digest else form

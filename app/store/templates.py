@@ -1,6 +1,7 @@
 """Templates, as the files that they export to. Each key has names of its own."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
@@ -13,10 +14,11 @@ from app.store.database import Condition, Repository
 from app.store.ids import new_id
 from app.store.record import Record, Scope
 from app.store.rosters import trim_rosters
-from app.store.tables import forms, templates
+from app.store.tables import forms, pages, templates
 from model.digests import digest_of
 from model.errors import BadInput
 from model.pages.files import printable_name
+from model.pages.form import Form
 from model.pages.sums import Sum
 from model.pages.templates.printing import Printing
 from model.pages.templates.template import Template
@@ -57,14 +59,30 @@ class TemplateVersion(Summary):
         return list(self.regions)
 
 
+class UsedTemplate(Record):
+    id: str
+    name: str
+    version: int
+    deleted: bool
+    """It is kept, without its rosters, only to read the batches that it has read."""
+    newest: str | None
+    """The id of the newest template of its name, if that is another."""
+
+
 _VERSIONS = sa.select(*(column for column in templates.c if column.name != "data"))
+_LISTED = ~templates.c.deleted
+_IN_USE = sa.exists().where(
+    forms.c.description.contains(templates.c.digest),
+    sa.exists().where(pages.c.form == forms.c.digest, pages.c.batch.is_not(None)),
+)
+DROP_DELETED_TEMPLATES = templates.delete().where(templates.c.deleted, ~_IN_USE)
 
 
 class Templates(Repository):
     def add(self, name: str, owner: str | None, template: Template, file: bytes) -> TemplateVersion:
         if not all(printable_name(region) == region for region in template.regions):
             raise BadInput("A region's name may hold no control character.", code="bad_template")
-        summary = Summary.model_validate(template).model_dump(mode="json", exclude_none=True)
+        summary = _summary(template)
         last = sa.select(sa.func.max(templates.c.version)).where(_named(name, owner))
         with self._database.write() as connection:
             self._database.require_room(connection)
@@ -81,12 +99,16 @@ class Templates(Repository):
         return TemplateVersion.model_validate(row | summary)
 
     def all(self, scope: Scope) -> list[TemplateVersion]:
-        return self._versions(_VERSIONS.where(scope.over(templates)))
+        return self._versions(_VERSIONS.where(_LISTED, scope.over(templates)))
 
-    def find(self, reference: str, scope: Scope) -> TemplateVersion:
-        """The newest version, unless it names one. An admin's own name comes before others'."""
+    def find(self, reference: str, scope: Scope, *, even_deleted: bool = False) -> TemplateVersion:
+        """The newest version, unless it names one. An admin's own name comes before others'.
+
+        With `even_deleted`, an id also finds one that is kept only for the batches that it read.
+        """
         name, number = parse_reference(reference, "template")
         this = (templates.c.name == name) | (templates.c.id == name)
+        this &= (_LISTED | (templates.c.id == name)) if even_deleted else _LISTED
         if number is not None:
             this &= templates.c.version == number
         owners = sa.select(templates.c.owner).where(this, scope.over(templates)).distinct()
@@ -102,24 +124,52 @@ class Templates(Repository):
         )
 
     def load(self, id: str) -> Template:
-        query = sa.select(templates.c.data, templates.c.name).where(templates.c.id == id)
+        query = sa.select(*templates.c["data", "name", "digest"]).where(templates.c.id == id)
         for row in self._database.rows(query):
-            return Template.from_bytes(row.data, row.name)
+            return replace(Template.from_bytes(row.data, row.name), digest=row.digest)
         raise NotFound("The template has been deleted.", code="unknown_template")
 
+    def used_by(self, form: Form, owner: str | None) -> list[UsedTemplate]:
+        """The templates that the form was made of, in order; or none, if some is not stored."""
+        other = templates.alias()
+        newest = sa.select(other.c.id).order_by(other.c.version.desc()).limit(1)
+        newest = newest.where(~other.c.deleted, other.c.name == templates.c.name)
+        newest = newest.where(other.c.owner.is_not_distinct_from(templates.c.owner))
+        query = sa.select(
+            *templates.c["id", "name", "version", "deleted"],
+            sa.func.nullif(newest.scalar_subquery(), templates.c.id).label("newest"),
+        )
+        used = {}
+        for part in form.parts:
+            # One file may be stored under several names, by several keys, or more than once.
+            likeliest = templates.c.name == part.template, Scope(owner).over(templates), _LISTED
+            same = query.where(templates.c.digest == part.digest)
+            same = same.order_by(*(each.desc() for each in (*likeliest, templates.c.id)))
+            if not (rows := self._database.rows(same.limit(1))):
+                return []
+            used[rows[0].id] = UsedTemplate.model_validate(rows[0])
+        return list(used.values())
+
     def existing(self, ids: Collection[str]) -> set[str]:
-        query = sa.select(templates.c.id).where(templates.c.id.in_(ids))
+        query = sa.select(templates.c.id).where(templates.c.id.in_(ids), _LISTED)
         return {row.id for row in self._database.rows(query)}
 
     def delete(self, reference: str, scope: Scope) -> None:
-        """A bare name stands for all its versions."""
+        """A bare name stands for all its versions. Their batches can still be added to."""
         found = self.find(reference, scope)
         self._database.make_room()
         whole = reference == found.name
         which = _named(found.name, found.owner) if whole else templates.c.id == found.id
+        in_use = self._database.rows(sa.select(templates.c.id).where(which, _IN_USE))
+        kept = {id: _without_rosters(self.load(id)) for [id] in in_use}
         with self._database.write() as connection:
-            deleting = templates.delete().where(which).returning(templates.c.digest)
-            digests = set(connection.scalars(deleting))
+            for id, template in kept.items():
+                remains = {"data": template.to_bytes(), "summary": _summary(template)}
+                hiding = templates.update().where(templates.c.id == id)
+                connection.execute(hiding.values(deleted=True, **remains))
+            deleting = templates.delete().where(which, templates.c.id.not_in(kept))
+            digests = set(connection.scalars(deleting.returning(templates.c.digest)))
+        digests |= {template.digest for template in kept.values()}
         for digest in digests:
             trim_rosters(self._database, forms.c.description.contains(digest))
         self._database.scrub()
@@ -130,4 +180,16 @@ class Templates(Repository):
 
 
 def _named(name: str, owner: str | None) -> Condition:
-    return (templates.c.name == name) & Scope(owner).over(templates)
+    return (templates.c.name == name) & Scope(owner).over(templates) & _LISTED
+
+
+def _without_rosters(template: Template) -> Template:
+    regions = {
+        name: region.model_copy(update={"choices": None}) if name in template.rosters else region
+        for name, region in template.regions.items()
+    }
+    return replace(template, regions=regions, rosters={})
+
+
+def _summary(template: Template) -> dict[str, Any]:
+    return Summary.model_validate(template).model_dump(mode="json", exclude_none=True)

@@ -18,7 +18,7 @@ from app.store.jobs import UNFINISHED, Jobs, Lease, queue_jobs
 from app.store.pages import COUNT_PAGES, STATE, NewPages, Pages
 from app.store.record import EVERYONES, Record, Scope
 from app.store.tables import documents, files, jobs, pages, repeats
-from model.schema import UNREAD, Method, Page, Region
+from model.schema import DEFAULT_METHOD, UNREAD, Method, Page, Region
 
 LONGEST_UPLOAD = timedelta(hours=1)
 CHUNK_BYTES = 4 * 2**20
@@ -26,20 +26,24 @@ PAUSE_SECONDS = 0.02  # between chunks: SQLite's waiting writers poll for the lo
 
 
 class Instructions(Record):
-    templates: tuple[str, ...]  # their ids
-    model: str
-    method: Method
-    min_confidence: float | None
+    """How pages are read. The defaults are for those that an earlier release stored with none."""
+
+    templates: tuple[str, ...] = ()  # their ids
+    model: str = "reader"
+    method: Method = DEFAULT_METHOD
+    min_confidence: float | None = None
     pages_per_sheet: int = 1
     regions: dict[str, Region] | None = None
+    part: int | None = None  # which page of its form a person says that it is
 
 
 class PageJob(NamedTuple):
     page: Page
-    upload: str
-    file: str
-    batch: str
+    upload: str | None
+    file: str | None
+    batch: str | None
     how: Instructions
+    reread: str | None  # set if it is to be read again, from its picture
 
 
 class Upload(Record):
@@ -161,10 +165,11 @@ class Uploads:
         return found
 
     def job(self, id: str) -> PageJob:
-        query = sa.select(*pages.c["document", "file", "batch"], documents.c.options)
-        for row in self._database.rows(query.join(documents).where(pages.c.id == id)):
-            how = Instructions.model_validate(row.options)
-            return PageJob(self._pages.get(id, EVERYONES), row.document, row.file, row.batch, how)
+        query = sa.select(pages, documents.c.options.label("of_upload")).outerjoin(documents)
+        for row in self._database.rows(query.where(pages.c.id == id)):
+            how = Instructions.model_validate((row.of_upload or {}) | (row.options or {}))
+            page = self._pages.get(id, EVERYONES)
+            return PageJob(page, row.document, row.file, row.batch, how, row.reread)
         raise NotFound(f"The page {id} has been deleted.")
 
     def file(self, id: str) -> bytes:

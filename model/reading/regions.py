@@ -1,8 +1,12 @@
 """Fields that a caller names by their boxes on a page."""
 
+import math
 from collections.abc import Mapping
 
-from model.arrays import corners_of
+import numpy as np
+
+from model.arrays import Pixels, corners_of
+from model.detection.overview import BOX_SIDE, MARGIN
 from model.errors import BadInput, TooLarge
 from model.files.images import Picture
 from model.limits import MAX_REGION_COVER, MAX_REGIONS
@@ -14,6 +18,19 @@ _ON_PAGE = 0.9  # with less of a region than this, digits could be missing unnot
 def fields_in(page: Picture, regions: Mapping[str, Region]) -> list[Field]:
     check_regions(regions, page.size)
     return [Field(name, corners_of(region.box), region) for name, region in regions.items()]
+
+
+def boxes_only(page: Picture, regions: Mapping[str, Region]) -> Pixels:
+    """The page with plain paper in place of all but the regions and their surroundings."""
+    paper = np.median(page.pixels[::8, ::8], axis=(0, 1)).astype(np.uint8)
+    kept = np.full_like(page.pixels, paper)
+    for region in regions.values():
+        x, y, width, height = (value / page.scale for value in region.box)
+        margin = MARGIN / BOX_SIDE * min(width, height)  # what the detector looks at
+        rows = slice(int(max(y - margin, 0)), math.ceil(y + height + margin))
+        columns = slice(int(max(x - margin, 0)), math.ceil(x + width + margin))
+        kept[rows, columns] = page.pixels[rows, columns]
+    return kept
 
 
 def check_regions(regions: Mapping[str, Region], page_size: tuple[int, int]) -> None:

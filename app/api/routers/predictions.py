@@ -7,11 +7,11 @@ from pydantic import BaseModel, Field
 
 from app.api.access import Caller
 from app.api.guards import ADMIN, CLIENT, REVIEWER, Routes, TheCaller, TheService
+from app.api.labelling import Checking, checked_label
 from app.api.openapi import also, file_reply
 from app.api.paging import Id, Items, Paged, Paging, download, page_of
 from app.exports.csv_text import BOM, csv_lines
 from app.names import Name
-from app.serving.labelling import Checking, checked_label
 from app.serving.service import Service
 from app.store import Store
 from app.store.entries import Entry, Filters, Labeller, Text

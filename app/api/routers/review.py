@@ -5,9 +5,9 @@ from fastapi import Query
 from pydantic import BaseModel, Field
 
 from app.api.guards import CLIENT, MIB, REVIEWER, Routes, TheCaller, TheService
+from app.api.labelling import NewLabel, UndoneLabel, change_labels
 from app.api.paging import Items, Paged, Paging, page_of
 from app.names import Name
-from app.serving.labelling import NewLabel, UndoneLabel, change_labels
 from app.store.entries import Entry, Labeller
 from app.store.ids import ID_PATTERN
 from app.store.labels import Outcome

@@ -10,7 +10,9 @@ from app.api.request_context import context_of
 from app.api.schemas import UploadRequest
 from app.jobs.uploads import submit
 from app.names import Name
-from app.store.uploads import Upload, UploadedBatch
+from app.store.batches import DescribedBatch, describe_batches
+from app.store.encodings import for_review
+from app.store.uploads import Upload
 from model.digests import digest_of
 from model.errors import TooLarge
 from model.files.archives import unpacked_size
@@ -65,9 +67,9 @@ async def list_documents(
 @routes.get("/piles", CLIENT)
 async def list_piles(
     service: TheService, caller: TheCaller, search: Annotated[UploadSearch, Query()]
-) -> Paged[UploadedBatch]:
+) -> Paged[DescribedBatch]:
     """Each batch that has uploads, as far as your key sent it, and how it is read."""
-    find = partial(service.store.uploads.batches, search.batch, caller.read_scope)
+    find = partial(describe_batches, service.store, search.batch, caller.read_scope)
     return await page_of(service.bulk_database, find, search, lambda batch: batch.document)
 
 
@@ -99,8 +101,8 @@ async def get_page(service: TheService, caller: TheCaller, id: Id) -> Page:
 async def get_page_picture(service: TheService, caller: TheCaller, id: Id) -> Response:
     """In grey, and perhaps smaller than the `size` that its fields' corners are measured in."""
     await get_page(service, caller, id)
-    jpeg = await service.database.run(service.store.pages.picture, id)
-    return Response(jpeg, media_type="image/jpeg")
+    stored = await service.database.run(service.store.pages.picture, id)
+    return Response(await service.small_images.run(for_review, stored), media_type="image/jpeg")
 
 
 @routes.delete("/pages/{id}", CLIENT, status_code=204)

@@ -9,7 +9,7 @@ import numpy as np
 
 from model.data.digits import held_out, writer_numbers
 from model.data.labelled import Example
-from model.detection.detector import shipped_detector
+from model.detection.detector import Detection, shipped_detector
 from model.detection.placement import window_on
 from model.errors import BadInput
 from model.nets.alphabet import TEXT
@@ -43,9 +43,11 @@ def labelled_strings(
             yield Working("preparing the labelled set", done, len(examples))
         label = "".join(example.label.split())
         if label and set(label) <= set(TEXT):
+            source, field, *_ = Trial.of_example(example, label)
+            [found] = shipped_detector().detect([window_on(source, field.corners)])
             strips = [
                 LabelledStrip(label, strip.features.astype(np.float16))
-                for strip in _strips(example, views, rng)
+                for strip in strips_of(found, views, rng)
             ]
             if strips and fits(strips[0], net):
                 usable.append((example, strips))
@@ -68,10 +70,8 @@ def labelled_strings(
     return own, [trial._replace(unmarked=unmarked) for trial in trials]
 
 
-def _strips(example: Example, views: int, rng: Random) -> list[Strip]:
-    """The example's strip as it would be served, and then some augmented views."""
-    source, field, *_ = Trial.of_example(example, example.label)
-    [found] = shipped_detector().detect([window_on(source, field.corners)])
+def strips_of(found: Detection, views: int, rng: Random) -> list[Strip]:
+    """A field's strip as it would be served, and then augmented views. None, unless it has one."""
     lines = [line for line in found.lines if line.presence > 0.8 * found.evidence]
     if len(lines) != 1:
         return []

@@ -38,7 +38,9 @@ RULES = {
         DELETE /api/v1/documents/{id}; GET /api/v1/documents/{id}/sheets; GET /api/v1/pages/{id};
         GET /api/v1/pages/{id}/picture; DELETE /api/v1/pages/{id};
         POST /api/v1/labels; POST /api/v1/review/claims;
-        POST /api/v1/batches/{name:path}/spot-check;
+        POST /api/v1/batches/{name:path}/spot-check; POST /api/v1/pages/{id}/replace;
+        POST /api/v1/batches/{name:path}/reread; GET /api/v1/batches/{name:path}/reread;
+        POST /api/v1/pages/{id}/reread;
         GET /api/v1/piles; GET /api/v1/templates/{name}/rosters; GET /api/v1/samples/{name};
         POST /api/v1/drafts/preview; POST /api/v1/drafts/roster; POST /api/v1/drafts/trial;
         GET /v2; GET /v2/models/{name}; GET /v2/models/{name}/ready; POST /v2/models/{name}/infer;

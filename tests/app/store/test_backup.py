@@ -15,6 +15,7 @@ from app.store.migrate import upgrade
 from app.store.pages import NewPages
 from app.store.receipts import Receipt
 from app.store.record import EVERYONES
+from app.store.rereads import RereadOptions
 from app.store.trainings import Plan
 from app.store.uploads import Instructions
 from model.data.census import Census
@@ -63,13 +64,16 @@ def fill(url, batch="Zürich"):
         store.receipts.add_once(
             entries[2:], Receipt("key", "request"), NewPages(batch, MARKS, [read])
         )
+        store.rereads.start(batch, EVERYONES, RereadOptions())
+        store.spot_checks.start(batch, EVERYONES, new_id(), {entries[1].id: "7"})
         files = {"digest": store.uploads.add_file(b"\0pdf")}
         how = Instructions(templates=(), model="own", method="sdnn", min_confidence=None)
         store.keys.add(NewKey(name=batch, role="public", origins=["https://forms.example"]))
         store.predictions.add([mistake := new_entry(version.id)])
         store.predictions.delete(mistake.id)
         store.feed.after(0, 1, EVERYONES)
-        store.uploads.add(NewPages(batch, MARKS, [waiting], files=files), how)
+        for _ in range(2):  # the second time, it is a repeat
+            store.uploads.add(NewPages(batch, MARKS, [waiting], files=files), how)
 
 
 def backed_up(url, folder):

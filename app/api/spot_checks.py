@@ -3,9 +3,9 @@
 import heapq
 import random
 
+from app.api.labelling import Checking, checked_label
 from app.errors import Conflict
 from app.exports.sheets import BatchSheets
-from app.serving.labelling import Checking, checked_label
 from app.store import Store
 from app.store.batches import StoredBatch
 from app.store.ids import new_id

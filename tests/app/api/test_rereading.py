@@ -1,0 +1,259 @@
+"""Reading again and replacing. A page is a plain picture whose shade says what becomes of it."""
+
+import io
+from dataclasses import replace
+from threading import Event
+
+import numpy as np
+import pytest
+import sqlalchemy as sa
+from PIL import Image
+
+from app.jobs.attempt import Attempt
+from app.jobs.page_reading import PageTask
+from app.store import Store, tables
+from app.store.redaction import GREY
+from model.arrays import corners_of
+from model.files.images import Picture
+from model.files.roster import read_roster
+from model.pages.form import field_names
+from model.pages.reader import PageReader
+from model.pages.templates.sheet_print import SheetPrint
+from model.pages.templates.template import Template
+from model.reading.recogniser import Recogniser
+from model.schema import Field, Page, Region
+from tests.support.fake_reader import read_sevens
+from tests.support.in_process import LocalService
+from tests.support.keys import issue
+from tests.support.replies import csv_rows, ok, refused
+from tests.support.samples import unique
+
+API = "/api/v1"
+FORM, OTHER = 200, 100  # shades: a page matches the template of its own
+Q1, Q2, Q3 = ({"box": (20, top, 100, 40)} for top in (20, 120, 220))
+
+
+def plain(shade, height=300):
+    pixels = np.full((height, 200, 3), shade, np.uint8)
+    Image.fromarray(pixels).save(file := io.BytesIO(), "PNG")
+    return file.getvalue()
+
+
+def read_by_shade(reader, picture, templates):
+    for part, template in enumerate(templates):
+        if abs(int(picture.grey[0, 0]) - int(template.picture.grey[0, 0])) < 9:
+            names = field_names(templates)[part]
+            fields = [Field(names[n], corners_of(r.box), r) for n, r in template.regions.items()]
+            return Page(state="read", part=part, fields=reader.read_fields(picture, fields))
+    return Page(state="unmatched", error="it does not match the template")
+
+
+def sevens_in_range(recogniser, detector, source, fields, *options):
+    read = read_sevens(recogniser, detector, source, fields)
+    return [
+        f if f.constraints.in_range(7) else replace(f, reading=f.reading.doubted("out_of_range"))
+        for f in read
+    ]
+
+
+@pytest.fixture(scope="module", params=["sqlite", "postgresql"])
+def service_without_worker(request, tmp_path_factory):
+    url = None
+    if request.param == "postgresql":
+        url = request.getfixturevalue("shared_postgres").create_database(lasting=True)
+    with LocalService(tmp_path_factory.mktemp("rereading"), database_url=url) as service:
+        service.store = Store(service.settings.database)
+        service.callback(service.store.close)
+        service.read_page = service.enter_context(PageTask(service.store))
+        yield service
+
+
+class Desk:
+    """One batch, and a worker that reads when it is told to."""
+
+    def __init__(self, service):
+        self.service, self.http, self.store = service, service.http, service.store
+        self.batch, self.name = unique("class/7b"), unique("quiz")
+        self.path = f"{API}/batches/{self.batch}"
+
+    def template(self, regions, shade=FORM, name=None, roster=None):
+        picture = Picture(np.full((300, 200), shade, np.uint8), 1)
+        made = Template(picture, {name: Region(**each) for name, each in regions.items()})
+        made = made.with_roster("q1", read_roster(roster)) if roster else made
+        return self.store.templates.add(name or self.name, None, made, made.to_bytes()).id
+
+    def work(self):
+        while lease := self.store.jobs.claim("page", "worker", 600):
+            Attempt(self.store, self.service.settings, lease, Event()).run(self.service.read_page)
+
+    def send(self, *files, **options):
+        files = [("file", (f"{n}.png", file)) for n, file in enumerate(files)]
+        options = {"batch": self.batch} | (options or {"template": self.name})
+        pages = ok(self.http.post(f"{API}/documents", files=files, data=options), 202)["pages"]
+        self.work()
+        return [page["id"] for page in pages]
+
+    def reread(self, path=None, **options):
+        ok(self.http.post(f"{path or self.path}/reread", json=options), 202)
+        self.work()
+        return ok(self.http.get(f"{self.path}/reread"))
+
+    def sheets(self):
+        asked = {"batch": self.batch, "format": "json"}
+        return ok(self.http.get(f"{API}/sheets", params=asked))["sheets"]
+
+    def fields(self, sheet=0):
+        return self.sheets()[sheet]["fields"]
+
+    def texts(self, sheet=0):
+        return {name: (each["text"], each["doubt"]) for name, each in self.fields(sheet).items()}
+
+    def label(self, name, text, sheet=0):
+        id = self.fields(sheet)[name]["id"]
+        return ok(self.http.put(f"{API}/predictions/{id}/label", json={"label": text}))
+
+    def about(self):
+        return ok(self.http.get(f"{API}/piles", params={"batch": self.batch}))["items"][0]
+
+    def counts(self):
+        [found] = ok(self.http.get(f"{API}/batches", params={"search": self.batch}))["items"]
+        return [found[name] for name in ("total", "accepted", "doubts", "reviewed")]
+
+
+@pytest.fixture
+def desk(service_without_worker, monkeypatch):
+    monkeypatch.setattr(PageReader, "_read_form", read_by_shade)
+    monkeypatch.setattr(Recogniser, "read", sevens_in_range)
+    monkeypatch.setattr(SheetPrint, "is_recognisable", True)
+    return Desk(service_without_worker)
+
+
+def test_a_mended_template_keeps_every_label_and_entry(desk):
+    desk.template({"q1": Q1 | {"max": 5}, "q2": Q2 | {"max": 5}})
+    desk.send(plain(FORM))
+    labelled, doubt = desk.label("q1", "4"), desk.fields()["q2"]["id"]
+    mended = desk.template({"first": Q1, "q2": Q2 | {"max": 9}, "q3": Q3})
+    assert [(t["version"], t["newest"]) for t in desk.about()["read_with"]] == [(1, mended)]
+
+    started = ok(desk.http.post(f"{desk.path}/reread", params={"template": desk.name}), 202)
+    assert (started["state"], desk.about()["done"]) == ("reading", 0)
+    assert refused(desk.http.post(f"{desk.path}/reread"), 409)["code"] == "still_reading"
+    desk.work()
+
+    assert desk.texts() == {"first": ("4", None), "q2": ("7", None), "q3": ("7", None)}
+    assert desk.fields()["q2"]["id"] == doubt
+    now = ok(desk.http.get(f"{API}/predictions/{labelled['id']}"))
+    assert now == labelled | {"region": "first"}
+    assert desk.counts() == [3, 2, 0, 1]
+    about = desk.about()
+    assert (about["templates"], about["done"]) == ([mended], 1)
+    assert (about["reread"]["state"], about["reread"]["doubts_removed"]) == ("done", 1)
+
+
+def test_a_label_outlasts_its_field_and_returns_with_it(desk):
+    whole = desk.template({"q1": Q1, "q2": Q2, "q3": Q3})
+    desk.send(plain(FORM))
+    desk.label("q2", "absent")
+    assert desk.reread(template=desk.template({"q1": Q1}))["labels_without_field"] == 1
+    assert (list(desk.texts()), desk.counts()[0]) == (["q1"], 2)
+    assert desk.reread(template=whole)["labels_without_field"] == 0
+    assert (desk.texts()["q2"], desk.counts()[0]) == (("absent", None), 3)
+
+
+def test_a_page_that_the_new_template_does_not_match_stays_as_it_was(desk):
+    first = desk.template({"q1": Q1})
+    desk.send(plain(FORM), b"no picture")
+    desk.label("q1", "4")
+    before = desk.sheets()
+    result = desk.reread(template=desk.template({"q2": Q2}, OTHER))
+    assert [(each["reference"], each["why"]) for each in result["unchanged"]] == [
+        ("0.png", "it does not match the template")
+    ]
+    assert (desk.sheets(), desk.about()["templates"]) == (before, [first])
+
+
+def test_a_label_or_a_deletion_during_the_reading_is_not_undone(desk, monkeypatch):
+    desk.template({"q1": Q1, "q2": Q2, "q3": Q3})
+    desk.send(plain(FORM))
+    deleted, seen = desk.fields()["q2"]["id"], []
+
+    def interrupted(recogniser, detector, source, fields, *options):
+        if not seen:
+            desk.label("q1", "4")
+            assert desk.http.delete(f"{API}/predictions/{deleted}").status_code == 204
+        seen.append(int(source.grey[140, 70]))
+        return read_sevens(recogniser, detector, source, fields)
+
+    monkeypatch.setattr(Recogniser, "read", interrupted)
+    assert desk.reread()["unchanged"] == []
+    assert seen == pytest.approx([FORM, GREY], abs=3)
+    assert desk.texts() == {"q1": ("4", None), "q2": ("", "deleted"), "q3": ("7", None)}
+
+
+def test_an_unmatched_page_is_given_its_template_and_typed(desk):
+    desk.template({"q1": Q1, "q2": Q2})
+    [page] = desk.send(plain(OTHER))
+    refused(desk.http.post(f"{API}/pages/{page}/reread", json={"part": 1}), 422)
+    desk.reread(f"{API}/pages/{page}", part=0)
+    desk.label("q1", "12")
+    desk.reread()
+    assert desk.texts() == {"q1": ("12", None), "q2": ("", "to_be_typed")}
+    assert desk.sheets()[0]["problems"] == []
+
+
+def test_only_a_batchs_own_key_or_a_reviewer_has_it_read_again(desk):
+    desk.template({"q1": Q1})
+    [page] = desk.send(plain(FORM))
+    client, reviewer = (
+        {"Authorization": f"Bearer {issue(desk.http, role=role)['secret']}"}
+        for role in ("client", "reviewer")
+    )
+    for path in (f"{desk.path}/reread", f"{API}/pages/{page}/reread", f"{desk.path}/spot-check"):
+        refused(desk.http.post(path, headers=client), 404)
+    refused(desk.http.post(f"{API}/pages/{page}/replace", content=b"x", headers=reviewer), 404)
+    ok(desk.http.post(f"{desk.path}/reread", headers=reviewer), 202)
+    desk.work()
+    refused(desk.http.get(f"{desk.path}/reread", headers=client), 404)
+
+
+def test_a_deleted_template_reads_on_without_its_roster_until_its_batch_goes(desk):
+    def stored():
+        query = sa.select(tables.templates.c["summary", "data"]).where(tables.templates.c.id == id)
+        return desk.store.database.rows(query)
+
+    id = desk.template({"q1": Q1}, roster=b"id,name\n7,Ann\n918273,Bob\n")
+    desk.send(plain(FORM))
+    assert desk.http.delete(f"{API}/templates/{desk.name}").status_code == 204
+    for reference in (id, desk.name):
+        refused(desk.http.get(f"{API}/templates/{reference}"), 404)
+    [(summary, data)] = stored()
+    assert "918273" not in f"{summary}{Template.from_bytes(data)}"
+
+    about = desk.about()
+    assert [each["deleted"] for each in about["read_with"]] == [True]
+    desk.send(plain(FORM, 301), template=about["templates"])
+    assert desk.reread()["unchanged"] == []
+    rows = csv_rows(desk.http.get(f"{API}/sheets", params={"batch": desk.batch}))
+    assert [(row["q1"], row["name"]) for row in rows] == [("7", "Ann")] * 2
+
+    assert desk.http.delete(desk.path).status_code == 204
+    rereads = tables.rereads.select().where(tables.rereads.c.batch == desk.batch)
+    assert (stored(), desk.store.database.rows(rereads)) == ([], [])
+
+
+def test_a_page_is_replaced_only_by_the_same_page_of_its_form(desk):
+    back = desk.template({"q2": Q2}, OTHER, unique("back"))
+    desk.template({"q1": Q1})
+    front, _ = desk.send(plain(FORM), plain(OTHER), template=[desk.name, back])
+    desk.label("q1", "4")
+    before, path = desk.sheets(), f"{API}/pages/{front}/replace"
+    for file, status in ((b"junk", 415), (plain(30), 422), (plain(OTHER), 422), (plain(FORM), 409)):
+        refused(desk.http.post(path, files={"file": file}), status)
+        assert desk.sheets() == before
+
+    pictures = [Image.open(io.BytesIO(plain(shade, 301))) for shade in (OTHER, FORM)]
+    pictures[0].save(file := io.BytesIO(), "TIFF", save_all=True, append_images=pictures[1:])
+    new = ok(desk.http.post(path, files={"file": ("new.tif", file.getvalue())}, data={"page": 2}))
+    assert (new["id"], new["reference"], new["size"]) == (front, "new.tif", [200, 301])
+    assert desk.texts() == {"q1": ("7", None), "q2": ("7", None)}
+    assert desk.counts() == [2, 2, 0, 0]
