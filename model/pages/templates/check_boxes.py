@@ -36,7 +36,7 @@ def find_check_boxes(picture: Picture) -> list[Field]:
         for members, constraints in _grouped(boxes, dark):
             start, end = boxes[members, :2].min(0), (boxes[members, :2] + boxes[0, 2:]).max(0)
             box = np.array([*start, *end - start])
-            if len(members) > 2 or not _is_in_a_word(box, dark):
+            if len(members) > 3 or not _is_in_a_word(box, dark):
                 corners = corners_of(tuple((box * picture.scale / zoom).round(1)))
                 fields.append(Field(str(constraints.format), corners, constraints))
         dark = _without(boxes, dark)

@@ -50,5 +50,5 @@ def test_a_survey_goes_from_a_filled_template_to_a_download(local):
         *("B", "C", "", "✓", "", "✓", "H0412")
     ]
     assert (row["Name"], row["remarks"], row["code"]) == ("Ada", "Flat 3\nno. 12", "'=1+1")
-    with closing(Store(str(local.settings.database_url))) as store:
+    with closing(Store(local.settings.database)) as store:
         assert store.corrections.fields(datetime.now(UTC), name) == []
