@@ -20,8 +20,9 @@ from model.errors import InkdigitError
 
 WEB = Path(__file__).parents[2] / "web"
 RESOURCES = (  # the modules of app.api.routers, in the order that /docs shows them
-    *("recognition", "templates", "drafts", "uploads", "batches", "predictions", "changes"),
-    *("review", "sheets", "models", "jobs", "datasets", "keys", "health", "inference", "docs"),
+    *("recognition", "templates", "drafts", "designs", "uploads", "batches", "predictions"),
+    *("changes", "review", "sheets", "models", "jobs", "datasets", "keys", "health"),
+    *("inference", "docs"),
 )
 
 

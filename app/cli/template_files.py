@@ -6,10 +6,12 @@ from typing import Annotated
 import typer
 
 from app.cli import parameters as p
+from app.cli.designs import design
 from app.cli.destination import Destination, Overwrite, new_file, new_files
 from app.cli.output import print_json
 
-templates = typer.Typer(help="Make the template of a form from a picture of one sheet.")
+templates = typer.Typer(help="Make a form's template from a picture of it, or design a form.")
+templates.command()(design)
 
 SheetFile = Annotated[Path, typer.Argument(help="One upright sheet, blank or filled.")]
 
@@ -49,21 +51,24 @@ def make(
     ] = None,
     id_column: p.IdColumn = None,
     page: p.Page = None,
+    pages_per_sheet: Annotated[
+        int | None, typer.Option(help="How many pages a filled form has in all.")
+    ] = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Write a template: the picture, its fields, their sums and their rosters, in one file."""
-    from app.cli.flags import checked, load_roster, read_form_with_sums
+    from app.cli.flags import checked, load_rosters, read_form_with_sums
     from app.cli.inputs import load_image
     from app.serving.requests import TemplateOptions
 
     fields, sums = read_form_with_sums(regions)
-    form = checked(TemplateOptions, regions=fields, sums=sums, page=page)
+    form = checked(
+        TemplateOptions, regions=fields, sums=sums, page=page, pages_per_sheet=pages_per_sheet
+    )
     with new_file(output, overwrite=overwrite) as draft:
         template = form.template_of(load_image(sheet))
-        for field, equals, file in (each.partition("=") for each in roster or ()):
-            if not equals:
-                raise typer.BadParameter("write FIELD=FILE.", param_hint="--roster")
-            template = template.with_roster(field, load_roster(Path(file), id_column))
+        for field, ids in load_rosters(roster or (), id_column).items():
+            template = template.with_roster(field, ids)
         draft.write_bytes(template.to_bytes())
     print(f"Wrote {output}, with {len(template.regions)} fields.")
     print("Its fields are blanked, but it holds any rosters, and any writing outside the fields.")

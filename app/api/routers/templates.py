@@ -158,8 +158,8 @@ def _made(data: bytes, options: TemplateOptions) -> tuple[Template, bytes]:
     if not is_zip(data):
         template = options.template_of(data)
         return template, template.to_bytes()
-    if options.regions or options.sums or options.rosters:
+    if options.regions or options.sums or options.rosters or options.pages_per_sheet > 1:
         raise BadInput(
-            "A template's file has its own regions and sums. Send only a `name` with it."
+            "A template's file has its own regions, sums and pages. Send only a `name` with it."
         )
     return Template.from_bytes(data), data

@@ -76,8 +76,9 @@ def draw_line(canvas: Canvas, x: float, y: float, line: str, style: Style, align
     """Draw one line with the middle of its capitals at `y`."""
     x -= width_of(line, style) * {"left": 0, "centre": 0.5, "right": 1}[align]
     canvas.setFillGray(style.grey)
-    # Shaped glyphs have no characters of their own, so the PDF is told what the line says.
-    canvas.addLiteral(f"/Span <</ActualText <feff{line.encode('utf-16-be').hex()}>>> BDC")
+    # Conjuncts have no characters of their own, so the PDF is told what such a line says.
+    says = f"/ActualText <feff{line.encode('utf-16-be').hex()}>"
+    canvas.addLiteral(f"/Span <<{says if re.search(f'[{_SOUTH_ASIAN}]', line) else ''}>> BDC")
     for run in _runs(line, style.bold):
         drawn = canvas.beginText(x, y - 0.365 * style.size)
         drawn.setFont(run.font, style.size)
