@@ -88,6 +88,8 @@ class Entry(Record):
     reference: str | None
     sheet: str | None
     """The id of its page, which the fields of a form or the cells of a table share."""
+    page: int | None = None
+    """That page's number in its file, if the file has several."""
     region: str | None
     key: str | None
     """The id of the key that logged it, or the fingerprint of one from the environment.

@@ -101,6 +101,11 @@ class Predictions:
         query = _select(thumbnails).where(*conditions(self._database, filters))
         return self._entries(newest_first(query, log.id, limit, cursor))
 
+    def count(self, filters: Filters, limit: int) -> int:
+        """How many entries match, or `limit` if more do."""
+        some = sa.select(log.id).where(*conditions(self._database, filters)).limit(limit)
+        return int(self._database.scalar(sa.select(sa.func.count()).select_from(some.subquery())))
+
     def queue(
         self,
         batch: str | None,
@@ -273,7 +278,9 @@ def no_entry(id: str) -> NotFound:
 
 def _select(thumbnails: bool) -> sa.Select[Any]:
     key_name = sa.select(keys.c.name).where(keys.c.id == log.owner).label("key_name")
-    return sa.select(*(column for column in log if thumbnails or column is not log.frame), key_name)
+    page = sa.select(pages.c.number).where(pages.c.id == log.sheet).label("page")
+    own = (column for column in log if thumbnails or column is not log.frame)
+    return sa.select(*own, key_name, page)
 
 
 def _entry(row: sa.RowMapping, version: sa.Row[*tuple[Any, ...]]) -> Entry:

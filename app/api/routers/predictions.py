@@ -23,6 +23,7 @@ from model.errors import BadInput
 routes = Routes("/api/v1/predictions", "log")
 
 ENTRIES_AT_ONCE = 500
+MOST_COUNTED = 10_000
 CSV_COLUMNS = (
     *("id", "created_at", "route", "input", "model", "version", "batch", "reference", "region"),
     *("text", "verdict", "reason", "confidence", "label", "labelled_at", "latency_ms"),
@@ -32,6 +33,11 @@ CSV_COLUMNS = (
 class Search(Paging, Filters):
     thumbnails: bool = Field(False, description="Add each entry's frame as a data URL.")
     format: Literal["json", "csv"] = Field("json", description="CSV holds every match, unpaged.")
+
+
+class Count(BaseModel):
+    count: int
+    more: bool = Field(description=f"Counting stopped at {MOST_COUNTED:,}.")
 
 
 class Selection(BaseModel):
@@ -64,6 +70,15 @@ async def list_predictions(
         return await download(service, pieces, "text/csv", "predictions.csv")
     find = partial(service.store.predictions.history, search, thumbnails=search.thumbnails)
     return await page_of(service.bulk_database, find, search)
+
+
+@routes.get("/count", REVIEWER)
+async def count_predictions(service: TheService, filters: Annotated[Filters, Query()]) -> Count:
+    """How many of the log's entries match."""
+    found = await service.bulk_database.run(
+        service.store.predictions.count, filters, MOST_COUNTED + 1
+    )
+    return Count(count=min(found, MOST_COUNTED), more=found > MOST_COUNTED)
 
 
 @routes.delete("", CLIENT)

@@ -47,7 +47,7 @@ RULES = {
         GET /v2/models/{name}/versions/{version}; GET /v2/models/{name}/versions/{version}/ready;
         POST /v2/models/{name}/versions/{version}/infer""",
     "reviewer": """
-        GET /api/v1/predictions; GET /api/v1/review;
+        GET /api/v1/predictions; GET /api/v1/predictions/count; GET /api/v1/review;
         GET /api/v1/batches; GET /api/v1/sheets; GET /api/v1/statistics""",
     "admin": """
         DELETE /api/v1/predictions/{id}; DELETE /api/v1/batches/{name:path};

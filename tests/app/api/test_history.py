@@ -1,11 +1,14 @@
 import base64
 import io
+from contextlib import closing
 
 import numpy as np
 import pytest
 from PIL import Image
 
 from app.api.routers.predictions import ENTRIES_AT_ONCE
+from app.store import Store
+from tests.support.forms import GOOD, log_page
 from tests.support.replies import csv_rows, ok, refused
 from tests.support.samples import PIXELS, SEVEN, always, unique
 
@@ -34,6 +37,19 @@ def test_paging_is_steady_while_entries_arrive(http):
         seen.append([entry["id"] for entry in page])
         log_many(http, [{"pixels": PIXELS}], batch=batch)
     assert seen == [ids[:2:-1], ids[2::-1]]
+
+
+def test_matches_are_counted_up_to_a_limit_and_name_their_page(api, http, monkeypatch):
+    batch = unique("counted")
+    with closing(Store(api.settings.database)) as store:
+        log_page(store, GOOD, name="Scans.pdf", number=3, batch=batch)
+    log_many(http, [{"pixels": PIXELS}], batch=batch)
+    entries = ok(http.get(LOG, params={"batch": batch}))["items"]
+    assert [entry["page"] for entry in entries] == [None, 3, 3, 3, 3]
+    monkeypatch.setattr("app.api.routers.predictions.MOST_COUNTED", 4)
+    for search, more in (("scans", False), (None, True)):
+        filters = {"batch": batch} | ({"search": search} if search else {})
+        assert ok(http.get(f"{LOG}/count", params=filters)) == {"count": 4, "more": more}
 
 
 def test_the_frame_and_the_ink_can_be_seen_until_the_entry_is_deleted(http):
