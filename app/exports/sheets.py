@@ -14,6 +14,9 @@ from app.exports.grouping import group_pages, page_places
 from app.exports.repeats import NO_EVIDENCE, Written, find_repeats
 from app.exports.rosters import Rosters
 from model.pages.batch import Batch
+from model.pages.context.revising import BatchColumns, revise
+from model.pages.context.settling import crossings
+from model.pages.context.totals import sums_of
 from model.pages.form import Form
 from model.pages.sums import SumCheck, check_sums
 from model.schema import DOUBTFUL, Cell, Field, Page
@@ -35,6 +38,7 @@ class Sheet(BaseModel, frozen=True, use_attribute_docstrings=True):
     tables: list[Rows] = []
     """Null stands under a merged cell."""
     sums: tuple[SumCheck, ...] = ()
+    """Its template's, and those that were found in its tables."""
     problems: list[str] = []
     """What is wrong with it as a whole, in words."""
 
@@ -62,6 +66,7 @@ class BatchSheets:
         self._lacking = _lacking_fields(self._forms.values())
         self.fields = self._field_names()
         self._rosters = Rosters(list(self._forms.values()), self.fields)
+        self._across = BatchColumns(self.pages, self._forms)
         written, ids = self._texts()
         self._repeats = find_repeats(written)
         self.roll_calls = {field: self._rosters.roll_call(field, ids[field]) for field in ids}
@@ -105,7 +110,9 @@ class BatchSheets:
         shared = cache(Written)  # most texts come many times
         for start in range(0, len(self.pages), PAGES_AT_ONCE):
             some = self.pages[start : start + PAGES_AT_ONCE]
-            for page, name, text, label, verdict, printed in self.source.texts(some):
+            for each in self.source.texts(some):
+                self._across.add(each)
+                page, name, text, label, verdict, printed = each
                 (fields, totals), field = sheet_of[page], shared(text, label, verdict in DOUBTFUL)
                 fields[sys.intern(name)] = NO_EVIDENCE if printed or name in totals else field
                 if name in ids:
@@ -118,11 +125,17 @@ class BatchSheets:
 
     def _sheet(self, pages: list[Page], form: Form, problems: list[str]) -> Sheet:
         read = self.source.with_fields(pages)
-        by_name = {field.name: field for page in read for field in page.fields}
-        shown = {f.name: sheet_field(f, page.id, form) for page in read for f in page.fields}
-        sums = check_sums(form.sums, by_name.values())
+        all_sums = sums_of(read, form.sums)
+        by_name = revise(read, all_sums, self._across.of_form(pages[0].form))
+        shown = {
+            field.name: sheet_field(by_name[field.name], page.id, form)
+            for page in read
+            for field in page.fields
+        }
+        sums = check_sums(all_sums, by_name.values())
+        explained = {c for c, name in crossings(sums, by_name).items() if shown[name].doubt}
         for each in sums:
-            if each.holds is False and not _is_insisted_on(each, by_name):
+            if each.holds is False and not (each in explained or _is_insisted_on(each, by_name)):
                 total = shown[each.total]
                 shown[each.total] = total.model_copy(update={"doubt": total.doubt or "sum_fails"})
         fields = {name: shown[name] for name, field in by_name.items() if not field.cell}

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from app.exports.rosters import RollCall
 from app.exports.sheets import BatchSheets, Sheet
 from model.pages.batch import RepeatedFile
+from model.pages.context.totals import describe
 from model.pages.spot_check import SpotCheck
 from model.schema import UNREAD, PageState
 
@@ -32,6 +33,8 @@ class BatchSummary(BaseModel, use_attribute_docstrings=True):
     sums_failing: int = 0
     sums_unchecked: int = 0
     """Those with a field that holds no single number or was not read, or with nothing written."""
+    totals_found: dict[str, int] = {}
+    """Each sum or mean that was found in a table, in words, and on how many pages."""
     problems: list[SheetProblem] = []
     repeated_files: list[RepeatedFile] = []
     spot_check: SpotCheck | None = None
@@ -58,6 +61,8 @@ class BatchSummary(BaseModel, use_attribute_docstrings=True):
         self.sums_holding += sum(each.holds is True for each in sheet.sums)
         self.sums_failing += len(failing)
         self.sums_unchecked += sum(each.holds is None for each in sheet.sums)
+        for found in (describe(total) for page in sheet.pages for total in page.totals):
+            self.totals_found[found] = self.totals_found.get(found, 0) + 1
         for problem in (*sheet.problems, *(each.failure for each in failing)):
             self.problems.append(SheetProblem(sheet=sheet.reference, problem=problem))
 
@@ -79,6 +84,8 @@ class BatchSummary(BaseModel, use_attribute_docstrings=True):
         }
         yield from ((fact, count) for fact, count in counts.items() if count)
         yield "Fields left to review", self.doubts
+        if self.totals_found:
+            yield "Totals found", list(self.totals_found)
         if self.spot_check:
             yield "Spot check", [self.spot_check.statement]
         # A file that was only sent twice is no news: running a command again does that.

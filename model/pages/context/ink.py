@@ -5,6 +5,7 @@ So a page can be judged again, after a correction, with no evidence counted twic
 """
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 
@@ -43,7 +44,7 @@ def candidates_of(field: Field, decimals: int = 0) -> list[Candidate]:
     return [*listed, Candidate(UNLISTED, max(1 - total_of(listed), 1e-4))]
 
 
-def with_text(field: Field, text: str, ink: list[Candidate]) -> Field:
+def with_text(field: Field, text: str, ink: Sequence[Candidate]) -> Field:
     """The field with another of its candidates as its text."""
     if text == field.reading.text or not is_open(field):
         return field

@@ -15,7 +15,7 @@ from model.verdict import NEAR_CALL
 
 Grid = Sequence[Sequence[Field | None]]
 
-_POOR_FIT = 0.25
+POOR_FIT = 0.25
 
 
 def apply_context(page: Page, given: Sequence[Sum], min_confidence: float) -> Page:
@@ -23,7 +23,7 @@ def apply_context(page: Page, given: Sequence[Sum], min_confidence: float) -> Pa
     tables = [TableColumns(grid) for grid in page.grids()]
     totals = (find_totals(number, table.texts(given)) for number, table in enumerate(tables))
     page = page.replace(totals=sum(totals, ()), min_confidence=min_confidence)
-    sums = sums_of(page, given)
+    sums = sums_of([page], given)
     columns = {name: column for table in tables for name, column in table.columns(sums).items()}
     page = page.replace(fields=settle(page.fields, sums, columns, min_confidence))
     summed, readings = {name for each in sums for name in each.names}, dict[str, Reading]()
@@ -101,7 +101,7 @@ class TableColumns:
     def _in_rows_apart(self, fits: Mapping[str, float]) -> Iterator[str]:
         for row in self._grid:
             names = [cell.name for cell in row if cell and cell.name in fits]
-            if len(names) > 1 and 2 * sum(fits[name] < _POOR_FIT for name in names) > len(names):
+            if len(names) > 1 and 2 * sum(fits[name] < POOR_FIT for name in names) > len(names):
                 yield from names
 
 

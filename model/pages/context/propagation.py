@@ -49,9 +49,10 @@ class _Equation(NamedTuple):
 def sum_terms(
     sums: Sequence[Sum], fields: Mapping[str, Field], priors: Mapping[str, Ink]
 ) -> dict[str, Terms]:
-    """The terms of each field that is in some sum."""
-    terms: dict[str, Terms] = {name: {} for each in sums for name in each.names}
-    values = {name: _values(fields[name], priors[name]) for name in terms}
+    """Each field's terms. `priors` has the candidates of every field that is in a sum."""
+    terms: dict[str, Terms] = {name: {} for name in priors}
+    summed = {name for each in sums for name in each.names}
+    values = {name: _values(fields[name], priors[name]) for name in summed}
     equations = [_equation(each, fields, priors, values) for each in sums]
     for index, equation in [*enumerate(equations)] * _ROUNDS:
         totals = []

@@ -7,82 +7,111 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations
+from typing import NamedTuple
 
 from model.pages.context.columns import Column, Ink
-from model.pages.context.ink import CLUTTER, SOFT_DOUBTS, is_open, with_text
-from model.pages.context.propagation import sum_terms
+from model.pages.context.ink import CLUTTER, SOFT_DOUBTS, UNLISTED, is_open, with_text
+from model.pages.context.propagation import Terms, sum_terms
 from model.pages.sums import Sum, SumCheck, check_sums
 from model.reading.rescoring import rescore
 from model.reading.value import without_points
-from model.schema import Field, Reading
+from model.schema import BLANK, Field, Reading
 from model.verdict import NEAR_CALL
 
-_CLEAR = 0.9
+_CLEAR = 0.9  # no context changes a text that the ink alone makes this probable
 _EVEN_CALL = 0.5  # the least odds in the ink at which a column alone may change digits unseen
+
+
+class _Chances(NamedTuple):
+    """Of each of a field's texts, as more is taken into account."""
+
+    by_ink: dict[str, float]
+    with_column: dict[str, float]
+    with_sums: dict[str, float]
 
 
 def settle(
     fields: Sequence[Field], sums: Sequence[Sum], columns: Mapping[str, Column], threshold: float
 ) -> list[Field]:
     """The fields with their near calls decided, and their outliers and failing sums flagged."""
-    read = {field.name: field for field in fields}
+    read = {field.name: _unflagged(field) for field in fields}
     sums = [each for each in sums if read.keys() >= set(each.names)]
-    names = [*{name for each in sums for name in each.names}.union(columns)]
-    columns = defaultdict(Column, columns)
-    inks = {name: columns[name].ink_of(read[name]) for name in names}
+    columns = {name: Column() for each in sums for name in each.names} | dict(columns)
+    inks = {name: column.ink_of(read[name]) for name, column in columns.items()}
     priors = {
         name: columns[name].rescore(ink) if is_open(read[name]) else ink
         for name, ink in inks.items()
     }
     terms = sum_terms(sums, read, priors)
+    chosen, beliefs, checks = _choose(read, sums, inks, priors, terms)
 
-    # A sum that fails lends nothing. Taking that back may break another, which counted on it.
-    failing, beliefs, chosen = set[int](), dict[str, Ink](), dict(read)
-    while True:
-        for name in names:
-            kept = (term for index, term in terms.get(name, {}).items() if index not in failing)
-            beliefs[name] = belief = rescore(priors[name], kept)
-            chosen[name] = with_text(read[name], _choice(inks[name], belief), inks[name])
-        checks = check_sums(sums, chosen.values())
-        if not (broken := {n for n, each in enumerate(checks) if each.holds is False} - failing):
-            break
-        failing |= broken
-        names = [name for index in broken for name in sums[index].names]
-
-    confirmed = {name for each in checks if each.holds and not each.mean for name in each.names}
+    confirmed, betrayed = _confirmed(checks), set[str]()
     for name in (name for name in inks if is_open(read[name])):
-        evidence = dict(inks[name]), dict(priors[name]), dict(beliefs[name])
-        reading = _judged(
-            chosen[name].reading, *evidence, columns[name], name in confirmed, threshold
-        )
-        chosen[name] = replace(chosen[name], reading=reading)
-    # These are unlikely once the failing sums are heard too, however sure they looked.
-    betrayed = {
-        name
-        for index in failing
-        for name in sums[index].names
-        if dict(rescore(priors[name], terms[name].values()))[_text_in(chosen[name], inks[name])]
-        < 0.5
-    }
-    for name in suspects(checks, chosen, betrayed):
-        if chosen[name].reading.reason in (None, "no_ink", *SOFT_DOUBTS) and not read[name].label:
-            chosen[name] = replace(chosen[name], reading=chosen[name].reading.doubted("sum_fails"))
+        field, is_confirmed = chosen[name], name in confirmed
+        chances = _Chances(dict(inks[name]), dict(priors[name]), dict(beliefs[name]))
+        reading = _judged(field.reading, chances, columns[name], is_confirmed, threshold)
+        chosen[name] = replace(field, reading=reading)
+        # However sure it looks, it is a suspect if it is unlikely once failing sums are heard too.
+        if dict(rescore(priors[name], terms[name].values()))[field.text] < 0.5:
+            betrayed.add(name)
+    for field in map(chosen.__getitem__, _suspects(checks, chosen, betrayed)):
+        replaced = SOFT_DOUBTS if is_open(field) else ("no_ink",)
+        if not field.label and field.reading.reason in (None, *replaced):
+            chosen[field.name] = replace(field, reading=field.reading.doubted("sum_fails"))
     return list(chosen.values())
 
 
-def suspects(
+def _choose(
+    read: Mapping[str, Field],
+    sums: Sequence[Sum],
+    inks: Mapping[str, Ink],
+    priors: Mapping[str, Ink],
+    terms: Mapping[str, Terms],
+) -> tuple[dict[str, Field], dict[str, Ink], Sequence[SumCheck]]:
+    """Each field with its best text, its candidates given the context, and how the sums stand.
+
+    A sum that fails lends nothing. Taking that back may break another, which counted on it.
+    """
+    chosen, beliefs, failing, names = dict(read), dict[str, Ink](), set[int](), set(inks)
+    while True:
+        for name in names:
+            kept = (term for index, term in terms[name].items() if index not in failing)
+            beliefs[name] = rescore(priors[name], kept)
+            chosen[name] = with_text(read[name], _choice(inks[name], beliefs[name]), inks[name])
+        checks = check_sums(sums, chosen.values())
+        if not (broken := {n for n, each in enumerate(checks) if each.holds is False} - failing):
+            return chosen, beliefs, checks
+        failing |= broken
+        names = {name for index in broken for name in sums[index].names}
+
+
+def _unflagged(field: Field) -> Field:
+    """A field with no candidates, such as a blank total, as it was before its sum failed."""
+    reading = field.reading
+    if reading.reason != "sum_fails" or reading.lines:
+        return field
+    if reading.text:
+        return replace(field, reading=replace(reading, verdict="accepted", reason=None))
+    return replace(field, reading=replace(BLANK, corners=reading.corners))
+
+
+def _confirmed(checks: Sequence[SumCheck]) -> set[str]:
+    """The fields of the sums that hold. A mean says too little about a last digit."""
+    return {name for each in checks if each.holds and not each.mean for name in each.names}
+
+
+def _suspects(
     checks: Sequence[SumCheck], fields: Mapping[str, Field], betrayed: set[str]
 ) -> set[str]:
     """Each failing sum's total, and whichever of its parts may be the cause."""
-    confirmed = {name for each in checks if each.holds and not each.mean for name in each.names}
-    found, explained = set[str](), crossings(checks, fields)
-    for each in (each for each in checks if each.holds is False):
-        if each in explained:
-            found.add(explained[each])
-            continue
+    confirmed, explained = _confirmed(checks), crossings(checks, fields)
+    found = set(explained.values())
+    for each in (each for each in checks if each.holds is False and each not in explained):
         written = {name for name in each.names if fields[name].reading.lines}
         unsure = {name for name in written if fields[name].needs_review or name in betrayed}
-        found |= {each.total, *(unsure or written - confirmed if each.total in written else ())}
+        found.add(each.total)
+        if each.total in written:
+            found |= unsure or written - confirmed
     return found
 
 
@@ -103,10 +132,6 @@ def crossings(checks: Sequence[SumCheck], fields: Mapping[str, Field]) -> dict[S
     }
 
 
-def _text_in(field: Field, ink: Ink) -> str:
-    return field.text if is_open(field) else ink[0].text
-
-
 def _choice(ink: Ink, belief: Ink) -> str:
     """The first text, unless the context clearly favours a near call, or a faint point."""
     (first, first_ink), best = ink[0], belief[0]
@@ -121,35 +146,30 @@ def _choice(ink: Ink, belief: Ink) -> str:
 
 
 def _judged(
-    reading: Reading,
-    ink: dict[str, float],
-    prior: dict[str, float],
-    belief: dict[str, float],
-    column: Column,
-    confirmed: bool,
-    threshold: float,
+    reading: Reading, chances: _Chances, column: Column, confirmed: bool, threshold: float
 ) -> Reading:
-    """`prior` is given the column, and `belief` the sums too. `confirmed`: an exact one holds."""
-    text, first, [line] = reading.text, next(iter(ink)), reading.lines
-    confidence = belief[text]
-    if text == first and confidence >= 0.5 and line.confidence >= threshold:
-        confidence = max(confidence, line.confidence)
-    is_far = column.spread is not None and column.spread.is_far(text)
-    is_likely = ink[text] >= NEAR_CALL and (
-        confirmed or _adds_point(first, text) or ink[text] >= _EVEN_CALL * ink[first]
+    ink, text, [line] = chances.by_ink, reading.text, reading.lines
+    first = max((other for other in ink if other != UNLISTED), key=ink.__getitem__)
+    confidence = chances.with_sums[text]
+    # What the ink alone would accept stands, unless the context turns against it.
+    stands = text == next(iter(ink)) and line.confidence >= threshold and confidence >= 0.5
+    reading = replace(
+        reading, confidence=max(confidence, line.confidence) if stands else confidence
     )
-    is_backed = confirmed and _adds_point(first, text)
-    is_unmoved = text == first and line.confidence >= threshold
-
-    reading = replace(reading, confidence=confidence)
     if reading.reason in CLUTTER and not confirmed:
         return reading
-    if not confirmed and (is_far or prior[text] < ink[text] / 2):
+
+    is_far = column.spread is not None and column.spread.is_far(text)
+    if not confirmed and (is_far or chances.with_column[text] < ink[text] / 2):
         return reading.doubted("unusual")
-    if confidence >= threshold and (is_likely or is_backed or is_unmoved):
+    if _adds_point(first, text):
+        is_likely = confirmed or ink[text] >= NEAR_CALL
+    else:
+        is_likely = ink[text] >= max(NEAR_CALL, 0 if confirmed else _EVEN_CALL * ink[first])
+    if stands or (is_likely and confidence >= threshold):
         return replace(reading, verdict="accepted", reason=None)
-    stands = reading.reason in (*CLUTTER, "possible_separator")
-    return reading if stands else reading.doubted("low_confidence")
+    keeps_reason = reading.reason in (*CLUTTER, "possible_separator")
+    return reading if keeps_reason else reading.doubted("low_confidence")
 
 
 def _adds_point(text: str, other: str) -> bool:

@@ -60,10 +60,15 @@ def find_totals(table: int, texts: Sequence[Sequence[str]]) -> tuple[Total, ...]
     )
 
 
-def sums_of(page: Page, given: Sequence[Sum] = ()) -> list[Sum]:
-    """The given sums, and one for each place of the page's totals that they leave out."""
-    sums, taken = list(given), {each.total for each in given}
-    grids = page.grids() if page.totals else []
+def sums_of(pages: Sequence[Page], given: Sequence[Sum] = ()) -> list[Sum]:
+    """The given sums, and one for each place of the pages' totals that they leave out."""
+    taken = {each.total for each in given}
+    found = (each for page in pages if page.totals for each in _found_sums(page))
+    return [*given, *(each for each in found if each.total not in taken)]
+
+
+def _found_sums(page: Page) -> Iterator[Sum]:
+    grids = page.grids()
     for total in page.totals:
         grid = grids[total.table]
         for place in total.places:
@@ -71,10 +76,16 @@ def sums_of(page: Page, given: Sequence[Sum] = ()) -> list[Sum]:
                 grid[line][place] if total.is_row else grid[place][line]
                 for line in (*total.parts, total.line)
             )
-            if last and last.name not in taken:
-                names = tuple(part.name for part in parts if part)
-                sums.append(Sum(parts=names, total=last.name, mean=total.mean))
-    return sums
+            if last and (names := tuple(part.name for part in parts if part)):
+                yield Sum(parts=names, total=last.name, mean=total.mean)
+
+
+def describe(total: Total) -> str:
+    """As "Table 1: row 7 is the sum of rows 2 to 6"."""
+    runs = np.split(np.add(total.parts, 1), np.flatnonzero(np.diff(total.parts) > 1) + 1)
+    named = ", ".join(f"{run[0]} to {run[-1]}" if len(run) > 1 else f"{run[0]}" for run in runs)
+    line, kind = "row" if total.is_row else "column", "mean" if total.mean else "sum"
+    return f"Table {total.table + 1}: {line} {total.line + 1} is the {kind} of {line}s {named}"
 
 
 def _find_runs(numbers: _Numbers) -> list[_Run]:

@@ -21,7 +21,7 @@ def judged(rows, threshold=0.9, **changed):
 
 
 def failures(page):
-    return [c.failure for c in check_sums(sums_of(page), page.fields) if c.holds is False]
+    return [c.failure for c in check_sums(sums_of([page]), page.fields) if c.holds is False]
 
 
 @pytest.mark.parametrize(
@@ -132,7 +132,7 @@ def test_a_row_of_totals_may_hold_a_highest_value_too():
 
 def test_a_given_sum_is_not_found_again():
     given = Sum(parts=[f"t1r{row}c1" for row in range(1, 7)], total="t1r7c1")
-    sums = sums_of(apply_context(table(LEDGER), [given], 0.9), [given])
+    sums = sums_of([apply_context(table(LEDGER), [given], 0.9)], [given])
     assert [each for each in sums if each.total == "t1r7c1"] == [given]
 
 
