@@ -8,6 +8,7 @@ from datetime import date, time
 import pydantic
 
 from model.arrays import Corners
+from model.pages.context.totals import sums_of
 from model.pages.form import Form
 from model.pages.sums import check_sums
 from model.reading.checks import fault_in, value_in
@@ -104,10 +105,9 @@ def objection(id: str, label: str, page: Page, form: Form) -> str | None:
             said = (name if name == "choices" else f"{name} {rule}" for name, rule in given.items())
             wrong = "is out of range for" if fault == "out_of_range" else "does not fit"
             return f"{label!r} {wrong} {named} ({', '.join(said)})."
-        for each in check_sums(form.sums, fields.values()):
-            names = (*each.parts, each.total)
-            fails = field.name in names and each.holds is False
-            if fails and not any(fields[name].needs_review for name in names):
+        own = [each for each in sums_of([page], form.sums) if field.name in each.names]
+        for each in check_sums(own, fields.values()):
+            if each.holds is False and not any(fields[name].needs_review for name in each.names):
                 return f"With {label!r}, {each.working} does not come to {each.total}."
     return None
 

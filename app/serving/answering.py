@@ -21,6 +21,7 @@ from app.store.pages import NewPages
 from app.store.uploads import Instructions
 from model.errors import BadInput, InkdigitError
 from model.files.documents import Document
+from model.pages.context.totals import sums_of
 from model.pages.files import first_page
 from model.pages.form import Form
 from model.pages.layouts import Layout, Regions
@@ -111,13 +112,14 @@ async def read_tables(
             for row in range(1, table.rows + 1)
         ]
         tables.append(TableReply(corners=table.corners, rows=rows))
-    return TablesReply(tables=tables, missing=page.error if tables else None)
+    sums = list(check_sums(sums_of([page]), page.fields))
+    return TablesReply(tables=tables, sums=sums, missing=page.error if tables else None)
 
 
 def form_reply(page: Page, answers: Sequence[Answer[FieldReply]], layout: Layout) -> FormReply:
     reply = FormReply(regions={str(answer.region): answer.reply for answer in answers})
     if isinstance(layout, Template):
-        reply.sums = list(check_sums(layout.sums, page.fields))
+        reply.sums = list(check_sums(sums_of([page], layout.sums), page.fields))
     if page.error:
         reply.missing = page.error
     return reply

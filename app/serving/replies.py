@@ -101,5 +101,7 @@ class TableReply(BaseModel, use_attribute_docstrings=True):
 
 class TablesReply(BaseModel, use_attribute_docstrings=True):
     tables: list[TableReply]
+    sums: list[SumCheck]
+    """The sums and means that were found. `t1r2c3` is row 2, column 3 of the first table."""
     missing: str | None
     """What could not be read, and why."""

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
+from pydantic_core import to_jsonable_python
 
 from app.errors import Conflict, NotFound
 from app.store.database import Condition, Database
@@ -207,7 +208,7 @@ def _write(connection: sa.Connection, page: Page, **columns: Any) -> None:
 
 def _row(page: Page) -> dict[str, Any]:
     grids = [{"rows": t.rows, "columns": t.columns, "covered": [*t.covered]} for t in page.tables]
-    details = {name: getattr(page, name) for name in _DETAILS}
+    details = {name: to_jsonable_python(getattr(page, name)) for name in _DETAILS}
     columns = page.model_dump(exclude=_DETAILS) | {"owner": page.owner, "digest": page.digest}
     return columns | {"grids": grids, "details": details}
 

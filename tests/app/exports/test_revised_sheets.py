@@ -130,4 +130,4 @@ def test_a_column_of_words_is_one_doubt_in_the_sheets_and_in_the_log(store):
     label(store, ids["t1r2c1"], "Ada")
     label(store, ids["t1r2c1"], None)
     assert doubts(store) == {"t1r1c1": "words"}
-    assert [batch.doubts for batch in store.tallies.batches(10)] == [1]
+    assert [batch.doubts for batch in store.tallies.by_batch(10)] == [1]
