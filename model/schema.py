@@ -126,6 +126,9 @@ class Constraints(BaseModel):
         description='Of a `date`: a year, or a range as [1930, 1975] or "1930-1975". '
         "It gives a two-digit year its century, and any other year is `out_of_range`.",
     )
+    skip: bool | None = pydantic.Field(
+        None, description="Of a region or a table's column: it is not read, and not exported."
+    )
 
     @property
     def is_number(self) -> bool:
@@ -170,7 +173,7 @@ class Constraints(BaseModel):
             raise ValueError("direction and digit_order are for the format `bubbles`")
         if not self.is_number:
             taken = _TAKEN_BY_GRID if is_grid else _TAKEN_BY[str(self.format)]
-            if unused := [name for name in given if name not in ("format", *taken)]:
+            if unused := [name for name in given if name not in ("format", "skip", *taken)]:
                 raise ValueError(f"the format `{self.format}` takes no {unused[0]}; leave it out")
         if self.is_number or is_grid:
             for choice in self.choices or ():
@@ -384,13 +387,14 @@ class Page(BaseModel):
 
     fields: SkipValidation[Sequence[Field]] = _internal(())
     tables: SkipValidation[Sequence[Table]] = _internal(())
-    picture: SkipValidation[Pixels | None] = _internal(None)  # in grey, for the reviewer
+    picture: SkipValidation[Pixels | None] = _internal(None)  # as it was sent, for the reviewer
     failure: SkipValidation[BadInput | None] = _internal(None)  # for a caller who has to raise it
     digest: str = _internal("")  # of its file
     form: str = _internal("")  # the digest of what is known about its fields
     totals: tuple[Total, ...] = _internal(())  # that were found in its tables
     min_confidence: float | None = _internal(None)  # that its fields were judged by
     owner: str | None = _internal(None)  # the key that sent it
+    replaced: bool = _internal(False)  # its file was sent later, to take another page's place
 
     def replace(self, **changes: Any) -> Self:
         return self.model_copy(update=changes)

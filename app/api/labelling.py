@@ -40,7 +40,7 @@ class UndoneLabel(BaseModel, extra="forbid", use_attribute_docstrings=True):
 def checked_label(store: Store, entry: Entry, label: str, asked: Checking) -> str:
     """A roster's id is stored as it is read, so that checks, statistics and training agree."""
     page, form = store.pages.page_of(entry)
-    label, roster = label.strip(), form.rosters.get(entry.region or "")
+    label, roster = label.strip(), form.roster_of(entry.region or "")
     label = roster.number_of(label) if roster else label
     if entry.format:
         fields = form.fields_of(page) if page.id else page.fields

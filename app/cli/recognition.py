@@ -12,6 +12,10 @@ from app.cli.destination import Destination
 TEMPLATE_HELP = "A template's file or, with --url, its name there. Repeat it for further pages."
 COLUMN_HELP = "For a column, from 1, or a range: 3.max=20, 2-11.max=30. Repeatable."
 
+Turn = Annotated[
+    str | None, p.option(p.KNOWN, "How far clockwise the page lies turned: 0, 90, 180 or 270.")
+]
+
 
 @p.with_flags(p.MODEL, p.PRINTING, p.REMOTE)
 def predict(files: p.Files, choice: p.Choice = None, **flags: Any) -> None:
@@ -42,6 +46,7 @@ def read(
     id_column: p.IdColumn = None,
     checksum: Annotated[str | None, p.option(p.KNOWN, "The digits' check: luhn.")] = None,
     page: p.Page = None,
+    turn: Turn = None,
     method: p.Method = None,
     overlay: p.Overlay = None,
     **flags: Any,
@@ -54,7 +59,7 @@ def read(
 
     to, url, key = _destination(flags, overlay), flags["url"], flags["key"]
     choice = [*(choice or ()), *(read_choices(choices, id_column) if choices else ())]
-    given = _request_options(flags) | {"page": page, "method": method}
+    given = _request_options(flags) | {"page": page, "turn": turn, "method": method}
     given |= {"boxes": boxes, "choices": choice or None, "checksum": checksum}
     own = (regions, choices, to.file, overlay, *map(Path, template or ()))
     if template and regions:
@@ -81,6 +86,7 @@ def tables(
         list[str] | None, p.option(p.KNOWN, COLUMN_HELP, metavar="N.OPTION=VALUE")
     ] = None,
     page: p.Page = None,
+    turn: Turn = None,
     overlay: p.Overlay = None,
     **flags: Any,
 ) -> None:
@@ -92,7 +98,7 @@ def tables(
 
     to, columns = _destination(flags, overlay), parse_changes(column or (), "--column")
     given = _request_options(flags)
-    options = checked(UploadOptions, tables=True, columns=columns, page=page, **given)
+    options = checked(UploadOptions, tables=True, columns=columns, page=page, turn=turn, **given)
     found = find_images(files, besides=(to.file, overlay))
     read_batch(found, [], options, to, flags["url"], flags["key"])
 

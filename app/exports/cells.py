@@ -70,7 +70,7 @@ def sheet_field(field: Field, page: str | None, form: Form) -> SheetField:
     runners_up = reading.lines[0].alternatives if len(reading.lines) == 1 else ()
     others = [other for other in (reading.text, *(each.text for each in runners_up)) if other]
     others = [other for other in others if other != text][:_ALTERNATIVES]
-    if roster := form.rosters.get(field.name):
+    if roster := form.roster_of(field.name):
         text, *others = map(roster.whole_id, (text, *others))
     is_id = (roster or _is_id(text, field.constraints)) and field.name not in form.summed
     return SheetField(

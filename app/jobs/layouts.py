@@ -11,18 +11,15 @@ from model.schema import Region
 def layouts_of(job: PageJob, store: Store, templates: TemplateCache) -> Layouts:
     form = store.pages.form(job.page.form)
     if not form.parts:
-        return [Tables(form.cells, form.columns)]
+        return [Tables(form.cells, form.columns, job.how.turn, form.rosters)]
     if not form.parts[0].template:
         if not job.how.regions:
             raise NotFound("An earlier release read this page, and did not keep its regions.")
-        return [
-            Regions(
-                {
-                    name: Region(**form.fields[name].model_dump(), box=region.box)
-                    for name, region in job.how.regions.items()
-                }
-            )
-        ]
+        regions = {
+            name: Region(**form.fields[name].model_dump(), box=region.box)
+            for name, region in job.how.regions.items()
+        }
+        return [Regions(regions, job.how.turn)]
     if not (used := store.templates.used_by(form, job.page.owner)):
         raise NotFound("Its template has been deleted. Name another.", code="unknown_template")
     return [templates.get(each.id) for each in used]

@@ -47,5 +47,6 @@ def read_again(
 
 def _to_be_typed(form: Form, part: int) -> Page:
     """A page that only a person has recognised. Where its fields lie is unknown."""
-    page = Page(state="read", part=part)
+    tables = [table.shape for table in form.parts[part].tables.values()]
+    page = Page(state="read", part=part, tables=tables)
     return page.replace(fields=[replace(f, reading=TO_BE_TYPED) for f in form.fields_of(page)])

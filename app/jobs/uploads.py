@@ -87,4 +87,5 @@ def _instructions(store: Store, options: UploadOptions, scope: Scope) -> Instruc
         method=options.method,
         min_confidence=options.min_confidence,
         regions=options.regions,
+        turn=options.turn,
     )

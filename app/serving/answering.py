@@ -86,7 +86,7 @@ async def read(
         version = await service.database.run(find, options.template, requester.scope)
         layout: Layout = await service.long_work.run(service.templates.get, version.id)
     elif options.regions:
-        layout = Regions(options.regions)
+        layout = Regions(options.regions, options.turn)
     else:
         answer = await service.executor_for(sent).run(engine.read_field, sent, options)
         await commit.all([answer])
@@ -108,7 +108,7 @@ async def read_tables(
             replies[Cell(number, *place)] = reply = engine.reply(covered, options.frame)
             reply.covered = True
         rows = [
-            [replies[Cell(number, row, column)] for column in range(1, table.columns + 1)]
+            [replies.get(Cell(number, row, column)) for column in range(1, table.columns + 1)]
             for row in range(1, table.rows + 1)
         ]
         tables.append(TableReply(corners=table.corners, rows=rows))
@@ -119,7 +119,7 @@ async def read_tables(
 def form_reply(page: Page, answers: Sequence[Answer[FieldReply]], layout: Layout) -> FormReply:
     reply = FormReply(regions={str(answer.region): answer.reply for answer in answers})
     if isinstance(layout, Template):
-        reply.sums = list(check_sums(sums_of([page], layout.sums), page.fields))
+        reply.sums = list(check_sums(sums_of([page], layout.all_sums), page.fields))
     if page.error:
         reply.missing = page.error
     return reply
@@ -155,7 +155,10 @@ async def _read_page(
 def _instructions(engine: ReaderEngine, options: ReaderOptions, layout: Layout) -> dict[str, Any]:
     """What reading the page again will take, besides its form, which has the constraints."""
     how = Instructions(
-        model=str(engine.version), method=options.method, min_confidence=options.min_confidence
+        model=str(engine.version),
+        method=options.method,
+        min_confidence=options.min_confidence,
+        turn=options.turn,
     )
     if isinstance(layout, Regions):
         boxes = {name: Region(box=region.box) for name, region in layout.regions.items()}

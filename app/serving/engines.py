@@ -133,7 +133,8 @@ class ReaderEngine:
             if sent.kind == "image"
             else parse_strokes(sent.content)
         )
-        page = self.reader_for(options).read(source, [WholePicture(options.constraints)])
+        layout = WholePicture(options.constraints, options.turn)
+        page = self.reader_for(options).read(source, [layout])
         if page.failure:
             raise page.failure
         [answer] = self.answers(page.replace(reference=sent.reference), options.frame)

@@ -95,8 +95,8 @@ class FormReply(BaseModel, use_attribute_docstrings=True):
 
 class TableReply(BaseModel, use_attribute_docstrings=True):
     corners: Corners
-    rows: list[list[FieldReply]]
-    """All of one length, from the top left, with headings and empty cells."""
+    rows: list[list[FieldReply | None]]
+    """All of one length, from the top left, with headings and empty cells. Null is skipped."""
 
 
 class TablesReply(BaseModel, use_attribute_docstrings=True):

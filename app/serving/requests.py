@@ -1,34 +1,32 @@
 """What a request to read something consists of, once it is off the wire."""
 
-import re
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import (
-    AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
     Field,
-    ValidationError,
+    field_validator,
     model_validator,
 )
 
 from app.names import MODEL_REFERENCE, TEMPLATE_REFERENCE, Name
-from model.errors import BadInput, finding
+from model.errors import BadInput
 from model.files.documents import decode_page
 from model.files.images import pixel_count
 from model.files.pdf import is_pdf
 from model.files.roster import Roster
 from model.limits import (
-    MAX_CELLS,
-    MAX_CHOICES,
     MAX_PAGES,
     MAX_PAGES_PER_SHEET,
     MAX_REGIONS,
     PAGE_SIDE,
 )
 from model.pages.layouts import Layout, Regions, Tables
+from model.pages.orientation import Turn
+from model.pages.ranges import Range, by_number, numbers_in
 from model.pages.sums import Sum
 from model.pages.templates.template import Template
 from model.schema import DEFAULT_METHOD, Constraints, InputKind, Method, Region
@@ -42,19 +40,6 @@ Size = Literal["tiny", "small", "large"]
 PageNumber = Annotated[int, Field(ge=1, le=MAX_PAGES)]
 TemplateReference = Annotated[str, Field(pattern=TEMPLATE_REFERENCE)]
 OneOrMore = BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
-
-
-def _columns_in(key: str) -> range:
-    if ends := re.fullmatch(r"([0-9]{1,9})(?:-([0-9]{1,9}))?", key):
-        first, last = int(ends[1]), int(ends[2] or ends[1])
-        if 1 <= first <= last <= MAX_CELLS:
-            return range(first, last + 1)
-    raise ValueError(f"name a column from 1 to {MAX_CELLS:,}, or a range such as 2-11")
-
-
-ColumnRange = Annotated[
-    str, Field(coerce_numbers_to_str=True), AfterValidator(lambda key: _columns_in(key) and key)
-]
 
 
 @dataclass(slots=True)
@@ -125,6 +110,9 @@ class ReaderOptions(Constraints, Options):
     """Which of the paper's two readers to use, or both."""
     page: PageNumber | None = None
     """Which page of a PDF or TIFF, from 1."""
+    turn: Annotated[Turn, BeforeValidator(str)] = "auto"
+    """The degrees clockwise by which the page lies turned. `auto` finds that for tables, and
+    otherwise takes the picture as it is. A template's sheet is found however it lies."""
 
     @property
     def constraints(self) -> Constraints:
@@ -134,6 +122,13 @@ class ReaderOptions(Constraints, Options):
 class RegionOptions(ReaderOptions):
     regions: dict[Name, Region] | None = Field(None, min_length=1, max_length=MAX_REGIONS)
     """Named fields of an aligned form, each with its own constraints."""
+
+    @field_validator("regions")
+    @classmethod
+    def _drop_skipped(cls, regions: dict[str, Region] | None) -> dict[str, Region] | None:
+        if regions and not (regions := {n: each for n, each in regions.items() if not each.skip}):
+            raise ValueError("every region is skipped")
+        return regions
 
 
 class ReadOptions(RegionOptions):
@@ -146,38 +141,24 @@ class ReadOptions(RegionOptions):
             raise ValueError("a template has regions of its own, so give one or the other")
         if (self.regions or self.template) and self.constraints != Constraints():
             raise ValueError("with regions, give each region its own constraints")
+        if self.skip:
+            raise ValueError("`skip` is for a region, or a table's column")
         return self
 
 
 class TableOptions(ReaderOptions):
-    columns: dict[ColumnRange, Constraints] = Field({}, max_length=MAX_REGIONS)
+    columns: dict[Range, Constraints] = Field({}, max_length=MAX_REGIONS)
     """Constraints by column, from 1, or by range, as "2-11". They replace those for all cells."""
 
     @property
     def layout(self) -> Layout:
-        """Where ranges overlap, a column has the constraints of all, and the narrower one wins."""
-        merged: dict[int, dict[str, Any]] = {}
-        for key in sorted(self.columns, key=lambda key: -len(_columns_in(key))):
-            given = self.columns[key].model_dump(exclude_none=True)
-            for number in _columns_in(key):
-                merged[number] = merged.get(number, {}) | given
-        return Tables(self.constraints, {n: Constraints(**given) for n, given in merged.items()})
+        return Tables(self.constraints, by_number(self.columns), self.turn)
 
     @model_validator(mode="after")
     def _check_columns(self) -> Self:
-        ranges = [(_columns_in(key), each) for key, each in self.columns.items()]
-        if len({number for numbers, _ in ranges for number in numbers}) > MAX_REGIONS:
+        if len({number for key in self.columns for number in numbers_in(key)}) > MAX_REGIONS:
             raise ValueError(f"up to {MAX_REGIONS} columns may have constraints of their own")
-        if (
-            sum(len(numbers[1:]) * len(each.choices or ()) for numbers, each in ranges)
-            > MAX_CHOICES
-        ):
-            raise ValueError(f"ranges of columns may repeat up to {MAX_CHOICES:,} choices")
-        try:
-            _ = self.layout
-        except ValidationError as error:
-            fault = finding(error.errors()[0], "")
-            raise ValueError(f"where ranges of columns overlap, {fault}") from None
+        by_number(self.columns)
         return self
 
 
@@ -199,7 +180,7 @@ class UploadOptions(TableOptions, RegionOptions):
     @property
     def layout(self) -> Layout:
         """Where there is no template."""
-        return Regions(self.regions) if self.regions else super().layout
+        return Regions(self.regions, self.turn) if self.regions else super().layout
 
     @model_validator(mode="after")
     def _read_in_one_way(self) -> Self:

@@ -18,6 +18,7 @@ from app.store.jobs import UNFINISHED, Jobs, Lease, queue_jobs
 from app.store.pages import COUNT_PAGES, STATE, NewPages, Pages
 from app.store.record import EVERYONES, Record, Scope
 from app.store.tables import documents, files, jobs, pages, repeats
+from model.pages.orientation import Turn
 from model.schema import DEFAULT_METHOD, UNREAD, Method, Page, Region
 
 LONGEST_UPLOAD = timedelta(hours=1)
@@ -34,6 +35,7 @@ class Instructions(Record):
     min_confidence: float | None = None
     pages_per_sheet: int = 1
     regions: dict[str, Region] | None = None
+    turn: Turn = "auto"
     part: int | None = None  # which page of its form a person says that it is
 
 

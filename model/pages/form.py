@@ -1,5 +1,6 @@
 """What is known about a page's fields. It is stored with the page, and so outlives its template."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -13,6 +14,7 @@ from model.errors import BadInput
 from model.files.roster import Roster
 from model.pages.layouts import Layouts, Regions, Tables
 from model.pages.sums import Sum
+from model.pages.templates.table import TemplateTable
 from model.pages.templates.template import Template
 from model.schema import UNCONSTRAINED, Cell, Constraints, Field, Page
 
@@ -33,6 +35,12 @@ class Part(BaseModel, frozen=True):
     template: str | None = None  # the template's name
     digest: str | None = None  # of its template, or of its boxes
     printed: PrintedPage | None = None
+    tables: dict[str, TemplateTable] = {}
+
+    @cached_property
+    def cells(self) -> list[Field]:
+        tables = enumerate(self.tables.items(), start=1)
+        return [cell for number, (name, table) in tables for cell in table.fields(name, number)]
 
 
 class Form(BaseModel, frozen=True):
@@ -41,7 +49,7 @@ class Form(BaseModel, frozen=True):
     parts: tuple[Part, ...] = ()
     pages: int = 1  # in each sheet, with any that have nothing to read; not of printed forms
     sums: tuple[Sum, ...] = ()
-    rosters: dict[str, Roster] = {}
+    rosters: dict[str, Roster] = {}  # by `roster_key`
     trimmed_rosters: tuple[str, ...] = ()  # those that have lost the rows that no sheet used
     cells: Constraints = UNCONSTRAINED
     columns: dict[int, Constraints] = {}
@@ -50,8 +58,8 @@ class Form(BaseModel, frozen=True):
     def of(cls, layouts: Layouts, pages: int | None = None) -> Self:
         """`pages` to a sheet are by default as many as the templates remember."""
         match layouts:
-            case [Tables(cells, columns)]:
-                return cls(cells=cells, columns={**columns})
+            case [Tables(cells, columns, rosters=listed)]:
+                return cls(cells=cells, columns={**columns}, rosters={**listed})
             case [Regions(regions)]:  # other boxes on the same file are another reading
                 boxes = digest_of([region.box for region in regions.values()])
                 return cls(parts=(Part(fields={**regions}, digest=boxes),))
@@ -72,7 +80,7 @@ class Form(BaseModel, frozen=True):
                     total=new[each.total],
                     mean=each.mean,
                 )
-                for each in template.sums
+                for each in template.all_sums
             )
             rosters |= {new[field]: roster for field, roster in template.rosters.items()}
         remembered = max((template.pages_per_sheet for template in templates), default=1)
@@ -92,6 +100,25 @@ class Form(BaseModel, frozen=True):
     def fields(self) -> dict[str, Constraints]:
         return {name: each for part in self.parts for name, each in part.fields.items()}
 
+    def roster_key(self, name: str) -> str:
+        """Under which key a field's roster would be: its own name, or its column's."""
+        if not self.parts and (cell := re.fullmatch(r"t[0-9]+r[0-9]+c([0-9]+)", name)):
+            return f"column {cell[1]}"
+        return self._column_keys.get(name, name)
+
+    def roster_of(self, name: str) -> Roster | None:
+        return self.rosters.get(self.roster_key(name)) if self.rosters else None
+
+    @cached_property
+    def _column_keys(self) -> dict[str, str]:
+        return {
+            cell: key
+            for part in self.parts
+            for name, table in part.tables.items()
+            for key, column in table.column_keys(name).items()
+            for cell in table.cells_in(name, column)
+        }
+
     @cached_property
     def summed(self) -> set[str]:
         """The fields that are in a sum."""
@@ -103,7 +130,8 @@ class Form(BaseModel, frozen=True):
     def fields_of(self, page: Page) -> list[Field]:
         """The fields that a page of this form has, with nothing read."""
         if page.part is not None:
-            return [Field(name, None, each) for name, each in self.parts[page.part].fields.items()]
+            part = self.parts[page.part]
+            return [*(Field(name, None, each) for name, each in part.fields.items()), *part.cells]
         cells = (
             Cell(number, row, column)
             for number, table in enumerate(page.tables, start=1)
@@ -111,8 +139,9 @@ class Form(BaseModel, frozen=True):
             if (row, column) not in table.covered
         )
         return [
-            Field(cell.name, None, self.columns.get(cell.column, self.cells), cell=cell)
+            Field(cell.name, None, constraints, cell=cell)
             for cell in cells
+            if not (constraints := self.columns.get(cell.column, self.cells)).skip
         ]
 
 
@@ -122,13 +151,22 @@ def pages_of(templates: Sequence[Template]) -> list[Template]:
 
 
 def field_names(templates: Sequence[Template]) -> list[dict[str, str]]:
-    """Each part's field names by region. A shared region is named TEMPLATE.REGION."""
-    uses = Counter(region for template in templates for region in template.regions)
-    return [
-        {name: name if uses[name] == 1 else f"{template.name}.{name}" for name in template.regions}
-        for template in templates
-        for _ in template.pages
-    ]
+    """For each part, the form's names for its template's regions, tables, columns and cells.
+
+    A region or a table that several templates have is named TEMPLATE.NAME.
+    """
+    uses = Counter(name for each in templates for name in (*each.regions, *each.tables))
+
+    def renamed(template: Template) -> dict[str, str]:
+        owners = {name: name for name in template.regions}
+        for name, table in template.tables.items():
+            owners |= dict.fromkeys([name, *table.column_keys(name), *table.boxes(name)], name)
+        return {
+            name: name if uses[owner] == 1 else f"{template.name}.{name}"
+            for name, owner in owners.items()
+        }
+
+    return [names for each in templates for names in [renamed(each)] * len(each.pages)]
 
 
 def _part(page: Template, names: Mapping[str, str]) -> Part:
@@ -138,5 +176,10 @@ def _part(page: Template, names: Mapping[str, str]) -> Part:
         copies=page.printing.copies,
         make_out=names.get(page.printing.make_out or ""),
     )
-    fields = {names[name]: region for name, region in page.regions.items()}
-    return Part(fields={**fields}, template=page.name, digest=page.digest, printed=printed)
+    return Part(
+        fields={names[each.name]: each.constraints for each in page.fields if not each.cell},
+        template=page.name,
+        digest=page.digest,
+        printed=printed,
+        tables={names[name]: table for name, table in page.tables.items()},
+    )

@@ -3,18 +3,22 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from model.files.roster import Roster
+from model.pages.orientation import Turn
 from model.pages.templates.template import Template
 from model.schema import UNCONSTRAINED, Constraints, Region
 
 
 class WholePicture(NamedTuple):
     constraints: Constraints = UNCONSTRAINED
+    turn: Turn = "auto"  # `auto` takes it as it is
 
 
 class Regions(NamedTuple):
     """Boxes on a page that lies exactly in place."""
 
-    regions: Mapping[str, Region]
+    regions: Mapping[str, Region]  # measured on the upright page
+    turn: Turn = "auto"  # `auto` takes it as it is
 
 
 class Tables(NamedTuple):
@@ -22,6 +26,8 @@ class Tables(NamedTuple):
 
     cells: Constraints = UNCONSTRAINED
     columns: Mapping[int, Constraints] = {}  # from 1; in their columns they replace `cells`
+    turn: Turn = "auto"
+    rosters: Mapping[str, Roster] = {}  # by their columns' headings
 
     def unused_columns(self, widest: int) -> str | None:
         """A warning, if constraints were given for columns that a page's tables lack."""

@@ -32,6 +32,8 @@ def draw_overlay(picture: Picture, readings: Iterable[Reading]) -> bytes:
     placed = [each for each in readings if each.corners]
     quads = np.reshape([each.corners for each in placed], (-1, 4, 2)) * zoom / picture.scale
     pixels = resize(picture.pixels, zoom)
+    if np.linalg.det((quads[:, [1, 3]] - quads[:, :1]).sum(axis=0)) < 0:  # a mirrored page
+        quads, pixels = quads * (-1, 1) + (pixels.shape[1], 0), pixels[:, ::-1]
     across, down = (quads[:, 1] - quads[:, 0]).sum(axis=0)
     for _ in range(round(np.arctan2(down, across) / (np.pi / 2)) % 4):
         quads = quads[..., ::-1] * (1, -1) + (0, pixels.shape[1])

@@ -13,7 +13,7 @@ from PIL import Image
 from model.arrays import Corners, Pixels, size_of
 from model.files.images import Picture
 from model.reading.value import value_of, without_points
-from model.schema import POORLY_ALIGNED, UNCONSTRAINED, Field, Reading
+from model.schema import UNCONSTRAINED, Field, Reading
 
 # The usual argument `tsv` names a config file, which not every installation has.
 _COMMAND = "tesseract stdin stdout --psm 6 --dpi 300 -c tessedit_create_tsv=1"
@@ -28,16 +28,19 @@ class PrintUnread(Exception):
 
 
 def read_print(picture: Picture, fields: Sequence[Field]) -> list[Field]:
-    """The same fields with their print filled in, by one run of Tesseract."""
+    """The same fields with their print filled in."""
     printed = {each.name: each.corners for each in fields if each.reading.printed and each.corners}
-    if not printed:
-        return list(fields)
-    found = _recognise([_cut_out(picture, corners) for corners in printed.values()])
-    words = dict(zip(printed, found, strict=True))
-    return [replace(f, reading=_with_print(f.reading, words.get(f.name, []))) for f in fields]
+    words = dict(zip(printed, words_in(picture, [*printed.values()]), strict=True))
+    return [replace(f, reading=_with_print(f, words.get(f.name, []))) for f in fields]
 
 
-def _with_print(reading: Reading, words: list[tuple[str, float]]) -> Reading:
+def words_in(picture: Picture, cells: Sequence[Corners]) -> list[list[tuple[str, float]]]:
+    """Each cell's printed words, with their confidence."""
+    return _recognise([_cut_out(picture, corners) for corners in cells]) if cells else []
+
+
+def _with_print(field: Field, words: list[tuple[str, float]]) -> Reading:
+    reading = field.reading
     if not words:
         return reading
     text = " ".join(word for word, _ in words)
@@ -53,7 +56,7 @@ def _with_print(reading: Reading, words: list[tuple[str, float]]) -> Reading:
         lines = ()
     value = value_of(text, UNCONSTRAINED)
     read = replace(reading, text=text, value=value, confidence=confidence, lines=lines)
-    if reading.reason == POORLY_ALIGNED:
+    if field.doubt:
         return read
     # A number is accepted only if Tesseract and the handwriting reader agree.
     disputed = not agreed and (value is not None or reading.verdict == "accepted")
@@ -98,7 +101,7 @@ def _cut_out(picture: Picture, corners: Corners) -> Pixels:
 
 
 def _recognise(cells: list[Pixels]) -> list[list[tuple[str, float]]]:
-    """Each cell's words with their confidence. The cells go in as the pages of one TIFF."""
+    """One run of Tesseract, for which the cells are the pages of a TIFF."""
     first, *rest = map(Image.fromarray, cells)
     tiff = io.BytesIO()
     first.save(tiff, "TIFF", save_all=True, append_images=rest)

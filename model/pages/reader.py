@@ -13,8 +13,11 @@ from model.limits import PAGE_SIDE
 from model.pages.context.page import apply_context
 from model.pages.form import field_names, pages_of
 from model.pages.layouts import Layouts, Regions, Tables, WholePicture
+from model.pages.orientation import Orientation
 from model.pages.printed import PrintUnread, read_print
-from model.pages.tables.fields import find_cells
+from model.pages.tables.doubts import doubt_all, page_doubt
+from model.pages.tables.fields import find_ruled_page
+from model.pages.tables.streaks import flag_streaked
 from model.pages.templates.alignment import SEVERAL_SHEETS, is_blank_page, locate
 from model.pages.templates.template import Template
 from model.reading.formats import read_by_format
@@ -54,6 +57,8 @@ class PageReader:
         """The picture's page, by the layout that fits. A blank, unmatched or failed one is too."""
         try:
             match picture, layouts:
+                case Picture() as page, [WholePicture() | Regions() as how] if how.turn != "auto":
+                    return self._read_turned(page, how)
                 case _, [WholePicture(constraints)]:
                     fields = self.read_fields(picture, [Field(constraints=constraints)])
                     return Page(state="read", fields=fields)
@@ -69,7 +74,7 @@ class PageReader:
                     raise BadInput("Regions, templates and tables are found on an image. Send one.")
         except BadInput as error:
             return Page().failed(error)
-        return found.replace(size=page.size, picture=page.grey)
+        return found.replace(size=page.size, picture=page.pixels)
 
     def read_page(self, document: Document, page: Page, layouts: Layouts) -> Page:
         """A waiting page of the document, with what was read of it."""
@@ -84,6 +89,12 @@ class PageReader:
             self.detector, self.recogniser, source, fields, self.method, self.min_confidence
         )
 
+    def _read_turned(self, picture: Picture, layout: WholePicture | Regions) -> Page:
+        orientation = Orientation.of(layout.turn)
+        upright = orientation.upright(picture)
+        page = orientation.as_sent(self.read(upright, [layout._replace(turn="auto")]), upright)
+        return page.replace(size=page.size and picture.size)
+
     def _read_form(self, picture: Picture, templates: Sequence[Template]) -> Page:
         not_found = PageDoesNotMatch(_NOT_FOUND)
         if is_blank_page(picture):
@@ -94,10 +105,12 @@ class PageReader:
                 state="unmatched", error="it does not match the template", failure=not_found
             )
         part, fields, copy_id = found
-        page = Page(state="read", part=part, fields=self.read_fields(picture, fields))
-        page = apply_context(page, pages[part].sums, self.threshold)
-        fields = list(page.fields)
-        errors = [_ONLY_ONE] if any(field.doubt == SEVERAL_SHEETS for field in fields) else []
+        fields, unread = _with_print(picture, self.read_fields(picture, fields))
+        tables = [table.shape for table in pages[part].tables.values()]
+        page = Page(state="read", part=part, tables=tables, fields=fields)
+        page = apply_context(page, pages[part].all_sums, self.threshold)
+        fields, errors = list(page.fields), [unread] if unread else []
+        errors += [_ONLY_ONE] if any(field.doubt == SEVERAL_SHEETS for field in fields) else []
         if printing := pages[part].printing:
             fields = [printing.with_printed_id(field, copy_id) for field in fields]
             errors += [_NO_CODE] if copy_id is None else []
@@ -108,17 +121,26 @@ class PageReader:
 
     def _read_tables(self, picture: Picture, layout: Tables) -> Page:
         # The page's turn is judged by the default method, whichever one reads its cells.
-        tables, cells = find_cells(picture, layout, partial(self.recogniser.read, self.detector))
+        ruled = find_ruled_page(picture, layout, partial(self.recogniser.read, self.detector))
+        tables, picture = [grid.table for grid in ruled.grids], ruled.picture
         if not tables and is_blank_page(picture):
             return Page(state="blank")
         if not tables:
             return Page(state="unmatched", error="no ruled table was found")
-        cells = self.read_fields(picture, cells)
-        errors = [layout.unused_columns(max(table.columns for table in tables))]
-        try:
-            cells = read_print(picture, cells)
-        except PrintUnread as unread:
-            errors.insert(0, str(unread))
-        error = "; ".join(filter(None, errors)) or None
+        cells = flag_streaked(self.read_fields(picture, ruled.cells(layout)), ruled.streaks)
+        if doubt := page_doubt(ruled, cells):
+            cells = doubt_all(cells)
+        errors = [doubt, layout.unused_columns(max(table.columns for table in tables))]
+        cells, unread = _with_print(picture, cells)
+        error = "; ".join(filter(None, [unread, *errors])) or None
         page = Page(state="read", tables=tables, fields=cells, error=error)
-        return apply_context(page, (), self.threshold)
+        return ruled.orientation.as_sent(apply_context(page, (), self.threshold), picture)
+
+
+def _with_print(picture: Picture, fields: list[Field]) -> tuple[list[Field], str | None]:
+    """The fields with the print in their cells read, or else with why it was not."""
+    try:
+        cells = iter(read_print(picture, [field for field in fields if field.cell]))
+    except PrintUnread as unread:
+        return fields, str(unread)
+    return [next(cells) if field.cell else field for field in fields], None

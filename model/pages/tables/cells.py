@@ -6,7 +6,7 @@ import numpy as np
 import scipy
 
 from model.arrays import Floats, Ints, Mask
-from model.pages.tables.borders import Border
+from model.pages.tables.borders import Border, RuledBorder
 from model.pages.tables.flattening import Flattening
 from model.pages.tables.grid import CellGrid
 from model.pages.tables.ruled import RuledTable, crossings, drawn_edges
@@ -17,6 +17,7 @@ from model.pages.tables.words import Words
 Borders = Sequence[Sequence[Border]]  # for each axis, in order
 
 _NEAR_EDGE = 12
+_OVERRUN = 80
 _MAX_MISSING = 0.12  # the share of a cell's height or width that may be outside the picture
 
 
@@ -37,6 +38,7 @@ def grid_of(
     for axis in AXES:
         bases = np.array([[border.basis] for border in borders[axis]])
         suspect = (bases == "missed") | (bases != "ruled") & straddled[axis]
+        suspect |= _stray_lines(borders[axis], borders[1 - axis], straddled[axis])[:, None]
         beside = suspect[:-1] | suspect[1:]
         if axis == words.axis:  # unruled rows that could not be told apart
             sizes = np.diff([border.level for border in borders[axis]])[:, None]
@@ -62,6 +64,22 @@ def _writing_in(borders: Borders, words: Words) -> tuple[Mask, list[Mask]]:
         edges[border, bands[1 - axis, word]] = True
         straddled.append(edges[:, 1:-1])
     return inked[1:-1, 1:-1], straddled
+
+
+def _stray_lines(borders: Sequence[Border], others: Sequence[Border], straddled: Mask) -> Mask:
+    """The inner borders that may be a crease, or a streak on a scan that was straightened.
+
+    They run far past both ends of the table, and cut through writing or leave a narrow band.
+    """
+    first, last = others[0].level, others[-1].level
+    starts, ends = np.array([first - _OVERRUN, last]), np.array([first, last + _OVERRUN])
+    overruns = np.array(
+        [isinstance(b, RuledBorder) and b.share(b.ruled, starts, ends).min() > 0.8 for b in borders]
+    )
+    sizes = np.diff([border.level for border in borders])
+    narrow = np.minimum(sizes[:-1], sizes[1:]) < 0.6 * np.median(sizes)
+    misplaced = np.pad(narrow | (straddled[1:-1].mean(axis=1) > 0.3), 1)
+    return np.asarray(overruns & misplaced & (2 * overruns.sum() < len(borders)))
 
 
 def _absent_edges(table: RuledTable, borders: Borders, axis: int) -> Mask:
@@ -96,7 +114,7 @@ def _short_at_edge(view: View, junctions: Floats, borders: Sequence[Border]) -> 
     """The cells that only the picture's edge closes, and that are not their neighbour's size."""
     cut = np.zeros(np.subtract(junctions.shape[:2], 1), bool)
     for end, inner, next_inner in ((0, 1, 2), (-1, -2, -3)):
-        if borders[end].basis == "open":
+        if borders[end].basis == "open" and len(borders) > 2:
             outward = junctions[end] - junctions[inner]
             size = np.linalg.norm(outward, axis=1)
             beyond = ~view.shows(junctions[end] + _NEAR_EDGE * outward / size[:, None])

@@ -1,37 +1,47 @@
-"""From the grids on a page to its tables and their fields, upright and not yet read."""
+"""From a picture to its tables and their fields, upright and not yet read."""
 
-from dataclasses import replace
-
-import numpy as np
+from dataclasses import dataclass, replace
 
 from model.errors import TooLarge
 from model.files.images import Picture
 from model.limits import MAX_CELLS
 from model.pages.layouts import Tables
+from model.pages.orientation import AS_SENT, Orientation
 from model.pages.tables.finder import find_grids
 from model.pages.tables.grid import CellGrid
-from model.pages.tables.orientation import ReadFields, find_turn
-from model.schema import POORLY_ALIGNED, Field, Table
+from model.pages.tables.streaks import Streak, find_streaks, paint_out
+from model.pages.tables.turn import ReadFields, find_orientation
+from model.schema import Field
 
 
-def find_cells(
-    picture: Picture, layout: Tables, read_fields: ReadFields
-) -> tuple[list[Table], list[Field]]:
-    """The tables from the top of the page, and their cells row by row."""
-    grids = find_grids(picture)
-    refuse_too_many_cells(sum(grid.owners.size for grid in grids))
-    turn, sure = find_turn(read_fields, picture, grids)
-    grids = sorted((grid.turned(turn) for grid in grids), key=lambda grid: _top(grid, turn))
-    fields = [
-        replace(
-            field,
-            constraints=layout.columns.get(cell.column, layout.cells),
-            doubt=field.doubt if sure else POORLY_ALIGNED,
-        )
-        for number, grid in enumerate(grids, start=1)
-        for cell, field in grid.fields(number).items()
-    ]
-    return [grid.table for grid in grids], fields
+@dataclass(frozen=True)
+class RuledPage:
+    """A page's grids. Everything is in the coordinates of the upright picture."""
+
+    picture: Picture  # upright, and without dark streaks
+    grids: list[CellGrid]  # from the top of the page
+    streaks: list[Streak]
+    orientation: Orientation  # of the picture that was sent
+    is_surely_upright: bool = True
+
+    def cells(self, layout: Tables) -> list[Field]:
+        """The cells that are not skipped, row by row."""
+        return [
+            replace(field, constraints=constraints)
+            for number, grid in enumerate(self.grids, start=1)
+            for cell, field in grid.fields(number).items()
+            if not (constraints := layout.columns.get(cell.column, layout.cells)).skip
+        ]
+
+
+def find_ruled_page(picture: Picture, layout: Tables, read_fields: ReadFields) -> RuledPage:
+    page = _lying(Orientation.of(layout.turn), picture)
+    if layout.turn != "auto" or not page.grids:
+        return page
+    orientation, sure = find_orientation(read_fields, page.picture, page.grids)
+    # The grid is found again, so that it does not depend on how the page lay.
+    page = page if orientation == AS_SENT else _lying(orientation, picture)
+    return replace(page, is_surely_upright=sure)
 
 
 def refuse_too_many_cells(count: int) -> None:
@@ -43,6 +53,9 @@ def refuse_too_many_cells(count: int) -> None:
         )
 
 
-def _top(grid: CellGrid, turn: int) -> float:
-    down = ((0, 1), (-1, 0), (0, -1), (1, 0))[turn]
-    return float(np.dot(grid.corners, down).min())
+def _lying(orientation: Orientation, picture: Picture) -> RuledPage:
+    upright = orientation.upright(picture)
+    upright = paint_out(upright, streaks := find_streaks(upright))
+    grids = sorted(find_grids(upright), key=lambda grid: min(y for _, y in grid.corners))
+    refuse_too_many_cells(sum(grid.owners.size for grid in grids))
+    return RuledPage(upright, grids, streaks, orientation)

@@ -22,6 +22,7 @@ _SMALLEST_TABLE = 100
 _SHORTEST_BORDER = 30
 _TALL_ROW = 30  # rows this high need no second pass at a higher resolution
 _MARGIN = 10
+_LONE_COLUMN = 0.3  # one column is a table if it fills this share of the picture, unlike a comb
 
 
 @dataclass(frozen=True)
@@ -36,14 +37,14 @@ class Ruling:
         return self.tracings[0].rules, self.tracings[1].rules
 
 
-def find_ruling(picture: Picture, origin: Point = (0, 0)) -> Ruling:
-    view = view_of(picture, origin)
+def find_ruling(picture: Picture, origin: Point = (0, 0), *, may_be_strip: bool = False) -> Ruling:
+    view = view_of(picture, origin, may_be_strip=may_be_strip)
     return Ruling(view, (trace(view.darkness, 0), trace(view.darkness, 1)))
 
 
 def find_grids(picture: Picture) -> list[CellGrid]:
     """The tables, as they lie in the picture, which may be turned."""
-    ruling = find_ruling(picture)
+    ruling = find_ruling(picture, may_be_strip=True)
     grids = tables_in(ruling)
     if not grids or grids[0].pitch > _TALL_ROW * ruling.view.scale:
         return grids
@@ -53,7 +54,7 @@ def find_grids(picture: Picture) -> list[CellGrid]:
     left, top = np.maximum(points.min(axis=0) - margin, 0).astype(int)
     right, bottom = (points.max(axis=0) + margin).astype(int)
     closer = picture.grey[top:bottom, left:right]
-    if not 0 < closer.size < 0.6 * picture.grey.size:
+    if not closer.size or (closer.size > 0.6 * picture.grey.size and not ruling.view.is_strip):
         return grids
     origin = left * picture.scale, top * picture.scale
     return tables_in(find_ruling(Picture(closer, picture.scale), origin)) or grids
@@ -79,8 +80,11 @@ def tables_in(ruling: Ruling) -> list[CellGrid]:
 
 def _tables_of(ruling: Ruling, group: Rules, taken: set[Rule]) -> Iterator[CellGrid]:
     def written_tables(flattening: Flattening) -> list[tuple[RuledTable, Words]]:
-        tables = filter(_has_enough_rules, ruled_tables_of(ruling, group, flattening, taken))
-        return [(each, find_words(ruling.view, flattening, each)) for each in tables]
+        return [
+            (table, find_words(ruling.view, flattening, table))
+            for table in ruled_tables_of(ruling, group, flattening, taken)
+            if _has_enough_rules(table, ruling.view)
+        ]
 
     flattening = fit_flattening(group)
     found = written_tables(flattening)
@@ -94,13 +98,17 @@ def _tables_of(ruling: Ruling, group: Rules, taken: set[Rule]) -> Iterator[CellG
         found = written_tables(flattening)
     for table, words in found:
         borders = all_borders(table, words)
-        if min(map(len, borders)) >= 3:
-            yield grid_of(ruling.view, flattening, table, borders, words)
+        fewer, more = sorted(map(len, borders))
+        if fewer >= 3 or (fewer == 2 and more > 3):
+            grid = grid_of(ruling.view, flattening, table, borders, words)
+            if fewer >= 3 or grid.area > _LONE_COLUMN * ruling.view.area:
+                yield grid
 
 
-def _has_enough_rules(table: RuledTable) -> bool:
+def _has_enough_rules(table: RuledTable, view: View) -> bool:
+    """A crop of one column may have no rules but its two walls."""
     fewer, more = sorted(map(len, table.borders))
-    return more >= (3 if fewer else 4)
+    return more >= (2 if view.is_strip else 3 if fewer else 4)
 
 
 def _without_overlaps(grids: list[CellGrid]) -> list[CellGrid]:

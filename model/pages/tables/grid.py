@@ -45,10 +45,6 @@ class CellGrid:
         outlines = np.array([self.corners, other.corners], np.float32)
         return cv2.intersectConvexConvex(*outlines)[0]
 
-    def turned(self, quarters: int) -> "CellGrid":
-        """The grid as it would be found if the picture were first turned anticlockwise."""
-        return CellGrid(*(np.rot90(each, quarters) for each in vars(self).values()))
-
     @property
     def table(self) -> Table:
         starts = {(cell.row - 1, cell.column - 1) for cell in self.fields()}

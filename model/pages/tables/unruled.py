@@ -10,6 +10,7 @@ from model.pages.tables.ruled import NARROWEST_CELL, RuledTable
 from model.pages.tables.rules import AXES
 from model.pages.tables.words import Words
 
+_WIDEST_CELL = 4  # in row heights
 _EVEN = 0.12  # bands that differ by less than this are of one size
 
 
@@ -24,7 +25,18 @@ def all_borders(table: RuledTable, words: Words) -> list[list[Border]]:
             framed[axis] = _with_outer_writing(framed[axis], words.between(axis, *ends), axis)
     for axis in AXES:
         words = words.between(1 - axis, framed[axis][0].level, framed[axis][-1].level)
-    return [_with_missed(_with_gutters(framed[axis], words, axis), words, axis) for axis in AXES]
+    for axis in AXES:
+        if axis == words.axis or not _is_one_column(table, axis):
+            framed[axis] = _with_gutters(framed[axis], words, axis)
+    return [_with_missed(framed[axis], words, axis) for axis in AXES]
+
+
+def _is_one_column(table: RuledTable, axis: int) -> bool:
+    """Whether two walls are too close for several columns. Gaps there are between digits."""
+    walls, rules = ([border.level for border in table.borders[a]] for a in (axis, 1 - axis))
+    if len(walls) != 2 or len(rules) < 4:
+        return False
+    return bool(walls[1] - walls[0] < _WIDEST_CELL * np.median(np.diff(rules)))
 
 
 def _with_open_ends(table: RuledTable, words: Words, axis: int) -> list[Border]:
@@ -46,6 +58,8 @@ def _with_open_ends(table: RuledTable, words: Words, axis: int) -> list[Border]:
     def holds_cells(low: float, high: float) -> bool:
         inked = len(written.between(1 - axis, low, high).boxes) >= 2
         ruled = np.mean([each.amount(each.ruled, low, high) for each in crossing])
+        if len(sizes) == 1 and high - low < 0.4 * usual:
+            return False  # a crop of one column shows a sliver of its neighbour
         return bool(ruled > 0.4 * (high - low)) and high - low > max(
             2 * NARROWEST_CELL, min(0.6 * usual, words.letter if inked else 99)
         )

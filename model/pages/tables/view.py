@@ -15,6 +15,7 @@ from model.imaging import blur, halve, resize
 # same grid at whatever size it arrives.
 _AREA = 2_000_000
 _LONGEST_SIDE = 8_000
+_STRIP, _STRIP_LENGTH = 2.5, 1_200  # a picture so much longer than wide is enlarged only so far
 _WIDEST_STROKE = 15
 _WIDEST_FILL = 120
 _DIMMEST_PAPER = 0.45  # of the brightest; contrast on anything darker, such as a desk, counts less
@@ -25,11 +26,17 @@ class View:
     darkness: Floats  # 0 is the paper nearby, 1 is black
     paper: Floats  # the paper's brightness; 1 where the page is best lit, 0 beyond the picture
     to_caller: Floats  # [2, 3], from these pixels to the caller's
+    is_strip: bool  # the picture is taken for a few rows or columns cut out of a page
 
     @property
     def scale(self) -> float:
         """How many of the caller's pixels make one of the view's."""
         return float(np.hypot(*self.to_caller[:, 0]))
+
+    @property
+    def area(self) -> float:
+        """Of the picture, in the caller's pixels."""
+        return int(np.count_nonzero(self.paper)) * self.scale**2
 
     def in_caller(self, points: Floats) -> Floats:
         return np.asarray(points @ self.to_caller[:, :2].T + self.to_caller[:, 2])
@@ -49,10 +56,13 @@ class View:
         return bool((darker >= 0.75 * lighter).all())
 
 
-def view_of(picture: Picture, origin: Point = (0, 0)) -> View:
+def view_of(picture: Picture, origin: Point = (0, 0), *, may_be_strip: bool = False) -> View:
     """The picture's view. `origin` is where it starts, if it was cut out of the caller's."""
     height, width = picture.grey.shape
     scale = min(math.sqrt(_AREA / (height * width)), _LONGEST_SIDE / max(height, width))
+    is_strip = may_be_strip and max(height, width) > _STRIP * min(height, width)
+    if is_strip:  # enlarged to a page's area, its pen strokes would be as long as rules
+        scale = min(scale, max(_STRIP_LENGTH / max(height, width), 1))
     grey = blur(resize(picture.grey, scale), 0.6)
     paper = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, np.ones((_WIDEST_STROKE,) * 2, np.uint8))
     brightest = np.float32(max(np.percentile(paper[::8, ::8], 95), 1))
@@ -69,7 +79,7 @@ def view_of(picture: Picture, origin: Point = (0, 0)) -> View:
     back *= np.array([[width / grey.shape[1]], [height / grey.shape[0]]]) * picture.scale
     back[:, 2] += origin
     lit = cv2.warpAffine(np.maximum(paper, 1), turn, size, flags=cv2.INTER_NEAREST) / brightest
-    return View(np.asarray(cv2.warpAffine(darkness, turn, size), np.float32), lit, back)
+    return View(np.asarray(cv2.warpAffine(darkness, turn, size), np.float32), lit, back, is_strip)
 
 
 def sample(image: Floats | Mask, points: Floats) -> Floats:

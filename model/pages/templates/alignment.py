@@ -1,7 +1,7 @@
 """Find a template's sheet in a picture, and its fields on that sheet."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import NamedTuple, Self
 
@@ -101,9 +101,11 @@ def locate(templates: Sequence[Template], picture: Picture) -> Located | None:
     index, fit = max(fits.items(), key=lambda each: (each[1].copy_id is not None, each[1].score))
     several = _shows_another_sheet(templates[index].print, picture, keypoints, fit)
     fields = []
-    for name, region in templates[index].regions.items():
+    for field in templates[index].fields:
+        name = field.name
         doubt = SEVERAL_SHEETS if several else None if name in fit.confirmed else POORLY_ALIGNED
-        fields.append(Field(name, as_corners(fit.corners[name] * picture.scale), region, doubt))
+        corners = as_corners(fit.corners[name] * picture.scale)
+        fields.append(replace(field, corners=corners, doubt=doubt))
     return Located(index, fields, fit.copy_id)
 
 

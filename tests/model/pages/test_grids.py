@@ -1,8 +1,10 @@
+import cv2
 import numpy as np
 import pytest
 
 from model.files.images import Picture
 from model.pages.tables.finder import find_grids
+from model.pages.tables.grid import CellGrid
 from model.schema import Cell
 from model.synthesis.page_canvas import Canvas
 from model.synthesis.page_photos import photographed, scaled, turned
@@ -52,7 +54,8 @@ def test_walls_that_were_not_drawn_are_supplied(walls, pixels):
 def test_the_grid_is_the_same_turned_and_at_another_size(quarters, factor):
     page = turned(scaled(photographed(table_page(5, rows=7, merged=True), 6), factor), quarters)
     [grid] = grids_in(page.pixels)
-    assert_true_to(page, grid.turned(-quarters), 4 * factor)
+    upright = CellGrid(*(np.rot90(each, -quarters) for each in vars(grid).values()))
+    assert_true_to(page, upright, 4 * factor)
 
 
 def test_a_dense_list_in_a_small_photo():
@@ -106,6 +109,22 @@ def test_cells_cut_by_the_pictures_edge_are_there_and_doubtful():
     assert grid.shape == (10, 5)
     assert grid.doubtful[-1].all() and grid.doubtful[:, -1].all()
     assert not grid.doubtful[:-1, :-1].any()
+
+
+@pytest.mark.parametrize(("walls", "margin"), [("all", 8), ("all", 35), ("columns", 8)])
+def test_a_crop_of_one_column_is_a_table_of_one_column(walls, margin):
+    page = table_page(2, rows=12, columns=4, walls=walls, empty=0)
+    left, top = page.fields["t1r1c3"].corners[0].astype(int) - margin
+    right, bottom = page.fields["t1r12c3"].corners[2].astype(int) + margin
+    [grid] = grids_in(page.pixels[top:bottom, left:right])
+    assert (grid.shape, grid.doubtful.any()) == ((12, 1), False)
+
+
+def test_a_slanting_line_right_across_the_page_puts_its_columns_in_doubt():
+    page = table_page(rows=6, columns=5, empty=1)
+    cv2.line(page.pixels, (510, 0), (516, len(page.pixels)), (40, 40, 40), 2)
+    [grid] = grids_in(page.pixels)
+    assert np.flatnonzero(grid.doubtful[1:].all(axis=0)).tolist() == [2, 3]
 
 
 def ones(canvas, rows):
