@@ -1,7 +1,7 @@
 """Read each field of a picture in the way that its format calls for."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from model.detection.detector import Detection, Detector
@@ -13,8 +13,9 @@ from model.reading.checks import apply_constraints
 from model.reading.codes import read_code
 from model.reading.marks import read_marks
 from model.reading.recogniser import Recogniser
-from model.schema import BLANK, DEFAULT_METHOD, Field, Method, Reading
+from model.schema import BLANK, DEFAULT_METHOD, UNCONSTRAINED, Field, Method, Reading
 
+_HEADING_ROWS = 2
 _TO_BE_TYPED = Reading("", "unsure", "to_be_typed", 0.0)
 
 
@@ -27,6 +28,10 @@ def read_by_format(
     min_confidence: float | None = None,
 ) -> list[Field]:
     """The fields in the same order, each with its reading."""
+
+    def read_numbers(some: Sequence[Field]) -> list[Field]:
+        return recogniser.read(detector, source, some, method, min_confidence)
+
     places = defaultdict(list)
     for place, field in enumerate(fields):
         places[None if field.constraints.is_number else field.constraints.format].append(place)
@@ -34,9 +39,10 @@ def read_by_format(
     for format, group in places.items():
         alike = [fields[place] for place in group]
         if format is None:
-            alike = recogniser.read(detector, source, alike, method, min_confidence)
+            alike = read_numbers(alike)
         else:
             alike = _read_others(detector, source, alike, min_confidence)
+            alike = _with_headings(alike, read_numbers) if format != "text" else alike
         read.update(zip(group, alike, strict=True))
     return [read[place] for place in range(len(fields))]
 
@@ -63,6 +69,24 @@ def _read_others(
         )
         for field, placed, window, reading in zip(fields, outlined, windows, readings, strict=True)
     ]
+
+
+def _with_headings(
+    fields: Sequence[Field], read_numbers: Callable[[Sequence[Field]], list[Field]]
+) -> list[Field]:
+    """The same fields, but a column's printed heading has the reading that any print gets."""
+    tops = [
+        field
+        for field in fields
+        if field.cell and field.cell.row <= _HEADING_ROWS and field.reading.verdict != "blank"
+    ]
+    again = read_numbers([replace(top, constraints=UNCONSTRAINED) for top in tops]) if tops else []
+    headings = {
+        top.cell: replace(top, reading=other.reading)
+        for top, other in zip(tops, again, strict=True)
+        if other.reading.printed and (top.needs_review or other.reading.reason == "words")
+    }
+    return [headings.get(field.cell, field) for field in fields]
 
 
 def _is_written(detection: Detection) -> bool:

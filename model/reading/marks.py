@@ -4,12 +4,11 @@ from collections.abc import Callable, Sequence
 from functools import cache, partial
 from typing import NamedTuple
 
-import jax
 import numpy as np
+from numpy.typing import ArrayLike
 
 from model import allowance
 from model.arrays import Floats, Ints, Pixels
-from model.nets import mark_net
 from model.nets.architecture import Mark
 from model.nets.weights import Weights
 from model.pretrained import MARK_READER
@@ -20,6 +19,15 @@ _MIN_CONFIDENCE = 0.9  # `min_confidence` never lowers this for `blank`, or a fa
 # One in five of the marks that the network learns from is spoilt, and on paper far fewer are.
 _DOUBTFUL_PRIOR = 0.25
 _GROUP = 128  # boxes that go through the network together, and so are compared
+
+
+class Boxes(NamedTuple):
+    """The check boxes or bubbles of some fields, field by field and line by line."""
+
+    fields: Ints  # the index of each one's field
+    quads: Floats  # in the grey picture's pixels
+    prints: Ints  # those that stand for the same choice have the same number, and look alike
+    chances: Floats  # of each `Mark`
 
 
 class _Line(NamedTuple):
@@ -34,16 +42,8 @@ def read_marks(
     grey: Pixels, scale: float, fields: Sequence[Field], min_confidence: float | None
 ) -> list[Reading]:
     """A reading for each of a page's fields of one format. `scale` is that of its `Picture`."""
-    boxes = [boxes_in(grey, field.quad / scale, field.constraints) for field in fields]
-    labels = [
-        label
-        for field, lines in zip(fields, boxes, strict=True)
-        for label in [*_labels(field.constraints)] * len(lines)
-    ]
-    quads = np.concatenate([each.reshape(-1, 4, 2) for each in boxes])
-    chances = mark_chances(grey, quads, np.unique(labels, return_inverse=True)[1])
-    ends = np.cumsum([each[..., 0, 0].size for each in boxes])
-    by_field = np.split(chances, ends[:-1])
+    boxes = judge_boxes(grey, scale, fields)
+    by_field = [boxes.chances[boxes.fields == index] for index in range(len(fields))]
     threshold = _MIN_CONFIDENCE if min_confidence is None else min_confidence
     readings = [
         reading_of(each, field.constraints, threshold)
@@ -54,8 +54,20 @@ def read_marks(
     return readings
 
 
+def judge_boxes(grey: Pixels, scale: float, fields: Sequence[Field]) -> Boxes:
+    found = [
+        (index, quad, label)
+        for index, field in enumerate(fields)
+        for line in boxes_in(grey, field.quad / scale, field.constraints)
+        for quad, label in zip(line, _labels(field.constraints), strict=True)
+    ]
+    owners, quads, labels = map(np.array, zip(*found, strict=True))
+    prints = np.unique(labels, return_inverse=True)[1]
+    return Boxes(owners, quads, prints, mark_chances(grey, quads, prints))
+
+
 def mark_chances(grey: Pixels, quads: Floats, prints: Ints) -> Floats:
-    """Each box's probability of each `Mark`. Boxes with the same number in `prints` look alike."""
+    """Each box's probability of each `Mark`, as [boxes, marks]."""
     chances = []
     for group in np.array_split(np.arange(len(quads)), -(-len(quads) // _GROUP)):
         allowance.check()
@@ -114,7 +126,11 @@ def _crosses_among_ticks(fields: Sequence[Field], chances: Sequence[Floats]) -> 
 
 
 @cache
-def _shipped_network() -> Callable[..., jax.Array]:
+def _shipped_network() -> Callable[..., ArrayLike]:
+    import jax  # opening a template should not cost a JAX import
+
+    from model.nets import mark_net
+
     params = Weights.from_bytes(MARK_READER.read_bytes()).on_device()
     prior = np.log(np.where(np.array(Mark.DOUBTFUL) == list(Mark), _DOUBTFUL_PRIOR, 1))
     chances = jax.jit(lambda *inputs: jax.nn.softmax(mark_net.outputs(*inputs)[1] + prior))

@@ -92,7 +92,7 @@ class Template:
         grey = resize(picture.grey, min(1, LARGEST_SIDE / max(picture.grey.shape)))
         kept = Picture(grey, max(picture.size) / max(grey.shape))
         template = replace(
-            template, picture=kept if blanked else blank_fields(kept, template.boxes)
+            template, picture=kept if blanked else blank_fields(kept, template.boxes, regions)
         )
         if not template.print.is_recognisable:
             raise _bad(

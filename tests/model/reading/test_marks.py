@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 import zxingcpp
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageFont
 from pydantic import ValidationError
 
 from model.arrays import corners_of
@@ -10,6 +10,7 @@ from model.files.images import Picture
 from model.nets.architecture import Mark
 from model.pages.layouts import Regions
 from model.pages.templates.check_boxes import find_check_boxes
+from model.pages.templates.template import Template
 from model.reading import marks
 from model.reading.checks import as_marked
 from model.reading.codes import read_code
@@ -52,6 +53,30 @@ def test_a_survey_is_read_by_the_format_of_each_field(page_reader, survey):
 def test_every_field_of_an_unmarked_sheet_is_blank(page_reader):
     page = page_reader.read(Picture(Survey().grey, 1), [Regions(REGIONS)])
     assert {field.reading.verdict for field in page.fields} == {"blank"}
+
+
+def test_a_template_of_a_filled_sheet_shows_every_box_empty():
+    filled = Survey().fill("q1", 0).cross("q2", 3).fill("eggs").cross("salt").number("0977")
+    kept = Template.of(Picture(filled.grey, 1), REGIONS).picture.grey.astype(int)
+    assert np.count_nonzero(abs(kept - Survey().grey) > 100) < 200
+
+
+def test_the_printed_heading_of_a_column_of_ticks_is_no_tick(page_reader):
+    image = Image.new("L", (400, 300), 250)
+    pen = ImageDraw.Draw(image)
+    for top in range(20, 260, 60):
+        pen.rectangle((100, top, 280, top + 60), outline=40, width=2)
+    pen.text((120, 32), "Present", 20, ImageFont.load_default(34))
+    for top in (80, 200):
+        pen.line((165, top + 30, 178, top + 46, 210, top + 10), 40, 3)
+    tick = Constraints(format="tick")
+    cells = [
+        Field(str(row), corners_of((100, 60 * row - 40, 180, 60)), tick, cell=Cell(1, row, 1))
+        for row in range(1, 5)
+    ]
+    heading, *others = page_reader.read_fields(Picture(np.array(image), 1), cells)
+    assert heading.reading.printed
+    assert [said(cell.reading) for cell in others] == [("✓", None), ("", "no_ink"), ("✓", None)]
 
 
 def chances(boxes):
