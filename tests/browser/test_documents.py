@@ -56,7 +56,7 @@ def downloaded(downloads):
 
 
 @in_both_browsers
-def test_a_template_is_made_and_a_pile_is_read_checked_and_downloaded(visit, service, downloaded):
+def test_a_template_is_made_and_a_batch_is_read_checked_and_downloaded(visit, service, downloaded):
     other, name = forms.sheet(2), samples.unique("quiz")
     page = visit(f"{service.url}/#documents", viewport={"width": 1440, "height": 1400})
     files = {f"{MARKUP}.jpg": FORM.encoded(".jpg"), "notes.txt": b"no picture"}
@@ -164,6 +164,7 @@ def test_on_a_phone_a_field_is_drawn_by_touch_and_a_table_is_photographed(
     expect(page.get_by_label("Read with")).to_have_value("")
     choose_files(page, "Camera", {"image.jpg": forms.table().encoded(".jpg")})
     page.get_by_role("button", name="Read 1 file").tap()
+    page.get_by_role("button", name="One by one").tap()
     cells = page.locator(".grid td[data-verdict]")
     expect(cells).to_have_count(len(forms.table().fields))
     cells.last.tap()
@@ -187,13 +188,13 @@ def test_on_a_phone_a_field_is_drawn_by_touch_and_a_table_is_photographed(
     assert "-9/10" in downloaded(page, "CSV").decode("utf-8-sig")
 
 
-def test_a_folder_is_kept_until_it_is_read_and_its_pile_can_be_deleted(visit, service, tmp_path):
+def test_a_folder_is_kept_until_it_is_read_and_its_batch_can_be_deleted(visit, service, tmp_path):
     for name in ("10.txt", "9.txt", ".DS_Store"):
         (tmp_path / name).write_text(f"{name} is no picture")
-    page, pile, asked = visit(f"{service.url}/#documents"), samples.unique("folder"), []
+    page, batch, asked = visit(f"{service.url}/#documents"), samples.unique("folder"), []
     page.get_by_label("Choose a folder").set_input_files(tmp_path)
     expect(page.locator(".chosen bdi")).to_have_text(["9.txt", "10.txt"])
-    page.get_by_label("Name of this pile").fill(pile)
+    page.get_by_label("Name of this batch").fill(batch)
     page.once("dialog", lambda dialog: (asked.append(dialog.type), dialog.dismiss()))
     page.evaluate("setTimeout(() => location.reload())")
     eventually(page, lambda: asked == ["beforeunload"])
@@ -204,13 +205,14 @@ def test_a_folder_is_kept_until_it_is_read_and_its_pile_can_be_deleted(visit, se
     page.get_by_role("button", name=f"Remove {tmp_path.name}/9.txt").click()
     expect(page.locator(".grid tbody th")).to_have_text([f"{tmp_path.name}/10.txt"])
     page.locator("a.back").click()
-    page.get_by_role("button", name=f"Delete {pile}").click()
-    expect(page.get_by_role("link", name=pile)).to_be_hidden()
+    page.get_by_role("button", name=f"Delete {batch}").click()
+    expect(page.get_by_role("link", name=batch)).to_be_hidden()
 
 
 def test_someone_with_nothing_to_hand_gets_a_sample_to_check(visit, service):
     page = visit(f"{service.url}/#documents")
     page.get_by_role("button", name="Try a sample").click()
+    page.get_by_role("button", name="One by one").click()
     expect(page.locator(".grid tbody")).to_have_count(6)
     expect(
         page.locator(".grid tbody").last.locator("[data-verdict=accepted]").first
@@ -223,7 +225,8 @@ def test_a_file_that_a_proxy_refuses_is_not_sent_for_ever(visit, service):
     tries = []
 
     def refuse(route):
-        tries.append(route)
+        if "multipart" in route.request.headers["content-type"]:
+            tries.append(route)
         route.fulfill(status=413, body="<h1>Request Entity Too Large</h1>")
 
     page.route("**/api/v1/documents", refuse)

@@ -4,6 +4,7 @@ from urllib.parse import quote
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.batches import confirm, ready, saved, type_over
 from tests.browser.driving import MARKUP, assert_usable, eventually, press
 from tests.support import samples
 
@@ -50,66 +51,56 @@ def test_the_log_filters_pages_deletes_and_downloads(visit, service, batch):
     assert service.http.get(f"/api/v1/predictions/{one['id']}").status_code == 404
 
 
-def test_a_batch_is_reviewed_from_the_keyboard(visit, service, batch):
+def test_a_batch_with_no_pages_is_reviewed_on_the_checking_screen(visit, service, batch):
     model = samples.unique("sevens")
     service.http.post(f"/api/v1/models/{model}/versions", content=samples.always(7))
     inks = [samples.SEVENTY_ONE, samples.SEVEN, samples.ONE, samples.ONE]
-    log(service, batch, [{"strokes": ink} for ink in inks], model=model, min_confidence=0)
-    queue = service.http.get("/api/v1/review", params={"batch": batch}).json()["items"]
-    assert queue[0]["reason"] == "several_digits"
+    results = log(service, batch, [{"strokes": ink} for ink in inks], model=model, min_confidence=0)
 
     def labels():
-        return [service.http.get(f"/api/v1/predictions/{e['id']}").json()["label"] for e in queue]
+        return [service.http.get(f"/api/v1/predictions/{e['id']}").json()["label"] for e in results]
 
     page = visit(f"{service.url}/#history/review?batch={quote(batch, safe='')}")
     ink = page.get_by_role("img", name="What was written")
     assert ink.locator("path").get_attribute("d").count("M") == len(samples.SEVENTY_ONE)
     assert_usable(page)
-    press(page, "7", "1", "Enter", "Enter", "x", "u", "ArrowDown", "x")
-    expect(page.get_by_text("That is the end of the queue.")).to_be_visible()
-    expect(page.get_by_text("3 reviewed, 1 to go")).to_be_visible()
+    type_over(page, "71")
+    press(page, "ArrowDown")
+    confirm(page)
+    press(page, "ArrowDown", "ArrowDown", "Delete", "Enter")
+    expect(page.get_by_text("No doubt is left, of 4 fields")).to_be_visible()
     eventually(page, lambda: labels() == ["71", "7", None, ""])
 
+    page.locator("a.back").click()
+    page.get_by_label("Find a batch").fill(batch)
+    expect(page.locator(".review li")).to_have_text([f"{batch}3 of 4 reviewed"])
+    assert_usable(page)
     page.get_by_role("link", name="Statistics").click()
     figures = page.locator(".counts", has_text=f"{model}:1").locator("b")
     expect(figures).to_have_text(["4", "75.0%", "75.0%", "66.7%", "50.0%"])
     assert_usable(page)
 
 
-def test_a_failed_save_neither_moves_the_queue_nor_overwrites_another(visit, service, batch):
-    log(service, batch, [{"strokes": samples.SEVEN}] * 3)
-    queue = service.http.get("/api/v1/review", params={"batch": batch}).json()["items"]
-    taken, deleted, last = (f"/api/v1/predictions/{entry['id']}" for entry in queue)
-    page = visit(
-        f"{service.url}/#history/review?batch={quote(batch, safe='')}", requests_may_fail=True
-    )
-    expect(page.get_by_role("img", name="What was written")).to_be_visible()
-    service.http.put(f"{taken}/label", json={"label": "1"})
-    service.http.delete(deleted)
-    held = []
-    page.route("**/label", lambda route: held.append(route), times=1)
-    press(page, "Enter", "Enter", "4", "5")
-    expect(page.get_by_text("0 reviewed, 2 being saved, 1 to go")).to_be_visible()
-    eventually(page, lambda: held)
-    held[0].continue_()
-    expect(page.locator(".neighbours .mishap")).to_have_text(["1", "7"])
-    press(page, "6", "7", "Enter")
-    expect(page.get_by_text("2 reviewed, 0 to go")).to_be_visible()
-    assert [service.http.get(path).json()["label"] for path in (taken, last)] == ["1", "4567"]
+def test_an_entry_in_no_batch_is_held_to_its_range_and_a_held_key_acts_once(visit, locked):
+    for entry in locked.http.get("/api/v1/review", params={"limit": 200}).json()["items"]:
+        locked.http.delete(f"/api/v1/predictions/{entry['id']}")
+    body = {"strokes": samples.SEVEN, "max": 20}
+    ids = [locked.http.post("/api/v1/read", json=body).json()["id"] for _ in range(3)]
 
+    def labels():
+        return [locked.http.get(f"/api/v1/predictions/{id}").json()["label"] for id in ids]
 
-def test_the_list_of_batches_keeps_the_keyboard_and_a_held_key_acts_once(visit, service, batch):
-    for name in (batch, f"{batch} newer"):
-        log(service, name, [{"strokes": samples.SEVEN}] * 3)
-    page = visit(f"{service.url}/#history/review?batch=absent")
-    expect(page.get_by_text("There is no batch of this name.")).to_be_visible()
-    page.get_by_label("Batch").press("Home")
-    for _ in range(2):
-        press(page, "ArrowDown")
-        expect(page.get_by_text("0 reviewed, 3 to go")).to_be_visible()
-    page.reload()
-    expect(page.get_by_label("Batch")).to_have_value(batch)
-    expect(page.get_by_label("What is written?")).to_have_value("7")
+    page = visit(f"{locked.url}/#history/review", key="admin-key")
+    page.get_by_role("link", name="Entries in no batch").click()
+    ready(page)
+    type_over(page, "177")
+    expect(page.get_by_role("alert")).to_contain_text("'177' is out of range")
+    assert labels() == [None] * 3
+    press(page, "PageUp")
+    type_over(page, "177")
     for _ in range(3):
-        page.keyboard.down("X")
-    expect(page.get_by_text("1 reviewed, 2 to go")).to_be_visible()
+        ready(page)
+        page.keyboard.down("Enter")
+    expect(page.locator(".tally")).to_have_text("1 to review")
+    saved(page)
+    assert labels() == ["177", "7", None]

@@ -25,7 +25,7 @@ PAGES = {
     "inside/lenet5": ".term",
     "inside/nnet": ".units canvas",
     "history/log": "tbody tr",
-    "history/review": ".original > *",
+    "history/review": ".review li",
     "history/statistics": ".counts",
     "models/train": ".options input",
     "models/versions": ".confusion",

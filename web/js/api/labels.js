@@ -1,68 +1,83 @@
 // Saving what a person says was written, without overwriting what another has said.
 
-import { get, put, remove } from "./client.js";
+import { post } from "./client.js";
 import { withStorage } from "./key.js";
 import { Problem } from "./problem.js";
-import { write } from "./writes.js";
+import { randomKey, write } from "./writes.js";
 
-const NAME = "inkdigit.labels";
+const [UNSENT, REVIEWER] = ["inkdigit.labels", "inkdigit.reviewer"];
+const AT_ONCE = 500;
 
-const ownRevisions = new Map(); // by entry: what this page's last label made of it
-// Kept for the tab, since a phone reloads a page without asking.
-const unsent = new Map(JSON.parse(withStorage(() => sessionStorage.getItem(NAME)) ?? "[]"));
+// Both are kept for the tab, since a phone reloads a page without asking.
+const unsent = new Map(JSON.parse(withStorage(() => sessionStorage.getItem(UNSENT)) ?? "[]"));
+/** The name by which the service tells this tab's labels and claims from another reviewer's. */
+export const reviewer = withStorage(() => sessionStorage.getItem(REVIEWER)) ?? `web ${randomKey()}`;
+withStorage(() => sessionStorage.setItem(REVIEWER, reviewer));
 
-/** Someone else got there first. `entry` is as they left it. */
+/** Someone else got there first. `entry` has the label and the revision that they left. */
 export class Overtaken extends Problem {
   constructor(entry, label) {
-    const said = (text) => (text === null ? "no label" : text.replaceAll("\n", " ") || "nothing");
-    const detail = `Someone else saved ${said(entry.label)} here first, so your ${said(label)} was not saved.`;
-    super(detail, "stale", 412);
+    const said = (text) => text.replaceAll("\n", " ") || "nothing";
+    const theirs =
+      entry.label === null ? "took this label back" : `saved ${said(entry.label)} here`;
+    const yours = label === null ? "change" : said(label);
+    super(`Someone else ${theirs} first, so your ${yours} was not saved.`, "stale", 412);
     this.entry = entry;
   }
 }
 
-/** `revision` is the one that the person saw. A null `label` withdraws it. Resolves to the entry. */
-export async function saveLabel({ id, revision, label, insist = false }) {
-  const change = { id, revision, label, insist };
-  unsent.set(id, change);
+/** Each change is one of POST /labels. Resolves to their outcomes, in order. */
+export async function saveLabels(changes) {
+  for (const change of changes) unsent.set(change.id, change);
   remember();
-  try {
-    return await write("labels", () => send(change));
-  } finally {
-    if (unsent.get(id) === change) unsent.delete(id);
-    remember();
+  const requests = [];
+  for (let start = 0; start < changes.length; start += AT_ONCE) {
+    const body = { reviewer, changes: changes.slice(start, start + AT_ONCE) };
+    requests.push(write("labels", () => post("labels", body)));
   }
+  try {
+    return (await Promise.all(requests)).flatMap(({ items }) => items);
+  } finally {
+    forgetLabels(changes);
+  }
+}
+
+/** One change. A null `label` withdraws it. Resolves to its outcome, and throws unless it stood. */
+export async function saveLabel({ id, revision, label }) {
+  const [outcome] = await saveLabels([{ id, revision, label }]);
+  const refusal = refusalIn(outcome, label);
+  if (refusal) throw refusal;
+  return outcome;
+}
+
+/** Why a label did not stand, or null if it did. */
+export function refusalIn(outcome, label) {
+  if (outcome.outcome === "saved") return null;
+  if (outcome.outcome === "conflict") return new Overtaken(outcome, label);
+  if (outcome.outcome === "does_not_fit") {
+    const why = `${outcome.why} To insist, save it again.`;
+    return new Problem(why, "label_does_not_fit", 422);
+  }
+  return new Problem("It has been deleted from the log.", "not_found", 404);
 }
 
 /** Sends what was still waiting when the page was last left. */
-export const resumeLabels = () => [...unsent.values()].forEach(saveLabel);
+export async function resumeLabels() {
+  const changes = [...unsent.values()];
+  const outcomes = await saveLabels(changes);
+  const refusal = outcomes
+    .map((each, i) => refusalIn(each, changes[i].label ?? null))
+    .find(Boolean);
+  if (refusal) throw refusal;
+}
 
-export function discardLabels() {
-  unsent.clear();
+/** These changes will not be sent again after a reload. */
+export function forgetLabels(changes) {
+  for (const change of changes) if (unsent.get(change.id) === change) unsent.delete(change.id);
   remember();
 }
 
-async function send(change) {
-  const { id, label, insist } = change;
-  const [path, headers] = [`predictions/${id}/label`, { "If-Match": lastSeen(change) }];
-  let entry;
-  try {
-    entry = await (label === null
-      ? remove(path, { headers })
-      : put(path, { label, insist }, { headers }));
-  } catch (error) {
-    if (error.status !== 412) throw error;
-    // It may be this very label, from a try whose reply was lost.
-    entry = await get(`predictions/${id}`);
-    if (entry.label !== label) throw new Overtaken(entry, label);
-  }
-  ownRevisions.set(id, entry.revision);
-  return entry;
-}
+export const discardLabels = () => forgetLabels([...unsent.values()]);
 
-const lastSeen = ({ id, revision }) => Math.max(revision, ownRevisions.get(id) ?? 0);
-
-function remember() {
-  const kept = [...unsent].map(([id, change]) => [id, { ...change, revision: lastSeen(change) }]);
-  withStorage(() => sessionStorage.setItem(NAME, JSON.stringify(kept)));
-}
+const remember = () =>
+  withStorage(() => sessionStorage.setItem(UNSENT, JSON.stringify([...unsent])));

@@ -62,4 +62,4 @@ const cutOff = () =>
   new Problem("The connection broke each time. The file may be too large for a proxy.", "cut_off");
 
 // `crypto.randomUUID` is only for secure contexts.
-const randomKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
+export const randomKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");

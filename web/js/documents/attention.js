@@ -3,7 +3,8 @@
 import { button } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
 import { capitalised, count, plural } from "../ui/format.js";
-import { dismiss, sendFiles, stopSending, transfersTo } from "./sending.js";
+import { isExpected } from "./batch.js";
+import { dismiss, send, stopSending, transfersTo } from "./sending.js";
 
 const QUIET = { class: "quiet" };
 
@@ -13,20 +14,25 @@ export function attention({ onPick, onRemove }) {
   const troubles = h("details.attention", summary, list, removeAll);
   let listed = null;
 
-  function show(pile) {
-    showProgress(pile);
-    const unsent = transfersTo(pile.batch, "refused", "duplicate");
-    const troubled = pile.troubled;
+  function show(batch) {
+    showProgress(batch);
+    const unsent = transfersTo(batch.name, "refused");
+    const repeated = batch.summary?.repeated_files ?? [];
+    const isUnsent = (sheet) =>
+      isExpected(sheet) && unsent.some(({ reference }) => reference === sheet.reference);
+    const troubled = batch.troubled.filter((sheet) => !isUnsent(sheet));
     // Drawn again only on news, so that no button moves under the hand.
     const news = [
-      pile.batch,
+      batch.name,
       unsent.map(({ file }) => file.name),
+      repeated,
       troubled.map(({ id, problems }) => [id, problems]),
     ];
     if (listed === (listed = JSON.stringify(news))) return;
 
     const parts = [
       [unsent, "file", "not added"],
+      [repeated, "file", "sent twice"],
       [troubled, "sheet", "with a problem"],
     ];
     summary.textContent = parts
@@ -35,22 +41,27 @@ export function attention({ onPick, onRemove }) {
       .join(", ");
     troubles.hidden = !summary.textContent;
     troubles.open ||= unsent.length > 0;
-    fill(list, unsent.map(unsentFile), troubled.map(troubledSheet));
+    fill(
+      list,
+      unsent.map((each) => unsentFile(each, batch)),
+      troubled.map(troubledSheet),
+      repeated.map(repeatedFile),
+    );
     const useless = troubled.filter(({ fields }) => !fields.length);
     const label = `Remove the ${count(useless.length)} with nothing read`;
     fill(removeAll, useless.length > 1 && button(label, () => onRemove(useless)));
   }
 
-  function showProgress(pile) {
-    const waiting = transfersTo(pile.batch, "waiting").length;
-    const { done = 0, total = 0 } = pile.about ?? {};
+  function showProgress(batch) {
+    const waiting = transfersTo(batch.name, "waiting").length;
+    const { done = 0, total = 0 } = batch.uploads ?? {};
     const idle =
-      pile.isReading &&
-      !pile.sheets.some(({ pages }) => pages.some(({ state }) => state === "reading"));
+      batch.isReading &&
+      !batch.sheets.some(({ pages }) => pages.some(({ state }) => state === "reading"));
     const words = [
       waiting && `Sending ${plural(waiting, "file")}. Keep this page open until they have gone.`,
-      pile.isReading && `Read ${count(done)} of ${plural(total, "page")}.`,
-      pile.isReading &&
+      batch.isReading && `Read ${count(done)} of ${plural(total, "page")}.`,
+      batch.isReading &&
         !waiting &&
         (idle
           ? "Waiting for a worker."
@@ -64,23 +75,24 @@ export function attention({ onPick, onRemove }) {
         "p",
         words.join(" "),
         " ",
-        waiting > 0 && button("Stop sending", () => stopSending(pile.batch), QUIET),
+        waiting > 0 && button("Stop sending", () => stopSending(batch.name), QUIET),
       ),
       h("progress", { "aria-label": "Pages read", value: done, max: total + waiting || 1 }),
     );
   }
 
-  function unsentFile(transfer) {
-    const { batch, file, how, state, why } = transfer;
-    function again() {
+  function unsentFile(transfer, batch) {
+    const { file, reference, why } = transfer;
+    async function giveUp() {
+      const sheet = batch.sheets.find((each) => isExpected(each) && each.reference === reference);
+      await batch.removePages(sheet?.pages ?? []);
       dismiss(transfer);
-      sendFiles(batch, [file], how);
     }
     return h(
       "li",
-      h("span", h("bdi.code", file.name), " ", why ?? "The pile has this file already."),
-      state === "refused" && button("Try again", again, QUIET),
-      button("Dismiss", () => dismiss(transfer), QUIET),
+      h("span", h("bdi.code", file.name), " ", why),
+      button("Try again", () => send(transfer), QUIET),
+      button("Dismiss", giveUp, QUIET),
     );
   }
 
@@ -97,3 +109,14 @@ export function attention({ onPick, onRemove }) {
 
   return { element: h("div", progress, troubles), show };
 }
+
+const repeatedFile = ({ reference, same_as: first }) =>
+  h(
+    "li",
+    h(
+      "span",
+      h("bdi.code", reference),
+      first === reference ? " came twice" : [" is the same file as ", h("bdi.code", first)],
+      ", and was read once.",
+    ),
+  );

@@ -1,250 +1,220 @@
-// Checking a pile: the page on one side, and on the other one field above the grid of them all.
+// The checking screen, for a batch or for the entries that are in none. It keeps its fields up to
+// date, and shows them in one of three ways.
 
-import { newestOnly } from "../api/newest.js";
+import { releaseClaims } from "../api/claims.js";
+import { session } from "../session.js";
 import { button } from "../ui/controls.js";
-import { betweenClicks, fill, h } from "../ui/dom.js";
+import { betweenClicks, fill, h, warnBeforeLeaving } from "../ui/dom.js";
 import { acceptDrops, cameraButton, fileButton, PAGE_FILES } from "../ui/files.js";
-import { capitalised, count, oneLine, plural } from "../ui/format.js";
-import { notify, report } from "../ui/notices.js";
+import { count, plural } from "../ui/format.js";
+import { report } from "../ui/notices.js";
 import { linkedOption } from "../ui/pages.js";
 import { attention } from "./attention.js";
+import { Batch } from "./batch.js";
+import { desk } from "./desk.js";
 import { offerDownload } from "./download.js";
-import { grid } from "./grid.js";
-import { columnWarning, inspector } from "./inspector.js";
-import { pageView } from "./page-view.js";
-import { pictureOf } from "./pictures.js";
-import { Pile } from "./pile.js";
+import { Queue } from "./queue.js";
+import { rereading } from "./rereading.js";
 import { dismiss, sendFiles, sending, transfersTo } from "./sending.js";
+import { spotCheck } from "./spot-check.js";
+import { wall } from "./wall.js";
 
 const POLL_MS = { busy: 1000, idle: 20_000 };
-const KEY = {
-  unsure: "In doubt",
-  not_a_digit: "No number",
-  accepted: "Accepted",
-  checked: "Checked",
-  blank: "Blank",
-};
+const WORTH_A_WALL = { busy: 40, idle: 6 }; // doubts
+const NEED_THEIR_PAGE = ["to_be_typed", "poorly_aligned"];
+const VIEWS = { wall: "Many at once", desk: "One by one", spot: "Spot check" };
 
 export function checkingPage() {
-  let [pile, sheet, field, timer] = [null, null, null, null];
-  let [hasChosen, isResting, pageShown] = [false, false, null];
+  let [checklist, views, view, howRead] = [null, null, null, null];
+  let [timer, redraw] = [null, null];
+  let [hasChosen, isResting, isLoaded] = [false, false, false];
   const showNews = betweenClicks(show);
 
   const [title, tally] = [h("h1"), h("p.tally", { "aria-live": "polite" })];
-  const [page, sheetNote, missing] = [pageView(), h(".sheet-note"), h("p.empty")];
-  const fields = grid(pick);
-  const troubles = attention({ onPick: pick, onRemove: remove });
-  const closer = inspector({
-    save(text, options) {
-      const isNews = text !== field.text || !field.reviewed || field.doubt;
-      if (isNews) pile.label([field], text, options);
-      else pile.mishaps.delete(field.cell.id);
-      go(pile.nextDoubt(field));
-    },
-    skip: (step) => go(pile.nextDoubt(field, step)),
-    move: (down, across) => go(pile.neighbour(field, down, across)),
-    undo: () => go(pile.undo()),
-    pick: go,
-    emptyColumn() {
-      const column = pile.columnOf(field);
-      if (!confirm(columnWarning(column))) return;
-      pile.label(column, "");
-      go(pile.nextDoubt(field));
-    },
-  });
+  const [back, missing, stage, about] = [
+    h("a.back"),
+    h("p.empty"),
+    h(".checking-stage"),
+    h(".checking-about"),
+  ];
+  const troubles = attention({ onPick: (sheet) => choose("desk", { sheet }), onRemove: remove });
+  const tabs = Object.entries(VIEWS).map(([name, label]) =>
+    button(label, () => choose(name), { name }),
+  );
+  const switcher = h(".tabs", { role: "group", "aria-label": "Ways to check" }, tabs);
 
-  const pictures = newestOnly({
-    ask: pictureOf,
-    show(picture, wanted) {
-      const onPage = sheet.fields.filter(({ cell }) => cell.corners && cell.page === wanted?.id);
-      const instead = sheet.isUnread ? "Not read yet." : "No picture of this page is kept.";
-      page.show(picture, onPage.map(mark), instead);
-      if (field && closer.needsPicture()) closer.showPicture(picture);
-      const next = pile.nextDoubt(field);
-      if (next) pictureOf(pageOf(next.sheet, next)).catch(report);
-    },
-    fail: report,
-  });
+  /** The wall takes what ink alone can settle. A label that has come back needs its sum or range. */
+  const isForWall = (field) =>
+    checklist.wantsLook(field) &&
+    !field.reviewed &&
+    !checklist.mishaps.has(field.key) &&
+    !NEED_THEIR_PAGE.includes(field.doubt);
 
-  const mark = (each) => ({
-    corners: each.cell.corners,
-    state: each.state,
-    title: `${each.name}: ${oneLine(each.text)}`,
-    isCurrent: each === field,
-    onclick: () => go(each),
-  });
-
-  function go(next) {
-    pick((next ?? field).sheet, next ?? field);
+  /** Not at once: a tap that ends some typing has yet to reach what it is aimed at. */
+  function onChange() {
+    clearTimeout(redraw);
+    redraw = setTimeout(showNews);
   }
 
-  function pick(
-    nextSheet,
-    nextField = nextSheet.fields.find((each) => each.needsLook) ?? nextSheet.fields[0],
-  ) {
-    [sheet, field, hasChosen] = [nextSheet, nextField, true];
-    show({ moved: true });
-    // On a phone, the grid and the page are far below.
-    (field ? closer.element.firstChild : page.element).scrollIntoView({ block: "nearest" });
+  function open(name) {
+    closeView();
+    const opened = (checklist = name === null ? new Queue(onChange) : new Batch(name, onChange));
+    const lookCloserFrom = (from) => (field) =>
+      choose("desk", { sheet: field.sheet, field, then: () => choose(from, { at: field }) });
+    views = {
+      desk: desk(opened, { onRemove: remove }),
+      wall: wall(opened, {
+        wanted: isForWall,
+        onEmpty: () => isBusy() || use("desk"),
+        onLookCloser: lookCloserFrom("wall"),
+      }),
+      spot: spotCheck(opened, { onLookCloser: lookCloserFrom("spot") }),
+    };
+    howRead = rereading(opened);
+    [hasChosen, isLoaded] = [false, false];
+    fill(about, howRead.element);
+    fill(title, h("bdi", name ?? "Entries in no batch"));
+    missing.textContent =
+      name === null
+        ? "Nothing is left to review."
+        : "There is no batch of this name. It may have been deleted.";
+    show();
   }
 
-  /** Finds the chosen field among the newest sheets, or else chooses. Says whether it found it. */
-  function keepPlace() {
-    const kept = pile.sheets.find(({ id }) => id === sheet?.id);
-    const same =
-      field &&
-      (pile.fields.find(({ key }) => key === field.key) ??
-        kept?.fields.find(({ name }) => name === field.name));
-    if (same || (hasChosen && kept && !kept.fields.length)) {
-      [sheet, field] = [same?.sheet ?? kept, same];
-      return true;
-    }
-    field =
-      (hasChosen && kept?.fields[0]) ||
-      pile.nextDoubt() ||
-      (!pile.isReading && pile.fields[0]) ||
-      null;
-    sheet = field?.sheet ?? pile.sheets.find((each) => !each.isUnread) ?? pile.sheets[0];
-    return false;
+  function closeView() {
+    view?.commit();
+    view?.leave();
+    view = null;
+    fill(stage);
   }
 
-  /** News from the service never moves a person off the field that they are on. */
-  function show({ moved = false } = {}) {
-    const [hadField, isInPlace] = [Boolean(field), keepPlace()];
-    moved ||= !isInPlace;
+  function choose(name, options) {
+    hasChosen = true;
+    use(name, options);
+  }
+
+  function use(name, options) {
+    closeView();
+    view = views[name];
+    for (const tab of tabs) tab.ariaPressed = tab.name === name;
+    fill(stage, view.element);
+    view.enter(options);
+  }
+
+  function show() {
+    if (!element.isConnected || !checklist) return;
+    const hasSheets = checklist.sheets.length > 0;
+    [switcher.hidden, stage.hidden] = [!hasSheets, !hasSheets];
+    switcher.lastChild.hidden = !checklist.summary;
     showSummary();
-    troubles.show(pile);
-    desk.hidden = !sheet;
-    if (!sheet) return pictures.cancel();
-    closer.element.hidden = !field;
-    if (field) closer.show(field, { moved, mishap: pile.mishaps.get(field.cell.id) });
-    // Their sheet is gone, and the rest of a number must not land in another field.
-    if (hadField && !isInPlace && closer.element.contains(document.activeElement))
-      document.activeElement.blur();
-    const problems = sheet.isUnread ? "" : capitalised(sheet.problems.join("; "));
-    fill(sheetNote, h("bdi.code", sheet.reference), problems && h("p.complaint", problems));
-    fields.show(pile, sheet, field);
-    if (moved) fields.reveal();
-    const wanted = pageOf(sheet, field);
-    // A value could be copied from the last sheet's picture, while this one's is on its way.
-    if (pageShown !== (pageShown = wanted?.id)) page.show(null, [], "Loading the page…");
-    pictures.now(wanted);
+    troubles.show(checklist);
+    howRead.show();
+    if (isResting && isBusy()) poll();
+    if (!hasSheets) return;
+    // Until the person does anything, the view follows the number of doubts.
+    const enough = WORTH_A_WALL[isBusy() ? "busy" : "idle"];
+    if (!hasChosen && checklist.fields.filter(isForWall).length >= enough) choose("wall");
+    else if (view) view.show();
+    else use("desk");
   }
 
   function showSummary() {
-    const [doubts, all] = [pile.doubts.length, pile.fields.length];
-    const isDone = all > 0 && !doubts && !pile.isSaving && !isBusy();
-    const left = doubts
-      ? `${plural(doubts, "doubt")} left`
+    const { doubts, fields, hasMore, summary, uploads, name } = checklist;
+    const isDone = fields.length > 0 && !doubts.length && !checklist.isSaving && !isBusy();
+    const isTaken = doubts.length > 0 && !checklist.nextDoubt();
+    const left = doubts.length
+      ? `${plural(doubts.length, "doubt")} left`
       : isDone
         ? "No doubt is left"
         : "No doubts so far";
-    const words = all ? `${left}, of ${count(all)} fields` : "";
+    const counted = summary
+      ? `${left}, of ${count(fields.length)} fields`
+      : `${count(doubts.length)}${hasMore ? " or more" : ""} to review`;
+    const words = fields.length ? counted + (isTaken ? ". Another reviewer has them." : "") : "";
     if (tally.textContent !== words) tally.textContent = words;
-    tally.dataset.verdict = doubts ? "unsure" : isDone ? "accepted" : "none";
-    download.classList.toggle("primary", isDone);
-    tools.hidden = !pile.about;
-    missing.hidden = pile.about !== null || transfersTo(pile.batch).length > 0;
+    tally.dataset.verdict = doubts.length ? "unsure" : isDone ? "accepted" : "none";
+    download.classList.toggle("primary", isDone && !checklist.troubled.length);
+    [download.hidden, adding.hidden] = [!summary, !uploads];
+    missing.hidden = !isLoaded || checklist.sheets.length > 0 || transfersTo(name).length > 0;
+    const isFromHistory =
+      isLoaded && !uploads && !transfersTo(name).length && session.may("reviewer");
+    [back.href, back.textContent] = isFromHistory
+      ? ["#history/review", "Review"]
+      : ["#documents", "Documents"];
   }
 
-  const isBusy = () => pile.isReading || transfersTo(pile.batch, "waiting", "sent").length > 0;
+  const isBusy = () =>
+    checklist.isReading || transfersTo(checklist.name, "waiting", "sent").length > 0;
 
   async function poll() {
     clearTimeout(timer);
     isResting = false;
-    const [polled, started, sent] = [pile, performance.now(), transfersTo(pile.batch, "sent")];
-    await pile.load().then(() => sent.length && dismiss(...sent), report);
-    if (polled !== pile || !element.isConnected) return;
+    const [polled, started, sent] = [
+      checklist,
+      performance.now(),
+      transfersTo(checklist.name, "sent"),
+    ];
+    await polled.load().then(() => {
+      isLoaded ||= polled === checklist;
+      if (sent.length) dismiss(...sent);
+    }, report);
+    if (polled !== checklist || !element.isConnected) return;
     isResting = !isBusy();
-    // A large pile is fetched less often, so that the service has time left to read it.
+    // A large batch is fetched less often, so that the service has time left to read it.
     const pause = Math.max(POLL_MS[isResting ? "idle" : "busy"], 4 * (performance.now() - started));
     clearTimeout(timer);
     timer = setTimeout(poll, pause);
   }
 
-  function onSending() {
-    if (!element.isConnected) return;
-    showNews();
-    if (isResting && isBusy()) poll();
-  }
-
   function add(files) {
-    return pile.about && sendFiles(pile.batch, files, pile.how);
-  }
-
-  async function replace(files) {
-    const [owner, old] = [pile, sheet.pages];
-    const transfers = await add(files);
-    const isOpened = ({ state, pages }) =>
-      state === "sent" && pages.some((page) => page.state !== "failed");
-    if (!transfers.every(isOpened))
-      return notify("The sheet was kept, as its replacement was not added.");
-    // The same file again takes the place of a page that failed, under its id.
-    const fresh = transfers.flatMap(({ pages }) => pages.map(({ id }) => id));
-    await owner.removePages(old.filter(({ id }) => !fresh.includes(id)));
+    if (checklist.uploads) sendFiles(checklist.name, files, checklist.how);
   }
 
   function remove(sheets) {
     const what = sheets.length > 1 ? plural(sheets.length, "sheet") : `“${sheets[0].reference}”`;
-    if (confirm(`Remove ${what} from this pile for good?`))
-      pile.removePages(sheets.flatMap(({ pages }) => pages));
+    if (confirm(`Remove ${what} from this batch for good?`))
+      checklist.removePages(sheets.flatMap(({ pages }) => pages));
   }
 
-  const download = button("Download", () => offerDownload(pile));
-  const tools = h(
+  const download = button("Download", () => {
+    view?.commit();
+    offerDownload(checklist);
+  });
+  const adding = h(
     ".row",
     cameraButton(add),
     fileButton("Add files", add, { multiple: true, accept: `${PAGE_FILES},.zip` }),
-    download,
   );
-  const desk = h(
-    ".checking-desk",
-    closer.element,
-    h(
-      ".stack.whole-page",
-      page.element,
-      h(
-        ".spread",
-        sheetNote,
-        h(
-          ".row",
-          fileButton("Replace", replace, { multiple: true, accept: PAGE_FILES }),
-          button("Remove", () => remove([sheet])),
-        ),
-      ),
-      h(
-        "ul.colour-key",
-        Object.entries(KEY).map(([state, name]) => h("li.badge", { "data-verdict": state }, name)),
-      ),
-    ),
-    fields.element,
-  );
-  const back = h("a.back", { href: "#documents" }, "Documents");
   const element = h(
     ".checking",
-    h(".title-row", h("div", back, title), tally, tools),
+    h(".title-row", h("div", back, title), tally, h(".row", adding, download)),
     troubles.element,
     missing,
-    desk,
+    h(".checking-body", switcher, about, stage),
   );
+  for (const type of ["pointerdown", "keydown"])
+    stage.addEventListener(type, () => (hasChosen = true));
   acceptDrops(element, add);
-  sending.addEventListener("change", onSending);
+  sending.addEventListener("change", onChange);
+  // What is being typed joins the unsaved labels, which outlast a reload.
+  warnBeforeLeaving(() => element.isConnected && view?.commit());
+  addEventListener("pagehide", () => view && (view.commit(), releaseClaims()));
 
   function enter() {
-    const batch = linkedOption("batch");
-    if (!batch) return location.replace("#documents");
-    if (batch !== pile?.batch) {
-      const opened = (pile = new Pile(batch, () => opened === pile && showNews()));
-      [sheet, field, hasChosen] = [null, null, false];
-      fill(title, h("bdi", batch));
-      missing.textContent = "There is no pile of this name. It may have been deleted.";
-      show();
-    }
+    const name = linkedOption("batch");
+    if (name === "" || (name === null && linkedOption("queue") === null))
+      return location.replace("#documents");
+    // The page is also entered when the service comes back, perhaps in the middle of a number.
+    if (!checklist || name !== (checklist.name ?? null)) open(name);
     return poll();
   }
 
-  return { element, enter, leave: () => clearTimeout(timer) };
-}
+  function leave() {
+    clearTimeout(timer);
+    if (view) releaseClaims();
+    closeView();
+    hasChosen = false;
+  }
 
-const pageOf = (sheet, field) =>
-  sheet.pages.find(({ id }) => id === field?.cell.page) ?? sheet.pages[0];
+  return { element, enter, leave };
+}

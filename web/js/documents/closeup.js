@@ -4,6 +4,7 @@ import { slantOf } from "./page-view.js";
 const OUTLINE = "#2457c5"; // a photo does not change with the theme
 const ALONE = [1, 1];
 const SAMPLE_EVERY = 97; // pixels
+const DARKEST_PAPER = 60;
 
 /** A field, enlarged and level, in `room` times its own width and height, or else alone. */
 export function closeup({ image, size }, corners, { width, height, room = ALONE, label }) {
@@ -30,13 +31,14 @@ export function closeup({ image, size }, corners, { width, height, room = ALONE,
   return canvas;
 }
 
-/** Paper in shadow becomes white, and pale ink darker. */
-function brightened(pixels) {
+/** Paper in shadow becomes white, and pale ink darker. Light ink on a dark ground is left alone. */
+export function brightened(pixels) {
   const { data } = pixels;
   const greys = [];
   for (let i = 0; i < data.length; i += 4 * SAMPLE_EVERY) if (data[i + 3]) greys.push(data[i]);
   greys.sort((a, b) => a - b);
-  const paper = greys[Math.floor(0.7 * greys.length)] || 255;
+  const paper = greys[Math.floor(0.7 * greys.length)] ?? 255;
+  if (paper < DARKEST_PAPER) return pixels;
   const levels = Uint8ClampedArray.from({ length: 256 }, (_, grey) => 245 * (grey / paper) ** 2);
   for (let i = 0; i < data.length; i += 4) data[i] = data[i + 1] = data[i + 2] = levels[data[i]];
   return pixels;

@@ -6,6 +6,7 @@ import { button, checkbox, field, openDialog, select } from "../ui/controls.js";
 import { fill, h, saveAs } from "../ui/dom.js";
 import { count, plural } from "../ui/format.js";
 import { complaint } from "../ui/notices.js";
+import { isExpected } from "./batch.js";
 import { transfersTo } from "./sending.js";
 
 const IDS_SHOWN = 12;
@@ -15,7 +16,7 @@ const DATE_ORDERS = [
   ["mdy", "March 4"],
 ];
 
-export function offerDownload(pile) {
+export function offerDownload(batch) {
   const [body, refusal] = [
     h(".stack", h("p", "Waiting for your changes to be saved…")),
     complaint(),
@@ -26,16 +27,17 @@ export function offerDownload(pile) {
 
   async function download(format) {
     const style = { format, date_order: dates.value, decimal_comma: comma.control.checked };
-    saveAs(`${pile.batch}.${format}`, await getBlob(pile.path, style));
+    saveAs(`${batch.name}.${format}`, await getBlob(...batch.sheetsAt(style)));
   }
 
   return refusal.over(async () => {
     await settled("labels");
-    await pile.load();
-    const hasDates = pile.fields.some(({ text }) => /^\d\d?[./-]\d\d?[./-]\d+$/.test(text));
+    await batch.load();
+    if (!batch.summary) return fill(body, h("p", "This batch has been deleted."));
+    const hasDates = batch.fields.some(({ text }) => /^\d\d?[./-]\d\d?[./-]\d+$/.test(text));
     fill(
       body,
-      statement(pile),
+      statement(batch),
       hasDates && field("A date such as 3/4/25", dates),
       comma,
       h(
@@ -48,16 +50,18 @@ export function offerDownload(pile) {
   });
 }
 
-function statement(pile) {
-  const { fields, about, troubled, rollCalls, batch } = pile;
+function statement(batch) {
+  const { fields, uploads, troubled, summary, name } = batch;
+  const { roll_calls: rollCalls, repeated_files: repeated, spot_check: spotCheck, pages } = summary;
+  const expected = pages.expected ?? 0;
   const number = (test) => fields.filter(test).length;
   const some = (ids) => ids.slice(0, IDS_SHOWN).join(", ") + (ids.length > IDS_SHOWN ? ", …" : "");
   const open = [
     [number(({ doubt }) => doubt), "field", "still in doubt"],
-    [pile.mishaps.size, "change", "not saved"],
-    [troubled.length, "sheet", "with a problem"],
-    [about ? about.total - about.done : 0, "page", "not read yet"],
-    [transfersTo(batch, "waiting", "refused").length, "file", "not sent"],
+    [batch.mishaps.size, "change", "not saved"],
+    [troubled.filter((sheet) => !isExpected(sheet)).length, "sheet", "with a problem"],
+    [uploads ? uploads.total - uploads.done : 0, "page", "not read yet"],
+    [Math.max(expected, transfersTo(name, "waiting", "refused").length), "file", "not sent"],
     [
       Object.values(rollCalls).filter((call) => call.roster_deleted).length,
       "roster",
@@ -71,7 +75,7 @@ function statement(pile) {
   ].filter(([n]) => n);
   const checked = number(({ reviewed }) => reviewed);
   const unseen = number(({ reviewed, doubt }) => !reviewed && !doubt);
-  const unchecked = pile.sheets.flatMap(({ sums }) => sums).filter(({ holds }) => holds === null);
+  const unchecked = batch.sheets.flatMap(({ sums }) => sums).filter(({ holds }) => holds === null);
   return [
     h(
       "p.statement",
@@ -85,9 +89,13 @@ function statement(pile) {
       ),
     h(
       "p",
-      `Of ${plural(fields.length, "field")} on ${plural(pile.sheets.length, "sheet")}, a person checked ${count(checked)}, `,
+      `Of ${plural(fields.length, "field")} on ${plural(batch.sheets.length, "sheet")}, a person checked ${count(checked)}, `,
       `and ${count(unseen)} stand as the reader accepted them.`,
     ),
+    (spotCheck || unseen > 0) &&
+      h("p", spotCheck?.statement ?? "A spot check would tell how many of those may be wrong."),
+    repeated.length > 0 &&
+      h("p", `${plural(repeated.length, "file")} came twice, and counted once.`),
     unchecked.length > 0 && h("p", `${plural(unchecked.length, "sum")} could not be checked.`),
     open.length > 0 &&
       h(

@@ -8,7 +8,7 @@ const LOOK = { width: 180, height: 64, label: "Ink" };
 const inks = new WeakMap(); // by total and then by field, as a canvas can stand in one sum only
 
 /** A sum's fields side by side, each with its ink: the blank ones too, since one may not be. */
-export function failingSum({ parts, total }, current, picture, onPick) {
+export function failingSum({ parts, total, mean, computed }, current, picture, onPick) {
   function term(field) {
     const ink = picture && field.cell.page === current.cell.page && inkOf(field, total, picture);
     const attributes = {
@@ -22,19 +22,17 @@ export function failingSum({ parts, total }, current, picture, onPick) {
       attributes,
     );
   }
-  const sum = Number(parts.reduce((sum, { cell }) => sum + (cell.value ?? 0), 0).toFixed(6));
+  const found = `${mean ? "Their mean is" : "These come to"} ${Number(computed.toFixed(4))}`;
   const isSaving = [...parts, total].some((field) => field.isSaving);
   return h(
     "div",
     h(
       "p.note",
-      isSaving
-        ? "Adding up again…"
-        : `These come to ${sum}, but ${total.name} is ${total.text || "empty"}.`,
+      isSaving ? "Adding up again…" : `${found}, but ${total.name} is ${total.text || "empty"}.`,
     ),
     h(
       ".terms-row",
-      parts.map((field, i) => [i > 0 && h("span", "+"), term(field)]),
+      parts.map((field, i) => [i > 0 && !mean && h("span", "+"), term(field)]),
       h("span", "≠"),
       term(total),
     ),

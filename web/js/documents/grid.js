@@ -17,25 +17,26 @@ export function grid(onPick) {
   );
   let [bodies, current, headings] = [[], null, null];
 
-  function show(pile, sheet, field) {
-    const parts = inParts(pile.sheets);
+  function show(checklist, sheet, field) {
+    const parts = inParts(checklist.sheets);
     const index = Math.max(
       parts.findIndex((part) => part.includes(sheet)),
       0,
     );
-    const width = pile.sheets.reduce(
+    const width = checklist.sheets.reduce(
       (most, { rows }) => Math.max(most, ...rows.map((row) => row.length)),
       1,
     );
-    const columns = pile.columns.length
-      ? pile.columns
-      : Array.from({ length: width }, (_, i) => i + 1);
+    const unnamed = (i) => (checklist.columns.length ? "" : i + 1);
+    const columns = Array.from({ length: width }, (_, i) => checklist.columns[i] ?? unnamed(i));
     if (headings !== (headings = String(columns))) {
       fill(
         head,
         h(
           "tr",
-          ["Sheet", ...columns].map((name) => h("th", { scope: "col" }, h("bdi", name))),
+          ["Sheet", ...columns].map((name) =>
+            name === "" ? h("td") : h("th", { scope: "col" }, h("bdi", name)),
+          ),
         ),
       );
     }
@@ -45,7 +46,7 @@ export function grid(onPick) {
       fill(table, head, wanted);
     else bodies.forEach((body, i) => body !== wanted[i] && body.replaceWith(wanted[i]));
     bodies = wanted;
-    showPager(pile, parts, index);
+    showPager(checklist, parts, index);
 
     current?.removeAttribute("aria-current");
     current = drawn.get(sheet)?.cells.get(field ?? sheet);
@@ -61,20 +62,19 @@ export function grid(onPick) {
       title: sheet.problems.join("; ") || sheet.reference,
     };
     const trouble = sheet.problems.length && !sheet.isUnread ? ".troubled" : "";
-    const name = h(
-      `th${trouble}`,
-      { scope: "rowgroup", rowspan: sheet.rows.length || 1, ...pick },
-      h("bdi", sheet.reference),
-    );
+    const name = h(`th${trouble}`, { scope: "rowgroup", ...pick }, h("bdi", sheet.reference));
     cells.set(sheet, name);
 
-    function cell(field, column) {
-      if (!field) return h("td.detail", sheet.details[columns[column]]);
+    function cell(field, column, row) {
+      const isOfTable = row.some((other) => other?.place);
+      if (!field) return h("td.detail", !isOfTable && sheet.details[columns[column]]);
       const attributes = { "data-verdict": field.state, onclick: () => onPick(sheet, field) };
       return cells.set(field, h("td", attributes, oneLine(field.text))).get(field);
     }
     const instead = h("td.detail", { colspan: columns.length, ...pick }, sheet.problems.join("; "));
-    const rows = sheet.rows.length ? sheet.rows.map((row) => row.map(cell)) : [instead];
+    const rows = sheet.rows.flatMap((row) => [...headingsAbove(row, sheet), row.map(cell)]);
+    if (!rows.length) rows.push(instead);
+    name.rowSpan = rows.length;
     const element = h(
       "tbody",
       rows.map((row, i) => h("tr", i === 0 && name, row)),
@@ -83,11 +83,11 @@ export function grid(onPick) {
     return element;
   }
 
-  function showPager(pile, parts, index) {
+  function showPager(checklist, parts, index) {
     pager.hidden = parts.length < 2;
     if (pager.hidden) return;
     const turn = (label, part) => button(label, () => onPick(part[0]), { disabled: !part });
-    const first = pile.sheets.indexOf(parts[index][0]);
+    const first = checklist.sheets.indexOf(parts[index][0]);
     const which = `Sheets ${count(first + 1)} to ${count(first + parts[index].length)}`;
     fill(
       pager,
@@ -114,10 +114,21 @@ export function grid(onPick) {
   return { element: h(".stack.fields", scroller, pager), show, reveal };
 }
 
+/** Over the first row of a template's table, a row of its columns' names. */
+function headingsAbove(row, sheet) {
+  const place = row.find(Boolean)?.place;
+  const names = place?.row === 0 && sheet.headings?.[place.table]?.columns;
+  return names ? [names.map((name) => h("td.detail", h("bdi", name)))] : [];
+}
+
 function inParts(sheets) {
-  let [parts, room] = [[], 0];
+  const parts = [];
+  let room = 0;
   for (const sheet of sheets) {
-    if (room <= 0) [parts, room] = [[...parts, []], FIELDS_SHOWN];
+    if (room <= 0) {
+      parts.push([]);
+      room = FIELDS_SHOWN;
+    }
     parts.at(-1).push(sheet);
     room -= sheet.fields.length + 1;
   }

@@ -1,19 +1,25 @@
+import { get } from "../api/client.js";
 import { button, field, select, setOptions } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
 
 const MOST_PAGES = 20;
+const BATCHES_REMEMBERED = 200;
 
 /** Tables, or a template for each page of a form. `read` gives the options of POST /documents. */
 export function methodChoice() {
   let offered = [];
+  let ownPages = new Map(); // by template: the pages to a sheet that it was saved with
   let later = []; // the choices for a form's further pages
   let wanted = null;
+  let [earlier, recalled] = [[], null]; // the newest batches, and the form whose pages are on show
   const first = select([["", "Find the tables"]], { onchange: chooseByHand });
   const laterFields = h(".stack");
-  const pages = h("input", { type: "number", min: 1, max: MOST_PAGES, placeholder: "the same" });
+  const pages = h("input", { type: "number", min: 1, max: MOST_PAGES });
+  const summary = h("summary");
   const several = h(
     "details",
-    h("summary", "The form has several pages"),
+    { oninput: showSummary },
+    summary,
     h(
       ".stack",
       laterFields,
@@ -32,7 +38,30 @@ export function methodChoice() {
     show();
   }
 
+  /** A form has the pages that it had when it was last read, and never those of another form. */
+  function recall() {
+    const name = offered.find(([id]) => id === first.value)?.[1];
+    if (recalled === (recalled = name)) return;
+    const last = earlier.find(({ read_with }) => name && read_with[0]?.name === name);
+    later = (last?.read_with ?? []).slice(1).map((template) => {
+      const choice = select([["", "None"], ...offered]);
+      choice.value = offered.find(([, name]) => name === template.name)?.[0] ?? "";
+      return choice;
+    });
+    pages.value = last?.pages_per_sheet > later.length + 1 ? last.pages_per_sheet : "";
+  }
+
+  function showSummary() {
+    const { template = [], pages_per_sheet = ownPages.get(first.value) ?? 1 } = read();
+    pages.placeholder = Math.max(template.length, ownPages.get(first.value) ?? 1);
+    const number = Math.max(template.length, pages_per_sheet);
+    summary.textContent =
+      number > 1 ? `The form has ${number} pages` : "Has the form several pages?";
+  }
+
   function show() {
+    recall();
+    showSummary();
     several.hidden = pages.disabled = !first.value;
     fill(
       laterFields,
@@ -42,12 +71,13 @@ export function methodChoice() {
 
   function read() {
     if (!first.value) return { tables: true };
-    if (!several.open) return { template: [first.value] };
     const template = [first, ...later].map(({ value }) => value).filter(Boolean);
-    return { template, pages_per_sheet: pages.valueAsNumber || 1 };
+    return { template, pages_per_sheet: pages.valueAsNumber || undefined };
   }
 
-  function offer(templates) {
+  async function offer(templates) {
+    earlier = (await get("piles", { limit: BATCHES_REMEMBERED })).items;
+    ownPages = new Map(templates.map(({ id, pages_per_sheet }) => [id, pages_per_sheet]));
     offered = templates.map(({ id, name }) => [id, name]);
     setOptions(first, [
       ["", "Find the tables"],

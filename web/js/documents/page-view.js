@@ -9,14 +9,13 @@ export function pageView() {
   const element = h(".page-view");
   fill(turned, image, marks);
 
-  /** With no picture, `instead` says why. */
-  function show(picture, found, instead) {
+  /** With no picture, `instead` says why. `turn` is the degrees clockwise by which the page lies. */
+  function show(picture, found, instead, turn = turnOf(found[0]?.corners)) {
     if (!picture) return fill(element, h("p.empty", instead));
     const [width, height] = picture.size;
-    const turns = found.length ? Math.round(slantOf(found[0].corners) / (Math.PI / 2)) : 0;
-    const [across, down] = turns % 2 ? [height, width] : [width, height];
+    const [across, down] = turn % 180 ? [height, width] : [width, height];
     figure.setAttribute("viewBox", [(width - across) / 2, (height - down) / 2, across, down]);
-    turned.setAttribute("transform", `rotate(${-90 * turns} ${width / 2} ${height / 2})`);
+    turned.setAttribute("transform", `rotate(${-turn} ${width / 2} ${height / 2})`);
     for (const [name, value] of Object.entries({ href: picture.image.src, width, height })) {
       if (image.getAttribute(name) !== String(value)) image.setAttribute(name, value);
     }
@@ -35,3 +34,7 @@ const outline = ({ corners, state, title, isCurrent, onclick }) =>
   );
 
 export const slantOf = ([[x0, y0], [x1, y1]]) => Math.atan2(y1 - y0, x1 - x0);
+
+/** How a page lies, by the corners of one of its fields: 0, 90, 180 or 270. */
+export const turnOf = (corners) =>
+  corners ? (90 * Math.round(slantOf(corners) / (Math.PI / 2)) + 360) % 360 : 0;

@@ -10,22 +10,22 @@ const pictures = new Map();
 /** Resolves to null if the service keeps none. */
 export function pictureOf(page) {
   if (!page?.size) return Promise.resolve(null);
-  const picture = pictures.get(page.id) ?? fetched(page);
-  pictures.delete(page.id);
-  pictures.set(page.id, picture);
+  const picture = pictures.get(page.pictureKey) ?? fetched(page);
+  pictures.delete(page.pictureKey);
+  pictures.set(page.pictureKey, picture);
   if (pictures.size > KEPT) {
-    const [[id, oldest]] = pictures;
-    pictures.delete(id);
+    const [[key, oldest]] = pictures;
+    pictures.delete(key);
     oldest.then((gone) => gone && URL.revokeObjectURL(gone.image.src), Boolean);
   }
   return picture;
 }
 
-async function fetched({ id, size }) {
+async function fetched({ id, size, pictureKey }) {
   try {
     return await loaded(URL.createObjectURL(await getBlob(`pages/${id}/picture`)), size);
   } catch (error) {
-    pictures.delete(id);
+    pictures.delete(pictureKey);
     return unlessGone(error) ?? null;
   }
 }

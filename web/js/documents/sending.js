@@ -1,35 +1,44 @@
-// The files on their way to a pile. They go one to a request, so that each has its own outcome.
+// The files on their way to a batch. They go one to a request, so that each has its own outcome.
+// Their names go first, so that the batch knows what it lacks if this tab is closed meanwhile.
 
 import { formWith, post } from "../api/client.js";
 import { Problem } from "../api/problem.js";
 import { write } from "../api/writes.js";
 
 const LARGEST_BYTES = 200 * 2 ** 20;
+const NAMES_AT_ONCE = 1000;
 
 let transfers = [];
 
 /** Emits `change`. */
 export const sending = new EventTarget();
 
-/** Each is {file, how, state, why}. Its state is waiting, sent, duplicate or refused. */
+/** Each is {file, reference, how, state, why}. Its state is waiting, sent or refused. */
 export const transfersTo = (batch, ...states) =>
   transfers.filter(
     (each) => each.batch === batch && (!states.length || states.includes(each.state)),
   );
 
-/** `how` is the options that say how to read them. Resolves to their transfers, once all have ended. */
-export async function sendFiles(batch, files, how) {
+const referenceOf = (file) => file.webkitRelativePath || file.name;
+
+/** `how` is the options that say how to read them. */
+export function sendFiles(batch, files, how) {
+  for (let start = 0; start < files.length; start += NAMES_AT_ONCE) {
+    const expected = files.slice(start, start + NAMES_AT_ONCE).map(referenceOf);
+    // Whatever refuses the names will refuse the files too, and is reported with each of them.
+    write("documents", (more) => post("documents", { batch, expected, ...how }, more)).catch(
+      Boolean,
+    );
+  }
   const added = files.map((file) => ({
     batch,
     file,
+    reference: referenceOf(file),
     how,
-    state: "waiting",
     stop: new AbortController(),
   }));
   transfers.push(...added);
-  changed();
-  await Promise.all(added.map(send));
-  return added;
+  added.forEach(send);
 }
 
 export function dismiss(...some) {
@@ -40,19 +49,16 @@ export function dismiss(...some) {
 
 export const stopSending = (batch) => dismiss(...transfersTo(batch));
 
-async function send(transfer) {
-  const { batch, file, how, stop } = transfer;
-  let tries = 0;
-  const request = (more) => (tries++, post("documents", formWith(file, { batch, ...how }), more));
+export async function send(transfer) {
+  const { batch, file, reference, how, stop } = transfer;
+  const named = new File([file], reference, { type: file.type });
+  const request = (more) => post("documents", formWith(named, { batch, ...how }), more);
+  transfer.state = "waiting";
+  changed();
   try {
     if (file.size > LARGEST_BYTES) throw new Problem("It is over 200 MiB. Split it.", "too_large");
-    const { pages, duplicates } = await write("documents", request, {
-      signal: stop.signal,
-      bulky: true,
-    });
-    // A second try may find what the first one left.
-    const isKnown = tries === 1 && duplicates.includes(file.webkitRelativePath || file.name);
-    Object.assign(transfer, { state: isKnown ? "duplicate" : "sent", pages });
+    await write("documents", request, { signal: stop.signal, bulky: true });
+    transfer.state = "sent";
   } catch (error) {
     if (stop.signal.aborted) return;
     if (!(error instanceof Problem)) throw error;

@@ -1,4 +1,4 @@
-// Starting a pile: its files, how to read them, and its name. Beside it, the earlier ones.
+// Starting a batch: its files, how to read them, and its name. Beside it, the earlier ones.
 
 import { formWith, getBlob, post } from "../api/client.js";
 import { templateList } from "../templates/list.js";
@@ -8,7 +8,7 @@ import { acceptDrops, cameraButton, fileButton, hasTouchScreen, PAGE_FILES } fro
 import { plural } from "../ui/format.js";
 import { complaint } from "../ui/notices.js";
 import { methodChoice } from "./method.js";
-import { linkToPile, pileList } from "./pile-list.js";
+import { linkToBatch, batchList } from "./batch-list.js";
 import { sendFiles } from "./sending.js";
 
 const SAMPLE = "Sample quiz";
@@ -20,7 +20,7 @@ export function startPage({ onNewTemplate }) {
   const read = h("button.primary");
   const method = methodChoice();
   const templates = templateList(method.offer);
-  const piles = pileList();
+  const batches = batchList();
   const sample = button("Try a sample", () => refusal.over(trySample));
 
   const add = (more) => setFiles([...files, ...more]);
@@ -97,11 +97,11 @@ export function startPage({ onNewTemplate }) {
           method.element,
           h(".row", button("Make a template", newTemplate)),
         ),
-        figure("3. Read them", null, h(".row.grow", field("Name of this pile", name), read)),
+        figure("3. Read them", null, h(".row.grow", field("Name of this batch", name), read)),
       ),
       h(
         ".figures",
-        figure("Piles", null, piles.element),
+        figure("Batches", null, batches.element),
         figure("Templates", null, templates.element),
       ),
     ),
@@ -111,14 +111,14 @@ export function startPage({ onNewTemplate }) {
   return {
     element,
     choose: method.choose,
-    enter: () => Promise.all([templates.refresh(), piles.refresh()]),
-    leave: piles.stop,
+    enter: () => Promise.all([templates.refresh(), batches.refresh()]),
+    leave: batches.stop,
   };
 }
 
 function begin(batch, files, how) {
   sendFiles(batch, files, how);
-  location.hash = linkToPile(batch);
+  location.hash = linkToBatch(batch);
 }
 
 const stamped = (stem) => `${stem.slice(0, 100)} ${new Date().toLocaleString("sv")}`;

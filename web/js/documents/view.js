@@ -1,7 +1,9 @@
-// Documents: from a pile of pages to a checked spreadsheet.
+// Documents: from a batch of pages to a checked spreadsheet.
 
 import { templateEditor } from "../templates/editor.js";
 import { fill, h } from "../ui/dom.js";
+import { linkedOption } from "../ui/pages.js";
+import { linkToBatch } from "./batch-list.js";
 import { checkingPage } from "./checking.js";
 import { startPage } from "./start.js";
 
@@ -15,7 +17,8 @@ export function documentsView() {
   const template = templateEditor({
     onSaved(version) {
       start.choose(version);
-      location.hash = "#documents";
+      const batch = linkedOption("batch"); // the one whose template was being mended
+      location.hash = batch ? linkToBatch(batch) : "#documents";
     },
   });
   const pages = { start, template, check: checkingPage() };

@@ -1,26 +1,26 @@
 // Changing the label of any entry, reviewed or not.
 
 import { Overtaken, saveLabel } from "../api/labels.js";
+import { inkOf } from "../documents/ink.js";
 import { button, field, form, openDialog } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
-import { asLabel, NUMBER_PATTERN, oneLine } from "../ui/format.js";
+import { asLabel, oneLine } from "../ui/format.js";
 import { complaint } from "../ui/notices.js";
 import { numberEntry } from "../ui/number-entry.js";
-import { originalInk } from "./entries.js";
 
 export async function relabel(entry, onSaved) {
   const [original, refusal] = [h(".original"), complaint()];
-  const { input, signs } = numberEntry({
-    value: oneLine(entry.label ?? entry.text),
-    pattern: entry.printed ? ".*" : NUMBER_PATTERN,
-  });
+  const { input, signs } = numberEntry(
+    { value: oneLine(entry.label ?? entry.text) },
+    { letters: true },
+  );
 
   const save = (label) =>
     refusal.over(async () => {
       try {
         await saveLabel({ ...entry, label });
       } catch (error) {
-        if (error instanceof Overtaken) entry = error.entry;
+        if (error instanceof Overtaken) entry = { ...entry, ...error.entry };
         throw error;
       }
       dialog.close();
@@ -33,7 +33,7 @@ export async function relabel(entry, onSaved) {
     h(".sheet", original),
     form(
       ".stack",
-      () => save(entry.printed ? input.value.trim() : asLabel(input.value)),
+      () => save(asLabel(input.value)),
       field("What is written? Leave it empty for nothing.", input),
       signs,
       refusal.element,
@@ -46,5 +46,5 @@ export async function relabel(entry, onSaved) {
   );
   input.focus();
   input.select();
-  fill(original, await originalInk(entry));
+  fill(original, await inkOf(entry.id));
 }

@@ -31,6 +31,14 @@ const REASONS = {
   sum_fails: "It is part of a sum that does not add up.",
   poorly_aligned: "The field is cut off, covered, or may have been found in the wrong place.",
   several_sheets: "The picture shows more than one sheet, and only this one was read.",
+  doubtful_page: "The page may lie the wrong way up, or its table may have been found wrongly.",
+  unusual: "It is unlike the rest of its column.",
+  to_be_typed: "This is not read. Type what is written.",
+  several_marks: "More than one is marked.",
+  doubtful_mark: "The mark is faint, cancelled, or something else.",
+  missing_mark: "One of its lines has no mark.",
+  id_differs: "This copy was made out to this id, but its field does not clearly show it.",
+  unreadable_code: "The code could not be read.",
 };
 
 export const reasonFor = (code) => REASONS[code] ?? "It could not be read with confidence.";
@@ -58,12 +66,12 @@ export const NUMBER_PATTERN = "[0-9.,:+%½¼¾<> \\(\\)\\/\\-]*";
 
 const FRACTIONS = { "1/2": "½", "1/4": "¼", "3/4": "¾" };
 
-/** The label for what a person typed, in which spaces part the lines, but 6 1/2 is 6½. */
+/** The label for what a person typed, in which spaces part a number's lines, but 6 1/2 is 6½. */
 export const asLabel = (typed) =>
   typed
     .trim()
     .replace(/^(-?\d+) (1\/[24]|3\/4)$/, (_, whole, fraction) => whole + FRACTIONS[fraction])
-    .replace(/\s+/g, "\n");
+    .replace(/\s+/g, /\p{L}/u.test(typed) ? " " : "\n");
 
 /** What a reply of `predict` or `read` says was written. */
 export const textOf = (reply) => reply.text ?? String(reply.digit ?? "");

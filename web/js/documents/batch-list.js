@@ -6,18 +6,18 @@ import { button } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
 import { count, moment, plural } from "../ui/format.js";
 import { notify, report } from "../ui/notices.js";
-import { NOT_YOURS } from "./pile.js";
+import { NOT_YOURS } from "./batch.js";
 import { stopSending } from "./sending.js";
 
 const AT_A_TIME = 12;
 const POLL_MS = 3000;
 
-export const linkToPile = (batch) => `#documents/check?${new URLSearchParams({ batch })}`;
+export const linkToBatch = (batch) => `#documents/check?${new URLSearchParams({ batch })}`;
 
-export function pileList() {
+export function batchList() {
   let [limit, timer] = [AT_A_TIME, null];
   const list = h("ul.shelf", { "data-empty": "None yet." });
-  const older = button("Show older piles", () => refresh((limit += 4 * AT_A_TIME)), {
+  const older = button("Show older batches", () => refresh((limit += 4 * AT_A_TIME)), {
     hidden: true,
   });
 
@@ -38,7 +38,7 @@ export function pileList() {
       "li",
       h(
         "div",
-        h("a", { href: linkToPile(batch) }, h("bdi", batch)),
+        h("a", { href: linkToBatch(batch) }, h("bdi", batch)),
         h("small", `${progress} · ${moment(created_at)}`),
       ),
       button("Delete", () => discard(batch), { class: "quiet", "aria-label": `Delete ${batch}` }),
