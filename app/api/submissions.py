@@ -23,7 +23,7 @@ from model.schema import InputKind
 Pairs = list[tuple[str, Any]]
 
 MAX_OPTION_PARTS = 99
-JSON_OPTIONS = ("regions", "sums", "rosters", "columns")  # in a query or a form, they are JSON
+JSON_OPTIONS = ("regions", "tables", "sums", "rosters", "columns")  # JSON, even in a query or form
 YES = ("true", "t", "yes", "y", "on", "1")
 OPTIONS_FIELD = {"type": "string", "description": "Options, as a JSON object.", "default": "{}"}
 IDEMPOTENCY_KEY = {
@@ -81,7 +81,8 @@ class OptionsBody(Body, json_schema_extra=_drop_defaults):
                 "schema": schema.get("anyOf", [schema])[0],
             }
             for name, schema in cls.model_json_schema()["properties"].items()
-            if name in cls.query_names() and name not in (*JSON_OPTIONS, *cls.unlisted)
+            if name in cls.query_names().difference(cls.unlisted)
+            and (name not in JSON_OPTIONS or schema.get("type") == "boolean")
         ]
         return {"parameters": parameters}
 

@@ -14,6 +14,7 @@ from app.cli.output import tell
 from model.errors import BadInput, finding
 from model.files.roster import Roster, read_roster
 from model.limits import MAX_CHARACTERS
+from model.pages.templates.table import LONGEST_TITLE, Band, TemplateTable
 from model.schema import Region
 
 AnyOptions = TypeVar("AnyOptions", bound=BaseModel)
@@ -30,10 +31,11 @@ def checked(kind: type[AnyOptions], as_flags: bool = True, /, **given: Any) -> A
 
 
 def read_form(path: Path) -> dict[str, Any]:
-    regions, sums = read_form_with_sums(path)
-    if sums:
-        raise BadInput(f"{path} has sums, which need a template. Use `inkdigit templates make`.")
-    return regions
+    """Its regions, for scans that are read with no template."""
+    form = read_description(path)
+    for name in (name for name in ("sums", "tables") if form.get(name)):
+        raise BadInput(f"{path} has {name}, which need a template. Use `inkdigit templates make`.")
+    return dict(form["regions"])
 
 
 def read_json(path: Path) -> Any:
@@ -53,17 +55,22 @@ def read_json(path: Path) -> Any:
         raise BadInput(f"{path} cannot be used: {error}.") from None
 
 
-def read_form_with_sums(path: Path) -> tuple[dict[str, Any], Any]:
-    """The API's `regions` and `sums`; or regions by name, with no key around them."""
-    form, sums = read_json(path), None
-    match form:
-        case {"regions": dict(regions)} if (
-            form.keys() <= {"regions", "sums"} and "box" not in regions
-        ):
-            form, sums = regions, form.get("sums")
-    if not (form and isinstance(form, dict) and all(isinstance(r, dict) for r in form.values())):
+def read_description(path: Path) -> dict[str, Any]:
+    """The API's `regions`, `tables` and `sums`; or regions by name, with no key around them."""
+    match given := read_json(path):
+        case {"regions": dict(named)} | {"tables": dict(named)} if given.keys() <= {
+            "regions",
+            "tables",
+            "sums",
+        } and not isinstance(named.get("box"), list):
+            form = {"regions": {}} | given
+        case _:
+            form = {"regions": given}
+    regions = form["regions"]
+    are_named = isinstance(regions, dict) and all(isinstance(r, dict) for r in regions.values())
+    if not (are_named and (regions or form.get("tables"))):
         raise BadInput(f"{path} must name each region, as in {FORM_EXAMPLE}.")
-    return form, sums
+    return form
 
 
 def read_choices(path: Path, column: str | None = None) -> list[str]:
@@ -128,6 +135,16 @@ def _describe(fault: Any, as_flags: bool) -> str:
         case ("regions", region, *inner):
             where = ", ".join([f"The region {region!r}", *inner[:1]])
             return f"{where}: {_remedy(inner, fault)}."
+        case ("tables", table, "[key]"):
+            return f"The table {table!r} needs a name of 1 to {LONGEST_TITLE} printable characters."
+        case ("tables", table, "grid", *_):
+            return f"The table {table!r} needs a grid: a list of [x, y] points for each rule."
+        case ("tables", table, "rows" | "columns" as kind, key, *inner):
+            where = ", ".join([f"The table {table!r}", f"{kind[:-1]} {key}", *inner[:1]])
+            return f"{where.removesuffix(', [key]')}: {_remedy(inner, fault, Band)}."
+        case ("tables", table, *inner):
+            where = ", ".join([f"The table {table!r}", *inner[:1]])
+            return f"{where}: {_remedy(inner, fault, TemplateTable)}."
         case ("sums", *_):
             return 'Give the sums as [{"parts": ["q1", "q2"], "total": "total"}].'
         case ("columns", column, *inner) if not as_flags:
@@ -141,11 +158,11 @@ def _describe(fault: Any, as_flags: bool) -> str:
     return f"The options conflict: {_remedy((), fault)}."
 
 
-def _remedy(place: Sequence[str | int], fault: Any) -> str:
+def _remedy(place: Sequence[str | int], fault: Any, kind: type[BaseModel] = Region) -> str:
     """Pydantic's own words, except where they would speak of tuples and patterns."""
     match place:
         case (_,) if fault["type"] == "extra_forbidden" and len(fault["loc"]) > 1:
-            return f"there is no such option. Use {', '.join(Region.model_fields)}"
+            return f"there is no such option. Use {', '.join(kind.model_fields)}"
         case ("box", *_):
             return "give [x, y, width, height] in pixels, with a width and height above 0"
         case ("length", *_):

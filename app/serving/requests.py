@@ -28,6 +28,7 @@ from model.pages.layouts import Layout, Regions, Tables
 from model.pages.orientation import Turn
 from model.pages.ranges import Range, by_number, numbers_in
 from model.pages.sums import Sum
+from model.pages.templates.table import TemplateTable, Title
 from model.pages.templates.template import Template
 from model.schema import DEFAULT_METHOD, Constraints, InputKind, Method, Region
 
@@ -203,14 +204,17 @@ class SheetOptions(BaseModel, extra="forbid", use_attribute_docstrings=True):
 class TemplateOptions(SheetOptions):
     regions: dict[Name, Region] = Field({}, max_length=MAX_REGIONS)
     """As for `read`, in the pixels of this picture."""
+    tables: dict[Title, TemplateTable] = Field({}, max_length=MAX_REGIONS)
+    """By name, as `/templates/proposals` gives them. A cell is named TABLE.ROW.COLUMN."""
     sums: list[Sum] = []
     rosters: dict[Name, Roster] = Field({}, max_length=MAX_REGIONS)
-    """By region, as `/drafts/roster` gives them."""
+    """By region or TABLE.COLUMN, as `/drafts/roster` gives them."""
     pages_per_sheet: int = Field(1, ge=1, le=MAX_PAGES_PER_SHEET)
     """How many pages a filled form has in all, unless an upload says otherwise."""
 
     def template_of(self, sheet: bytes) -> Template:
-        template = Template.of(decode_page(sheet, self.page, PAGE_SIDE), self.regions, self.sums)
+        picture = decode_page(sheet, self.page, PAGE_SIDE)
+        template = Template.of(picture, self.regions, self.sums, self.tables)
         for region, roster in self.rosters.items():
             template = template.with_roster(region, roster)
         return replace(template, pages_per_sheet=self.pages_per_sheet)

@@ -21,6 +21,7 @@ from model.pages.files import printable_name
 from model.pages.form import Form
 from model.pages.sums import Sum
 from model.pages.templates.printing import Printing
+from model.pages.templates.table import TemplateTable
 from model.pages.templates.template import Template
 from model.schema import Region
 
@@ -34,9 +35,10 @@ class Summary(Record):
     size: tuple[int, int]
     """The width and height of the picture that the boxes are on."""
     regions: dict[str, Region]
+    tables: dict[str, TemplateTable] = {}
     sums: tuple[Sum, ...]
     rosters: dict[str, RosterSummary]
-    """By region. A roster's ids, without any prefix, are its region's `choices`."""
+    """By region or TABLE.COLUMN. A roster's ids, without any prefix, are its `choices`."""
     pages_per_sheet: int = 1
     printing: Printing | None = None
     """Of a form that inkdigit laid out, whose `regions` are those of all its pages."""
@@ -188,7 +190,12 @@ def _without_rosters(template: Template) -> Template:
         name: region.model_copy(update={"choices": None}) if name in template.rosters else region
         for name, region in template.regions.items()
     }
-    return replace(template, regions=regions, rosters={})
+    tables = dict(template.tables)
+    for name, table in template.tables.items():
+        for key, column in table.column_keys(name).items():
+            if key in template.rosters:
+                tables[name] = tables[name].with_choices(column, None)
+    return replace(template, regions=regions, tables=tables, rosters={})
 
 
 def _summary(template: Template) -> dict[str, Any]:

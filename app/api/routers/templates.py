@@ -21,6 +21,8 @@ from model.files.png import encode_png
 from model.files.roster import Roster, read_roster
 from model.limits import PAGE_SIDE
 from model.pages.templates.proposals import propose_fields
+from model.pages.templates.table import TemplateTable
+from model.pages.templates.table_proposals import propose_tables
 from model.pages.templates.template import Template
 from model.schema import Constraints
 
@@ -55,25 +57,31 @@ class ProposedField(BaseModel):
     constraints: Constraints = Field(description="For its region. Any `choices` are a guess.")
 
 
+class Proposals(Items[ProposedField]):
+    tables: list[TemplateTable] = Field(
+        description="For a template's `tables`. `items` has their cells too, as single fields."
+    )
+
+
 @routes.post("", CLIENT.up_to(MAX_REQUEST_BYTES), status_code=201)
 async def add_template(
     service: TheService, caller: TheCaller, body: TemplateRequest
 ) -> TemplateVersion:
-    """Store a picture of one sheet with its `regions`, or else a template's exported file."""
+    """Store a picture of one sheet with its `regions` and `tables`, or else an exported file."""
     template, file = await service.large_images.run(_made, body.submission().content, body)
     add = service.store.templates.add
     return await service.bulk_database.run(add, body.name, caller.owner, template, file)
 
 
 @routes.post("/proposals", CLIENT.up_to(MAX_REQUEST_BYTES))
-async def propose(service: TheService, body: PageRequest) -> Items[ProposedField]:
-    """Find the spaces, check boxes and bubbles of an upright sheet. Nothing is stored."""
+async def propose(service: TheService, body: PageRequest) -> Proposals:
+    """Find the tables, spaces, check boxes and bubbles of an upright sheet. Nothing is stored."""
     data = body.submission().content
     reader = (await service.reader_engine(None)).reader
-    found = await service.large_images.run(
-        lambda: propose_fields(reader, decode_page(data, body.page, PAGE_SIDE))
-    )
-    return Items(
+    picture = await service.large_images.run(decode_page, data, body.page, PAGE_SIDE)
+    found = await service.large_images.run(propose_fields, reader, picture)
+    return Proposals(
+        tables=await service.large_images.run(propose_tables, reader, picture),
         items=[
             ProposedField(
                 kind=f.name,
@@ -83,7 +91,7 @@ async def propose(service: TheService, body: PageRequest) -> Items[ProposedField
                 constraints=f.constraints,
             )
             for f in found
-        ]
+        ],
     )
 
 
@@ -125,7 +133,7 @@ async def get_template_picture(service: TheService, caller: TheCaller, name: Ref
 
 @routes.get("/{name}/rosters", CLIENT)
 async def get_rosters(service: TheService, caller: TheCaller, name: Reference) -> dict[str, Roster]:
-    """By region, with their rows."""
+    """By region or TABLE.COLUMN, with their rows."""
     return dict((await _loaded(service, await get_template(service, caller, name))).rosters)
 
 
@@ -137,7 +145,7 @@ async def add_roster(
     caller: TheCaller,
     request: Request,
     name: Reference,
-    region: Annotated[Name, Query(description="The field that holds the ids.")],
+    region: Annotated[Name, Query(description="The field that holds the ids, or TABLE.COLUMN.")],
     column: IdColumn = None,
 ) -> TemplateVersion:
     """Make a new version, in which a field's choices are the ids of this CSV or xlsx file."""
@@ -158,8 +166,9 @@ def _made(data: bytes, options: TemplateOptions) -> tuple[Template, bytes]:
     if not is_zip(data):
         template = options.template_of(data)
         return template, template.to_bytes()
-    if options.regions or options.sums or options.rosters or options.pages_per_sheet > 1:
+    described = options.regions or options.tables or options.sums or options.rosters
+    if described or options.pages_per_sheet > 1:
         raise BadInput(
-            "A template's file has its own regions, sums and pages. Send only a `name` with it."
+            "A template's file has its own fields, sums and pages. Send only a `name` with it."
         )
     return Template.from_bytes(data), data

@@ -35,12 +35,12 @@ class RuledPage:
 
 
 def find_ruled_page(picture: Picture, layout: Tables, read_fields: ReadFields) -> RuledPage:
-    page = _lying(Orientation.of(layout.turn), picture)
+    page = ruled_page(picture, Orientation.of(layout.turn))
     if layout.turn != "auto" or not page.grids:
         return page
     orientation, sure = find_orientation(read_fields, page.picture, page.grids)
     # The grid is found again, so that it does not depend on how the page lay.
-    page = page if orientation == AS_SENT else _lying(orientation, picture)
+    page = page if orientation == AS_SENT else ruled_page(picture, orientation)
     return replace(page, is_surely_upright=sure)
 
 
@@ -53,7 +53,8 @@ def refuse_too_many_cells(count: int) -> None:
         )
 
 
-def _lying(orientation: Orientation, picture: Picture) -> RuledPage:
+def ruled_page(picture: Picture, orientation: Orientation) -> RuledPage:
+    """The grids of a page that is known to lie in this way."""
     upright = orientation.upright(picture)
     upright = paint_out(upright, streaks := find_streaks(upright))
     grids = sorted(find_grids(upright), key=lambda grid: min(y for _, y in grid.corners))

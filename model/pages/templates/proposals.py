@@ -1,5 +1,7 @@
 """Propose the fields of a sheet, so that a person has only to name them."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
@@ -10,20 +12,24 @@ from model.pages.reader import PageReader
 from model.pages.tables.fields import refuse_too_many_cells
 from model.pages.templates.check_boxes import find_check_boxes
 from model.pages.templates.spaces import find_spaces, in_reading_order
+from model.pages.templates.table import TemplateTable
+from model.pages.templates.table_proposals import outside
 from model.schema import Field
 
 _WATERMARK = 0.5  # print paler than this share of the sheet's usual print is a watermark
 
 
-def propose_fields(reader: PageReader, picture: Picture) -> list[Field]:
+def propose_fields(
+    reader: PageReader, picture: Picture, besides: Sequence[TemplateTable] = ()
+) -> list[Field]:
     """An upright sheet's check boxes, bubbles and ruled spaces, but for spaces that hold print."""
-    spaces = find_spaces(picture)
+    spaces = outside(besides, find_spaces(picture))
     refuse_too_many_cells(len(spaces))
     fields = reader.read_fields(picture, [Field(corners=space.corners) for space in spaces])
     printed = {each.corners: _darkness(picture, each) for each in fields if each.reading.printed}
     palest = _WATERMARK * np.median(list(printed.values()) or [0])
     unprinted = [space for space in spaces if printed.get(space.corners, -1) < palest]
-    return _with_marks(unprinted, find_check_boxes(picture))
+    return _with_marks(unprinted, outside(besides, find_check_boxes(picture)))
 
 
 def _with_marks(spaces: list[Field], marks: list[Field]) -> list[Field]:

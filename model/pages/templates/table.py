@@ -15,8 +15,12 @@ from model.pages.ranges import Range, Ranges, by_number, numbers_in, numbers_in_
 from model.pages.sums import Sum
 from model.schema import Cell, Constraints, Field, Position, Table
 
+LONGEST_TITLE = 50
 Title = Annotated[
-    str, pydantic.Field(pattern=r"^[^\x00-\x1f\x7f]+$", max_length=50, coerce_numbers_to_str=True)
+    str,
+    pydantic.Field(
+        pattern=r"^[^\x00-\x1f\x7f]+$", max_length=LONGEST_TITLE, coerce_numbers_to_str=True
+    ),
 ]
 
 NOT_ADDED = ("date", "time", "text", "barcode")  # the formats that no sum may name
