@@ -96,10 +96,14 @@ class Detector:
     """Finds the ink and the lines of fields, from two weights files. Threads may share one."""
 
     def __init__(self, line_finder: bytes, ink_finder: bytes) -> None:
-        self.digest = digest_of(line_finder + ink_finder)
+        self.digest, self._files = digest_of(line_finder + ink_finder), (line_finder, ink_finder)
         weights = Weights.from_bytes(line_finder)
         self._by_block = partial(_by_block, weights.card.architecture, weights.on_device())
         self._segmenter = Segmenter(Weights.from_bytes(ink_finder))
+
+    def __reduce__(self) -> tuple[type["Detector"], tuple[bytes, bytes]]:
+        """It travels to another process as its two files."""
+        return Detector, self._files
 
     def warm(self) -> None:
         for tile, count in product((LOW_TILE, TILE), (1, _BATCH)):

@@ -7,9 +7,8 @@ from typing import Self
 import cv2
 import numpy as np
 
-from model.arrays import Box, Floats, Pixels
+from model.arrays import Box, Floats, Mask, Pixels
 from model.detection.features import paper_features
-from model.detection.strokes import bounds
 from model.imaging import resize
 from model.schema import Strokes
 
@@ -49,19 +48,20 @@ class Window:
         flat = cv2.perspectiveTransform(points.reshape(1, -1, 2), self.to_picture)
         return np.asarray(flat, points.dtype).reshape(points.shape)
 
-    def box(self, points: Floats) -> Box:
-        """The caller's box around some points of the window."""
+    def boxes(self, points: Floats) -> list[Box]:
+        """The caller's box around each row of the window's points, [boxes, points, 2]."""
         places = self.in_picture(points.astype(float)) * self.scale + self.origin
         digits = max(2, 1 - math.floor(math.log10(self.scale)))
-        x, y, width, height = (round(value, digits) for value in bounds([places]))
-        return x, y, width, height
+        corner = places.min(axis=1)
+        boxes = np.hstack([corner, places.max(axis=1) - corner]).round(digits).tolist()
+        return [(x, y, width, height) for x, y, width, height in boxes]
 
     def strokes(self) -> list[Floats]:
         """A drawing's strokes, in the window."""
         return [(path - self.origin) / self.scale + 0.5 for path in self.drawing or ()]
 
-    def sample(self, grid: Grid) -> tuple[Pixels, Floats]:
-        """The pixels at these places, and 1 where a place lies on the picture, else 0."""
+    def sample(self, grid: Grid) -> tuple[Pixels, Mask]:
+        """The pixels at these places, and which of the places lie on the picture."""
         places = self.in_picture(np.stack(grid, axis=-1, dtype=np.float32))
         pixels, on_picture = sample(self.pixels, places)
         return ~pixels if self.light_on_dark else pixels, on_picture
@@ -73,13 +73,13 @@ class Window:
         inside = (x > 0) & (x < self.width) & (y > 0) & (y < self.height)
         box = np.where(inside, np.float32(1), np.float32(-1)) * self.boxed
         features = cv2.merge([paper_features(pixels, widest_stroke), box])
-        features[on_picture == 0] = 0
+        features[~on_picture] = 0
         return np.asarray(features, np.float32)
 
 
-def sample(image: Pixels, places: Floats) -> tuple[Pixels, Floats]:
+def sample(image: Pixels, places: Floats) -> tuple[Pixels, Mask]:
     """Area-averaged pixels at `places`, and which lie on the image. Pixel centres are at +½."""
-    x, y = places[..., 0], places[..., 1]
+    x, y = np.moveaxis(places, -1, 0).copy()  # contiguous, which is far quicker to compare
     height, width = image.shape[:2]
     on_image = (x >= 0) & (x <= width) & (y >= 0) & (y <= height)
     step = math.dist(places[0, 0], places[-1, 0]) / max(len(places) - 1, 1)
@@ -93,4 +93,4 @@ def sample(image: Pixels, places: Floats) -> tuple[Pixels, Floats]:
     across = (x - left) * np.float32(small.shape[1] / crop.shape[1]) - np.float32(0.5)
     down = (y - top) * np.float32(len(small) / len(crop)) - np.float32(0.5)
     found = cv2.remap(small, across, down, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-    return np.asarray(found, np.uint8), on_image.astype(np.float32)
+    return np.asarray(found, np.uint8), on_image

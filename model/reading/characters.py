@@ -1,11 +1,12 @@
 """Where each character of a line's reading lies, and whether any ink is left over."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from model.arrays import Box, Floats, Ints
+from model.arrays import Box, Floats
 from model.detection.window import Window
 from model.nets.alphabet import BLANK, DIGITS, MARKS, RUNS, TEXT
 from model.nets.reader_architecture import DIGIT_HEIGHT, STRIP_HEIGHT
@@ -19,6 +20,10 @@ from model.schema import Character
 # In digit heights, from one digit's middle to the next's.
 _FAR_APART, _APART = 2.4, 1.6
 _FAINT_STROKE = 0.45  # in a strip, where full ink is 2
+_SIGNS = [sign for sign in TEXT if sign not in DIGITS + MARKS]
+_OUTWARDS = np.array([(-1, -1), (1, -1), (-1, 1), (1, 1)])
+
+Extent = tuple[int, int, int, int]  # left, top, right and bottom, in a strip
 
 
 class Located(NamedTuple):
@@ -39,25 +44,22 @@ def locate(
     In a comb, wide gaps and dots between digits are normal, and raise no doubt.
     """
     width = len(strip.x)
-    whole = _box(strip, window, (0, 5, width, STRIP_HEIGHT - 5))
     symbols = path.text if path else ""
     if path is None or not set(symbols) & set(TEXT):
-        return Located((), whole)
+        return Located((), *_boxes(strip, window, [(0, 5, width, STRIP_HEIGHT - 5)]))
     positions, cuts = _positions(path, network.alphabet), strip.cuts
     columns = np.interp([each.x for each in positions], strip.x, np.arange(width) + 0.5)
     nearest = np.abs(cuts.middles[:, None] - columns).argmin(axis=1)
 
-    characters = []
-    for index, symbol in enumerate(symbols):
-        if symbol in TEXT:
-            box = _box(strip, window, _extent(cuts.boxes[nearest == index], columns[index], width))
-            characters.append(_character(symbol, box, positions[index].distances, network))
-    box = union([character.box for character in characters])
+    spelt = [index for index, symbol in enumerate(symbols) if symbol in TEXT]
+    extents = [_extent(cuts.boxes[nearest == i].tolist(), columns[i], width) for i in spelt]
+    boxes = _boxes(strip, window, extents)
+    distances = np.array([positions[index].distances for index in spelt])
     has_run = bool(set(symbols) & set(RUNS))  # a run's ink may lie far from its position
     classes = map(network.alphabet.index, symbols)
     return Located(
-        tuple(characters),
-        box,
+        tuple(_characters([symbols[index] for index in spelt], boxes, distances, network)),
+        union(boxes),
         several=not in_comb and _are_several(symbols, columns),
         distances=tuple(float(p.distances[c]) for p, c in zip(positions, classes, strict=True)),
         stray_ink=not has_run and _has_stray_ink(columns, cuts),
@@ -72,17 +74,19 @@ def union(boxes: list[Box]) -> Box:
     return left, top, right - left, bottom - top
 
 
-def _character(symbol: str, box: Box, distances: Floats, network: Network) -> Character:
+def _characters(
+    symbols: list[str], boxes: list[Box], distances: Floats, network: Network
+) -> Iterator[Character]:
     # Leave out the blank class: the line's confidence already says whether a character is here.
-    others = np.where([known == BLANK for known in network.alphabet], np.inf, distances)
-    share = np.exp(-network.penalties(others))[network.alphabet.index(symbol)]
-    shown = dict(
-        zip(network.alphabet, distances.clip(0).astype(float).round(3).tolist(), strict=True)
-    )
-    signs = {sign: shown[sign] for sign in TEXT if sign in shown and sign not in DIGITS + MARKS}
-    return Character(
-        symbol, box, min(1.0, float(share)), (*map(shown.__getitem__, DIGITS + MARKS),), signs
-    )
+    others = distances.copy()
+    others[:, network.alphabet.index(BLANK)] = np.inf
+    shares = np.exp(-network.penalties(others)).tolist()
+    rounded = distances.clip(0).astype(float).round(3).tolist()
+    for symbol, box, share, row in zip(symbols, boxes, shares, rounded, strict=True):
+        shown = dict(zip(network.alphabet, row, strict=True))
+        signs = {sign: shown[sign] for sign in _SIGNS if sign in shown}
+        confidence = min(1.0, share[network.alphabet.index(symbol)])
+        yield Character(symbol, box, confidence, (*map(shown.__getitem__, DIGITS + MARKS),), signs)
 
 
 def _are_several(symbols: str, columns: Floats) -> bool:
@@ -146,17 +150,17 @@ def _positions(path: Path, alphabet: str) -> list[CharacterPosition]:
     return best
 
 
-def _extent(boxes: Ints, column: float, width: int) -> tuple[int, int, int, int]:
-    if len(boxes):
-        return *boxes[:, :2].min(axis=0).tolist(), *boxes[:, 2:].max(axis=0).tolist()
+def _extent(pieces: list[Extent], column: float, width: int) -> Extent:
+    if pieces:
+        left, top, right, bottom = zip(*pieces, strict=True)
+        return min(left), min(top), max(right), max(bottom)
     # The character has no piece of its own: it is too faint, or joined to its neighbour.
     middle = min(int(column), width - 1)
     return max(middle - 3, 0), 5, min(middle + 4, width), STRIP_HEIGHT - 5
 
 
-def _box(strip: Strip, window: Window, extent: tuple[int, int, int, int]) -> Box:
-    left, top, right, bottom = extent
-    x, y = strip.grid
-    rows, columns = [top, top, bottom - 1, bottom - 1], [left, right - 1] * 2
-    outwards = np.array([(-1, -1), (1, -1), (-1, 1), (1, 1)]) * (y[1, 0] - y[0, 0]) / 2
-    return window.box(np.column_stack([x[rows, columns], y[rows, columns]]) + outwards)
+def _boxes(strip: Strip, window: Window, extents: list[Extent]) -> list[Box]:
+    inclusive, (x, y) = np.subtract(extents, (0, 0, 1, 1)), strip.grid
+    corners = inclusive[:, [1, 1, 3, 3]], inclusive[:, [0, 2, 0, 2]]
+    outwards = _OUTWARDS * (y[1, 0] - y[0, 0]) / 2
+    return window.boxes(np.stack([x[corners], y[corners]], axis=-1) + outwards)

@@ -1,9 +1,10 @@
 """Cut a strip's ink into pieces, too many rather than too few."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from model.arrays import Floats, Ints, Mask
 from model.nets.reader_architecture import DIGIT_HEIGHT, STRIP_HEIGHT
@@ -27,49 +28,46 @@ def cut_up(ink: Mask) -> Cuts:
         return Cuts(labels, np.zeros((0, 4), int), np.zeros(0), np.zeros(0, int))
     upright = columns + _slant(rows, columns) * (rows - STRIP_HEIGHT / 2)
 
-    found = []
-    blob_of = blobs[rows, columns].astype(int)
-    order = np.argsort(blob_of, kind="stable")
-    for members in np.split(order, np.flatnonzero(np.diff(blob_of[order])) + 1):
-        across = (upright[members] - upright[members].min()).astype(int)
-        part = np.searchsorted(_cuts(across, rows[members]), across, side="right")
-        found += [members[part == index] for index in np.unique(part)]
-    found.sort(key=lambda members: upright[members].mean())
+    # The blobs are laid side by side along one axis, so that all are cut at once.
+    blob_of = blobs[rows, columns].astype(int) - 1
+    across = (upright - _least(upright, blob_of)[blob_of]).astype(int)
+    widths = 1 - _least(-across, blob_of)
+    starts = np.cumsum(widths) - widths
+    across += starts[blob_of]
+    edges = np.sort([*starts, *_cuts(across, rows, starts, widths)])
+    piece = np.unique(np.searchsorted(edges, across, side="right"), return_inverse=True)[1]
 
-    boxes = []
-    for number, members in enumerate(found, start=1):
-        y, x = rows[members], columns[members]
-        labels[y, x] = number
-        boxes.append((x.min(), y.min(), x.max() + 1, y.max() + 1))
-    middles = np.array([upright[members].mean() + 0.5 for members in found])
-    return Cuts(labels, np.array(boxes), middles, blob_of[[members[0] for members in found]])
+    middles = np.bincount(piece, upright) / np.bincount(piece)
+    order = np.argsort(middles, kind="stable")
+    labels[rows, columns] = np.argsort(order)[piece] + 1
+    lowest = (_least(each, piece) for each in (columns, rows, -1 - columns, -1 - rows, blob_of))
+    left, top, right, bottom, blob = (each[order] for each in lowest)
+    return Cuts(labels, np.column_stack([left, top, -right, -bottom]), middles[order] + 0.5, blob)
+
+
+def _least(values: NDArray[Any], groups: Ints) -> NDArray[Any]:
+    """The least value in each group. An empty group gets the greatest of all."""
+    least = np.full(groups.max() + 1, values.max())
+    np.minimum.at(least, groups, values)
+    return least
 
 
 def _slant(rows: Ints, columns: Ints) -> float:
     """The shear under which the ink piles up into the sharpest columns."""
-
-    def sharpness(slant: float) -> int:
-        heights = np.bincount((columns + slant * rows + STRIP_HEIGHT).astype(int))
-        return int(heights @ heights)
-
-    return float(max(_SLANTS, key=sharpness))
+    sheared = (columns + _SLANTS[:, None] * rows + STRIP_HEIGHT).astype(int)
+    return float(_SLANTS[np.argmax([heights @ heights for heights in map(np.bincount, sheared)])])
 
 
-def _cuts(across: Ints, rows: Ints) -> list[int]:
-    """The columns at which to cut a blob: where it is thin, or its outlines come close."""
-    width = int(across.max()) + 1
-    if width < 0.6 * DIGIT_HEIGHT:
-        return []
-    top, bottom = np.full(width, STRIP_HEIGHT), np.zeros(width, int)
-    np.minimum.at(top, across, rows)
-    np.maximum.at(bottom, across, rows)
-    cost = np.bincount(across) + 0.5 * np.maximum(bottom - top, 0)
-    allowed: Mask = np.zeros(width, bool)
-    allowed[1:-1] = (cost[1:-1] <= cost[:-2]) & (cost[1:-1] <= cost[2:])
-    allowed[:_NARROWEST] = allowed[-_NARROWEST:] = False
-    cuts = []
-    for column in np.argsort(cost, kind="stable").tolist():
+def _cuts(across: Ints, rows: Ints, starts: Ints, widths: Ints) -> list[int]:
+    """The columns at which to cut the blobs: where one is thin, or its outlines come close."""
+    span = -_least(-rows, across) - _least(rows, across)
+    cost = np.bincount(across) + 0.5 * np.maximum(span, 0)
+    width, inside = np.repeat(widths, widths), np.arange(len(cost)) - np.repeat(starts, widths)
+    allowed = (width >= 0.6 * DIGIT_HEIGHT) & (inside >= _NARROWEST) & (inside < width - _NARROWEST)
+    allowed[1:-1] &= (cost[1:-1] <= cost[:-2]) & (cost[1:-1] <= cost[2:])
+    cuts, columns = [], np.flatnonzero(allowed)
+    for column in columns[np.argsort(cost[columns], kind="stable")].tolist():
         if allowed[column]:
             cuts.append(column)
-            allowed[max(0, column - _NARROWEST) : column + _NARROWEST + 1] = False
-    return sorted(cuts)
+            allowed[column - _NARROWEST : column + _NARROWEST + 1] = False
+    return cuts

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cache, partial
 from typing import Any
 
-from model.nets.alphabet import BLANK, DIGITS, FRACTIONS
+from model.nets.alphabet import DIGITS, FRACTIONS
 from model.reading.graph import Grammar
 from model.reading.value import has_at_most_decimals, is_date, is_time
 from model.schema import Constraints
@@ -49,15 +49,6 @@ def acceptor(
         return None if following is None else (following, symbol)
 
     return Grammar(start, step, accepts)
-
-
-def merging_repeats() -> Grammar:
-    """The SDNN's transducer: a run of equal detections is one character, and a blank is none."""
-    return Grammar(
-        start=BLANK,
-        step=lambda last, symbol: (symbol, "" if symbol in (last, BLANK) else symbol),
-        accepts=lambda _: True,
-    )
 
 
 def spelling(text: str) -> Grammar:

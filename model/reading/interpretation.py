@@ -3,12 +3,14 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from copy import copy
+from functools import cache
 from itertools import pairwise
+from operator import itemgetter
 
 from model.nets.alphabet import PADDING, PRINT, RUNS, TEXT, UNITS
-from model.reading.grammars import spelling
+from model.reading.grammars import spelling, spells
 from model.reading.graph import (
     Arc,
     Grammar,
@@ -26,6 +28,8 @@ from model.schema import Constraints
 
 _STRINGS_PER_LATTICE = 6
 _BEAM = 24
+_NEARLY_ALL = 0.995  # of a lattice's probability; the rest cannot change a reading
+_REPEATED_RUN = re.compile(f"([{re.escape(RUNS)}])\\1+")
 _OWN_WEIGHT = 0.1  # of the strip network and of the pen network; their agreement weighs up to 1
 
 
@@ -46,6 +50,20 @@ class Lattice:
             text: self.share(penalty)
             for text, penalty in n_best(paths, _STRINGS_PER_LATTICE, log_add)
         }
+
+    def within(self, grammar: Grammar) -> tuple[dict[str, float], float]:
+        """The likeliest strings that the grammar accepts, and the share of all that it does."""
+        listed = {text: share for text, share in self.strings.items() if spells(grammar, text)}
+        if (share := sum(listed.values())) >= _NEARLY_ALL:
+            return listed, share
+        paths = compose(self.graph, grammar, _BEAM)
+        return self.strings_of(paths), self.share(forward(paths))
+
+    def path_of(self, text: str) -> Path | None:
+        best = viterbi(self.graph)
+        if best and best.text == text:
+            return best
+        return viterbi(compose(self.graph, spelling(text), _BEAM))
 
 
 def with_pen(lattices: Sequence[Lattice], pen: Lattice) -> list[Lattice]:
@@ -91,10 +109,10 @@ def rank_within(
     lattices: Sequence[Lattice], grammar: Grammar, constraints: Constraints
 ) -> tuple[list[Candidate], float]:
     """The strings that fit, if any do, and the probability that the ink spells one that fits."""
-    graphs = [compose(each.graph, _ignoring_non_text(grammar), _BEAM) for each in lattices]
-    pairs = list(zip(lattices, graphs, strict=True))
-    fit = sum(each.weight * each.share(forward(graph)) for each, graph in pairs)
-    candidates = _pool(lattices, [each.strings_of(graph) for each, graph in pairs], constraints)
+    grammar = _ignoring_non_text(grammar)
+    strings, shares = zip(*(each.within(grammar) for each in lattices), strict=True)
+    fit = sum(each.weight * share for each, share in zip(lattices, shares, strict=True))
+    candidates = _pool(lattices, list(strings), constraints)
     return candidates, fit / sum(lattice.weight for lattice in lattices)
 
 
@@ -104,8 +122,7 @@ def text_of(symbols: str) -> str:
 
 def best_path(lattices: Sequence[Lattice], text: str) -> Path | None:
     likeliest_first = sorted(lattices, key=lambda lattice: -lattice.strings.get(text, 0))
-    paths = (viterbi(compose(lattice.graph, spelling(text), _BEAM)) for lattice in likeliest_first)
-    return next(filter(None, paths), None)
+    return next(filter(None, (lattice.path_of(text) for lattice in likeliest_first)), None)
 
 
 def _mixed(lattices: Sequence[Lattice], proposals: list[dict[str, float]]) -> dict[str, float]:
@@ -135,14 +152,14 @@ def _pool(
 def meaning_of(symbols: str, constraints: Constraints) -> str:
     """A key that is equal for 120, 120.-, $120 and 120 kg, and for 7.5 and 7,5."""
     left_out = PRINT + UNITS + PADDING * bool(constraints.boxes)
-    written = "".join(symbol for symbol in symbols if symbol not in left_out)
-    merged = re.sub(f"([{re.escape(RUNS)}])\\1+", r"\1", written or symbols)
+    written = "".join([symbol for symbol in symbols if symbol not in left_out])
+    merged = _REPEATED_RUN.sub(itemgetter(1), written or symbols)
     return with_fixed_point(without_guards(merged, constraints), constraints).replace(",", ".")
 
 
 def _ignoring_non_text(grammar: Grammar) -> Grammar:
-    return grammar._replace(
-        step=lambda state, symbol: (
-            grammar.step(state, symbol) if symbol in TEXT else (state, symbol)
-        )
-    )
+    @cache  # a search takes the same few steps at every output
+    def step(state: Hashable, symbol: str) -> tuple[Hashable, str] | None:
+        return grammar.step(state, symbol) if symbol in TEXT else (state, symbol)
+
+    return grammar._replace(step=step)

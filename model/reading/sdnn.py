@@ -1,13 +1,14 @@
 """The space displacement reader: no cuts, one guess every four pixels (the paper's section VII)."""
 
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from model.arrays import Floats, Mask
+from model.nets.alphabet import BLANK
 from model.nets.reader_architecture import STRIDE
-from model.reading.grammars import merging_repeats
-from model.reading.graph import Arc, Graph, compose
+from model.reading.graph import Arc, Graph
 from model.reading.network import Network
 
 _NEGLIGIBLE = 5.0  # an arc whose penalty is this far above the best has a share below 0.007
@@ -19,6 +20,9 @@ class CharacterPosition(NamedTuple):
 
     x: float
     distances: Floats
+
+
+Guess = tuple[str, float, CharacterPosition]  # a symbol that an output may be, and its penalty
 
 
 def plausible_in(costs: Floats) -> Mask:
@@ -40,13 +44,25 @@ def interpretations(network: Network, distances: Floats, x: Floats) -> Graph:
     repeats = certain[1:] & (plausible[1:] == plausible[:-1]).all(axis=1)
     outputs = np.flatnonzero(np.append(True, ~repeats))
 
-    arcs = []
-    for node, output in enumerate(outputs.tolist()):
-        position = CharacterPosition(
-            float(x[min(output * STRIDE + STRIDE // 2, len(x) - 1)]), distances[output]
-        )
-        for label in np.flatnonzero(plausible[output]).tolist():
-            arcs.append(
-                Arc(node, node + 1, network.alphabet[label], float(costs[output, label]), position)
-            )
-    return compose(Graph(len(outputs) + 1, arcs), merging_repeats())
+    places = x[np.minimum(outputs * STRIDE + STRIDE // 2, len(x) - 1)].tolist()
+    positions = list(map(CharacterPosition, places, distances[outputs]))
+    guesses: list[list[Guess]] = [[] for _ in positions]
+    steps, labels = np.nonzero(plausible[outputs])
+    penalties = costs[outputs[steps], labels].tolist()
+    for step, label, penalty in zip(steps.tolist(), labels.tolist(), penalties, strict=True):
+        guesses[step].append((network.alphabet[label], penalty, positions[step]))
+    return merging_repeats(guesses)
+
+
+def merging_repeats(outputs: Iterable[Sequence[Guess]]) -> Graph:
+    """A node for each guess. A run of equal guesses spells one character, and a blank none."""
+    arcs, before, first = [], [(0, BLANK)], 1
+    for guesses in outputs:
+        arcs += [
+            Arc(source, target, "" if symbol in (last, BLANK) else symbol, penalty, position)
+            for source, last in before
+            for target, (symbol, penalty, position) in enumerate(guesses, first)
+        ]
+        before = [(node, guess[0]) for node, guess in enumerate(guesses, first)]
+        first += len(guesses)
+    return Graph(first + 1, arcs + [Arc(source, first, "", 0.0) for source, _ in before])

@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from model.reading.grammars import acceptor, merging_repeats, spelling
+from model.reading.grammars import acceptor, spelling
 from model.reading.graph import Arc, Graph, compose, forward, log_add, n_best, viterbi
+from model.reading.sdnn import merging_repeats
 
 FIGURE_20 = Graph(
     4,
@@ -106,8 +107,9 @@ def test_composition_keeps_exactly_the_accepted_paths(graph):
     ("outputs", "text"), [("11 1", "11"), (" 7700 ", "70"), ("   ", ""), ("1..6", "1.6")]
 )
 def test_the_transducer_merges_repeats_that_no_blank_parts(outputs, text):
-    chain = Graph(len(outputs) + 1, [Arc(i, i + 1, s, 1.0) for i, s in enumerate(outputs)])
-    assert every_path(compose(chain, merging_repeats())) == [(text, len(outputs))]
+    assert every_path(merging_repeats([[(s, 1.0, None)] for s in outputs])) == [
+        (text, len(outputs))
+    ]
 
 
 def test_a_beam_bounds_the_result_and_keeps_the_best_path():

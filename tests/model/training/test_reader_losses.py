@@ -3,8 +3,9 @@ import numpy as np
 import pytest
 
 from model.nets.alphabet import BLANK, FULL
-from model.reading.grammars import merging_repeats, spelling
-from model.reading.graph import Arc, Graph, compose, forward
+from model.reading.grammars import spelling
+from model.reading.graph import compose, forward
+from model.reading.sdnn import merging_repeats
 from model.training.tasks.reader_losses import (
     character_loss,
     discriminative_forward_loss,
@@ -26,8 +27,7 @@ def clearly(outputs):
 @pytest.mark.parametrize("text", ["", "7", "11", "-1.6", "0070"])
 def test_the_training_loss_is_the_graph_cores_difference_of_forward_penalties(text):
     penalties = np.random.default_rng(0).uniform(0, 6, (9, len(FULL)))
-    arcs = [Arc(t, t + 1, FULL[c], p) for (t, c), p in np.ndenumerate(penalties)]
-    everything = compose(Graph(10, arcs), merging_repeats())
+    everything = merging_repeats([[(FULL[c], p, None) for c, p in enumerate(t)] for t in penalties])
     expected = forward(compose(everything, spelling(text))) - forward(everything)
     loss = discriminative_forward_loss(jnp.array(penalties)[None], labels_of(text))
     assert float(loss[0]) == pytest.approx(expected, rel=1e-4)
