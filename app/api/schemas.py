@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Annotated
 
-from pydantic import Field, SkipValidation, ValidationError
+from pydantic import BaseModel, Field, SkipValidation, ValidationError
 from pydantic.json_schema import SkipJsonSchema
 
 from app.api.problems import invalid
@@ -17,6 +17,8 @@ from app.serving.requests import (
     TableOptions,
     UploadOptions,
 )
+from app.store.entries import Text
+from app.store.ids import ID_PATTERN
 from model.errors import BadInput, TooLarge
 
 Row = Annotated[list[Annotated[int, Field(ge=0, le=255)]], Field(min_length=28, max_length=28)]
@@ -34,11 +36,20 @@ class DigitHandwriting(Handwriting):
     """28 rows of 28 values, 0 for background to 255 for ink, fed to the net unchanged."""
 
 
-class PredictRequest(PredictOptions, DigitHandwriting, InkBody):
+class EntryOptions(BaseModel, frozen=True, use_attribute_docstrings=True):
+    """For a request that logs one entry."""
+
+    label: Text | None = None
+    """What its writer says that it is. Nothing is trained on a label from a public key."""
+    replaces: str | None = Field(None, pattern=ID_PATTERN)
+    """Your earlier entry of the same writing. It is deleted, unless it has a label or a page."""
+
+
+class PredictRequest(PredictOptions, EntryOptions, DigitHandwriting, InkBody):
     """Exactly one of `image`, `strokes` and `pixels`, with any options."""
 
 
-class ReadRequest(ReadOptions, Handwriting, InkBody):
+class ReadRequest(ReadOptions, EntryOptions, Handwriting, InkBody):
     """Exactly one of `image` and `strokes`, with any options."""
 
     pixels: RefusedWithAdvice = None

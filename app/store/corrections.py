@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from app.store.database import Repository
 from app.store.encodings import Encoded, viewable
-from app.store.tables import inks, models, predictions, versions
+from app.store.tables import inks, keys, label_changes, models, predictions, versions
 from model.data.digits import Digits
 from model.data.labelled import Example
 from model.detection.original import box_in_original
@@ -20,7 +20,14 @@ MAX_DIGITS, MAX_FIELDS = 50_000, 12_000
 # In the details of ticks, bubbles, words and codes. A bubble labelled 3 is no picture of a 3.
 _NO_NUMBER = ',"format":'
 
-log = predictions.c
+log, changes = predictions.c, label_changes.c
+
+# A public key is in a page's source, so anyone at all may have given that label.
+_LABELLED_BY_THE_PUBLIC = sa.exists().where(
+    changes.id == log.id,
+    changes.revision == log.revision,
+    changes.key.in_(sa.select(keys.c.id).where(keys.c.role == "public")),
+)
 
 
 class Corrections(Repository):
@@ -52,6 +59,7 @@ class Corrections(Repository):
         query = query.where(
             log.label.is_not(None),
             log.labelled_at <= until,
+            ~_LABELLED_BY_THE_PUBLIC,
             (log.version_id + 0).in_(of_task),  # the sum rules out the wrong index
         )
         if batch is not None:

@@ -1,15 +1,20 @@
+from contextlib import suppress
 from typing import Annotated
 
 from fastapi import Body, Request
 from pydantic import BaseModel
 
+from app.api.access import Role, require
 from app.api.guards import CLIENT_OR_KEYLESS, MIB, PUBLIC_OR_KEYLESS, Routes
 from app.api.openapi import AS_SET
 from app.api.problems import Problem, problem
-from app.api.request_context import context_of
+from app.api.request_context import RequestContext, context_of
 from app.api.schemas import BatchRequest, PredictRequest, ReadRequest, TablesRequest
+from app.errors import NotFound, Stale
 from app.serving import answering
 from app.serving.replies import FieldReply, FormReply, Prediction, TablesReply
+from app.store.entries import Labeller
+from model.errors import BadInput
 from model.limits import MAX_BYTES
 
 routes = Routes("/api/v1", "recognition")
@@ -42,7 +47,10 @@ class BatchReply(BaseModel):
 async def predict(request: Request, body: Annotated[PredictRequest, DIGIT_EXAMPLES]) -> Prediction:
     """Read one digit from an image, strokes or prepared pixels."""
     context = context_of(request)
-    return await answering.predict(context.service, body.submission(), body, context.requester)
+    _check_entry_options(context, body)
+    reply = await answering.predict(context.service, body.submission(), body, context.requester)
+    await _apply_entry_options(context, body, reply.id)
+    return reply
 
 
 @routes.post("/predict/batch", CLIENT_OR_KEYLESS.up_to(MAX_BATCH_BYTES), **AS_SET)
@@ -64,7 +72,11 @@ async def read(
 ) -> FieldReply | FormReply:
     """Read whole numbers, or the fields of a form: by its `template`, or by bare `regions`."""
     context = context_of(request)
-    return await answering.read(context.service, body.submission(), body, context.requester)
+    _check_entry_options(context, body)
+    reply = await answering.read(context.service, body.submission(), body, context.requester)
+    if isinstance(reply, FieldReply):
+        await _apply_entry_options(context, body, reply.id)
+    return reply
 
 
 @routes.post("/tables", CLIENT_OR_KEYLESS.up_to(MAX_REQUEST_BYTES), **AS_SET)
@@ -72,3 +84,27 @@ async def read_tables(request: Request, body: TablesRequest) -> TablesReply:
     """Find the ruled tables on a page, and read every cell."""
     context = context_of(request)
     return await answering.read_tables(context.service, body.submission(), body, context.requester)
+
+
+def _check_entry_options(context: RequestContext, body: PredictRequest | ReadRequest) -> None:
+    if body.label is None and not body.replaces:
+        return
+    require(Role.CLIENT if body.replaces else Role.PUBLIC, context.caller)
+    if not body.log or (isinstance(body, ReadRequest) and (body.regions or body.template)):
+        raise BadInput("`label` and `replaces` are for one digit or number that is logged.")
+
+
+async def _apply_entry_options(
+    context: RequestContext, body: PredictRequest | ReadRequest, id: str | None
+) -> None:
+    """After the new entry is stored, so that a failure loses nothing. A repeat changes nothing."""
+    run, log = context.service.database.run, context.service.store.predictions
+    owner = context.caller.owner
+    if id and body.label is not None:
+        with suppress(Stale):
+            await run(log.set_label, id, body.label.strip(), Labeller(owner, last_seen=0))
+    if id and body.replaces:
+        with suppress(NotFound):
+            earlier = await run(log.get, body.replaces)
+            if earlier.key == owner and earlier.label is None and not earlier.sheet:
+                await run(log.delete, earlier.id)
