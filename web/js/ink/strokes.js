@@ -1,5 +1,7 @@
 // The geometry of strokes, which are lists of [x, y] points. Nothing here knows of the page.
 
+import { clamp } from "../nets/vectors.js";
+
 /** The pad's own units, whatever its size on the screen. */
 export const SHEET = { width: 480, height: 360 };
 
@@ -9,6 +11,23 @@ const SHORTEST_STEP = 1.5;
 export function extended(stroke, [x, y]) {
   const [lastX, lastY] = stroke.at(-1);
   return Math.hypot(x - lastX, y - lastY) < SHORTEST_STEP ? stroke : [...stroke, [x, y]];
+}
+
+/** The stroke without the points that lie within `tolerance` of it anyway (Douglas–Peucker). */
+export function simplified(stroke, tolerance) {
+  if (stroke.length < 3) return stroke;
+  const [[x0, y0], [x1, y1]] = [stroke[0], stroke.at(-1)];
+  const [dx, dy] = [x1 - x0, y1 - y0];
+  const distances = stroke.map(([x, y]) => {
+    const along = clamp(((x - x0) * dx + (y - y0) * dy) / (dx * dx + dy * dy) || 0, 0, 1);
+    return Math.hypot(x - x0 - along * dx, y - y0 - along * dy);
+  });
+  const farthest = distances.indexOf(Math.max(...distances));
+  if (distances[farthest] <= tolerance) return [stroke[0], stroke.at(-1)];
+  return [
+    ...simplified(stroke.slice(0, farthest + 1), tolerance),
+    ...simplified(stroke.slice(farthest), tolerance).slice(1),
+  ];
 }
 
 /** [x, y, width, height] */

@@ -11,7 +11,11 @@ const FORMATS = {
   date: [/^\d{1,4}([./-])\d\d?(\1\d{1,4})?\.?$/, "Use a date, such as 25/2/23."],
   time: [/^\d\d?([:.]\d\d){1,2}$/, "Use a time, such as 9:35."],
 };
-const ANY_NUMBER = [/^[\d.,/:+%½¼¾()<>\n-]+$/, "Use digits, and . , - / : + % ½ ¼ ¾ ( ) < > only."];
+// Each line has a digit, and no two points or commas come together.
+const ANY_NUMBER = [
+  /^(?![^]*[.,]{2})(?:(?=.*[\d½¼¾])[\d.,/:+%½¼¾()<>-]+(?:\n|$))+$/,
+  "Use a number: digits, and any of . , - / : + % ½ ¼ ¾ ( ) < >",
+];
 const AS_DECIMALS = { ",": ".", "½": ".5", "¼": ".25", "¾": ".75" };
 
 export function constraintsOf(element) {
@@ -33,7 +37,7 @@ export function faultIn(text, element) {
       : (FORMATS[format] ?? ANY_NUMBER);
   const signed = format ? text.replace(/^\((.*)\)$/, "-$1") : text;
   const plain = signed.replace(/[,½¼¾]/, (symbol) => AS_DECIMALS[symbol]);
-  const [digits, value] = [text.replace(/\D/g, ""), Number(plain)];
+  const [digits, value] = [text.replace(/\D/g, ""), valueOf(plain)];
   const places = plain.match(/\.(\d+)/)?.[1].length ?? 0;
   const [fewest, most = fewest] = length?.split("-").map(Number) ?? [];
   const faults = [
@@ -48,6 +52,12 @@ export function faultIn(text, element) {
     [checksum && !passesLuhn(digits), "The check digit does not match."],
   ];
   return faults.find(([isBroken]) => isBroken)?.[1] ?? null;
+}
+
+/** A fraction is its quotient, and a percent sign is left out, as in the service's replies. */
+function valueOf(plain) {
+  const [above, ...below] = plain.replace(/%$/, "").split("/");
+  return below.length ? above / Number(below.join("/")) : Number(above);
 }
 
 /** The year comes first or last, in full or as two digits. A date that has none is within any. */

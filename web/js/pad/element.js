@@ -4,6 +4,7 @@ import { post } from "../api/client.js";
 import { newestOnly } from "../api/newest.js";
 import { Problem } from "../api/problem.js";
 import { drawingPad } from "../ink/pad.js";
+import { simplified } from "../ink/strokes.js";
 import { button } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { asLabel, oneLine, reasonFor, textOf } from "../ui/format.js";
@@ -14,6 +15,10 @@ import { STYLES } from "./styles.js";
 const HOME = new URL("../../", import.meta.url).href;
 const PENS = { digit: 15, number: 7 };
 const UNREACHABLE = "The service cannot be reached, or does not allow this site.";
+const RETRY_MS = 5000;
+const KEEPALIVE_BYTES = 60_000; // browsers send at most 64 KiB in all from a page that is closing
+const TOLERANCES = [0.5, 1, 2, 4]; // in the pad's units, and all narrower than its pen
+const PROPERTIES = ["name", "required", "disabled", "value"];
 
 class InkdigitPad extends HTMLElement {
   static formAssociated = true;
@@ -24,7 +29,9 @@ class InkdigitPad extends HTMLElement {
   #internals = this.attachInternals();
   #strokes = [];
   #pending = null; // why the value cannot be submitted yet
+  #isSettled = false; // whether a person has typed or confirmed the value
   #logged = null;
+  #retry = null;
   #leaveForm = null;
 
   #pad = drawingPad({
@@ -69,8 +76,42 @@ class InkdigitPad extends HTMLElement {
     );
     const root = this.attachShadow({ mode: "open" });
     root.adoptedStyleSheets = [STYLES];
-    root.append(this.#fields);
+    root.append(this.#fields, h("slot", { hidden: true, onslotchange: () => this.#takeOver() }));
     this.#configure();
+  }
+
+  connectedCallback() {
+    this.#takeOver();
+    // A property that was set before this script loaded hides the accessor of that name.
+    for (const name of PROPERTIES.filter((name) => Object.hasOwn(this, name))) {
+      const value = this[name];
+      delete this[name];
+      this[name] = value;
+    }
+  }
+
+  get name() {
+    return this.getAttribute("name") ?? "";
+  }
+
+  set name(name) {
+    this.setAttribute("name", name);
+  }
+
+  get required() {
+    return this.hasAttribute("required");
+  }
+
+  set required(isRequired) {
+    this.toggleAttribute("required", Boolean(isRequired));
+  }
+
+  get disabled() {
+    return this.hasAttribute("disabled");
+  }
+
+  set disabled(isDisabled) {
+    this.toggleAttribute("disabled", Boolean(isDisabled));
   }
 
   get value() {
@@ -131,6 +172,17 @@ class InkdigitPad extends HTMLElement {
     this.#fields.disabled = isDisabled;
   }
 
+  /** An <input> inside the element is the form's field for as long as this script has not loaded. */
+  #takeOver() {
+    const input = this.querySelector("input");
+    if (!input) return;
+    if (input.defaultValue) this.setAttribute("value", input.defaultValue);
+    for (const name of PROPERTIES) if (input[name]) this[name] = input[name];
+    const hadFocus = input.matches(":focus");
+    input.remove();
+    if (hadFocus) this.focus();
+  }
+
   get #mode() {
     return this.getAttribute("mode") === "digit" ? "digit" : "number";
   }
@@ -148,7 +200,7 @@ class InkdigitPad extends HTMLElement {
     return post(
       route,
       { strokes, choices, ...rules, ...options },
-      { root, key: this.getAttribute("key") ?? "", ...more },
+      { root, key: this.getAttribute("api-key") ?? this.getAttribute("key") ?? "", ...more },
     );
   }
 
@@ -177,6 +229,8 @@ class InkdigitPad extends HTMLElement {
     const message = error.code === "unreachable" ? UNREACHABLE : error.message;
     const advice = `${message} You can type it instead.`;
     this.#show("", { status: advice, pending: advice });
+    if (error.isPassing && error.status !== 401 && this.isConnected)
+      this.#retry = setTimeout(this.#answers.now, RETRY_MS, this.#strokes);
     this.#emit("inkdigit-error", { code: error.code, message });
   }
 
@@ -194,25 +248,27 @@ class InkdigitPad extends HTMLElement {
 
   /** A person has typed it or confirmed it. */
   #settle(text) {
-    this.#show(text);
+    this.#show(text, { isSettled: true });
     this.#changed();
   }
 
-  #show(text, { status = "", pending = null } = {}) {
+  #show(text, { status = "", pending = null, isSettled = false } = {}) {
+    clearTimeout(this.#retry);
     if (this.#entry.input.value !== text) this.#entry.input.value = text;
-    [this.#status.textContent, this.#pending] = [status, pending];
+    [this.#status.textContent, this.#pending, this.#isSettled] = [status, pending, isSettled];
     this.#confirm.hidden = !(pending && text);
     this.#validate();
   }
 
   #validate() {
     const text = this.value;
-    const isMissing = !text && this.hasAttribute("required");
+    const isMissing = !text && this.required;
     const fault =
       this.#pending ??
       (isMissing ? "Write or type a number." : text && faultIn(asLabel(text), this));
     const flags = { valueMissing: isMissing, customError: Boolean(fault) && !isMissing };
-    this.#internals.setFormValue(this.#pending ? "" : text, text);
+    // This is also what Back restores, so a guess must not be in it.
+    this.#internals.setFormValue(this.#pending ? "" : text);
     this.#internals.setValidity(
       flags,
       fault || undefined,
@@ -228,11 +284,20 @@ class InkdigitPad extends HTMLElement {
 
   /** Nothing is stored before the form is submitted, and then only on request. */
   async #log() {
-    if (!this.hasAttribute("log") || !this.answer || this.#logged === this.#strokes) return;
-    this.#logged = this.#strokes;
-    const names = { batch: this.getAttribute("batch"), reference: this.getAttribute("reference") };
+    const strokes = this.#strokes;
+    const label = this.#isSettled ? asLabel(this.value) : null;
+    const entry = JSON.stringify([strokes, label]);
+    if (!this.hasAttribute("log") || !strokes.length || this.#logged === entry) return;
+    if (this.matches(":disabled")) return;
+    this.#logged = entry;
+    const [batch, reference] = [this.getAttribute("batch"), this.getAttribute("reference")];
+    const options = { batch, reference, label };
+    const pads = [...this.form.elements].filter((each) => each.matches("inkdigit-pad[log]"));
+    const room =
+      KEEPALIVE_BYTES / pads.length - JSON.stringify([options, constraintsOf(this)]).length;
+    const fitting = fittedInto(room, strokes);
     try {
-      await this.#ask(this.#strokes, names, { keepalive: true });
+      await this.#ask(fitting ?? strokes, options, { keepalive: Boolean(fitting) });
     } catch ({ code, message }) {
       this.#logged = null;
       this.#emit("inkdigit-error", { code, message });
@@ -246,6 +311,12 @@ class InkdigitPad extends HTMLElement {
   #emit(type, detail) {
     this.dispatchEvent(new CustomEvent(type, { detail, bubbles: true, composed: true }));
   }
+}
+
+/** The strokes in so many bytes of JSON, with fewer points if need be; undefined if they cannot be. */
+function fittedInto(bytes, strokes) {
+  const simpler = TOLERANCES.map((within) => strokes.map((stroke) => simplified(stroke, within)));
+  return [strokes, ...simpler].find((each) => JSON.stringify(each).length <= bytes);
 }
 
 customElements.define("inkdigit-pad", InkdigitPad);
