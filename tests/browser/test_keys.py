@@ -1,22 +1,17 @@
-"""Keys made on the page, what goes when a key goes, and the pad on another site."""
+"""The first visit, keys made on the page, and what goes when a key goes."""
 
-import threading
 from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from itertools import pairwise
 
-import pytest
 from playwright.sync_api import expect
 
 from app.admin_key import sign_in_link
 from tests.browser.driving import (
     ONE,
-    PATIENCE_MS,
     PHONE,
     SEVEN,
-    SEVENTY_ONE,
     assert_usable,
     draw,
-    draw_by_touch,
     enter_key,
     eventually,
     expect_answer,
@@ -24,23 +19,6 @@ from tests.browser.driving import (
 )
 from tests.support import samples
 from tests.support.keys import issue
-
-SHOP = """<!doctype html><html lang="en"><title>A shop</title><link rel="icon" href="data:,">
-<meta name="viewport" content="width=device-width">
-<script type="module" src="{url}/js/pad/element.js"></script>
-<main><h1>A shop</h1>
-<form method="dialog"><inkdigit-pad name="count" key="{key}" format="integer" max="80" required
-  log batch="orders"></inkdigit-pad><button>Order</button></form></main>"""
-
-
-@pytest.fixture
-def shop(tmp_path):
-    """Another origin, which serves `tmp_path`."""
-    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
-    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}"
-        server.shutdown()
 
 
 def logged(service, **filters):
@@ -53,7 +31,10 @@ def test_a_newcomer_draws_with_no_key_and_one_click_opens_the_rest(visit, servic
     expect_answer(page, "7")
     expect(page.locator(".net header b")).to_have_text(["7", "7"])
     expect(page.get_by_text("Sign in to correct it.")).to_be_visible()
+    expect(page.get_by_role("note")).to_contain_text("that needs no key")
+    assert_usable(page)
     page.get_by_role("link", name="History").click()
+    expect(page.get_by_role("main")).to_contain_text("Lists all that has been read")
     expect(page.get_by_role("main")).to_contain_text(f"inkdigit keys link --url {service.url}")
     assert_usable(page)
     page.get_by_role("button", name="Sign in").click()
@@ -62,6 +43,7 @@ def test_a_newcomer_draws_with_no_key_and_one_click_opens_the_rest(visit, servic
     linked.on("request", lambda request: asked.append(request.url.partition("#")[0]))
     linked.goto(sign_in_link(service.url, service.key))
     expect(linked.get_by_role("link", name="Access")).to_be_visible()
+    expect(linked.get_by_role("note")).to_contain_text("The link has signed this browser in")
     assert not any(service.key in url for url in [linked.url, *asked])
     expect(page.get_by_role("region", name="The log")).to_be_visible()  # the first tab follows
     expect(page.get_by_role("dialog")).to_be_hidden()
@@ -79,7 +61,7 @@ def test_a_link_works_in_an_open_tab_and_a_wrong_one_signs_nobody_out(visit, loc
 
 
 def test_a_key_is_made_and_revoked(visit, locked):
-    page = visit(f"{locked.url}/#access")
+    page = visit(f"{locked.url}/#access", **PHONE)
     enter_key(page, "admin-key")
     page.get_by_label("Name", exact=True).fill("The shop")
     page.get_by_label("Role").select_option("public")
@@ -89,12 +71,56 @@ def test_a_key_is_made_and_revoked(visit, locked):
     headers = {"Authorization": f"Bearer {secret}", "Origin": "https://shop.example"}
     ask = partial(locked.http.post, "/api/v1/predict?log=false", json={"strokes": ONE})
     assert ask(headers=headers).json()["digit"] == 1
+    expect(page.get_by_label("Role")).to_have_value("client")
+    expect(page.get_by_label("Sites")).to_be_hidden()
+    revoking = page.get_by_role("button", name="Revoke The shop").bounding_box()
+    assert revoking["x"] + revoking["width"] <= page.viewport_size["width"]
     assert_usable(page)
+
+    page.evaluate("document.documentElement.style.fontSize = '200%'")
+    links = [link.bounding_box() for link in page.locator(".masthead nav a").all()]
+    assert all(b["y"] > a["y"] or b["x"] > a["x"] + a["width"] + 8 for a, b in pairwise(links))
+    page.evaluate("document.documentElement.style.fontSize = ''")
 
     page.once("dialog", lambda dialog: dialog.accept())
     page.get_by_role("button", name="Revoke The shop").click()
     expect(page.get_by_role("row", name="The shop")).to_contain_text("Revoked")
     assert ask(headers=headers).status_code == 401
+
+
+def test_a_limited_key_is_spared_and_a_revoked_one_takes_its_rows_away(visit, locked):
+    key = issue(locked.http, role="reviewer", rate_limit=1000)
+    page, asked = visit(locked.url, key=key["secret"], requests_may_fail=True), []
+    page.clock.install()
+    page.on("request", lambda request: "/predict" in request.url and asked.append(request))
+    busy = {"status": 429, "json": {"detail": "The rate is spent.", "code": "rate_limited"}}
+    page.route("**/predict?*", lambda route: route.fulfill(**busy), times=1)
+    draw(page, SEVEN, lift=False)
+    page.clock.fast_forward(1000)
+    page.mouse.up()
+    expect(page.get_by_role("status")).to_contain_text("Not read")
+    page.clock.fast_forward(5000)
+    expect(page.locator(".net header b")).to_have_text(["7", "7"])
+    assert len(asked) == 3  # the refused one, the answer, and the other network's
+
+    full = {"status": 507, "json": {"detail": "The disk is full.", "code": "full"}}
+    page.route("**/predict?*log=true*", lambda route: route.fulfill(**full), times=1)
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("alert")).to_contain_text("not in the log. The disk is full.")
+
+    upload(page, **{"both.png": samples.picture(samples.SEVENTY_ONE)})
+    page.get_by_role("button", name="Read it as a whole number").click()
+    expect_answer(page, "71")
+    assert [entry["text"] for entry in logged(locked, key=key["id"])] == ["71"]
+
+    page.get_by_role("link", name="History").click()
+    page.get_by_label("File or reference").fill("BOTH.p")
+    page.keyboard.press("Enter")
+    expect(page.locator(".pager")).to_contain_text("1 entry")
+    locked.http.delete(f"/api/v1/keys/{key['id']}")
+    page.get_by_label("Verdict").select_option("blank")
+    expect(page.get_by_role("dialog")).to_contain_text("Your key no longer works")
+    expect(page.locator(".log")).to_have_count(0)
 
 
 def test_what_one_person_left_is_gone_for_the_next_in_every_tab(visit, locked):
@@ -129,47 +155,3 @@ def test_what_one_person_left_is_gone_for_the_next_in_every_tab(visit, locked):
         page.get_by_role("button", name="Forget it").click()
     expect(page.get_by_role("dialog")).to_contain_text("needs a key")
     assert page.evaluate("sessionStorage['inkdigit.key']") is None
-
-
-def test_the_pad_is_a_form_control_on_another_site(browser, locked, shop, tmp_path):
-    key = issue(locked.http, role="public", origins=[shop])
-    (tmp_path / "index.html").write_text(SHOP.format(url=locked.url, key=key["secret"]))
-    page = browser.new_page(**PHONE)
-    page.set_default_timeout(PATIENCE_MS)
-    page.goto(shop)
-    page.evaluate("addEventListener('inkdigit-answer', ({detail}) => (window.heard = detail))")
-    pad, typed = page.locator("inkdigit-pad"), page.get_by_role("textbox")
-
-    def submitted():
-        return page.evaluate("new FormData(document.forms[0]).get('count')")
-
-    expect(pad).to_have_js_property("validationMessage", "Write or type a number.")
-    typed.fill("81")
-    expect(pad).to_have_js_property("validationMessage", "The most is 80.")
-    draw_by_touch(page, SEVENTY_ONE)
-    expect(typed).to_have_value("71")
-    assert page.evaluate("heard.value") == 71
-    assert_usable(page)
-
-    pad.evaluate("pad => pad.setAttribute('max', 5)")
-    expect(page.get_by_role("status")).to_contain_text("Is it")
-    assert submitted() == ""
-    pad.evaluate("pad => pad.removeAttribute('max')")
-    expect(page.get_by_role("status")).to_contain_text("71")
-    page.get_by_role("button", name="Clear").tap()
-    draw_by_touch(page, SEVEN)
-    expect(page.get_by_role("status")).to_have_text("Read as 7.")
-    assert submitted() == "7"
-    assert not logged(locked, key=key["id"])
-    page.get_by_role("button", name="Order").tap()
-    [entry] = eventually(page, lambda: logged(locked, key=key["id"]))
-    assert (entry["text"], entry["batch"]) == ("7", f"{key['name']}/orders")
-
-    pad.evaluate("pad => pad.setAttribute('key', 'mistyped')")
-    draw_by_touch(page, ONE)
-    expect(page.get_by_role("status")).to_contain_text("You can type it instead.")
-    typed.fill("12")
-    assert (submitted(), pad.evaluate("pad => pad.checkValidity()")) == ("12", True)
-    page.evaluate("document.forms[0].reset()")
-    assert submitted() == ""
-    page.close()

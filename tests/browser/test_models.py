@@ -97,6 +97,13 @@ def test_promoting_rolling_back_and_choosing_the_model_that_answers(visit, servi
     try:
         page.get_by_role("button", name=f"Let {name} answer").click()
         expect(page.locator(".answering")).to_contain_text(f"{name}:1")
+        page.get_by_role("link", name="Train").click()
+        page.get_by_label("Recipe").select_option("corrections")
+        page.route("**/api/v1/jobs", lambda route: route.fulfill(json={}), times=1)
+        with page.expect_request(lambda request: request.method == "POST") as posted:
+            page.get_by_role("button", name="Start training").click()
+        assert posted.value.post_data_json["overrides"] == {"model": name, "starts_from": name}
+
         page.get_by_role("link", name="Recognise").click()
         draw(page, ONE)
         expect_answer(page, "3")

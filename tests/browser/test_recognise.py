@@ -61,7 +61,7 @@ def test_a_drawing_with_a_long_pause_is_one_entry(visit, service, new_entries):
     page = visit(service.url)
     draw(page, FOUR[:1])
     eventually(page, new_entries)
-    with page.expect_response(lambda response: response.request.method == "DELETE"):
+    with page.expect_response(lambda response: "replaces=" in response.url):
         draw(page, FOUR[1:])
     [entry] = new_entries()
     assert len(service.http.get(f"/api/v1/predictions/{entry['id']}/ink").json()) == 2

@@ -1,6 +1,6 @@
 // The shell: which view is showing, and what to do when the service is away or wants a key.
 
-import { troubles } from "./api/client.js";
+import { get, troubles } from "./api/client.js";
 import { resumeLabels } from "./api/labels.js";
 import { Problem } from "./api/problem.js";
 import { documentsView } from "./documents/view.js";
@@ -9,6 +9,7 @@ import { insideView } from "./inside/view.js";
 import { keyDialog } from "./keys/dialog.js";
 import { signInHelp, takeLinkedKey } from "./keys/link.js";
 import { keysView } from "./keys/view.js";
+import { welcome } from "./keys/welcome.js";
 import { modelsView } from "./models/view.js";
 import { recogniseView } from "./recognise/view.js";
 import { session } from "./session.js";
@@ -24,15 +25,57 @@ const KEYS = { client: "a key", reviewer: "a reviewer's or the admin key", admin
 // A view is {element, enter(page), leave()}. It is built on its first visit, and then kept.
 const VIEWS = new Map([
   ["recognise", { title: "Recognise", build: recogniseView }],
-  ["documents", { title: "Documents", build: documentsView, needs: "client" }],
-  ["inside", { title: "Inside", build: insideView, needs: "client" }],
-  ["history", { title: "History", build: historyView, needs: "reviewer" }],
-  ["models", { title: "Models", build: modelsView, needs: "admin" }],
-  ["access", { title: "Access", build: keysView, needs: "admin" }],
+  [
+    "documents",
+    {
+      title: "Documents",
+      build: documentsView,
+      needs: "client",
+      about:
+        "Turns scans and photos of forms and tables into a spreadsheet, and shows you what to check.",
+    },
+  ],
+  [
+    "inside",
+    {
+      title: "Inside",
+      build: insideView,
+      needs: "client",
+      about: "Shows every value in the networks as they read your digit.",
+    },
+  ],
+  [
+    "history",
+    {
+      title: "History",
+      build: historyView,
+      needs: "reviewer",
+      about: "Lists all that has been read, to search, correct and download.",
+    },
+  ],
+  [
+    "models",
+    {
+      title: "Models",
+      build: modelsView,
+      needs: "admin",
+      about: "Trains networks, compares them, and chooses the one that answers.",
+    },
+  ],
+  [
+    "access",
+    {
+      title: "Access",
+      build: keysView,
+      needs: "admin",
+      about: "Makes a key for each person and program.",
+    },
+  ],
 ]);
 
 const keyButton = document.querySelector("#key");
 const { open: askForKey, signIn } = keyDialog({ onFirstKey: connect });
+const greeting = welcome(askForKey);
 let current = null;
 let outage = null;
 let linkedKey = takeLinkedKey(); // until the service has been asked about it
@@ -46,9 +89,10 @@ function route() {
 
   if (view !== current) {
     current?.leave?.();
-    document.querySelector("main").replaceChildren(view.element);
+    document.querySelector("main").replaceChildren(greeting.element, view.element);
     current = view;
   }
+  greeting.show(name === "recognise");
   view.enter?.(page);
   document.title = `${entry.title} · inkdigit`;
   for (const link of document.querySelectorAll(".masthead nav a")) {
@@ -56,15 +100,19 @@ function route() {
   }
 }
 
-function closedView({ title, needs }) {
+function closedView({ title, about, needs }) {
   const why = session.service
-    ? [h("p", `This view needs ${KEYS[needs]}.`), signInHelp(), button("Enter the key", askForKey)]
+    ? [
+        h("p", `${about} It needs ${KEYS[needs]}.`),
+        signInHelp(),
+        button("Enter the key", askForKey),
+      ]
     : h("p", "Waiting for the service.");
   return { element: h("section.empty", h("h1", title), why) };
 }
 
 async function connect() {
-  if (linkedKey) await signIn(linkedKey);
+  if (linkedKey && (await signIn(linkedKey))) greeting.noteLink();
   linkedKey = null;
   await session.refresh();
   const { keyless, access, version } = session.service;
@@ -74,6 +122,20 @@ async function connect() {
   document.querySelector("#version").textContent = `inkdigit ${version}`;
   route();
   if (access === "public" && !keyless) askForKey();
+}
+
+/** A key may be revoked at any time, and then what it opened leaves the screen. */
+async function checkKey() {
+  if (!session.may("client")) return;
+  const { access } = await get("service");
+  if (access === session.service.access) return;
+  for (const dialog of document.querySelectorAll("dialog[open]")) dialog.close();
+  await connect();
+}
+
+async function askForAnotherKey() {
+  askForKey();
+  await checkKey();
 }
 
 async function waitForService() {
@@ -91,8 +153,9 @@ async function waitForService() {
 }
 
 troubles.addEventListener("unreachable", waitForService);
-troubles.addEventListener("key_required", askForKey);
-keyButton.addEventListener("click", askForKey);
+troubles.addEventListener("key_required", askForAnotherKey);
+keyButton.addEventListener("click", askForAnotherKey);
+document.addEventListener("visibilitychange", () => document.hidden || checkKey());
 addEventListener("hashchange", () => ((linkedKey = takeLinkedKey()) ? connect() : route()));
 // So a handler that has nothing to add to the service's explanation need not catch it.
 addEventListener("unhandledrejection", (event) => {

@@ -6,6 +6,7 @@ import { h } from "../ui/dom.js";
 import { VERDICTS } from "../ui/format.js";
 
 const BATCHES_OFFERED = 200;
+const INPUTS = { strokes: "drawn", image: "an image", pixels: "pixels" };
 
 export const thumbnail = (entry) =>
   h(".frame", entry.thumbnail && h("img", { src: entry.thumbnail, alt: "What the network saw" }));
@@ -13,10 +14,8 @@ export const thumbnail = (entry) =>
 export const badge = ({ verdict }) =>
   h("span.badge", { "data-verdict": verdict }, VERDICTS[verdict]);
 
-export const sourceOf = ({ reference, region, input }) =>
-  [reference ?? { strokes: "drawn", image: "an image", pixels: "pixels" }[input], region]
-    .filter(Boolean)
-    .join(" · ");
+export const sourceOf = ({ reference, page, region, input }) =>
+  [reference ?? INPUTS[input], page && `page ${page}`, region].filter(Boolean).join(" · ");
 
 /** Fills a <select> with the newest batches. */
 export async function offerBatches(element, describe) {

@@ -42,7 +42,7 @@ export function logFilters(onChange) {
       model: model.value,
       batch: batch.value,
       text: asLabel(text.value),
-      reference: reference.value,
+      search: reference.value.trim(),
       since: midnight(from.value, 0),
       until: midnight(to.value, 1),
       ...REVIEW_STATES[review.value],

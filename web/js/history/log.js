@@ -7,7 +7,7 @@ import { write } from "../api/writes.js";
 import { session } from "../session.js";
 import { button, table } from "../ui/controls.js";
 import { fill, h, saveAs } from "../ui/dom.js";
-import { confidence, moment, oneLine } from "../ui/format.js";
+import { confidence, count, moment, oneLine } from "../ui/format.js";
 import { report } from "../ui/notices.js";
 import { badge, sourceOf, thumbnail } from "./entries.js";
 import { logFilters } from "./filters.js";
@@ -34,15 +34,18 @@ export function logPage() {
   const older = button("Older", () => open([...cursors, nextCursor]), { disabled: true });
 
   const { now: open } = newestOnly({
-    ask(trail) {
+    ask(trail, signal) {
       const page = { limit: PAGE_SIZE, cursor: trail.at(-1), thumbnails: true };
-      return get("predictions", { ...filters.query(), ...page });
+      return Promise.all([
+        get("predictions", { ...filters.query(), ...page }, { signal }),
+        get("predictions/count", filters.query(), { signal }),
+      ]);
     },
-    show({ items, next_cursor }, trail) {
+    show([{ items, next_cursor }, matches], trail) {
       if (!items.length && trail.length) return open(trail.slice(0, -1));
       [cursors, nextCursor] = [trail, next_cursor];
       [newer.disabled, older.disabled] = [!trail.length, !nextCursor];
-      pageNumber.textContent = `Page ${trail.length + 1}`;
+      pageNumber.textContent = position(trail.length + 1, matches);
       const columns = [...COLUMNS, h("span.unseen", "Actions")];
       fill(entries, items.length ? table("The log", columns, items.map(row)) : nothing());
     },
@@ -53,7 +56,7 @@ export function logPage() {
     return h(
       "tr",
       h("td", thumbnail(entry)),
-      h("th.read", { scope: "row" }, oneLine(entry.text) || "–"),
+      h("th.read", { scope: "row" }, entry.text || "–"),
       h("td", badge(entry)),
       h("td.number", confidence(entry.confidence)),
       h("td", reviewOf(entry)),
@@ -88,6 +91,12 @@ export function logPage() {
       open([]);
     },
   };
+}
+
+function position(page, { count: total, more }) {
+  if (more) return `Page ${page} · over ${count(total)} entries`;
+  const pages = Math.max(page, Math.ceil(total / PAGE_SIZE));
+  return `Page ${page} of ${count(pages)} · ${count(total)} ${total === 1 ? "entry" : "entries"}`;
 }
 
 function reviewOf({ label, text }) {

@@ -59,9 +59,9 @@ export function keyDialog({ onFirstKey }) {
   }
 
   function open() {
-    if (dialog.open) return;
     heading.textContent = situation();
     help.hidden = session.isAdmin;
+    if (dialog.open) return;
     forget.hidden = !storedKey();
     refusal.say("");
     document.body.appendChild(dialog).showModal();
@@ -78,5 +78,6 @@ function situation() {
   const name = session.service?.key_name;
   if (name) return `You are using the key “${name}”`;
   if (session.may("client")) return "You are signed in";
+  if (storedKey()) return "Your key no longer works";
   return session.service?.keyless ? "Sign in" : "This service needs a key";
 }

@@ -19,7 +19,10 @@ export function signInHelp() {
   const command = `inkdigit keys link${address === USUAL_ADDRESS ? "" : ` --url ${address}`}`;
   return h(
     ".sign-in",
-    h("p", "If you run this service, one link signs you in. To get it, type this in a terminal:"),
+    h(
+      "p",
+      "Ask whoever runs this service for a key. If that is you, type this in a terminal, and open the link that it shows:",
+    ),
     h(
       "dl",
       h("dt", "After make serve"),

@@ -29,7 +29,7 @@ export function keysView() {
   const sites = field("Sites, with spaces between them", origins);
   const [about, list, secret, refusal] = [
     h("p.note"),
-    h("div"),
+    h(".key-list"),
     h(".stack.secret", { "aria-live": "polite" }),
     complaint(),
   ];
@@ -40,7 +40,7 @@ export function keysView() {
     sites.hidden = origins.disabled = role.value !== "public";
   }
 
-  async function make() {
+  async function make(keyForm) {
     const wanted = {
       name: name.value.trim(),
       role: role.value,
@@ -54,7 +54,7 @@ export function keysView() {
     const made = await refusal.over(() => post("keys", wanted));
     making.disabled = false;
     if (!made) return;
-    name.value = "";
+    keyForm.reset(); // or the next key would have this one's role
     const copy = h("input", { readonly: true, value: made.secret, onfocus: () => copy.select() });
     fill(
       secret,
@@ -75,8 +75,8 @@ export function keysView() {
       h("th", { scope: "row" }, h("bdi", key.name)),
       h("td", capitalised(key.role), " ", h("small", key.origins?.join(" "))),
       h("td", h("span.badge", { "data-verdict": STATES[key.state] }, capitalised(key.state))),
-      h("td", key.expires_at ? moment(key.expires_at) : "Never"),
-      h("td.number", key.rate_limit ? count(key.rate_limit) : "–"),
+      h("td", { "data-heading": "Expires" }, key.expires_at ? moment(key.expires_at) : "Never"),
+      h("td.number", { "data-heading": "A minute" }, key.rate_limit ? count(key.rate_limit) : "–"),
       h("td", key.state === "active" && revoking),
     );
   }

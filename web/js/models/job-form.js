@@ -1,6 +1,7 @@
 // Starting a job. The fields' choices and bounds come from the service's own schema.
 
 import { get, post } from "../api/client.js";
+import { session } from "../session.js";
 import { field, form, select, setOptions } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
 import { complaint } from "../ui/notices.js";
@@ -41,6 +42,8 @@ export function jobForm(onStarted) {
     h(".options", { onchange: showStrength }),
     complaint(),
   ];
+  const tuned = select([]);
+  const whichModel = field("Model to tune", tuned);
   const datasets = datasetChoice(attempt);
   // The first click's job may be in before the second click of a pair comes.
   const start = h(
@@ -69,12 +72,27 @@ export function jobForm(onStarted) {
     describe();
   }
 
+  /** The likeliest one to tune is the model that answers, if it does the recipe's task. */
+  function offerModels() {
+    const { starts_from } = chosen().options;
+    const task = session.models.find(({ name }) => name === starts_from)?.task;
+    const names = session.models.filter((model) => model.task === task).map(({ name }) => name);
+    const answering = session.answering?.name;
+    setOptions(
+      tuned,
+      names.map((name) => [name, name]),
+    );
+    tuned.value = names.includes(answering) ? answering : starts_from;
+    whichModel.hidden = !names.length;
+  }
+
   function showStrength() {
     options.strength.element.hidden = options.regulariser.read() === "none";
   }
 
   function describe() {
     const { needs_dataset, summary, data, duration, missing } = chosen();
+    offerModels();
     fill(
       about,
       h("p", summary),
@@ -88,6 +106,8 @@ export function jobForm(onStarted) {
     const overrides = changes(options, usual);
     const architecture = changes(layers, usual.architecture);
     if (Object.keys(architecture).length) overrides.architecture = architecture;
+    if (tuned.value && tuned.value !== usual.starts_from)
+      overrides.model = overrides.starts_from = tuned.value;
     const job = { recipe: name, overrides, dataset: needs_dataset ? datasets.id() : null };
     return attempt(async () => onStarted(await post("jobs", job)));
   }
@@ -99,7 +119,7 @@ export function jobForm(onStarted) {
   }
 
   async function refresh() {
-    [offers] = await Promise.all([get("recipes"), datasets.refresh()]);
+    [offers] = await Promise.all([get("recipes"), datasets.refresh(), session.refresh()]);
     const isFirst = !recipe.value;
     setOptions(
       recipe,
@@ -109,8 +129,16 @@ export function jobForm(onStarted) {
     else describe();
   }
 
-  datasets.element.hidden = true;
-  const parts = [field("Recipe", recipe), about, datasets.element, fields, refusal.element, start];
+  datasets.element.hidden = whichModel.hidden = true;
+  const parts = [
+    field("Recipe", recipe),
+    about,
+    whichModel,
+    datasets.element,
+    fields,
+    refusal.element,
+    start,
+  ];
   return {
     element: form(".stack.job-form", submit, parts),
     nameOfSet: datasets.nameOf,

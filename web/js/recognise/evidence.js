@@ -37,11 +37,11 @@ export function digitEvidence() {
       ),
       scaleNote(source),
     ),
-    show(reply) {
+    show(reply, { isPreview = false } = {}) {
       fill(frame, reply?.frame && framePicture(reply.frame, SEEN));
       columns[0].show(reply);
       source.textContent = reply ? ` The answer is from ${referenceTo(reply.model)}.` : "";
-      if (reply?.distances) return rivals.soon(reply);
+      if (reply?.distances && !isPreview) return rivals.soon(reply);
       rivals.cancel();
       columns[1].show(null);
     },

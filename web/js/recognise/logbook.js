@@ -1,14 +1,15 @@
 // One finished drawing, or one upload, is one entry in the log, however it came about.
 //
 // Nobody says when a drawing is finished, so it is logged at the first pause, and the entry is
-// replaced if the pen comes back. Only an admin may delete; with another key it is logged later,
-// when it is cleared, corrected or left.
+// replaced if the pen comes back. Only an admin may delete one that is undone; with another key it
+// is logged later, when it is cleared, corrected or left.
 
 import { get, remove } from "../api/client.js";
 import { Overtaken, saveLabel } from "../api/labels.js";
-import { unlessGone } from "../api/problem.js";
+import { Problem, unlessGone } from "../api/problem.js";
 import { write } from "../api/writes.js";
 import { session } from "../session.js";
+import { report } from "../ui/notices.js";
 import { ask, inkOf, isSame } from "./asking.js";
 
 const PAUSE_MS = 700;
@@ -44,7 +45,7 @@ export class LogEntry {
   }
 
   finish() {
-    if (this.worthLogging && this.#unsent) this.read(this.#unsent);
+    if (this.worthLogging && this.#unsent) this.read(this.#unsent).catch(reportUnlogged);
   }
 
   /** It was undone before it was ever finished. */
@@ -55,28 +56,27 @@ export class LogEntry {
     write("drawings", async () => {
       await discard(this.#stored);
       this.#stored = null;
-    });
+    }).catch(report);
   }
 
   /**
    * Resolves to the reply, or to null if a later question overtook this one in the queue.
-   * The same ink is logged again only where its earlier entry can be deleted.
+   * The same ink is logged again, in place of its earlier entry, unless that has a label.
    */
   read(question, signal) {
     this.revise(null);
     this.#sent = question;
-    const mayReplace = session.isAdmin && this.label === null;
+    const isOpen = this.label === null;
     const keepalive = !question.file && JSON.stringify(question).length < KEEPALIVE_BYTES;
-    let log; // settled at the first try, since a retry has to be the same request
+    let options; // settled at the first try, since a retry has to be the same request
 
     const send = async (more) => {
-      if (log === undefined && question.file && question !== this.#sent) return null;
-      log ??= mayReplace || this.#stored?.ink !== inkOf(question);
-      const reply = await ask(question, { log }, { ...more, keepalive });
-      if (!reply.id) return reply;
-      const outdated = mayReplace && this.#stored;
-      this.#stored = { id: reply.id, revision: 0, ink: inkOf(question) };
-      if (outdated) write("drawings", () => discard(outdated));
+      if (!options && question.file && question !== this.#sent) return null;
+      const replaces = isOpen && session.may("client") ? this.#stored?.id : null;
+      options ??= { log: isOpen || this.#stored?.ink !== inkOf(question), replaces };
+      const reply = await ask(question, options, { ...more, keepalive });
+      if (reply.id) this.#stored = { id: reply.id, revision: 0, ink: inkOf(question) };
+      else if (options.log) reportUnlogged(unstored());
       return reply;
     };
     const bulky = Boolean(question.file);
@@ -89,6 +89,7 @@ export class LogEntry {
     [this.label, this.isSaving] = [label, true];
     try {
       await this.#logging;
+      if (!this.#stored) throw unstored();
       await saveLabel({ ...this.#stored, label });
     } catch (error) {
       if (error instanceof Overtaken) this.#stored.revision = error.entry.revision;
@@ -98,6 +99,13 @@ export class LogEntry {
       this.isSaving = false;
     }
   }
+}
+
+const unstored = () => new Problem("The service could not store it.", "not_logged");
+
+function reportUnlogged(error) {
+  if (!(error instanceof Problem)) throw error;
+  report(new Problem(`That answer is not in the log. ${error.message}`, error.code, error.status));
 }
 
 /** Someone may have reviewed it elsewhere in the meantime, and then it stays. */

@@ -6,7 +6,7 @@ import { drawingPad, listenForShortcuts } from "../ink/pad.js";
 import { session } from "../session.js";
 import { button, keyed, segmented } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
-import { acceptDrops, cameraButton, fileButton } from "../ui/files.js";
+import { acceptDrops, cameraButton, fileButton, PICTURES } from "../ui/files.js";
 import { ask } from "./asking.js";
 import { correctionPanel } from "./correction.js";
 import { digitEvidence, numberEvidence } from "./evidence.js";
@@ -17,6 +17,8 @@ import { uploadTray } from "./uploads.js";
 import { verdictPanel } from "./verdict.js";
 
 const PENS = { digit: 15, number: 7 };
+const PREVIEW_MS = 300;
+const RETRY_MS = 5000;
 const MODES = [
   ["digit", "One digit"],
   ["number", "Whole number"],
@@ -27,6 +29,7 @@ export function recogniseView() {
   /** What is on the sheet: {question, entry}, with `penDown` or, for an upload, `outcome`. */
   let subject = null;
   let failed = false;
+  let [preview, retry] = [null, null]; // timers
   /** By strokes, so that what an undo brings back has its place in the log again. */
   const entries = new WeakMap();
 
@@ -54,6 +57,8 @@ export function recogniseView() {
       verdict.refuse(error);
       failed = error.isPassing;
       if (!failed) subject.entry.revise(null);
+      // The shell sees to a service that is away or wants a key, but not to one that is busy.
+      if ([429, 503].includes(error.status)) retry = setTimeout(open, RETRY_MS, subject);
     },
   });
 
@@ -83,6 +88,7 @@ export function recogniseView() {
   function open(next) {
     if (subject?.entry !== next?.entry) subject?.entry.finish();
     [subject, failed] = [next, false];
+    clearTimeout(retry);
     paper.showFile(subject?.question.file ?? null);
     uploads.mark(subject);
     if (!subject) {
@@ -93,8 +99,14 @@ export function recogniseView() {
     verdict.pending();
     correction.show({ mode });
     if (!subject.outcome) subject.entry.revise(subject.penDown ? null : subject.question);
-    if (subject.penDown) answers.soon(subject);
-    else answers.now(subject);
+    if (!subject.penDown) answers.now(subject);
+    // A key with a rate keeps its requests for answers.
+    else if (!session.service?.rate_limit) preview ??= setTimeout(askForPreview, PREVIEW_MS);
+  }
+
+  function askForPreview() {
+    preview = null;
+    if (subject?.penDown) answers.soon(subject);
   }
 
   function askAgain() {
@@ -118,7 +130,7 @@ export function recogniseView() {
     if (reply) verdict.show(reply, { penDown: !final });
     if (subject) subject.reply = final;
     if (reply?.distances) session.specimen = { reply, strokes: asked.question.strokes };
-    evidence[mode].show(reply);
+    evidence[mode].show(reply, { isPreview: !final });
     paper.showFindings(final);
     correction.show({ mode, reply: final, entry: asked?.entry });
     asNumber.hidden = reply?.reason !== "several_digits";
@@ -149,7 +161,7 @@ export function recogniseView() {
           tool("Undo", "Ctrl Z", "Control+Z Meta+Z", pad.undo),
           tool("Clear", "Esc", "Escape Delete", pad.clear),
           h("span.hint", "Drop or paste pictures, or"),
-          fileButton("Upload", upload, { accept: "image/*", multiple: true }),
+          fileButton("Upload", upload, { accept: PICTURES, multiple: true }),
           cameraButton(upload),
         ),
       ),

@@ -2,7 +2,9 @@
 
 import { h, isTyping } from "./dom.js";
 
-export const PAGE_FILES = "image/*,.pdf,.tif,.tiff,.heic";
+// Safari converts a photo to the first type that is named, and greys out types that it does not know.
+export const PICTURES = "image/jpeg,image/png,image/*";
+export const PAGE_FILES = `${PICTURES},.pdf,.tif,.tiff,.heic`;
 
 // Other devices ignore `capture`, and would show a second file chooser.
 export const hasTouchScreen = () => matchMedia("(pointer: coarse)").matches;
@@ -18,7 +20,7 @@ export function fileButton(label, onFiles, attributes) {
 }
 
 export const cameraButton = (onFiles) =>
-  hasTouchScreen() && fileButton("Camera", onFiles, { accept: "image/*", capture: "environment" });
+  hasTouchScreen() && fileButton("Camera", onFiles, { accept: PICTURES, capture: "environment" });
 
 /** Drops and pastes count anywhere, while `zone` is on the page. A folder gives its files. */
 export function acceptDrops(zone, onFiles) {
