@@ -95,7 +95,11 @@ export function startPage({ onNewTemplate }) {
           "2. Say how to read them",
           "A ruled table is found by itself. A form needs a template: one sheet, with its fields marked.",
           method.element,
-          h(".row", button("Make a template", newTemplate)),
+          h(
+            ".row",
+            button("Make a template", newTemplate),
+            h("a.button", { href: "#documents/design" }, "Design a form"),
+          ),
         ),
         figure("3. Read them", null, h(".row.grow", field("Name of this batch", name), read)),
       ),

@@ -1,5 +1,6 @@
 // Documents: from a batch of pages to a checked spreadsheet.
 
+import { formDesigner } from "../templates/designer.js";
 import { templateEditor } from "../templates/editor.js";
 import { fill, h } from "../ui/dom.js";
 import { linkedOption } from "../ui/pages.js";
@@ -14,16 +15,20 @@ export function documentsView() {
       location.hash = "#documents/template";
     },
   });
-  const template = templateEditor({
-    onSaved(version) {
-      start.choose(version);
-      const batch = linkedOption("batch"); // the one whose template was being mended
-      location.hash = batch ? linkToBatch(batch) : "#documents";
-    },
-  });
-  const pages = { start, template, check: checkingPage() };
+  const pages = {
+    start,
+    template: templateEditor({ onSaved }),
+    design: formDesigner({ onSaved }),
+    check: checkingPage(),
+  };
   const element = h("section.documents");
   let current = null;
+
+  function onSaved(version) {
+    start.choose(version);
+    const batch = linkedOption("batch"); // the one whose template was being mended
+    location.hash = batch ? linkToBatch(batch) : "#documents";
+  }
 
   function enter(name) {
     const page = Object.hasOwn(pages, name) ? pages[name] : start;

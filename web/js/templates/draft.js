@@ -1,164 +1,190 @@
-// A template in the making. Nothing here knows of the page.
+// A template in the making, with its selection and its undo. Nothing here knows of the page.
 //
-// A field is {name, box, kind, rules, roster}, and a sum is {parts, total}, of fields.
+// A field is {name, kind, rules, more, roster}, with a `box` if it is marked on a sheet. A table's
+// columns and rows have that shape too. A sum is {parts, total, mean}, of fields.
 
-import { formWith, get, getBlob, post } from "../api/client.js";
 import { Problem } from "../api/problem.js";
-import { clamp } from "../nets/vectors.js";
-import { canBeAdded, kindOf, regionOf } from "./kinds.js";
+import { canBeAdded, faultOf, fieldFrom, KINDS, rosterOf, rulesFor } from "./kinds.js";
 
 const MOST_FIELDS = 200;
-const SMALLEST_SIDE = 8;
+const MOST_UNDOS = 200;
 
 export class Draft {
+  /** Of the stored version that it began as. */
+  id = null;
   name = "";
+  /** All that is no field. It is replaced and never changed, so that undo need not copy it. */
+  sheet = {};
   fields = [];
+  tables = [];
   sums = [];
-  /** What the service found: null while it is looking. */
-  proposals = null;
-  isChanged = false;
+  /** Some of the fields, or of one table's columns or rows. */
+  chosen = [];
 
-  static async ofFile(file, page = 1) {
-    const preview = await post("drafts/preview", formWith(file, { page }));
-    return Object.assign(new Draft(), { file, page }, preview);
+  #past = [];
+  #future = [];
+  #present = null;
+  #saved = null;
+  #source = null;
+
+  get isChanged() {
+    return this.#present !== this.#saved;
   }
 
-  static async ofTemplate(id) {
-    const path = `templates/${id}`;
-    const [stored, rosters, png] = await Promise.all([
-      get(path),
-      get(`${path}/rosters`),
-      getBlob(`${path}/picture`),
-    ]);
-    const draft = await Draft.ofFile(new File([png], "sheet.png"));
-    const scale = draft.size[0] / stored.size[0];
-    draft.fields = stored.fields.map((name) => {
-      const { box, ...rules } = stored.regions[name];
-      const roster = Object.hasOwn(rosters, name) ? rosters[name] : null;
-      if (roster) delete rules.choices;
-      return {
-        name,
-        box: draft.within(box.map((n) => n * scale)),
-        kind: kindOf(rules, roster),
-        rules,
-        roster,
-      };
-    });
-    const named = (name) => draft.fields.find((field) => field.name === name);
-    draft.sums = stored.sums.map(({ parts, total }) => ({
-      parts: parts.map(named),
-      total: named(total),
-    }));
-    return Object.assign(draft, { id, name: stored.name });
+  get canUndo() {
+    return this.#past.length > 0;
   }
 
-  /** The proposals that no field covers. */
-  get untaken() {
-    return (this.proposals ?? []).filter(
-      ({ box }) => !this.fields.some((field) => holds(field.box, box)),
-    );
+  get canRedo() {
+    return this.#future.length > 0;
   }
 
-  async propose() {
-    try {
-      this.proposals = (
-        await post("templates/proposals", formWith(this.file, { page: this.page }))
-      ).items;
-    } finally {
-      this.proposals ??= [];
-    }
+  /** Undo goes back no further than this. */
+  begin() {
+    this.#saved = this.#present = copyOf(this);
+    return this;
   }
 
-  /** It takes the kind of the field before it, since a form's fields are mostly alike. */
-  add({ box, boxes }) {
+  /** Call it after each change. Changes in a row from one `source`, as in typing, are one. */
+  commit(source = null) {
+    if (!source || source !== this.#source)
+      this.#past = [...this.#past, this.#present].slice(-MOST_UNDOS);
+    [this.#present, this.#future, this.#source] = [copyOf(this), [], source];
+  }
+
+  undo() {
+    this.#travel(this.#past, this.#future);
+  }
+
+  redo() {
+    this.#travel(this.#future, this.#past);
+  }
+
+  #travel(from, to) {
+    if (!from.length) return;
+    to.push(this.#present);
+    [this.#present, this.#source] = [from.pop(), null];
+    Object.assign(this, copyOf(this.#present));
+  }
+
+  /** The list that a field, a column or a row is in. */
+  listOf(field) {
+    const lists = [this.fields, ...this.tables.flatMap(({ columns, rows }) => [columns, rows])];
+    return lists.find((list) => list.includes(field));
+  }
+
+  toggle(field) {
+    const isChosen = (each) => this.chosen.includes(each) !== (each === field);
+    this.chosen = this.listOf(field).filter(isChosen);
+  }
+
+  /** Unless `constraints` give it a format, it is like the field before: most are alike. */
+  add({ box, constraints } = {}) {
     if (this.fields.length >= MOST_FIELDS)
       throw unfit(`A template may have ${MOST_FIELDS} fields.`);
-    const like = this.fields.findLast(({ kind }) => kind !== "roster") ?? {
-      kind: "whole",
-      rules: { min: 0 },
-    };
-    let number = this.fields.length + 1;
-    while (this.fields.some(({ name }) => name === `field ${number}`)) number++;
-    const { min, max, decimals, fixed_decimals, dash } = like.rules;
-    const field = {
-      name: `field ${number}`,
-      box: this.within(box),
-      kind: like.kind,
-      rules: { min, max, decimals, fixed_decimals, dash, boxes },
-    };
+    const name = freeName(
+      "field",
+      this.fields.map(({ name }) => name),
+      this.fields.length + 1,
+    );
+    const field = { ...fieldFrom(name, constraints ?? {}), box };
+    if (!constraints?.format) {
+      // A space that was proposed for writing holds no tick, whatever came before it.
+      const isModel = ({ kind }) =>
+        !["roster", "skip"].includes(kind) && !(constraints && KINDS[kind].isMarked);
+      const { kind, rules } = this.fields.findLast(isModel) ?? { kind: "whole", rules: { min: 0 } };
+      const boxes = kind === "grid" ? rules.boxes : constraints?.boxes;
+      [field.kind, field.rules] = [kind, rulesFor(kind, { ...rules, length: null, boxes })];
+    }
     this.fields.push(field);
     return field;
   }
 
-  /** A box that is drawn around several proposals takes them, and is no field itself. */
-  addAround(box) {
-    const inside = this.untaken.filter((proposal) => holds(box, proposal.box));
-    return (inside.length > 1 ? inside : [{ box }]).map((each) => this.add(each))[0];
-  }
-
-  remove(field) {
-    const others = (fields) => fields.filter((other) => other !== field);
+  removeChosen() {
+    const others = (fields) => fields.filter((field) => !this.chosen.includes(field));
     this.fields = others(this.fields);
-    this.sums = this.sums.filter(({ total }) => total !== field);
+    this.sums = this.sums.filter(({ total }) => !this.chosen.includes(total));
     for (const sum of this.sums) sum.parts = others(sum.parts);
+    this.chosen = [];
   }
 
   /** The order of the fields is that of the spreadsheet's columns. */
-  reorder(field, by) {
-    const from = this.fields.indexOf(field);
-    this.fields.splice(from, 1);
-    this.fields.splice(Math.max(from + by, 0), 0, field);
+  reorderChosen(by) {
+    const first = this.fields.findIndex((field) => this.chosen.includes(field));
+    const moved = this.fields.filter((field) => this.chosen.includes(field));
+    this.fields = this.fields.filter((field) => !moved.includes(field));
+    this.fields.splice(Math.max(first + by, 0), 0, ...moved);
   }
 
-  within([x, y, ...sides]) {
-    const [width, height] = sides.map((side, axis) =>
-      clamp(Math.round(side), SMALLEST_SIDE, this.size[axis]),
+  /** Sums as the API gives them. One may name a table's cell, which then stands in as a field. */
+  loadSums(sums) {
+    const known = new Map(this.fields.map((field) => [field.name, field]));
+    const named = (name) => known.get(name) ?? known.set(name, fieldFrom(name, {})).get(name);
+    this.sums = sums.map(({ parts, total, mean }) => ({
+      parts: parts.map(named),
+      total: named(total),
+      mean,
+    }));
+  }
+
+  /** The sums and the fields' rosters, as the API takes them. It throws if a field is unfit. */
+  get sumsAndRosters() {
+    if (this.fields.some(({ name }) => !name)) throw unfit("Every field needs a name.");
+    checkFields(
+      "fields",
+      this.fields,
+      this.fields.map(({ name }) => name),
     );
-    return [
-      clamp(Math.round(x), 0, this.size[0] - width),
-      clamp(Math.round(y), 0, this.size[1] - height),
-      width,
-      height,
-    ];
-  }
-
-  /** The options of POST /templates, but for the name. It throws if they are unfit. */
-  get options() {
-    const names = this.fields.map(({ name }) => name);
-    const twice = names.find((name, i) => names.indexOf(name) < i);
-    const rostered = this.fields.filter(({ kind }) => kind === "roster");
-    const lacking = rostered.find(({ roster }) => !roster);
-    const sums = this.sums.map(({ parts, total }) => ({
+    const sums = this.sums.map(({ parts, total, mean }) => ({
       parts: parts.filter((part) => part !== total && canBeAdded(part)).map(({ name }) => name),
       total: total.name,
+      mean,
     }));
     const bare = sums.find(({ parts }) => !parts.length);
-    const swapped = this.fields.find((field) => regionOf(field).min > regionOf(field).max);
-    if (!names.length) throw unfit("Mark at least one field on the sheet.");
-    if (names.includes("")) throw unfit("Every field needs a name.");
-    if (twice) throw unfit(`Two fields are called “${twice}”. Rename one.`);
-    if (swapped) throw unfit(`The least value of “${swapped.name}” is above its most. Swap them.`);
-    if (lacking) throw unfit(`Choose the roster for “${lacking.name}”.`);
     if (bare) throw unfit(`Tick the fields that add up to “${bare.total}”.`);
-    return {
-      page: this.page,
-      regions: byName(this.fields, regionOf),
-      sums,
-      rosters: byName(rostered, ({ roster }) => roster),
-    };
+    return { sums, rosters: byName(this.fields.filter(rosterOf), rosterOf) };
   }
 }
 
+function copyOf({ sheet, fields, tables, sums, chosen }) {
+  const copies = new Map();
+  const copy = (field) =>
+    copies.get(field) ??
+    copies.set(field, { ...field, rules: { ...field.rules }, more: { ...field.more } }).get(field);
+  return {
+    sheet,
+    fields: fields.map(copy),
+    tables: tables.map((table) => ({
+      ...table,
+      columns: table.columns.map(copy),
+      rows: table.rows.map(copy),
+    })),
+    sums: sums.map((sum) => ({ ...sum, parts: sum.parts.map(copy), total: copy(sum.total) })),
+    chosen: chosen.map(copy),
+  };
+}
+
+/** Throws if two have one name, or one has a fault. */
+export function checkFields(noun, fields, names) {
+  const twice = names.find((name, i) => names.indexOf(name) < i);
+  if (twice) throw unfit(`Two ${noun} are called “${twice}”. Rename one.`);
+  const fault = fields.map((field, i) => faultOf(field, names[i])).find(Boolean);
+  if (fault) throw unfit(fault);
+}
+
+export function freeName(stem, used, number) {
+  while (used.includes(`${stem} ${number}`)) number++;
+  return `${stem} ${number}`;
+}
+
 /** An object whose keys keep the fields' order. A plain one puts "1" and "2" first. */
-function byName(fields, value) {
+export function byName(fields, value) {
   const names = fields.map(({ name }) => name);
   const object = Object.fromEntries(fields.map((field) => [field.name, value(field)]));
   return new Proxy(object, { ownKeys: () => names });
 }
 
-/** Whether the first box holds the middle of the second. */
-const holds = ([left, top, width, height], [x, y, w, h]) =>
-  Math.abs(x + w / 2 - left - width / 2) < width / 2 &&
-  Math.abs(y + h / 2 - top - height / 2) < height / 2;
+/** The value of one of an object's own keys: a field may be called "constructor". */
+export const own = (object, key) => (Object.hasOwn(object, key) ? object[key] : null);
 
-const unfit = (why) => new Problem(why, "bad_template");
+export const unfit = (why) => new Problem(why, "bad_template");

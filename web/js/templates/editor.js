@@ -1,186 +1,201 @@
-// The template editor: one sheet, and beside it the fields that are marked on it.
+// The template editor: one sheet, and beside it the fields and tables that are marked on it.
 
-import { formWith, post } from "../api/client.js";
+import { get } from "../api/client.js";
 import { Problem } from "../api/problem.js";
 import { loaded } from "../documents/pictures.js";
-import { button, field, figure, form } from "../ui/controls.js";
-import { h, warnBeforeLeaving } from "../ui/dom.js";
+import { button, field as labelled, figure } from "../ui/controls.js";
+import { h } from "../ui/dom.js";
 import { acceptDrops, cameraButton, fileButton, hasTouchScreen, PAGE_FILES } from "../ui/files.js";
-import { count } from "../ui/format.js";
-import { complaint } from "../ui/notices.js";
+import { count, plural } from "../ui/format.js";
 import { linkedOption } from "../ui/pages.js";
-import { Draft } from "./draft.js";
+import { editing } from "./editing.js";
 import { fieldList } from "./field-list.js";
+import { fieldActions, fieldSettings } from "./field-settings.js";
+import { KINDS } from "./kinds.js";
 import { liveReadings } from "./readings.js";
+import { SheetDraft, sheetOf } from "./sheet-draft.js";
 import { stage } from "./stage.js";
 import { sumList } from "./sums.js";
+import { tableList } from "./table-list.js";
 import { tryDraft } from "./trial.js";
 
+const MOST_PAGES = 20;
 const BY_MOUSE =
-  "Click a dashed field to take it, or drag around several. Drag on the sheet to draw one. Arrow keys move the chosen box, and resize it with Shift.";
+  "Click a dashed field to take it, or drag to draw one. Drag around several to take or select them, or click with Shift. Arrow keys move a box, and resize it with Shift.";
 const BY_TOUCH =
   "Tap a dashed field to take it, or press Draw and drag. Drag the chosen box to move it, or a corner to resize it.";
+const FOR_TABLES =
+  "Drag the table's corners, or the rules of the chosen column or row. With the sheet in focus, arrow keys move its far rule, and with Shift its near one.";
 
 export function templateEditor({ onSaved }) {
-  let [draft, chosen] = [null, null];
-  const [refusal, openingRefusal] = [complaint(), complaint()];
-
-  const on = {
-    change,
-    pick(field, { reveal = false } = {}) {
-      chosen = field;
-      show();
-      if (reveal) sheet.reveal(field);
-      else list.reveal(field);
-    },
-    rename: (field) => list.focus(field),
-    take: (proposal) => added(() => draft.add(proposal)),
-    draw: (box) => added(() => draft.addAround(box)),
-    remove(field) {
-      draft.remove(field);
-      change((chosen = null));
-    },
-    reorder: (field, by) => change(draft.reorder(field, by)),
-    copyToAll({ kind, rules: { min, max, decimals, fixed_decimals, dash, length, years } }) {
-      for (const field of draft.fields.filter(
-        (each) => kind !== "roster" && each.kind !== "roster",
-      )) {
-        field.kind = kind;
-        field.rules = { ...field.rules, min, max, decimals, fixed_decimals, dash, length, years };
-      }
-      change();
-    },
-  };
-  const [sheet, list, sums] = [stage(on), fieldList(on), sumList(change)];
   const readings = liveReadings({
-    onRead: () => draft && show(),
+    onRead: () => edit.show(),
     onFail(error) {
       if (!(error instanceof Problem)) throw error;
-      refusal.say(error.message);
+      edit.refusal.say(error.message);
     },
   });
+  const edit = editing({ onShow: show, onChange: readings.update, onSaved });
+  const listOf = (field) => (field.box ? list : tables);
+  const sheet = stage(edit, {
+    onPick: (field) => listOf(field).reveal(field),
+    onRename: (field) => list.focus(field),
+    onTake: (proposal) => added((draft) => [draft.add(proposal)]),
+    onDraw: drawn,
+  });
+  const list = fieldList(edit, { noun: "field", settingsOf, onPick: sheet.reveal });
+  const [tables, sums] = [tableList(edit, sheet.reveal), sumList(edit)];
 
-  const takeAll = button("", () => added(() => draft.untaken.map((each) => draft.add(each))[0]));
+  const takeAll = button("", () =>
+    added((draft) => draft.untaken.map((each) => draft.add(each)), { chooseAll: true }),
+  );
+  const takeTables = button("", () =>
+    added((draft) => draft.untakenTables.map((each) => draft.addTable(each).columns[0])),
+  );
   const pageNumber = h("input", { type: "number", min: 1, "aria-label": "Page of the file" });
   pageNumber.addEventListener(
     "change",
-    () => pageNumber.reportValidity() && openFile(draft.file, pageNumber.valueAsNumber || 1),
+    () =>
+      pageNumber.reportValidity() &&
+      changeSheet(edit.draft.sheet.file, pageNumber.valueAsNumber || 1),
   );
   const whichPage = h("label.check.page-number", "Page", pageNumber);
-  const name = h("input", {
-    required: true,
-    maxlength: 100,
-    pattern: "[^:\\/]*[^:\\/ ][^:\\/]*",
-    title: "Any name without : or /",
+  const pagesPerSheet = h("input", { type: "number", min: 1, max: MOST_PAGES, required: true });
+  pagesPerSheet.addEventListener("change", () => {
+    if (!pagesPerSheet.reportValidity()) return;
+    edit.draft.sheet = { ...edit.draft.sheet, pagesPerSheet: pagesPerSheet.valueAsNumber };
+    edit.change();
   });
-  const saving = h("button.primary", "Save the template");
-  const status = h("p.note", { "aria-live": "polite" });
+  const [status, help] = [h("p.note", { "aria-live": "polite" }), h("p.note")];
 
-  async function added(add) {
-    const field = await refusal.over(add);
-    draft.isChanged = true;
-    readings.update(draft);
-    if (!field) return show();
-    on.pick(field);
-    if (!hasTouchScreen()) list.focus(field);
+  function settingsOf(fields) {
+    const more = (kind) => KINDS[kind]?.advice && h("p.note.wide", KINDS[kind].advice);
+    return fieldSettings(edit, fields, { more, actions: fieldActions(edit) });
   }
 
-  function change() {
-    draft.isChanged = true;
-    refusal.say("");
-    readings.update(draft);
-    show();
+  /** `add(draft)` returns what it added. It may add some, and then refuse the rest. */
+  function added(add, { chooseAll = false } = {}) {
+    let [fields, refused] = [[], null];
+    try {
+      fields = add(edit.draft);
+    } catch (error) {
+      if (!(error instanceof Problem)) throw error;
+      refused = error;
+    }
+    edit.draft.chosen = chooseAll ? fields : fields.slice(0, 1);
+    edit.change();
+    if (refused) return edit.refusal.say(refused.message);
+    if (chooseAll) return;
+    listOf(fields[0]).reveal(fields[0]);
+    if (!hasTouchScreen()) listOf(fields[0]).focus(fields[0]);
   }
 
-  function show() {
+  /** A box that is drawn around several proposals or fields is no field itself. */
+  function drawn(box) {
+    const [proposals, fields] = edit.draft.around(box);
+    if (fields.length > 1) edit.choose(fields);
+    else
+      added((draft) =>
+        (proposals.length > 1 ? proposals : [{ box }]).map((each) => draft.add(each)),
+      );
+  }
+
+  function show(draft) {
     opening.hidden = Boolean(draft);
     bench.hidden = finishing.hidden = !draft;
     if (!draft) return;
-    const untaken = draft.untaken.length;
-    takeAll.textContent = draft.proposals
-      ? `Take all ${count(untaken)} proposed`
-      : "Looking for fields…";
-    [takeAll.disabled, takeAll.hidden] = [!untaken, Boolean(draft.proposals) && !untaken];
-    sheet.show(draft, chosen);
-    list.show(draft, chosen, readings.of);
-    sums.show(draft);
+    const [untaken, untakenTables] = [draft.untaken.length, draft.untakenTables.length];
+    takeAll.textContent = draft.isLooking
+      ? "Looking for fields…"
+      : `Take all ${count(untaken)} proposed`;
+    [takeAll.disabled, takeAll.hidden] = [!untaken, !draft.isLooking && !untaken];
+    takeTables.textContent =
+      untakenTables === 1 ? "Take the table" : `Take ${plural(untakenTables, "table")}`;
+    takeTables.hidden = !untakenTables;
+    [pageNumber.max, whichPage.hidden] = [draft.sheet.pages, draft.sheet.pages === 1];
+    if (pageNumber !== document.activeElement) pageNumber.value = draft.sheet.page;
+    if (pagesPerSheet !== document.activeElement) pagesPerSheet.value = draft.sheet.pagesPerSheet;
+    const isInTable = draft.chosen.some(({ box }) => !box);
+    help.textContent = isInTable ? FOR_TABLES : hasTouchScreen() ? BY_TOUCH : BY_MOUSE;
+    sheet.show();
+    list.show(draft.fields, (field) => readings.of(draft, field));
+    tables.show(draft);
+    sums.show();
   }
 
-  const mayDiscard = () =>
-    !draft?.isChanged || confirm("Discard the fields that you have not saved?");
-  const openFile = (file, page) => mayDiscard() && open(() => Draft.ofFile(file, page));
-
-  async function open(make) {
-    show((draft = chosen = null));
+  /** Nothing changes until `fetch()` has succeeded, and then `use` gets what it gave. */
+  async function load(fetch, use) {
+    const before = edit.draft;
     status.textContent = "Opening the sheet…";
-    const opened = await openingRefusal.over(make);
+    const fetched = await edit.refusal.over(fetch);
     status.textContent = "";
-    if (!opened) return;
-    draft = opened;
-    [name.value, pageNumber.value, pageNumber.max, whichPage.hidden] = [
-      draft.name,
-      draft.page,
-      draft.pages,
-      draft.pages === 1,
-    ];
-    show();
-    readings.update(draft);
-    await refusal.over(() => opened.propose());
-    show();
+    if (!fetched || (before && before !== edit.draft)) return;
+    use(fetched);
+    await edit.refusal.over(() => edit.draft.propose());
+    edit.show();
   }
 
-  async function turn() {
-    const { image } = await loaded(draft.picture);
+  const changeSheet = (file, page) =>
+    load(
+      () => sheetOf(file, page),
+      (next) =>
+        edit.draft ? edit.change(edit.draft.changeSheet(next)) : edit.open(SheetDraft.of(next)),
+    );
+
+  async function turnedSheet() {
+    const { image } = await loaded(edit.draft.sheet.picture);
     const canvas = h("canvas", { width: image.naturalHeight, height: image.naturalWidth });
     const context = canvas.getContext("2d");
     context.setTransform(0, 1, -1, 0, canvas.width, 0);
     context.drawImage(image, 0, 0);
-    canvas.toBlob((png) => openFile(new File([png], "sheet.png")));
+    const png = await new Promise((resolve) => canvas.toBlob(resolve));
+    return sheetOf(new File([png], "sheet.png"));
   }
 
-  async function save() {
-    saving.disabled = true;
-    const version = await refusal.over(() =>
-      post("templates", formWith(draft.file, { ...draft.options, name: name.value.trim() })),
+  function turn() {
+    const { draft } = edit;
+    const from = draft.sheet.picture; // a second press may come before the first has turned it
+    return load(
+      turnedSheet,
+      (turned) => from === draft.sheet.picture && edit.change(draft.turnTo(turned)),
     );
-    saving.disabled = false;
-    if (!version) return;
-    show((draft = chosen = null));
-    onSaved(version);
   }
 
-  const take = ([file]) => openFile(file);
+  async function storedDraft(id) {
+    const stored = await get(`templates/${encodeURIComponent(id)}`);
+    if (!stored.printing) return SheetDraft.ofTemplate(stored);
+    location.replace(location.hash.replace("/template", "/design"));
+  }
+
+  const take = ([file]) => changeSheet(file);
   const opening = h(
     ".drop-zone",
     h("p", "Open one sheet of the form, blank or filled. A flat, upright scan works best."),
     h(".row", cameraButton(take), fileButton("Open a sheet", take, { accept: PAGE_FILES })),
-    status,
-    openingRefusal.element,
+    h("p.note", "No form yet? ", h("a", { href: "#documents/design" }, "Design one"), "."),
   );
   acceptDrops(opening, take);
-  const tryOn = ([file]) => refusal.over(() => tryDraft(draft, file));
-  const finishing = form(
-    ".row",
-    save,
-    field("Name of the template", name),
+  const tryOn = ([file]) => edit.refusal.over(() => tryDraft(edit.draft, file));
+  const finishing = edit.saveForm(
+    "Save the template",
     fileButton("Try another sheet", tryOn, { accept: PAGE_FILES }),
-    saving,
   );
   const bench = h(
     ".editor-bench",
     h(
-      ".stack",
+      ".stack.sheet-side",
       h(
         ".row",
+        takeTables,
         takeAll,
-        button("Add a field", () => added(() => draft.add({ box: sheet.freeBox() }))),
+        edit.tools,
         sheet.tools,
         button("Turn", turn),
         whichPage,
         fileButton("Change the sheet", take, { accept: PAGE_FILES }),
       ),
       sheet.element,
-      h("p.note", hasTouchScreen() ? BY_TOUCH : BY_MOUSE),
+      help,
     ),
     h(
       ".figures",
@@ -188,37 +203,55 @@ export function templateEditor({ onSaved }) {
         "Fields",
         "Each becomes a column. Beside its name is what is read there on this sheet.",
         list.element,
+        h(
+          ".row",
+          button("Add a field", () => added((draft) => [draft.add({ box: sheet.freeBox() })])),
+        ),
       ),
-      figure("Sums", "A sum settles near calls, and one that fails is shown to you.", sums.element),
+      figure(
+        "Tables",
+        "Name the columns, and say what each holds.",
+        tables.element,
+        h(
+          ".row",
+          button("Add a table", () => added((draft) => draft.drawTable(sheet.freeBox()).columns)),
+        ),
+      ),
+      sums.element,
+      figure(
+        "Pages",
+        null,
+        h(
+          ".row.pages",
+          labelled("Pages to a sheet, with any that have nothing to read", pagesPerSheet),
+        ),
+      ),
     ),
   );
-  show();
-
-  warnBeforeLeaving(() => draft?.isChanged);
+  edit.show();
 
   const back = h("a.back", { href: "#documents" }, "Documents");
+  const title = h("h1", "A template. ", h("em", "Mark what is to be read."));
   return {
     element: h(
       ".editor",
-      h(
-        ".title-row",
-        h("div", back, h("h1", "A template. ", h("em", "Mark where the numbers are."))),
-        finishing,
-      ),
-      refusal.element,
+      h(".title-row", h("div", back, title), finishing),
+      edit.refusal.element,
       opening,
+      status,
       bench,
     ),
     /** Work that is under way stays. */
     startWith(file) {
-      if (draft?.isChanged) return;
-      if (file) openFile(file);
-      else show((draft = chosen = null));
+      if (edit.draft?.isChanged) return;
+      edit.open(null);
+      if (file) changeSheet(file);
     },
     enter() {
       const id = linkedOption("id");
-      if (id && id !== draft?.id && mayDiscard())
-        open(() => Draft.ofTemplate(encodeURIComponent(id)));
+      if (!id || id === edit.draft?.id || !edit.mayDiscard()) return;
+      edit.open(null);
+      load(() => storedDraft(id), edit.open);
     },
   };
 }

@@ -1,15 +1,18 @@
-// The fields by name, each with what is read there. The chosen one opens to show its settings.
+// Fields by name, or a table's columns or rows. Those that are chosen show their settings.
 
 import { fill, h } from "../ui/dom.js";
-import { oneLine, reasonFor, VERDICTS } from "../ui/format.js";
-import { fieldSettings } from "./field-settings.js";
+import { count, oneLine, reasonFor, VERDICTS } from "../ui/format.js";
 import { KINDS } from "./kinds.js";
 
-/** `on` has pick(field) and change(), and what `fieldSettings` needs. */
-export function fieldList(on) {
+/**
+ * `settingsOf(chosen)` builds the settings, and `onPick(field)` hears of one that is chosen here.
+ * `usualName(index)` stands for a name that is left out. `labels` overrule those of the kinds.
+ */
+export function fieldList(edit, { noun, settingsOf, onPick, usualName, labels = {} }) {
   const rows = new WeakMap();
-  const element = h("ol.field-list", { "data-empty": "No fields yet." });
-  let [fields, opened] = [[], null];
+  const list = h("ol.field-list", { "data-empty": "No fields yet." });
+  const several = h(".several");
+  let [fields, opened] = [[], []];
 
   function rowOf(field) {
     function onkeydown(event) {
@@ -18,62 +21,88 @@ export function fieldList(on) {
       event.preventDefault();
       rows.get(fields[fields.indexOf(field) + step])?.name.focus();
     }
+    function pick() {
+      edit.choose([field]);
+      onPick?.(field);
+    }
     const name = h("input", {
-      "aria-label": "Name of the field",
+      "aria-label": `Name of the ${noun}`,
       value: field.name,
       maxlength: 100,
       autocomplete: "off",
       autocapitalize: "off",
       onkeydown,
-      oninput: () => on.change((field.name = name.value.trim())),
-      onfocus() {
-        name.select();
-        on.pick(field, { reveal: true });
+      oninput() {
+        field.name = name.value.trim();
+        edit.change(name);
       },
+      onfocus: () => pick(name.select()),
     });
+    const tick = h("input", { type: "checkbox", onchange: () => edit.toggle(field) });
     const [kind, reading, settings] = [h("small"), h("b"), h("div")];
     const summary = h(
       ".summary",
+      h("label.check", tick),
       name,
-      h("span", { onclick: () => on.pick(field, { reveal: true }) }, kind, reading),
+      h("span", { onclick: pick }, kind, reading),
     );
-    return rows
-      .set(field, { element: h("li", summary, settings), name, kind, reading, settings })
-      .get(field);
+    const element = h("li", summary, settings);
+    return rows.set(field, { element, tick, name, kind, reading, settings }).get(field);
   }
 
-  function show(draft, chosen, readingOf) {
-    const isReordered =
-      draft.fields.length !== fields.length || draft.fields.some((field, i) => field !== fields[i]);
-    fields = [...draft.fields];
-    for (const field of fields) {
+  /** `readingOf(field)` is null while it is being read, and undefined if it will not be. */
+  function show(next, readingOf = () => undefined) {
+    const isReordered = !isSame(next, fields);
+    fields = [...next];
+    const chosen = fields.filter((field) => edit.draft.chosen.includes(field));
+    fields.forEach((field, i) => {
       const row = rows.get(field) ?? rowOf(field);
       const read = readingOf(field);
-      row.element.setAttribute("aria-current", field === chosen);
-      row.kind.textContent = KINDS[field.kind].label;
+      row.element.setAttribute("aria-current", (row.tick.checked = chosen.includes(field)));
+      row.name.placeholder = usualName?.(i) ?? "";
+      row.tick.setAttribute("aria-label", `Select ${field.name || `${noun} ${i + 1}`}`);
+      row.kind.textContent = labels[field.kind] ?? KINDS[field.kind].label;
       row.reading.textContent = read
         ? oneLine(read.text) || VERDICTS[read.verdict].toLowerCase()
-        : "…";
+        : read === null
+          ? "…"
+          : "";
       row.reading.dataset.verdict = read?.verdict ?? "none";
       row.reading.title = read?.reason && read.verdict !== "blank" ? reasonFor(read.reason) : "";
-    }
+    });
     if (isReordered) {
-      const focused = element.contains(document.activeElement) && document.activeElement;
+      const focused = list.contains(document.activeElement) && document.activeElement;
       fill(
-        element,
+        list,
         fields.map((field) => rows.get(field).element),
       );
       if (focused) focused.focus();
     }
-    if (opened === chosen) return;
-    if (opened) fill(rows.get(opened).settings);
-    if ((opened = chosen)) fill(rows.get(chosen).settings, fieldSettings(chosen, on));
+    if (isSame(chosen, opened)) return;
+    for (const field of opened) fill(rows.get(field).settings);
+    opened = chosen;
+    if (chosen.length === 1) fill(rows.get(chosen[0]).settings, settingsOf(chosen));
+    fill(
+      several,
+      chosen.length > 1 && [
+        h("h3", `${count(chosen.length)} ${noun}s selected`),
+        settingsOf(chosen),
+      ],
+    );
   }
 
   function reveal(field) {
     const { offsetTop, offsetHeight } = rows.get(field).element;
-    element.scrollTop = offsetTop - (element.clientHeight - offsetHeight) / 2;
+    list.scrollTop = offsetTop - (list.clientHeight - offsetHeight) / 2;
   }
 
-  return { element, show, reveal, focus: (field) => rows.get(field).name.focus() };
+  return {
+    element: h("div", list, several),
+    show,
+    reveal,
+    focus: (field) => rows.get(field).name.focus(),
+  };
 }
+
+const isSame = (some, others) =>
+  some.length === others.length && some.every((each, i) => each === others[i]);

@@ -1,4 +1,4 @@
-// What a field may hold: its kind, its range, its roster.
+// What the chosen fields may hold: their kind, their range, a roster.
 
 import { formWith, post } from "../api/client.js";
 import { button, field as labelled, select } from "../ui/controls.js";
@@ -6,70 +6,139 @@ import { fill, h } from "../ui/dom.js";
 import { fileButton } from "../ui/files.js";
 import { plural } from "../ui/format.js";
 import { complaint } from "../ui/notices.js";
-import { idsOf, KINDS } from "./kinds.js";
+import { changeKind, idsOf, KINDS } from "./kinds.js";
 
 const MOST_DIGITS = 500;
 const RULES = {
-  min: { label: "At least", step: "any" },
-  max: { label: "At most", step: "any" },
-  decimals: { label: "Decimal places", min: 0, max: MOST_DIGITS },
-  fixed_decimals: { label: "Fixed decimals", min: 1, max: MOST_DIGITS },
-  dash: { label: "A dash is", type: "text", pattern: "0|empty", placeholder: "0 or empty" },
-  length: { label: "Digits", min: 1, max: MOST_DIGITS },
-  years: { label: "Years", type: "text", pattern: "\\d{4}(-\\d{4})?", placeholder: "1930-1975" },
-  boxes: { label: "Comb boxes", min: 1, max: MOST_DIGITS },
+  min: { label: "At least", type: "number", step: "any", placeholder: "any" },
+  max: { label: "At most", type: "number", step: "any", placeholder: "any" },
+  decimals: {
+    label: "Decimal places",
+    type: "number",
+    min: 0,
+    max: MOST_DIGITS,
+    placeholder: "any",
+  },
+  fixed_decimals: {
+    label: "Fixed decimals",
+    type: "number",
+    min: 1,
+    max: MOST_DIGITS,
+    placeholder: "no",
+  },
+  dash: {
+    label: "A dash is",
+    options: [
+      ["", "Unsure"],
+      ["0", "0"],
+      ["empty", "Empty"],
+    ],
+  },
+  length: { label: "Digits", pattern: "[1-9]\\d*(-[1-9]\\d*)?", placeholder: "any" },
+  years: { label: "Years", pattern: "\\d{4}(-\\d{4})?", placeholder: "1930-1975" },
+  boxes: { label: "Digit boxes", type: "number", min: 1, max: MOST_DIGITS, placeholder: "none" },
+  choices: { label: "Choices, in order", placeholder: "Yes, No", isList: true, isWide: true },
+  direction: {
+    label: "A line runs",
+    options: [
+      ["", "Longways"],
+      ["across", "Across"],
+      ["down", "Down"],
+    ],
+  },
+  digit_order: { label: "Digits of a line", pattern: "\\d{2,10}", placeholder: "0123456789" },
 };
 
-/** `on` has change(), copyToAll(field), reorder(field, by) and remove(field). */
-export function fieldSettings(field, on) {
+export const quiet = (label, action) => button(label, action, { class: "quiet" });
+
+/**
+ * A control that sets `field[part][name]` in all the fields. Beside the attributes of an <input>,
+ * `how` has a `label`, and may have `options`, `isList` or `isWide`.
+ */
+export function setting(edit, fields, part, name, how) {
+  const { label, options, isList, isWide, ...attributes } = how;
+  const texts = new Set(
+    fields.map((field) => [field[part][name] ?? ""].flat().join(isList ? ", " : "-")),
+  );
+  const [text] = texts.size === 1 ? texts : [null];
+  const control = options ? select(options) : h("input", { autocomplete: "off", ...attributes });
+  control.value = text ?? (options ? "various" : "");
+  if (text === null && !options) control.placeholder = "various";
+  control.addEventListener(options ? "change" : "input", () => {
+    const { type, value, validity } = control;
+    const typed = isList ? listIn(value) : type === "number" ? Number(value) : value;
+    for (const field of fields) field[part][name] = value && validity.valid ? typed : null;
+    edit.change(options ? null : control);
+  });
+  const element = labelled(label, control);
+  element.classList.toggle("wide", Boolean(isWide));
+  return element;
+}
+
+const listIn = (text) =>
+  text
+    .split(text.includes(",") ? "," : /\s+/)
+    .map((each) => each.trim())
+    .filter(Boolean);
+
+/**
+ * `more(kind)` gives further controls, and `actions` are buttons. `labels` overrule those of the
+ * kinds, and a null one leaves its kind out.
+ */
+export function fieldSettings(edit, fields, { more = () => null, actions, labels = {} }) {
   const rules = h(".rules");
-  const kind = select(Object.entries(KINDS).map(([name, { label }]) => [name, label]));
-  kind.value = field.kind;
+  const isMixed = fields.some((field) => field.kind !== fields[0].kind);
+  const offered = Object.keys(KINDS).filter((name) => labels[name] !== null);
+  const kind = select(offered.map((name) => [name, labels[name] ?? KINDS[name].label]));
+  if (isMixed) kind.prepend(h("option", { value: "", disabled: true }, "Various"));
+  kind.value = isMixed ? "" : fields[0].kind;
   kind.addEventListener("change", () => {
-    field.kind = kind.value;
-    // A range would make an id a number, which loses its zeros.
-    if (field.kind === "digits") field.rules.min = field.rules.max = null;
+    for (const field of fields) changeKind(field, kind.value);
     showRules();
-    on.change();
+    edit.change();
   });
 
-  function rule(name) {
-    const { label, ...bounds } = RULES[name];
-    const given = field.rules[name];
-    const shown = Array.isArray(given)
-      ? { [bounds.type === "text" ? "value" : "placeholder"]: given.join("-") }
-      : { value: given, placeholder: name === "boxes" ? "none" : "any" };
-    function oninput({ target: { type, value, validity } }) {
-      const typed = type === "number" ? Number(value) : value;
-      on.change((field.rules[name] = value && validity.valid ? typed : null));
-    }
-    return labelled(label, h("input", { type: "number", oninput, ...shown, ...bounds }));
-  }
-
-  const showRules = () =>
+  function showRules() {
+    const { takes = [], hasRoster } = KINDS[kind.value] ?? {};
     fill(
       rules,
-      [...KINDS[field.kind].takes, "boxes"].map(rule),
-      field.kind === "roster" && rosterChoice(field, on.change),
+      takes.map((name) => setting(edit, fields, "rules", name, RULES[name])),
+      hasRoster && fields.length === 1 && rosterChoice(edit, fields[0]),
+      more(kind.value),
+    );
+  }
+
+  const selectAlike = () =>
+    edit.choose(
+      edit.draft
+        .listOf(fields[0])
+        .filter((other) => fields.some(({ kind }) => kind === other.kind)),
     );
 
   showRules();
-  const quiet = (label, action) => button(label, action, { class: "quiet" });
   return h(
     ".stack.settings",
     labelled("Kind", kind),
     rules,
-    h(
-      ".row",
-      quiet("Use for all fields", () => on.copyToAll(field)),
-      quiet("Earlier", () => on.reorder(field, -1)),
-      quiet("Later", () => on.reorder(field, 1)),
-      quiet("Remove", () => on.remove(field)),
-    ),
+    h(".row", quiet("Select all like it", selectAlike), actions),
   );
 }
 
-function rosterChoice(field, onChange) {
+/** The buttons for fields that are no part of a table. */
+export function fieldActions(edit) {
+  const act = (label, action) =>
+    quiet(label, () => {
+      action(edit.draft);
+      edit.change();
+    });
+  return [
+    act("Earlier", (draft) => draft.reorderChosen(-1)),
+    act("Later", (draft) => draft.reorderChosen(1)),
+    act("Remove", (draft) => draft.removeChosen()),
+  ];
+}
+
+function rosterChoice(edit, field) {
   let file = null;
   const [about, refusal] = [h("p.note"), complaint()];
   const column = h("input", { placeholder: "its heading or number", onchange: read });
@@ -81,7 +150,8 @@ function rosterChoice(field, onChange) {
       field.roster = await post("drafts/roster", formWith(file), {
         query: { column: column.value.trim() },
       });
-      onChange(describe());
+      describe();
+      edit.change();
     });
   }
 
@@ -89,7 +159,7 @@ function rosterChoice(field, onChange) {
     const ids = field.roster && idsOf(field.roster);
     about.textContent = ids
       ? `${plural(ids.length, "id")} from “${field.roster.id_column}”, such as ${ids[0]}.`
-      : "A CSV or Excel list of the ids. Its other columns, such as names, join the result.";
+      : "A roster is a CSV or Excel list of the ids. Its other columns, such as names, join the result.";
   }
 
   describe();
@@ -97,5 +167,5 @@ function rosterChoice(field, onChange) {
   const choose = fileButton("Choose the roster", (files) => read(([file] = files)), {
     accept: ".csv,.tsv,.txt,.xlsx",
   });
-  return h(".stack.roster", about, h(".row", choose, whichColumn), refusal.element);
+  return h(".stack.wide", about, h(".row", choose, whichColumn), refusal.element);
 }

@@ -8,6 +8,11 @@ import { fill, h, saveAs } from "../ui/dom.js";
 import { fileButton } from "../ui/files.js";
 import { plural } from "../ui/format.js";
 import { complaint } from "../ui/notices.js";
+import { agreedName, nameFrom } from "./naming.js";
+
+/** Downloads the PDF of a designed form's copies. */
+export const print = async ({ id, name }) =>
+  saveAs(`${name}.pdf`, await getBlob(`templates/${id}/pdf`));
 
 export function templateList(onChange) {
   let [versions, newest] = [[], []];
@@ -24,9 +29,10 @@ export function templateList(onChange) {
     onChange(newest);
   }
 
-  function item({ id, name, version, regions, sums }) {
+  function item({ id, name, version, regions, tables = {}, sums, printing }) {
     const facts = [
-      plural(Object.keys(regions).length, "field"),
+      Object.keys(regions).length && plural(Object.keys(regions).length, "field"),
+      Object.keys(tables).length && plural(Object.keys(tables).length, "table"),
       sums.length && plural(sums.length, "sum"),
       `version ${version}`,
     ];
@@ -35,9 +41,10 @@ export function templateList(onChange) {
       "li",
       h(
         "div",
-        h("a", { href: `#documents/template?id=${id}` }, h("bdi", name)),
+        h("a", { href: `#documents/${printing ? "design" : "template"}?id=${id}` }, h("bdi", name)),
         h("small", facts.filter(Boolean).join(" · ")),
       ),
+      printing && button("Print", () => print({ id, name }), named("Print")),
       button(
         "Export",
         async () => saveAs(`${name}.ink`, await getBlob(`templates/${id}/file`)),
@@ -56,17 +63,14 @@ export function templateList(onChange) {
   }
 
   async function take([file]) {
-    const name = file.name
-      .replace(/\.ink$/i, "")
-      .replace(/[:/]/g, " ")
-      .slice(0, 100);
+    const name = await agreedName(nameFrom(file.name.replace(/\.ink$/i, "")).trim());
+    if (!name) return;
     await post("templates", formWith(file, { name }));
     await refresh();
   }
 
-  const importing = fileButton("Import a template", (files) => refusal.over(() => take(files)), {
-    accept: ".ink",
-  });
+  // It names no type, since Safari greys out every file of one that it does not know.
+  const importing = fileButton("Import a template", (files) => refusal.over(() => take(files)));
   return {
     element: h(".stack", list, h(".row", importing), refusal.element),
     refresh,

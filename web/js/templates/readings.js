@@ -2,39 +2,46 @@
 
 import { formWith, post } from "../api/client.js";
 import { newestOnly } from "../api/newest.js";
-import { numbersOf, regionOf } from "./kinds.js";
+import { faultOf, numbersOf, optionsOf, rosterOf } from "./kinds.js";
 
 const REST_MS = 400;
 
 export function liveReadings({ onRead, onFail }) {
-  const known = new WeakMap(); // by field: {asked, reply}
+  const known = new WeakMap(); // by file: a Map from what was asked to its reply
   let timer = null;
 
-  const regionFor = (field) => ({
-    ...regionOf(field),
-    ...(field.kind === "roster" && field.roster && { choices: numbersOf(field.roster) }),
+  const isReadable = (field) => field.kind !== "skip" && !faultOf(field);
+  const regionOf = (field) => ({
+    box: field.box,
+    ...optionsOf(field),
+    ...(rosterOf(field) && field.kind !== "barcode" && { choices: numbersOf(field.roster) }),
   });
-  const of = (field) =>
-    known.get(field)?.asked === JSON.stringify(regionFor(field)) && known.get(field).reply;
+  const keyOf = (page, region) => JSON.stringify([page, region]);
+  const repliesFor = (file) => known.get(file) ?? known.set(file, new Map()).get(file);
 
   const reads = newestOnly({
-    async ask({ fields, file, page }, signal) {
-      const unread = fields.filter((field) => !of(field));
+    async ask({ fields, sheet: { file, page } }, signal) {
+      const replies = repliesFor(file);
+      const unread = fields
+        .filter(isReadable)
+        .map(regionOf)
+        .filter((region) => !replies.has(keyOf(page, region)));
       if (!unread.length) return;
-      const regions = { ...unread.map(regionFor) };
-      const reply = await post("read", formWith(file, { regions, page, log: false }), { signal });
-      unread.forEach((field, i) =>
-        known.set(field, { asked: JSON.stringify(regions[i]), reply: reply.regions[i] }),
-      );
+      const options = { regions: { ...unread }, page, log: false };
+      const reply = await post("read", formWith(file, options), { signal });
+      unread.forEach((region, i) => replies.set(keyOf(page, region), reply.regions[i]));
     },
     show: onRead,
     fail: onFail,
   });
 
-  function update(draft) {
-    clearTimeout(timer);
-    timer = setTimeout(reads.soon, REST_MS, draft);
-  }
-
-  return { of: (field) => of(field) || null, update };
+  return {
+    /** Null until it has been read, and undefined if it will not be. */
+    of: ({ sheet: { file, page } }, field) =>
+      isReadable(field) ? (repliesFor(file).get(keyOf(page, regionOf(field))) ?? null) : undefined,
+    update(draft) {
+      clearTimeout(timer);
+      timer = setTimeout(reads.soon, REST_MS, draft);
+    },
+  };
 }

@@ -1,9 +1,12 @@
 // The sheet, on which fields are taken, drawn, moved and resized.
 
+import { bounds } from "../ink/strokes.js";
 import { clamp } from "../nets/vectors.js";
 import { button } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
 import { hasTouchScreen } from "../ui/files.js";
+import { tableMarks } from "./table-marks.js";
+import { moveRule, outlineOf } from "./table.js";
 
 const ARROWS = { ArrowUp: [0, -1], ArrowDown: [0, 1], ArrowLeft: [-1, 0], ArrowRight: [1, 0] };
 const ZOOMS = [1, 1.5, 2.25, 3.5, 5];
@@ -17,18 +20,32 @@ const GRIPS = {
   end: ([x, y, width, height], dx, dy) => [x, y, width + dx, height + dy],
 };
 
-/** `on` has pick(field), rename(field), remove(field), take(proposal), draw(box) and change(). */
-export function stage(on) {
-  let [draft, zoom, isDragging] = [null, 0, false];
+/** It calls onPick(field), onRename(field), onTake(proposal) and onDraw(box). */
+export function stage(edit, { onPick, onRename, onTake, onDraw }) {
+  let [zoom, isDragging, hasMoved] = [0, false, false];
+  let picture = null;
+  const size = () => edit.draft.sheet.size;
+  const tables = tableMarks(edit, {
+    onClick: clicked,
+    drag: (press, onMove) => drag(press, onMove, () => edit.change()),
+  });
   const boxes = new WeakMap();
   const image = h("img", { alt: "The sheet", draggable: "false" });
   const [proposed, taken, band] = [h("div"), h("div"), h(".band", { hidden: true })];
-  const paper = h(".stage-paper", { onpointerdown: startDrawing }, image, proposed, taken, band);
+  const paper = h(
+    ".stage-paper",
+    { onpointerdown: startDrawing },
+    image,
+    tables.element,
+    proposed,
+    taken,
+    band,
+  );
   // Otherwise Chromium takes a quick drag for a fling, and spends the next tap on stopping it.
   paper.addEventListener("touchmove", (event) => isDragging && event.preventDefault());
   const viewport = h(
     ".scroller.stage",
-    { tabindex: 0, role: "region", "aria-label": "The sheet" },
+    { tabindex: 0, role: "region", "aria-label": "The sheet", onkeydown: pressed },
     paper,
   );
   // A finger scrolls the sheet, unless this is pressed.
@@ -44,7 +61,7 @@ export function stage(on) {
   function pointOf({ clientX, clientY }) {
     const { left, top, width } = paper.getBoundingClientRect();
     return [clientX - left, clientY - top].map((pixels, axis) =>
-      clamp((pixels * draft.size[0]) / width, 0, draft.size[axis]),
+      clamp((pixels * size()[0]) / width, 0, size()[axis]),
     );
   }
 
@@ -55,8 +72,7 @@ export function stage(on) {
       addEventListener(type, (event) => event.pointerId === press.pointerId && handle(event), {
         signal: stop.signal,
       });
-    let hasMoved = false;
-    isDragging = true;
+    [isDragging, hasMoved] = [true, false];
     listen("pointermove", (event) => {
       hasMoved ||=
         Math.hypot(event.clientX - press.clientX, event.clientY - press.clientY) > SHORTEST_DRAG;
@@ -67,6 +83,7 @@ export function stage(on) {
         stop.abort();
         isDragging = false;
         if (hasMoved) onEnd(type === "pointerup");
+        setTimeout(() => (hasMoved = false)); // after the click that ends a drag
       });
     }
   }
@@ -83,45 +100,80 @@ export function stage(on) {
     drag(press, stretch, (isFinished) => {
       band.hidden = true;
       setDrawing(false);
-      if (isFinished) on.draw(box);
+      if (isFinished) onDraw(box);
     });
   }
 
-  function boxOf(field) {
-    const move = (grip, from, dx, dy) =>
-      place(element, (field.box = draft.within(GRIPS[grip](from, dx, dy))));
+  const isChosen = (field) => edit.draft.chosen.includes(field);
+  const isAdding = (event) => event.shiftKey || event.ctrlKey || event.metaKey;
 
+  function pick(field) {
+    edit.choose([field]);
+    onPick(field);
+  }
+
+  function clicked(field, event) {
+    if (isAdding(event)) edit.toggle(field);
+    else if (!hasMoved) pick(field);
+  }
+
+  /** Returns `move(dx, dy)`, for all the chosen boxes, from where they are now. */
+  function grasp(grip) {
+    const grasped = edit.draft.chosen.map((field) => [field, field.box]);
+    return (dx, dy) => {
+      for (const [field, from] of grasped)
+        place(boxes.get(field), (field.box = edit.draft.within(GRIPS[grip](from, dx, dy))));
+    };
+  }
+
+  function pressed(event) {
+    const { draft } = edit;
+    const step = ARROWS[event.key]?.map((n) => n * Math.ceil(size()[0] / STEPS_ACROSS));
+    const [first] = draft.chosen;
+    if (!first || event.target.matches(".proposal")) return;
+    if (step && first.box) grasp(event.shiftKey ? "end" : "body")(...step);
+    else if (step) {
+      const { table, direction, index } = draft.placeOf(first);
+      moveRule(
+        table,
+        table.grid,
+        direction,
+        index + !event.shiftKey,
+        step[+(direction === "rows")],
+      );
+    } else if (["Delete", "Backspace"].includes(event.key) && first.box) draft.removeChosen();
+    else return;
+    event.preventDefault();
+    edit.change(step && first);
+  }
+
+  function boxOf(field) {
     function onpointerdown(press) {
       press.stopPropagation();
-      const [grip, from] = [press.target.dataset.grip ?? "body", field.box];
-      const wasChosen = element.getAttribute("aria-current") === "true";
-      if (press.button || (press.pointerType === "touch" && !wasChosen)) return;
-      on.pick(field);
-      drag(press, (dx, dy) => move(grip, from, dx, dy), on.change);
+      if (press.button || isAdding(press) || (press.pointerType === "touch" && !isChosen(field)))
+        return;
+      if (!isChosen(field)) pick(field);
+      drag(press, grasp(press.target.dataset.grip ?? "body"), () => edit.change());
     }
 
-    function onkeydown(event) {
-      const step = ARROWS[event.key]?.map((n) => n * Math.ceil(draft.size[0] / STEPS_ACROSS));
-      if (step) on.change(move(event.shiftKey ? "end" : "body", field.box, ...step));
-      else if (["Delete", "Backspace"].includes(event.key)) on.remove(field);
-      else if (event.key === "Enter") on.rename(field);
-      else return;
-      event.preventDefault();
+    function onclick(event) {
+      clicked(field, event);
+      if (isChosen(field)) element.focus({ preventScroll: true }); // Safari would not
     }
 
     const grips = ["start", "end"].map((grip) => h("i", { "data-grip": grip }));
-    const focus = () => element.focus({ preventScroll: true }); // Safari would not, on a click
-    const element = button([h("span"), grips], focus, {
+    const element = button([h("span"), grips], onclick, {
       class: "box",
       onpointerdown,
-      onkeydown,
-      onfocus: () => on.pick(field),
+      onmousedown: (press) => isAdding(press) && press.preventDefault(), // or the focus would pick it
+      onkeydown: (event) => event.key === "Enter" && (event.preventDefault(), onRename(field)),
+      onfocus: () => isChosen(field) || pick(field),
     });
     return boxes.set(field, element).get(field);
   }
 
   function place(element, [x, y, width, height]) {
-    const [across, down] = draft.size.map((whole) => (part) => `${(100 * part) / whole}%`);
+    const [across, down] = size().map((whole) => (part) => `${(100 * part) / whole}%`);
     Object.assign(element.style, {
       left: across(x),
       top: down(y),
@@ -131,11 +183,14 @@ export function stage(on) {
     return element;
   }
 
-  function show(next, chosen) {
-    if (draft !== next) image.src = (draft = next).picture;
+  function show() {
+    const { draft } = edit;
+    if (picture !== draft.sheet.picture) image.src = picture = draft.sheet.picture;
+    paper.classList.toggle("has-several", draft.chosen.length > 1);
+    tables.show();
     const offer = (proposal, i) =>
       place(
-        button(null, () => on.take(proposal), {
+        button(null, () => onTake(proposal), {
           class: "proposal",
           "aria-label": `Take proposed field ${i + 1}`,
         }),
@@ -149,7 +204,7 @@ export function stage(on) {
       const element = place(boxes.get(field) ?? boxOf(field), field.box);
       element.firstChild.textContent = field.name;
       element.setAttribute("aria-label", `Box of ${field.name}`);
-      element.setAttribute("aria-current", field === chosen);
+      element.setAttribute("aria-current", isChosen(field));
       return element;
     });
     // Those that stay are left in place, and so keep the focus.
@@ -182,13 +237,16 @@ export function stage(on) {
       button("+", () => zoomBy(1), { "aria-label": "Zoom in" }),
     ],
     show,
-    reveal({ box: [x, y, width, height] }) {
-      centreOn([(x + width / 2) / draft.size[0], (y + height / 2) / draft.size[1]]);
+    reveal(field) {
+      const line = edit.draft.placeOf(field);
+      const [x, y, width, height] =
+        field.box ?? bounds([outlineOf(line.table, line.direction, line.index)]);
+      centreOn([(x + width / 2) / size()[0], (y + height / 2) / size()[1]]);
     },
     /** A box in the middle of what is showing, for someone who cannot draw one. */
     freeBox() {
-      const [x, y] = middleShare().map((share, axis) => share * draft.size[axis]);
-      const width = draft.size[0] / 6;
+      const [x, y] = middleShare().map((share, axis) => share * size()[axis]);
+      const width = size()[0] / 6;
       return [x - width / 2, y - width / 8, width, width / 4];
     },
   };

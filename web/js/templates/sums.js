@@ -1,21 +1,27 @@
 // Which fields should add up to which.
 
-import { button, checkbox, field as labelled, select } from "../ui/controls.js";
+import { button, checkbox, field as labelled, figure, select } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
 import { canBeAdded } from "./kinds.js";
 
-export function sumList(onChange) {
-  let [draft, drawn] = [null, null];
+export function sumList(edit) {
+  let [sums, drawn] = [null, null];
   const list = h(".stack");
   const adding = button("Add a sum", add);
-  const numbers = () => draft.fields.filter(canBeAdded);
+
+  /** With any cells of tables that the sums name. */
+  function numbers() {
+    const { fields, sums } = edit.draft;
+    const named = sums.flatMap(({ parts, total }) => [...parts, total]);
+    return [...new Set([...fields, ...named])].filter(canBeAdded);
+  }
 
   /** The likeliest one: the last field is the total of those since the sum before. */
   function add() {
     const fields = numbers();
-    const first = fields.indexOf(draft.sums.at(-1)?.total) + 1;
-    draft.sums.push({ parts: fields.slice(first, -1), total: fields.at(-1) });
-    onChange();
+    const first = fields.indexOf(sums.at(-1)?.total) + 1;
+    sums.push({ parts: fields.slice(first, -1), total: fields.at(-1) });
+    edit.change();
   }
 
   function sumOf(sum) {
@@ -25,14 +31,26 @@ export function sumList(onChange) {
     total.addEventListener("change", () => redraw((sum.total = fields[total.value])));
     const others = fields.filter((field) => field !== sum.total);
     function part(field) {
-      const onchange = ({ target }) =>
-        onChange(
-          (sum.parts = others.filter((each) =>
-            each === field ? target.checked : sum.parts.includes(each),
-          )),
+      function onchange({ target }) {
+        sum.parts = others.filter((each) =>
+          each === field ? target.checked : sum.parts.includes(each),
         );
+        edit.change();
+      }
       return checkbox(h("bdi", field.name), { checked: sum.parts.includes(field), onchange });
     }
+    const how = select(
+      [
+        ["", "is the sum of"],
+        ["mean", "is the mean of"],
+      ],
+      { "aria-label": "Sum or mean" },
+    );
+    how.value = sum.mean ? "mean" : "";
+    how.addEventListener("change", () => {
+      sum.mean = Boolean(how.value);
+      edit.change();
+    });
     const quiet = (label, change) => button(label, () => redraw(change()), { class: "quiet" });
     return h(
       "fieldset.sum",
@@ -42,27 +60,25 @@ export function sumList(onChange) {
         labelled("Total", total),
         quiet("All", () => (sum.parts = others)),
         quiet("None", () => (sum.parts = [])),
-        quiet("Remove the sum", () => (draft.sums = draft.sums.filter((other) => other !== sum))),
+        quiet("Remove the sum", () => sums.splice(sums.indexOf(sum), 1)),
       ),
-      h(".parts", h("span.note", "is the sum of"), others.map(part)),
+      h(".parts", how, others.map(part)),
     );
   }
 
   function redraw() {
     drawn = null;
-    onChange();
+    edit.change();
   }
 
-  function show(next) {
-    const now = JSON.stringify([
-      next.sums.length,
-      next.fields.filter(canBeAdded).map(({ name }) => name),
-    ]);
-    if (next === draft && now === drawn) return;
-    [draft, drawn] = [next, now];
+  function show() {
+    const now = JSON.stringify([edit.draft.sums.length, numbers().map(({ name }) => name)]);
+    if (sums === edit.draft.sums && now === drawn) return;
+    [sums, drawn] = [edit.draft.sums, now];
     adding.disabled = numbers().length < 2;
-    fill(list, draft.sums.map(sumOf));
+    fill(list, sums.map(sumOf));
   }
 
-  return { element: h(".stack", list, h(".row", adding)), show };
+  const caption = "A sum settles near calls, and one that fails is shown to you.";
+  return { element: figure("Sums", caption, list, h(".row", adding)), show };
 }

@@ -5,8 +5,10 @@ import { pageView } from "../documents/page-view.js";
 import { loaded } from "../documents/pictures.js";
 import { field, openDialog, table } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
-import { oneLine, reasonFor, VERDICTS } from "../ui/format.js";
+import { count, oneLine, reasonFor, VERDICTS } from "../ui/format.js";
 import { complaint } from "../ui/notices.js";
+
+const SUMS_LISTED = 3;
 
 export function tryDraft(draft, file) {
   const options = draft.options;
@@ -38,7 +40,7 @@ export function tryDraft(draft, file) {
       page.show(shown, []);
       const reply = await post(
         "drafts/trial",
-        formWith([draft.file, file], { ...options, other_page }),
+        formWith([draft.sheet.file, file], { ...options, other_page }),
       );
       const mark = ([title, { corners, verdict }]) => ({ corners, state: verdict, title });
       page.show(shown, Object.entries(reply.regions).map(mark));
@@ -47,11 +49,13 @@ export function tryDraft(draft, file) {
     fill(
       findings,
       found && [
-        found.sums.map(sum),
+        sumsIn(found),
         table(
           "What was read",
           ["Field", "Read", "Verdict"],
-          Object.keys(options.regions).map((name) => row(name, found.regions[name])),
+          [...new Set([...Object.keys(options.regions), ...Object.keys(found.regions)])]
+            .filter((name) => Object.hasOwn(found.regions, name))
+            .map((name) => row(name, found.regions[name])),
         ),
       ],
     );
@@ -72,6 +76,14 @@ const row = (name, { text, verdict, reason }) =>
       reason && verdict !== "blank" && h("small", reasonFor(reason)),
     ),
   );
+
+/** A table may have hundreds. */
+function sumsIn({ sums }) {
+  if (sums.length <= SUMS_LISTED) return sums.map(sum);
+  const holding = sums.filter(({ holds }) => holds).length;
+  const failing = sums.filter(({ holds }) => holds === false).slice(0, SUMS_LISTED);
+  return [h("p", `${count(holding)} of ${count(sums.length)} sums hold.`), failing.map(sum)];
+}
 
 const sum = ({ total, holds }) =>
   h(
