@@ -6,7 +6,7 @@ pandas.DataFrame(result.rows())
 
 import io
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -38,11 +38,12 @@ from app.cli.inputs import files_at, find_images
 from app.errors import Conflict
 from app.exports.cells import SheetField
 from app.exports.downloads import Style, sheets_file
-from app.exports.rows import FlatRows
+from app.exports.rows import flat_rows
 from app.exports.sheets import BatchSheets
 from app.serving.requests import UploadOptions
 from model.detection.detector import shipped_detector
 from model.errors import BadInput, InkdigitError
+from model.files.roster import read_roster
 from model.nets.weights import Weights
 from model.pages.batch import Batch, LocalBatch
 from model.pages.files import File
@@ -64,18 +65,23 @@ class Result:
     def __init__(self, batch: Batch) -> None:
         self._batch, self._sheets = batch, BatchSheets(batch)
 
-    def rows(self, date_order: DateOrder | None = None) -> list[dict[str, Any]]:
+    def rows(
+        self, date_order: DateOrder | None = None, *, long: bool = False
+    ) -> list[dict[str, Any]]:
         """The values of each sheet, or of each row of a table, under the headings of the CSV file.
 
-        An empty field is None. `needs_review` names what a person should look at.
+        An empty field is None. `needs_review` names what a person should look at. With
+        `long` there is a row for each value, with its `status`.
         """
         checked(Style, False, date_order=date_order)
 
-        def value(field: SheetField) -> object:
-            return None if (typed := field.typed(date_order)) == "" else typed
+        def value(each: object) -> object:
+            if not isinstance(each, SheetField):
+                return each
+            return None if (typed := each.typed(date_order)) == "" else typed
 
-        rows = FlatRows(self._sheets, value)
-        found = (row for sheet in self._sheets for row in rows.of(sheet))
+        rows = flat_rows(self._sheets, long)
+        found = (map(value, row) for sheet in self._sheets for row in rows.of(sheet))
         return [dict(zip(rows.headings, row, strict=True)) for row in found]
 
     def fields(self) -> list[dict[str, Any]]:
@@ -96,7 +102,7 @@ class Result:
         ]
 
     def save(self, path: str | os.PathLike[str], *, overwrite: bool = False, **style: Any) -> None:
-        """As .xlsx, .csv or .json. `style` takes `values`, `decimal_comma` and `date_order`."""
+        """As .xlsx, .csv or .json, with any of `values`, `decimal_comma`, `date_order`, `long`."""
         if (format := Path(path).suffix.lower()[1:]) not in ("xlsx", "csv", "json"):
             raise BadInput(f"The name {path} has to end in .xlsx, .csv or .json.")
         how = checked(Style, False, **style | {"format": format})
@@ -111,6 +117,8 @@ def read(
     *,
     template: Source | Sequence[Source] | None = None,
     model: Source | None = None,
+    rosters: Mapping[int, Source] | None = None,
+    id_column: str | None = None,
     **options: Any,
 ) -> Result:
     """Read filled forms by their `template` (one for each page) or `regions`, or `tables=True`.
@@ -118,7 +126,10 @@ def read(
     `files` are paths of files or folders, files' bytes, or Pillow images. One that cannot be read
     gets a row that says why. `model` is a reader's weights file. The other options are those of
     `POST /api/v1/documents`, such as `pages_per_sheet`, `min_confidence` and `columns`.
+    `rosters` are CSV or xlsx files, by the number of a table's column.
     """
+    if rosters is not None:
+        options["rosters"] = {n: read_roster(_bytes_of(f), id_column) for n, f in rosters.items()}
     templates = [_template(each, n) for n, each in enumerate(_listed(template), start=1)]
     how = checked(UploadOptions, False, template=["any"] * len(templates), **options)
     weights = Weights.from_bytes(_bytes_of(model or shipped()["reader"]))

@@ -155,8 +155,13 @@ def _print_sheets(batch: Sheets) -> None:
     if batch.columns:
         print_table(["file", *field_headings(batch.columns, ["file"])], map(row, batch.sheets))
     for sheet in batch.sheets:
-        for number, table in enumerate(sheet.tables, start=1):
-            print(printable(f"{sheet.reference}, table {number}"), flush=True)
-            numbers = [str(column + 1) for column in range(len(table[0]))]
-            print_table(numbers, ([shown(cell) for cell in cells] for cells in table))
+        for number, table in enumerate(sheet.tables):
+            name, columns = f"table {number + 1}", [str(n + 1) for n in range(len(table[0]))]
+            rows = [[shown(cell) for cell in cells] for cells in table]
+            if sheet.headings:
+                named = sheet.headings[number]
+                name, columns = named.name, ["", *named.columns]
+                rows = [[row, *texts] for row, texts in zip(named.rows, rows, strict=True)]
+            print(printable(f"{sheet.reference}, {name}"), flush=True)
+            print_table(columns, rows)
             print()

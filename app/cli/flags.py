@@ -151,6 +151,8 @@ def _describe(fault: Any, as_flags: bool) -> str:
             return f"columns[{column!r}]: {_remedy(inner, fault)}."
         case ("columns", column, *inner):
             return f"--column {column}: {_remedy(inner, fault)}. Write it as in 2-11.max=30."
+        case ("rosters", column, "[key]"):
+            return f"A table's roster goes by its column's number, from 1, not by {column!r}."
         case (keyword, *_) if not as_flags:
             return f"{keyword}: {_remedy(fault['loc'], fault)}."
         case (flag, *_):

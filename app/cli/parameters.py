@@ -57,6 +57,9 @@ DecimalComma = Annotated[
     bool, option(FILE, "In CSV: values as 7,5, and ; between columns.", "--decimal-comma")
 ]
 DateOrder = Annotated[str | None, option(FILE, "How dates are written: dmy, mdy or ymd.")]
+Long = Annotated[
+    bool, option(FILE, "In CSV and xlsx: a row for each value, with its status.", "--long")
+]
 
 Url = Annotated[str | None, option(SERVICE, "Send the files there, to be logged for review.")]
 Key = Annotated[str | None, option(SERVICE, "Its key.", envvar="INKDIGIT_KEY")]
@@ -82,5 +85,5 @@ CONSTRAINTS = {
 MODEL = {"model": Model, "min_confidence": MinConfidence}
 PRINTING = {"as_json": AsJson, "as_csv": AsCsv}
 SAVING = {"output": Output, "overwrite": Overwrite}
-STYLE = {"values": Values, "decimal_comma": DecimalComma, "date_order": DateOrder}
+STYLE = {"values": Values, "decimal_comma": DecimalComma, "date_order": DateOrder, "long": Long}
 REMOTE = {"url": Url, "key": Key, "batch": Batch}

@@ -10,7 +10,8 @@ from app.cli import parameters as p
 from app.cli.destination import Destination
 
 TEMPLATE_HELP = "A template's file or, with --url, its name there. Repeat it for further pages."
-COLUMN_HELP = "For a column, from 1, or a range: 3.max=20, 2-11.max=30. Repeatable."
+COLUMN_HELP = "For a column, from 1, or a range: 2-11.max=30, 1.skip=true. Repeatable."
+ROSTER_HELP = "The ids that a column may hold, in CSV or xlsx. Repeatable."
 
 Turn = Annotated[
     str | None, p.option(p.KNOWN, "How far clockwise the page lies turned: 0, 90, 180 or 270.")
@@ -72,8 +73,8 @@ def read(
         return read_batch(find_images(files, besides=own), template or (), options, to, url, key)
     if pages_per_sheet or to.format == "xlsx" or any(to.style.values()):
         raise typer.BadParameter(
-            ".xlsx, --pages-per-sheet, --values, --decimal-comma and --date-order need --template "
-            "or --regions."
+            ".xlsx, --pages-per-sheet, --values, --decimal-comma, --date-order and --long need "
+            "--template or --regions."
         )
     each = checked(ReadOptions, **given | {"batch": _dated_batch(flags)})
     return answer_each(find_images(files, besides=own), each, to, url, key)
@@ -85,6 +86,8 @@ def tables(
     column: Annotated[
         list[str] | None, p.option(p.KNOWN, COLUMN_HELP, metavar="N.OPTION=VALUE")
     ] = None,
+    roster: Annotated[list[str] | None, p.option(p.KNOWN, ROSTER_HELP, metavar="N=FILE")] = None,
+    id_column: p.IdColumn = None,
     page: p.Page = None,
     turn: Turn = None,
     overlay: p.Overlay = None,
@@ -92,14 +95,15 @@ def tables(
 ) -> None:
     """Find the ruled tables on each page, and read every cell."""
     from app.cli.batches import read_batch
-    from app.cli.flags import checked, parse_changes
+    from app.cli.flags import checked, load_rosters, parse_changes
     from app.cli.inputs import find_images
     from app.serving.requests import UploadOptions
 
     to, columns = _destination(flags, overlay), parse_changes(column or (), "--column")
-    given = _request_options(flags)
+    given = _request_options(flags) | {"rosters": load_rosters(roster or (), id_column) or None}
     options = checked(UploadOptions, tables=True, columns=columns, page=page, turn=turn, **given)
-    found = find_images(files, besides=(to.file, overlay))
+    rosters = (Path(each.partition("=")[2]) for each in roster or ())
+    found = find_images(files, besides=(to.file, overlay, *rosters))
     read_batch(found, [], options, to, flags["url"], flags["key"])
 
 

@@ -25,6 +25,7 @@ from model.schema import UNREAD
 BUSY_RETRIES = 60
 POLL_SECONDS = 0.5
 TIMEOUT = httpx.Timeout(120, connect=10)
+DOWNLOAD_TIMEOUT = httpx.Timeout(3600, connect=10)  # a workbook is silent until it is whole
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 FILE_AT_FAULT = (413, 415, 422)
 EVERY_FILE_WOULD_FAIL = ("wrong_task", "bad_weights", "invalid_request")
@@ -120,7 +121,7 @@ class RemoteService(ExitStack):
         # By way of an upload, a client's key may have what it sent. All else takes a reviewer's.
         path = f"documents/{self._upload_id}/sheets" if self._upload_id else "sheets"
         query = style.model_dump(exclude_none=True) | ({} if self._upload_id else {"batch": batch})
-        response = self._send("GET", path, params=query)
+        response = self._send("GET", path, params=query, timeout=DOWNLOAD_TIMEOUT)
         if not response.is_success or "html" in response.headers.get("Content-Type", ""):
             raise _refusal(response)
         return response.content

@@ -1,8 +1,6 @@
 """Files to download, made a piece at a time, so that no transaction is long."""
 
 from collections.abc import Generator, Iterable, Iterator
-from functools import partial
-from itertools import islice
 from typing import Literal
 
 import numpy as np
@@ -11,14 +9,14 @@ from pydantic import BaseModel, Field
 
 from app.exports.cells import SheetField
 from app.exports.csv_text import BOM, csv_lines
-from app.exports.rows import FlatRows
+from app.exports.rows import flat_rows
 from app.exports.sheets import BatchSheets, Sheet
 from app.exports.summary import BatchSummary
 from app.exports.workbook import Workbook
 from model.pages.batch import Batch
 from model.reading.value import DateOrder
 
-SHEETS_PER_PIECE = 50
+SHEETS_PER_PIECE, FIELDS_PER_PIECE = 50, 5_000
 
 MEDIA_TYPES = {
     "csv": "text/csv",
@@ -37,6 +35,8 @@ class Style(BaseModel, frozen=True, use_attribute_docstrings=True):
     """In CSV: values with a decimal comma, and `;` between the columns."""
     date_order: DateOrder | None = None
     """How dates are written. Without it, one that could be either of two days stays text."""
+    long: bool = False
+    """In CSV and xlsx: a row for each value, with its `status`."""
     sheet: str | None = Field(None, pattern="^[0-9a-f]{32}$")
     """Only the sheet that has this page."""
 
@@ -58,11 +58,11 @@ def sheets_file(source: Batch, style: Style) -> Generator[bytes, None, BatchSumm
         case "csv":
             yield from _csv(batch, pieces, style)
         case "xlsx":
-            workbook = Workbook(batch.columns, style.date_order)
-            for piece in pieces:
-                workbook.add(piece)
-                yield b""
-            yield workbook.finish(summary)
+            with Workbook(batch, style.date_order, style.long) as workbook:
+                for piece in pieces:
+                    workbook.add(piece)
+                    yield b""
+                yield from workbook.finish(summary)
         case "json":
             yield b'{"columns":%s,"sheets":[' % orjson.dumps(batch.columns)
             for index, piece in enumerate(pieces):
@@ -75,24 +75,30 @@ def sheets_file(source: Batch, style: Style) -> Generator[bytes, None, BatchSumm
 
 
 def _pieces(batch: BatchSheets, summary: BatchSummary) -> Iterator[list[Sheet]]:
-    sheets = iter(batch)
-    while piece := list(islice(sheets, SHEETS_PER_PIECE)):
-        for sheet in piece:
-            summary.add(sheet)
+    piece, fields_before = list[Sheet](), 0
+    for sheet in batch:
+        summary.add(sheet)
+        piece.append(sheet)
+        if len(piece) == SHEETS_PER_PIECE or summary.fields - fields_before >= FIELDS_PER_PIECE:
+            yield piece
+            piece, fields_before = [], summary.fields
+    if piece:
         yield piece
 
 
 def _csv(batch: BatchSheets, pieces: Iterable[list[Sheet]], style: Style) -> Iterator[bytes]:
-    rows = FlatRows(batch, partial(_shown, style=style))
+    rows = flat_rows(batch, style.long)
     delimiter = ";" if style.decimal_comma else ","
     yield (BOM + csv_lines([rows.headings], delimiter)).encode()
     for piece in pieces:
-        yield csv_lines((row for sheet in piece for row in rows.of(sheet)), delimiter).encode()
+        shown = ([_shown(each, style) for each in row] for s in piece for row in rows.of(s))
+        yield csv_lines(shown, delimiter).encode()
 
 
-def _shown(cell: SheetField, style: Style) -> str:
-    value = cell.typed(style.date_order) if style.values or style.decimal_comma else cell.text
+def _shown(value: object, style: Style) -> object:
+    if isinstance(value, SheetField):
+        value = value.typed(style.date_order) if style.values or style.decimal_comma else value.text
     if not isinstance(value, float):
-        return str(value)
+        return value
     number = np.format_float_positional(value, trim="-")
     return number.replace(".", ",") if style.decimal_comma else number

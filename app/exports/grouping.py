@@ -108,7 +108,8 @@ def _with_own_sums(form: Form, code: str | None) -> Form:
     """The form without the sums of the others that were read with it."""
     if not any(part.printed for part in form.parts):
         return form
-    own = {name for part in _parts_with(form, code) for name in form.parts[part].fields}
+    parts = [form.parts[part] for part in _parts_with(form, code)]
+    own = {name for part in parts for name in (*part.fields, *(cell.name for cell in part.cells))}
     return form.model_copy(update={"sums": tuple(each for each in form.sums if each.total in own)})
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Collection, Sequence
 
 
-def field_headings(fields: Sequence[str], ours: Collection[str]) -> list[str]:
+def field_headings(fields: Sequence[str], ours: Collection[str], kind: str = "field") -> list[str]:
     """A field that is named like one of our columns is headed NAME (field)."""
     taken = {*ours, *fields}
-    return [unused(f"{name} (field)", taken) if name in ours else name for name in fields]
+    return [unused(f"{name} ({kind})", taken) if name in ours else name for name in fields]
 
 
 def unused(heading: str, taken: Collection[str]) -> str:

@@ -1,8 +1,9 @@
 """A batch's rosters, joined to its sheets. A field has several if its template changed."""
 
 from collections.abc import Mapping, Sequence
+from operator import not_
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from app.exports.headings import unused
 from model.files.roster import Roster
@@ -14,6 +15,8 @@ class RollCall(BaseModel, use_attribute_docstrings=True):
     never: list[str]
     roster_deleted: bool = False
     """A roster went with its template, so `never` lacks those of its ids."""
+    of_column: bool = Field(False, exclude_if=not_)
+    """The ids are in a table's column, so `twice` are those in several rows."""
 
 
 class Rosters:
@@ -31,7 +34,7 @@ class Rosters:
                 columns[heading] = unused(wanted, taken)
                 taken.add(columns[heading])
 
-    def roll_call(self, field: str, found: Sequence[str]) -> RollCall:
+    def roll_call(self, field: str, found: Sequence[str], *, of_column: bool) -> RollCall:
         """Of the ids that any of the field's rosters has."""
         twice, never, roster_deleted = [], [], False
         for form in (form for form in self._forms if field in form.rosters):
@@ -45,6 +48,7 @@ class Rosters:
             twice=list(dict.fromkeys(twice)),
             never=list(dict.fromkeys(never)),
             roster_deleted=roster_deleted,
+            of_column=of_column,
         )
 
     def has(self, field: str, id: str) -> bool:
@@ -55,7 +59,7 @@ class Rosters:
         return {roster.whole_id(text) for roster in self._of_field[field]}
 
     def details(self, ids: Mapping[str, str], own: Mapping[str, Roster]) -> dict[str, str]:
-        """A sheet's further columns: from its own roster, or else the newest that has its id."""
+        """The ids' further columns: from the sheet's own roster, or else the newest with the id."""
         details: dict[str, str] = {}
         for field, id in ids.items():
             for roster in filter(None, [own.get(field), *self._of_field[field]]):

@@ -1,10 +1,12 @@
 """A batch as sheets: every input once and in order, corrections applied and doubts marked."""
 
 import heapq
+import re
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
+from typing import NamedTuple
 
 from pydantic import BaseModel
 
@@ -19,12 +21,28 @@ from model.pages.context.settling import crossings
 from model.pages.context.totals import sums_of
 from model.pages.form import Form
 from model.pages.sums import SumCheck, check_sums
+from model.pages.templates.table import column_heading
 from model.schema import DOUBTFUL, Cell, Field, Page
 
 WHOLE_IMAGE = "text"  # the column of entries that are not fields of a form
 PAGES_AT_ONCE = 50
 
 Rows = list[list[SheetField | None]]
+
+
+class Headings(BaseModel, frozen=True):
+    """The names in a template's table. A cell's is NAME.ROW.COLUMN."""
+
+    name: str
+    rows: list[str]
+    columns: list[str]
+
+
+class TableRow(NamedTuple):
+    table: str | int | None
+    row: str | int | None
+    cells: dict[str, SheetField]  # by their columns' headings
+    details: dict[str, str]
 
 
 class Sheet(BaseModel, frozen=True, use_attribute_docstrings=True):
@@ -36,7 +54,11 @@ class Sheet(BaseModel, frozen=True, use_attribute_docstrings=True):
     details: dict[str, str] = {}
     """The roster's other columns, and what a printed copy's code says."""
     tables: list[Rows] = []
-    """Null stands under a merged cell."""
+    """Null stands under a merged cell, and in a skipped column of a table with no template."""
+    headings: list[Headings] = []
+    """For each of `tables`, if they are a template's."""
+    row_details: list[list[dict[str, str]]] = []
+    """For each row of each table, the other columns of its ids' rosters; if any has a roster."""
     sums: tuple[SumCheck, ...] = ()
     """Its template's, and those that were found in its tables."""
     problems: list[str] = []
@@ -45,11 +67,30 @@ class Sheet(BaseModel, frozen=True, use_attribute_docstrings=True):
     def named_fields(self) -> Iterator[tuple[str, SheetField]]:
         """Its fields, and then its tables' cells."""
         yield from self.fields.items()
-        for table, rows in enumerate(self.tables, start=1):
-            for row, fields in enumerate(rows, start=1):
-                for column, field in enumerate(fields, start=1):
+        for table, rows in enumerate(self.tables):
+            for row, fields in enumerate(rows):
+                for column, field in enumerate(fields):
                     if field:
-                        yield Cell(table, row, column).name, field
+                        yield self._cell_name(table, row, column), field
+
+    def table_rows(self) -> Iterator[TableRow]:
+        """Tables and rows that have no names have their numbers."""
+        for table, rows in enumerate(self.tables):
+            named = self.headings[table] if self.headings else None
+            columns = named.columns if named else [*map(column_heading, range(1, len(rows[0]) + 1))]
+            for row, fields in enumerate(rows):
+                yield TableRow(
+                    named.name if named else table + 1,
+                    _as_number(named.rows[row]) if named else row + 1,
+                    {column: field for column, field in zip(columns, fields, strict=True) if field},
+                    self.row_details[table][row] if self.row_details else {},
+                )
+
+    def _cell_name(self, table: int, row: int, column: int) -> str:
+        if not self.headings:
+            return Cell(table + 1, row + 1, column + 1).name
+        named = self.headings[table]
+        return f"{named.name}.{named.rows[row]}.{named.columns[column]}"
 
 
 class BatchSheets:
@@ -65,11 +106,17 @@ class BatchSheets:
         self._groups = group_pages(self.pages, self._forms, self._places)
         self._lacking = _lacking_fields(self._forms.values())
         self.fields = self._field_names()
-        self._rosters = Rosters(list(self._forms.values()), self.fields)
+        self._column_names = self._table_column_names()
+        self.cell_columns = set(self._column_names.values())
+        self._rosters = Rosters(list(self._forms.values()), [*self.fields, *self.cell_columns])
         self._across = BatchColumns(self.pages, self._forms)
         written, ids = self._texts()
+        self.size = max(sum(map(len, written.values())), batch.entry_count)  # in fields
         self._repeats = find_repeats(written)
-        self.roll_calls = {field: self._rosters.roll_call(field, ids[field]) for field in ids}
+        self.roll_calls = {
+            key: self._rosters.roll_call(key, ids[key], of_column=key not in self.fields)
+            for key in ids
+        }
         self._twice = {field: set(call.twice) for field, call in self.roll_calls.items()}
         self._printed = Copies(self._groups, self._field_columns())
         self.roll_calls |= self._printed.roll_calls
@@ -77,6 +124,33 @@ class BatchSheets:
     @property
     def columns(self) -> list[str]:
         return [*self._printed.columns, *self._field_columns()]
+
+    @property
+    def table_columns(self) -> list[str]:
+        """The columns of all the tables, each followed by its roster's. Those of a name are one."""
+        added = self._rosters.columns
+        names = (
+            each
+            for key, name in self._column_names.items()
+            for each in (name, *added.get(key, {}).values())
+        )
+        return list(dict.fromkeys(names))
+
+    @property
+    def has_named_tables(self) -> bool:
+        return any(part.tables for form in self._forms.values() for part in form.parts)
+
+    def _table_column_names(self) -> dict[str, str]:
+        """By the key that a column's roster would have."""
+        widths = Counter[str]()
+        for page in self.pages:
+            widths[page.form] = max([widths[page.form], *(table.columns for table in page.tables)])
+        forms = sorted(self._forms, key=self._first_use.__getitem__)
+        return {
+            key: name
+            for digest in forms
+            for key, name in self._forms[digest].column_names(widths[digest]).items()
+        }
 
     def _field_columns(self) -> list[str]:
         """The fields, each followed by its roster's columns."""
@@ -100,23 +174,23 @@ class BatchSheets:
         return list(dict.fromkeys(name for id in sorted(groups) for name in groups[id]))
 
     def _texts(self) -> tuple[dict[str, dict[str, Written]], dict[str, list[str]]]:
-        """What is written on each sheet, and the ids in each field that has a roster."""
+        """What is written on each sheet, and the ids in each field or column that has a roster."""
         written: dict[str, dict[str, Written]] = {}
         ids: dict[str, list[str]] = {field: [] for field in self._rosters.columns}
-        sheet_of: dict[str, tuple[dict[str, Written], set[str]]] = {}  # its fields and its totals
+        sheet_of: dict[str, tuple[dict[str, Written], Form]] = {}
         for pages, form, _ in self._groups:
-            written[pages[0].id], totals = {}, {each.total for each in form.sums}
-            sheet_of |= {page.id: (written[pages[0].id], totals) for page in pages}
+            written[pages[0].id] = {}
+            sheet_of |= {page.id: (written[pages[0].id], form) for page in pages}
         shared = cache(Written)  # most texts come many times
         for start in range(0, len(self.pages), PAGES_AT_ONCE):
             some = self.pages[start : start + PAGES_AT_ONCE]
             for each in self.source.texts(some):
                 self._across.add(each)
                 page, name, text, label, verdict, printed = each
-                (fields, totals), field = sheet_of[page], shared(text, label, verdict in DOUBTFUL)
-                fields[sys.intern(name)] = NO_EVIDENCE if printed or name in totals else field
-                if name in ids:
-                    ids[name].append(field.final)
+                (fields, form), field = sheet_of[page], shared(text, label, verdict in DOUBTFUL)
+                fields[sys.intern(name)] = NO_EVIDENCE if printed or name in form.totals else field
+                if ids and (key := form.roster_key(name)) in ids:
+                    ids[key].append(field.final)
         for pages, form, _ in self._groups:
             for name, id in made_out_to(pages[0], form).items():
                 if name in ids and name not in written[pages[0].id]:
@@ -142,6 +216,9 @@ class BatchSheets:
         ids = {name: cell.text for name, cell in fields.items() if name in self._rosters.columns}
         lost = {name: id for name, id in made_out_to(pages[0], form).items() if name not in fields}
         ids |= {name: id for name, id in lost.items() if name in self._rosters.columns}
+        grids = [grid for page in read for grid in page.grids()]
+        if form.parts and shown and all(map(_is_blank, shown.values())):
+            problems = [*problems, "every field is blank"]
         return Sheet(
             id=pages[0].id,
             reference=self._places[pages[0].id],
@@ -150,17 +227,26 @@ class BatchSheets:
             details=self._printed.details(pages[0])
             | lost
             | self._rosters.details(ids, form.rosters),
-            tables=[
-                [[field and shown[field.name] for field in row] for row in grid]
-                for grid in read[0].grids()
+            tables=[[[f and shown[f.name] for f in row] for row in grid] for grid in grids],
+            headings=[
+                Headings(name=name, rows=table.row_names, columns=table.column_names)
+                for page in read
+                if page.part is not None
+                for name, table in form.parts[page.part].tables.items()
             ],
+            row_details=[[self._row_details(row, form) for row in grid] for grid in grids]
+            if form.rosters.keys() & self._column_names
+            else [],
             sums=sums,
             problems=[*problems, *self._field_problems(fields, form), *self._doubling(pages)],
         )
 
+    def _row_details(self, row: Iterable[Field | None], form: Form) -> dict[str, str]:
+        texts = {form.roster_key(cell.name): cell.text for cell in row if cell}
+        ids = {key: text for key, text in texts.items() if key in self._rosters.columns}
+        return self._rosters.details(ids, form.rosters)
+
     def _field_problems(self, fields: Mapping[str, SheetField], form: Form) -> Iterator[str]:
-        if fields and all(c.verdict == "blank" and not c.reviewed for c in fields.values()):
-            yield "every field is blank"
         if fields and (lacking := self._lacking[tuple(form.fields)]):
             yield f"it was read without {', '.join(lacking)}, which other sheets have"
         for name in (name for name in self.roll_calls if name in fields):
@@ -189,6 +275,14 @@ def _loose_sheet(page: Page) -> Sheet:
         for f in page.fields
     }
     return Sheet(id=page.id, reference=page.reference, fields=fields)
+
+
+def _as_number(name: str) -> str | int:
+    return int(name) if re.fullmatch(r"[1-9][0-9]{0,8}", name) else name
+
+
+def _is_blank(field: SheetField) -> bool:
+    return field.verdict == "blank" and not field.reviewed
 
 
 def _is_insisted_on(check: SumCheck, fields: Mapping[str, Field]) -> bool:

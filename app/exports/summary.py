@@ -23,7 +23,7 @@ class BatchSummary(BaseModel, use_attribute_docstrings=True):
     batch: str
     pages: dict[PageState, int]
     roll_calls: dict[str, RollCall]
-    """For each field that has a roster, its ids that are on several sheets and on none."""
+    """For each field or column with a roster, its ids that are on several sheets and on none."""
     sheets: int = 0
     fields: int = 0
     reviewed: int = 0
@@ -92,9 +92,10 @@ class BatchSummary(BaseModel, use_attribute_docstrings=True):
         if copies := [each for each in self.repeated_files if each.reference != each.same_as]:
             yield "Files left out as copies", [f"{c.reference} (of {c.same_as})" for c in copies]
         for field, call in self.roll_calls.items():
-            for where, ids in (("several sheets", call.twice), ("no sheet", call.never)):
+            several = "in several rows" if call.of_column else "on several sheets"
+            for where, ids in ((several, call.twice), ("on no sheet", call.never)):
                 if ids:
-                    yield f"{field} on {where}", ids
+                    yield f"{field} {where}", ids
             if call.roster_deleted:
                 unknown = "not known, since a roster was deleted with its template"
                 yield f"{field} absentees", [unknown]

@@ -19,6 +19,7 @@ from model.files.images import pixel_count
 from model.files.pdf import is_pdf
 from model.files.roster import Roster
 from model.limits import (
+    MAX_CELLS,
     MAX_PAGES,
     MAX_PAGES_PER_SHEET,
     MAX_REGIONS,
@@ -28,8 +29,8 @@ from model.pages.layouts import Layout, Regions, Tables
 from model.pages.orientation import Turn
 from model.pages.ranges import Range, by_number, numbers_in
 from model.pages.sums import Sum
-from model.pages.templates.table import TemplateTable, Title
-from model.pages.templates.template import Template
+from model.pages.templates.table import TemplateTable, Title, column_heading
+from model.pages.templates.template import Template, with_ids
 from model.schema import DEFAULT_METHOD, Constraints, InputKind, Method, Region
 
 MAX_BATCH_ITEMS = 1000
@@ -39,6 +40,7 @@ LARGE_BYTES = 1_000_000
 
 Size = Literal["tiny", "small", "large"]
 PageNumber = Annotated[int, Field(ge=1, le=MAX_PAGES)]
+ColumnNumber = Annotated[int, Field(ge=1, le=MAX_CELLS)]
 TemplateReference = Annotated[str, Field(pattern=TEMPLATE_REFERENCE)]
 OneOrMore = BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
 
@@ -150,16 +152,25 @@ class ReadOptions(RegionOptions):
 class TableOptions(ReaderOptions):
     columns: dict[Range, Constraints] = Field({}, max_length=MAX_REGIONS)
     """Constraints by column, from 1, or by range, as "2-11". They replace those for all cells."""
+    rosters: dict[ColumnNumber, Roster] = Field({}, max_length=MAX_REGIONS)
+    """By column, as `/drafts/roster` gives them. Their other columns join the downloads' rows."""
 
     @property
     def layout(self) -> Layout:
-        return Tables(self.constraints, by_number(self.columns), self.turn)
+        columns = by_number(self.columns)
+        for number, roster in self.rosters.items():
+            own = columns.get(number, Constraints())
+            columns[number] = with_ids(own, roster, column_heading(number))
+        rosters = {column_heading(number): roster for number, roster in self.rosters.items()}
+        return Tables(self.constraints, columns, self.turn, rosters)
 
     @model_validator(mode="after")
     def _check_columns(self) -> Self:
         if len({number for key in self.columns for number in numbers_in(key)}) > MAX_REGIONS:
             raise ValueError(f"up to {MAX_REGIONS} columns may have constraints of their own")
-        by_number(self.columns)
+        for number, column in by_number(self.columns).items():
+            if column.skip and number in self.rosters:
+                raise ValueError(f"column {number} has a roster, and is skipped")
         return self
 
 
@@ -189,6 +200,8 @@ class UploadOptions(TableOptions, RegionOptions):
             raise ValueError("give one of `template`, `regions` and `tables=true`")
         if not self.tables and (self.columns or self.constraints != Constraints()):
             raise ValueError("a form's regions have their own constraints")
+        if not self.tables and self.rosters:
+            raise ValueError("`rosters` are for `tables=true`; a template holds its own")
         if not self.template and self.pages_per_sheet not in (None, 1):
             raise ValueError("`pages_per_sheet` is for forms that have templates")
         if self.frame or not self.log:

@@ -6,6 +6,7 @@ from itertools import groupby
 from app.errors import NotFound
 from app.store import Store
 from app.store.entries import Entry
+from app.store.filtering import Filters
 from app.store.record import Scope
 from app.store.rereads import Reread
 from app.store.templates import UsedTemplate
@@ -23,6 +24,8 @@ class StoredBatch(Batch):
         self.loose_names = store.predictions.loose_regions(name) if scope.everyones else {}
         if not self.pages and not self.loose_names:
             raise NotFound("The log has no such batch. GET /api/v1/batches lists them.")
+        if self.loose_names:
+            self.entry_count = store.predictions.count(Filters(batch=name), limit=10**9)
         self.forms = {digest: store.pages.form(digest) for digest in {p.form for p in self.pages}}
         self.repeated_files = store.pages.repeated_files(name, scope)
         self.spot_check = store.spot_checks.of_batch(name, scope)

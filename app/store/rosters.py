@@ -3,7 +3,8 @@
 From then on it keeps only the rows that those sheets use.
 """
 
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import sqlalchemy as sa
@@ -42,17 +43,20 @@ def _trimmed(connection: sa.Connection, digest: str) -> Form | None:
     for part in stored.parts:
         same = (templates.c.name == part.template) & (templates.c.digest == part.digest)
         if not connection.scalar(sa.select(sa.exists().where(same, ~templates.c.deleted))):
-            for field in sorted(part.fields.keys() & stored.rosters.keys()):
-                form = _with_only(form, field, _texts_in(connection, digest, field))
+            fields = defaultdict[str, list[str]](list)  # by their roster's key
+            for name in (*part.fields, *(cell.name for cell in part.cells)):
+                fields[stored.roster_key(name)].append(name)
+            for key in sorted(fields.keys() & stored.rosters.keys()):
+                form = _with_only(form, key, _texts_in(connection, digest, fields[key]))
     return None if form.digest == stored.digest else form
 
 
-def _texts_in(connection: sa.Connection, form: str, field: str) -> set[str]:
+def _texts_in(connection: sa.Connection, form: str, fields: Collection[str]) -> set[str]:
     """Also on other pages of the form's batches, which may take their names from its roster."""
     batches = sa.select(pages.c.batch).where(pages.c.form == form).correlate(None)
     sheets = sa.select(pages.c.id).where((pages.c.form == form) | pages.c.batch.in_(batches))
     texts = sa.select(sa.func.coalesce(log.label, log.text))
-    return set(connection.scalars(texts.where(log.sheet.in_(sheets), log.region == field)))
+    return set(connection.scalars(texts.where(log.sheet.in_(sheets), log.region.in_(fields))))
 
 
 def _with_only(form: Form, field: str, texts: Collection[str]) -> Form:
@@ -65,7 +69,15 @@ def _with_only(form: Form, field: str, texts: Collection[str]) -> Form:
     description = form.model_dump()
     description["rosters"][field] = roster
     description["trimmed_rosters"] = sorted({*form.trimmed_rosters, field})
-    for part in description["parts"]:
-        if rules := part["fields"].get(field):
-            rules["choices"] = [id for id in rules["choices"] or () if id in texts] or None
+
+    def used_among(choices: Sequence[str] | None) -> list[str] | None:
+        return [id for id in choices or () if id in texts] or None
+
+    for part, described in zip(form.parts, description["parts"], strict=True):
+        if rules := described["fields"].get(field):
+            rules["choices"] = used_among(rules["choices"])
+        for name, table in part.tables.items():
+            if number := table.column_keys(name).get(field):
+                choices = used_among(table.read_columns[number].choices)
+                described["tables"][name] = table.with_choices(number, choices)
     return Form.model_validate(description)

@@ -47,6 +47,7 @@ class Batch(ABC):
     forms: Mapping[str, Form]  # by digest
     # The names of fields that were logged with no page, by the id of the first of each.
     loose_names: Mapping[str, str] = {}
+    entry_count: int = 0  # in the log; counted only if some have no page
     repeated_files: Sequence[RepeatedFile] = ()
     spot_check: SpotCheck | None = None
 

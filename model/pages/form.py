@@ -14,7 +14,7 @@ from model.errors import BadInput
 from model.files.roster import Roster
 from model.pages.layouts import Layouts, Regions, Tables
 from model.pages.sums import Sum
-from model.pages.templates.table import TemplateTable
+from model.pages.templates.table import TemplateTable, column_heading
 from model.pages.templates.template import Template
 from model.schema import UNCONSTRAINED, Cell, Constraints, Field, Page
 
@@ -103,11 +103,23 @@ class Form(BaseModel, frozen=True):
     def roster_key(self, name: str) -> str:
         """Under which key a field's roster would be: its own name, or its column's."""
         if not self.parts and (cell := re.fullmatch(r"t[0-9]+r[0-9]+c([0-9]+)", name)):
-            return f"column {cell[1]}"
+            return column_heading(int(cell[1]))
         return self._column_keys.get(name, name)
 
     def roster_of(self, name: str) -> Roster | None:
         return self.rosters.get(self.roster_key(name)) if self.rosters else None
+
+    def column_names(self, widest: int) -> dict[str, str]:
+        """Its tables' columns, by `roster_key`. With no template, as many as the `widest` has."""
+        if not self.parts:
+            read = (n for n in range(1, widest + 1) if not self.columns.get(n, self.cells).skip)
+            return {heading: heading for heading in map(column_heading, read)}
+        return {
+            key: column
+            for part in self.parts
+            for name, table in part.tables.items()
+            for key, column in zip(table.column_keys(name), table.column_names, strict=True)
+        }
 
     @cached_property
     def _column_keys(self) -> dict[str, str]:
@@ -123,6 +135,10 @@ class Form(BaseModel, frozen=True):
     def summed(self) -> set[str]:
         """The fields that are in a sum."""
         return {name for each in self.sums for name in each.names}
+
+    @cached_property
+    def totals(self) -> set[str]:
+        return {each.total for each in self.sums}
 
     def printed_page(self, page: Page) -> PrintedPage | None:
         return None if page.part is None else self.parts[page.part].printed

@@ -12,6 +12,8 @@ from model.schema import Constraints
 
 Options = TypeVar("Options", bound=Constraints)
 
+_MOST_COVERED = 4 * MAX_CELLS  # where ranges overlap, each number is validated again for each
+
 
 def numbers_in(key: str) -> range:
     if ends := re.fullmatch(r"\s*([0-9]{1,9})\s*(?:[-–]\s*([0-9]{1,9})\s*)?", key):
@@ -38,9 +40,7 @@ Ranges = Annotated[
 
 def by_number(given: Mapping[str, Options]) -> dict[int, Options]:
     """Where ranges overlap, a number has the options of all, and the narrower range wins."""
-    repeated = (len(numbers_in(key)[1:]) * len(each.choices or ()) for key, each in given.items())
-    if sum(repeated) > MAX_CHOICES:
-        raise ValueError(f"ranges may repeat up to {MAX_CHOICES:,} choices")
+    refuse_large_ranges(given)
     merged: dict[int, Options] = {}
     for key in sorted(given, key=lambda key: -len(numbers_in(key))):
         options = given[key]
@@ -48,6 +48,14 @@ def by_number(given: Mapping[str, Options]) -> dict[int, Options]:
             wider = merged.get(number)
             merged[number] = options if wider is None else overlaid(wider, _set_in(options))
     return merged
+
+
+def refuse_large_ranges(given: Mapping[str, Constraints]) -> None:
+    if sum(len(numbers_in(key)) for key in given) > _MOST_COVERED:
+        raise ValueError(f"ranges may cover up to {_MOST_COVERED:,} numbers in all")
+    repeated = (len(numbers_in(key)[1:]) * len(each.choices or ()) for key, each in given.items())
+    if sum(repeated) > MAX_CHOICES:
+        raise ValueError(f"ranges may repeat up to {MAX_CHOICES:,} choices")
 
 
 def overlaid(options: Options, changes: Mapping[str, Any]) -> Options:

@@ -1,7 +1,8 @@
 """A table in a template: its grid, and what is known about its rows and columns."""
 
+import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
 from itertools import product
 from typing import Annotated, Any, Self
@@ -11,7 +12,15 @@ import pydantic
 
 from model.arrays import Box, Floats
 from model.limits import MAX_CELLS
-from model.pages.ranges import Range, Ranges, by_number, numbers_in, numbers_in_list, overlaid
+from model.pages.ranges import (
+    Range,
+    Ranges,
+    by_number,
+    numbers_in,
+    numbers_in_list,
+    overlaid,
+    refuse_large_ranges,
+)
 from model.pages.sums import Sum
 from model.schema import Cell, Constraints, Field, Position, Table
 
@@ -34,7 +43,9 @@ class Band(Constraints):
     """A row or a column of a table, or a range of them."""
 
     name: Title | None = pydantic.Field(
-        None, description='By default its number, as in "3" for a row and "column 3" for a column.'
+        None,
+        description='By default its number, as in "3" for a row and "column 3" for a column. '
+        'A number at its end counts on through a range: "q1" names q1, q2 and so on.',
     )
     sum_of: Ranges | None = pydantic.Field(
         None, description='The rows, or for a column the columns, that add up to it: "2-6,9".'
@@ -61,20 +72,20 @@ Bands = dict[int, Band]  # those that are read, by their number in the grid
 
 
 class TemplateTable(pydantic.BaseModel, frozen=True, extra="forbid", use_attribute_docstrings=True):
-    columns: dict[Range, Band] = pydantic.Field({}, max_length=MAX_CELLS)
+    columns: dict[Range, Band] = {}
     """By number from 1, or by range, as "2-11". Where ranges overlap, the narrower one wins."""
-    rows: dict[Range, Band] = pydantic.Field({}, max_length=MAX_CELLS)
+    rows: dict[Range, Band] = {}
     """As for `columns`. A row's constraints win over a column's."""
     grid: list[list[tuple[Position, Position]]]
     """For each horizontal rule, from the top: the [x, y] at which each vertical rule meets it."""
 
     @cached_property
     def read_rows(self) -> Bands:
-        return _bands(self.rows, len(self.grid) - 1, "row", "{}")
+        return _bands(self.rows, len(self.grid) - 1, "row", str)
 
     @cached_property
     def read_columns(self) -> Bands:
-        return _bands(self.columns, len(self.grid[0]) - 1, "column", "column {}")
+        return _bands(self.columns, len(self.grid[0]) - 1, "column", column_heading)
 
     @property
     def row_names(self) -> list[str]:
@@ -149,6 +160,21 @@ class TemplateTable(pydantic.BaseModel, frozen=True, extra="forbid", use_attribu
         x, y = (x[:-1] + x[1:]) / 2, (y[:, :-1] + y[:, 1:]) / 2
         return np.dstack([x[:, :-1], y[:-1], np.diff(x, axis=1), np.diff(y, axis=0)])
 
+    @pydantic.field_validator("columns", "rows")
+    @classmethod
+    def _count_names_on(cls, given: dict[str, Band]) -> dict[str, Band]:
+        refuse_large_ranges(given)
+        bands, own_key = dict(given), {numbers_in(k)[0]: k for k in given if not numbers_in(k)[1:]}
+        for key in sorted(given, key=lambda key: len(numbers_in(key))):  # the narrower wins
+            name = re.fullmatch(r"(.*?)([0-9]+)", given[key].name or "")
+            if name and len(numbers := numbers_in(key)) > 1:
+                bands[key] = _unnamed(given[key])
+                for count, number in enumerate(numbers, start=int(name[2])):
+                    band = bands.get(own := own_key.get(number, str(number)), Band())
+                    counted = name[1] + str(count).zfill(len(name[2]))
+                    bands[own] = overlaid(band, {"name": band.name or counted})
+        return bands
+
     @pydantic.model_validator(mode="after")
     def _check(self) -> Self:
         points = {len(rule) for rule in self.grid}
@@ -169,7 +195,14 @@ class TemplateTable(pydantic.BaseModel, frozen=True, extra="forbid", use_attribu
         return self
 
 
-def _bands(given: Mapping[str, Band], count: int, kind: str, default_name: str) -> Bands:
+def column_heading(number: int) -> str:
+    """For a column that has no name."""
+    return f"column {number}"
+
+
+def _bands(
+    given: Mapping[str, Band], count: int, kind: str, default_name: Callable[[int], str]
+) -> Bands:
     for key in given:
         if numbers_in(key)[-1] > count:
             raise ValueError(
@@ -177,7 +210,7 @@ def _bands(given: Mapping[str, Band], count: int, kind: str, default_name: str) 
             )
     merged, plain = by_number(given), Band()
     bands = {
-        number: band.model_copy(update={"name": band.name or default_name.format(number)})
+        number: band.model_copy(update={"name": band.name or default_name(number)})
         for number in range(1, count + 1)
         if not (band := merged.get(number, plain)).skip
     }
