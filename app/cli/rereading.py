@@ -14,6 +14,9 @@ def reread(
     batch: Annotated[str, typer.Argument(help="The batch's name.")],
     template: Annotated[list[str] | None, typer.Option(help=TEMPLATE_HELP)] = None,
     pages_per_sheet: Annotated[int | None, typer.Option(help="If that has changed.")] = None,
+    learn: Annotated[
+        bool, typer.Option("--learn", help="First adapt the reader to the batch's labels.")
+    ] = False,
     url: Annotated[str, typer.Option(help="The service.")] = "http://localhost:8000",
     key: p.Key = None,
 ) -> None:
@@ -24,8 +27,10 @@ def reread(
     from model.errors import BadInput
 
     with RemoteService(url, key) as service:
-        asked = {"template": stored_templates(service, template or ())}
+        asked = {"template": stored_templates(service, template or ()), "learn": learn}
         result = follow(service.reread(batch, asked | {"pages_per_sheet": pages_per_sheet}))
+    if result["learning"]:
+        tell(result["learning"]["why"])
     unchanged = result["unchanged"]
     for page in unchanged[:PROBLEMS_SHOWN]:
         number = f", page {page['number']}" if page["number"] else ""

@@ -9,12 +9,14 @@ from functools import lru_cache, partial
 from app.jobs.attempt import Attempt
 from app.jobs.deadlines import run_within
 from app.jobs.layouts import layouts_of
+from app.jobs.learning import learn_batchs_hand
 from app.jobs.rereading import new_layouts, read_again
 from app.serving.engines import ReaderEngine, make_engine, of_kind
 from app.serving.recording import Requester, kept_of, new_entries
 from app.serving.template_cache import TemplateCache
 from app.store import Store
 from app.store.entries import NewEntry
+from app.store.models import Version
 from app.store.record import Scope
 from app.store.uploads import PageJob, Uploads
 from model.errors import TooLarge
@@ -58,7 +60,8 @@ class PageTask(ExitStack):
     def __init__(self, store: Store) -> None:
         super().__init__()
         self._store, self._templates = store, TemplateCache(store.templates)
-        self._engine = lru_cache(MODELS_HELD)(self._load_engine)
+        self._engine = lru_cache(MODELS_HELD)(partial(self._load_engine, store.models.named))
+        self._hand = lru_cache(MODELS_HELD)(partial(self._load_engine, store.models.hand))
         self._files = OpenFiles(store.uploads)
         self.callback(lambda: self._files.close())
 
@@ -70,7 +73,7 @@ class PageTask(ExitStack):
         job = retry_during_outage(self._store.uploads.job, attempt.lease.job_id)
         try:
             if job.reread:
-                self._read_again(attempt, job, job.reread)
+                yield from self._read_again(attempt, job, job.reread)
             else:
                 self._read_from_file(attempt, job)
         finally:
@@ -81,6 +84,8 @@ class PageTask(ExitStack):
         self._files.close_finished()
         self._templates.forget_deleted()
         self._store.pages.form.cache_clear()
+        if self._hand.cache_info().currsize and not self._store.hands.erase_finished():
+            self._hand.cache_clear()
 
     def _read_from_file(self, attempt: Attempt, job: PageJob) -> None:
         store, retry_during_outage = self._store, attempt.retry_during_outage
@@ -89,25 +94,33 @@ class PageTask(ExitStack):
             layouts = layouts_of(job, store, self._templates)
             return reader.read_page(self._files.get(str(job.file)), job.page, layouts)
 
-        page, entries = retry_during_outage(self._read_in_time, attempt, job, job.how.model, read)
+        page, entries = retry_during_outage(self._read_in_time, attempt, job, read)
         retry_during_outage(store.uploads.finish, attempt.lease, page, entries)
 
-    def _read_again(self, attempt: Attempt, job: PageJob, reread: str) -> None:
+    def _read_again(self, attempt: Attempt, job: PageJob, reread: str) -> Iterator[Working]:
         store, retry_during_outage = self._store, attempt.retry_during_outage
-        options, _ = retry_during_outage(store.rereads.plan, reread)
+        options, learning = retry_during_outage(store.rereads.plan, reread)
+        if options.learn and not learning:
+            learning = yield from learn_batchs_hand(attempt, reread, job.how.model)
         job = job._replace(how=job.how.model_copy(update=options.changes))
         layouts, form = retry_during_outage(new_layouts, job, options, store, self._templates)
 
         def read(reader: PageReader) -> Page:
             return read_again(reader, store.pages.picture_of(job.page), job, layouts, form)
 
-        page, entries = retry_during_outage(self._read_in_time, attempt, job, job.how.model, read)
+        hand = learning.model if learning else None
+        page, entries = retry_during_outage(self._read_in_time, attempt, job, read, hand)
         retry_during_outage(store.rereads.finish, attempt.lease, reread, page, form, entries)
 
     def _read_in_time(
-        self, attempt: Attempt, job: PageJob, model: str, read: Callable[[PageReader], Page]
+        self,
+        attempt: Attempt,
+        job: PageJob,
+        read: Callable[[PageReader], Page],
+        hand: str | None = None,
     ) -> tuple[Page, list[NewEntry]]:
-        started, how, engine = time.perf_counter(), job.how, self._engine(model)
+        started, how = time.perf_counter(), job.how
+        engine = self._hand(hand) if hand else self._engine(how.model)
         reader = replace(engine.reader, method=how.method, min_confidence=how.min_confidence)
         try:
             page = run_within(PAGE_SECONDS, partial(read, reader), self._files.close)
@@ -120,6 +133,6 @@ class PageTask(ExitStack):
         entries = new_entries(engine.answers(page), job.batch, requester, attempt.settings)
         return kept_of(page, attempt.settings), entries
 
-    def _load_engine(self, reference: str) -> ReaderEngine:
-        version = self._store.models.named(reference)
+    def _load_engine(self, find: Callable[[str], Version], reference: str) -> ReaderEngine:
+        version = find(reference)
         return of_kind(ReaderEngine, make_engine(version, self._store.models.weights(version)))

@@ -5,6 +5,7 @@ from app.store.database import Database
 from app.store.datasets import Datasets
 from app.store.erasure import Erasure
 from app.store.feed import Feed
+from app.store.hands import Hands
 from app.store.jobs import Jobs
 from app.store.keys import Keys
 from app.store.labels import Labels
@@ -41,6 +42,7 @@ class Store:
         self.receipts = Receipts(self.database, self.predictions, self.pages)
         self.uploads = Uploads(self.database, self.jobs, self.pages)
         self.rereads = Rereads(self.database, self.jobs, self.predictions, self.pages)
+        self.hands = Hands(self.database, self.jobs, self.predictions)
         self.erasure = Erasure(self.database, self.predictions, self.pages, self.uploads)
 
     def close(self) -> None:

@@ -53,7 +53,9 @@ def check_contents(database: Database) -> None:
         if orphan := connection.exec_driver_sql("PRAGMA foreign_key_check").first():
             raise damaged(f"its table {orphan.parent} has lost rows")
         named = sa.select(tables.weights, *tables.versions.c["name", "version"])
-        for row in connection.execute(named.join(tables.versions)):
+        is_erased = tables.models.c.batch.is_not(None) & (tables.weights.c.data == b"")
+        named = named.select_from(tables.versions.join(tables.weights).join(tables.models))
+        for row in connection.execute(named.where(~is_erased)):
             if not isinstance(row.data, bytes) or digest_of(row.data) != row.digest:
                 raise damaged(f"the weights of {row.name}:{row.version} fail their digest")
 

@@ -10,6 +10,7 @@ from app.errors import NotFound
 from app.store.counting import DROP_EMPTY_BATCHES
 from app.store.database import Condition, Database
 from app.store.entries import NewEntry
+from app.store.hands import drop_unused_hands
 from app.store.ids import first_id_at
 from app.store.pages import Pages
 from app.store.predictions import Predictions, add_entries, delete_entries, log
@@ -123,6 +124,7 @@ def _drop_unused(connection: sa.Connection) -> None:
     for table, link in ((documents, "document"), (forms, "form"), (rereads, "reread")):
         [key] = table.primary_key
         connection.execute(table.delete().where(~sa.exists().where(pages.c[link] == key)))
+    drop_unused_hands(connection)
     connection.execute(DROP_DELETED_TEMPLATES)
     connection.execute(DROP_EMPTY_BATCHES)
 

@@ -44,6 +44,7 @@ class Model(Record):
 
 _is_live = versions.c.version == sa.func.coalesce(models.c.live_version, 0)
 _VERSIONS = sa.select(versions, models.c.task, _is_live.label("live")).join_from(versions, models)
+_FOR_ANYONE = models.c.batch.is_(None)  # the others have learnt one batch's hand
 
 
 class Models(Repository):
@@ -88,6 +89,13 @@ class Models(Repository):
     def named(self, reference: str) -> Version:
         return self.find(*parse_reference(reference))
 
+    def hand(self, reference: str) -> Version:
+        """A reader that has learnt a batch's hand. Nothing else finds one."""
+        name, _ = parse_reference(reference)
+        for row in self._database.rows(_VERSIONS.where(versions.c.name == name, ~_FOR_ANYONE)):
+            return Version.model_validate(row)
+        raise NotFound("The pages have just been deleted.")
+
     def file(self, version: ModelId) -> bytes:
         with self._database.read() as connection:
             return _file(connection, version)
@@ -107,9 +115,12 @@ class Models(Repository):
         raise NotFound(f"There is no model {name}. GET /api/v1/models lists them.")
 
     def all(self) -> list[Model]:
+        listed = models.select().where(_FOR_ANYONE).order_by(models.c.name)
         with self._database.read() as connection:
-            names = connection.execute(models.select().order_by(models.c.name)).mappings().all()
-            rows = connection.execute(_VERSIONS.order_by(versions.c.version.desc()))
+            names = connection.execute(listed).mappings().all()
+            rows = connection.execute(
+                _VERSIONS.where(_FOR_ANYONE).order_by(versions.c.version.desc())
+            )
             every = [Version.model_validate(row) for row in rows]
         return [
             Model.model_validate({**row, "versions": [v for v in every if v.name == row["name"]]})
@@ -193,7 +204,7 @@ def _make_live(connection: sa.Connection, name: str, number: int) -> None:
 
 def _find(connection: sa.Connection, name: str, number: int | None) -> Version:
     wanted = _is_live if number is None else versions.c.version == number
-    row = connection.execute(_VERSIONS.where(versions.c.name == name, wanted)).first()
+    row = connection.execute(_VERSIONS.where(versions.c.name == name, wanted, _FOR_ANYONE)).first()
     if row is None:
         missing = f"live model {name}" if number is None else f"model {name}:{number}"
         raise NotFound(

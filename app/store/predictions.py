@@ -206,7 +206,8 @@ class Predictions:
             rows = connection.execute(query).mappings().all()
             used = VERSIONS.where(versions.c.id.in_({row["version_id"] for row in rows}))
             by_id = {version.id: version for version in connection.execute(used)}
-        return [_entry(row, by_id[row["version_id"]]) for row in rows]
+        # An entry that was erased a moment ago may have taken its batch's own reader with it.
+        return [_entry(row, by_id[row["version_id"]]) for row in rows if row["version_id"] in by_id]
 
 
 def add_entries(connection: sa.Connection, entries: Sequence[NewEntry]) -> list[dict[str, Any]]:

@@ -85,11 +85,11 @@ versions = _table(
 weights = _table(
     "weights",
     Column("digest", sa.Text, primary_key=True),
-    Column("data", sa.LargeBinary, nullable=False),
+    Column("data", sa.LargeBinary, nullable=False),  # empty once a batch's hand has been erased
 )
 
 # `version_id` has no foreign key: PostgreSQL would lock the version's row for every answer,
-# and versions are never deleted.
+# and a version that an entry names is never deleted.
 predictions = _table(
     "predictions",
     Column("id", Id, primary_key=True),

@@ -4,7 +4,7 @@ from functools import partial
 from typing import Annotated, ClassVar
 
 from fastapi import Path, Request
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from app.api.guards import CLIENT, Routes, TheCaller, TheService
 from app.api.paging import Id, Items
@@ -21,6 +21,7 @@ from app.store.rereads import Reread, RereadOptions
 from model.errors import BadInput
 from model.limits import MAX_PAGES_PER_SHEET
 from model.pages.form import Form
+from model.pages.orientation import Turn
 from model.schema import Page
 
 routes = Routes("/api/v1", "documents")
@@ -41,11 +42,15 @@ class RereadRequest(OptionsBody, extra="forbid", use_attribute_docstrings=True):
     """As for an upload. Without it, each page is read with the template that it has."""
     pages_per_sheet: int | None = Field(None, ge=1, le=MAX_PAGES_PER_SHEET)
     """With `template`; by default, as many as before."""
+    learn: bool = False
+    """First adapt the reader to the batch's labels, and use it if it does better on unseen ones."""
 
 
 class PageRereadRequest(OptionsBody, extra="forbid", use_attribute_docstrings=True):
     part: int | None = Field(None, ge=0)
     """Which page of its form it is, from 0. If it does not match that, its fields are typed."""
+    turn: Annotated[Turn, BeforeValidator(str)] = "auto"
+    """The degrees clockwise by which a page of tables lies turned."""
 
 
 @routes.post("/batches/{name:path}/reread", CLIENT, status_code=202)
@@ -64,7 +69,7 @@ async def reread_batch(
         ids = tuple(store.templates.find(each, caller.write_scope).id for each in body.template)
         if ids:  # any fault in them is for the caller to hear of, and not for each page
             Form.of([service.templates.get(id) for id in ids])
-        options = RereadOptions(templates=ids, pages_per_sheet=body.pages_per_sheet)
+        options = RereadOptions(templates=ids, **body.model_dump(exclude={"template"}))
         # A reviewer may have anyone's pages read again, but not change their fields.
         return store.rereads.start(name, caller.write_scope if ids else caller.read_scope, options)
 

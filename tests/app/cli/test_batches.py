@@ -114,6 +114,11 @@ def test_through_a_service_a_second_run_adds_nothing_and_corrections_are_fetched
     heading, _, second = openpyxl.load_workbook("marks.xlsx")["Sheets"].values
     assert second[heading.index("room")] == 101
 
+    line = f"reread --template form.ink --learn --url {service.url}"
+    reread = inkdigit(line, first["summary"]["batch"])
+    assert reread.status == 0 and "takes 20 labels" in reread.err and "Doubts now" in reread.err
+    assert ok(service.http.get(f"/api/v1/predictions/{id}"))["label"] == "101"
+
 
 @pytest.mark.parametrize(
     ("line", "words"),

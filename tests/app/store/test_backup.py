@@ -15,11 +15,12 @@ from app.store.migrate import upgrade
 from app.store.pages import NewPages
 from app.store.receipts import Receipt
 from app.store.record import EVERYONES
-from app.store.rereads import RereadOptions
+from app.store.rereads import Learning, RereadOptions
 from app.store.trainings import Plan
 from app.store.uploads import Instructions
 from model.data.census import Census
 from model.errors import BadInput
+from model.nets.weights import Weights
 from model.progress import finish
 from model.schema import Page
 from model.training.events import PassDone
@@ -35,12 +36,13 @@ def target(request, tmp_path):
     return request.getfixturevalue("postgres").create_database()
 
 
-@pytest.fixture
-def backup(tmp_path):
+@pytest.fixture(scope="module")
+def backup(tmp_path_factory):
     """The bytes of a backup that has something in every table."""
-    url = f"sqlite:///{tmp_path / 'source.db'}"
+    folder = tmp_path_factory.mktemp("source")
+    url = f"sqlite:///{folder / 'source.db'}"
     fill(url)
-    return backed_up(url, tmp_path).read_bytes()
+    return backed_up(url, folder).read_bytes()
 
 
 def fill(url, batch="Zürich"):
@@ -106,6 +108,26 @@ def test_every_row_survives_between_any_two_kinds_of_database(
     assert contents(target) == contents(database_url)
     with closing(Store(target)) as store:  # new ids carry on from the restored ones
         assert store.models.register("own", always(3), "uploaded").id == 3
+
+
+def test_a_learnt_hand_is_restored_while_it_reads_and_once_it_is_erased(target, tmp_path):
+    def restored_weights():
+        with backed_up(url, tmp_path).open("rb") as file:
+            finish(restore(target, file, overwrite=True))
+        assert contents(target) == contents(url)
+        return [bool(row.data) for row in contents(target)["weights"]]
+
+    fill(url := f"sqlite:///{tmp_path / 'source.db'}")
+    with closing(Store(url)) as store:
+        leases = [store.jobs.claim("page", "worker", 600) for _ in range(2)]
+        reread = store.rereads.latest("Zürich", EVERYONES).id
+        learning = Learning(used=True, why="", labels=40)
+        store.hands.record(leases[0], reread, learning, Weights.from_bytes(always(4)))
+        assert restored_weights() == [True] * 3
+        for lease in leases:
+            store.jobs.fail(lease, "It could not be read.")
+        assert not store.hands.erase_finished()
+        assert sorted(restored_weights()) == [False, True, True]
 
 
 def test_a_backup_is_of_one_instant_though_writing_goes_on(store, database_url, tmp_path):
