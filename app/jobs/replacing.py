@@ -17,7 +17,7 @@ async def read_in_place(
 ) -> None:
     """`number` is the page of the file. If this raises, nothing has changed."""
     store = service.store
-    job = await service.database.run(store.uploads.job, id)
+    job = await service.database.run(store.uploads.job, id, new_picture=True)
     old, how = job.page, job.how
     layouts = await service.long_work.run(layouts_of, job, store, service.templates)
     engine = await service.reader_engine(how.model)

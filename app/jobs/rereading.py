@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from app.errors import Conflict
 from app.jobs.layouts import layouts_of
 from app.serving.template_cache import TemplateCache
 from app.store import Store
@@ -22,6 +23,9 @@ def new_layouts(
 ) -> tuple[Layouts, Form]:
     """How the page is to be read now, and the form that it then has."""
     form = store.pages.form(job.page.form)
+    if job.how.regions and (options.templates or "turn" in options.changes):
+        # The rest of its picture is plain paper, where any field would pass for blank.
+        raise Conflict("Only its regions were kept. Send its file again.", code="nothing_kept")
     if not options.templates:
         return layouts_of(job, store, templates), form
     given = [templates.get(id) for id in options.templates]

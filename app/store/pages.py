@@ -50,7 +50,6 @@ _PAGES = sa.select(
     sa.case((_NEVER_READ, jobs.c.error), else_=pages.c.error).label("error"),
 ).select_from(_WITH_JOBS)
 
-OF_ONE_PICTURE = ("turn", "part")  # instructions that do not pass to a replacement
 _STORED_APART = {"fields", "tables", "picture", "failure"}
 _DETAILS = Page.model_fields.keys() - _STORED_APART - set(pages.c.keys())
 
@@ -121,7 +120,7 @@ class Pages:
                 raise Conflict("The batch has this very file already.", code="already_read")
         for table in (jobs, pictures, repeats):
             connection.execute(table.delete().where(table.c.id == page.id))
-        options = {k: v for k, v in (old.options or {}).items() if k not in OF_ONE_PICTURE}
+        options = for_any_picture(old.options)
         _write(connection, page, identity=identity, file=None, reread=None, options=options)
 
     def list_batch(self, connection: sa.Connection, sent: NewPages) -> None:
@@ -192,6 +191,11 @@ class Pages:
         for row in self._database.rows(forms.select().where(forms.c.digest == digest)):
             return Form.model_validate_json(row.description)
         raise NotFound("The pages have just been deleted.")
+
+
+def for_any_picture(options: Mapping[str, Any] | None) -> dict[str, Any]:
+    """Those of a page's own instructions that pass to its replacement."""
+    return {name: value for name, value in (options or {}).items() if name not in ("turn", "part")}
 
 
 def _identity(batch: str | None, page: Page) -> str | None:

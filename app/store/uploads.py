@@ -15,7 +15,7 @@ from app.store.database import Condition, Database, newest_first
 from app.store.entries import NewEntry
 from app.store.ids import first_id_at, ids_beside, new_id, new_ids
 from app.store.jobs import UNFINISHED, Jobs, Lease, queue_jobs
-from app.store.pages import COUNT_PAGES, STATE, NewPages, Pages
+from app.store.pages import COUNT_PAGES, STATE, NewPages, Pages, for_any_picture
 from app.store.record import EVERYONES, Record, Scope
 from app.store.tables import documents, files, jobs, pages, repeats
 from model.pages.orientation import Turn
@@ -166,10 +166,11 @@ class Uploads:
             found.append(UploadedBatch(document=row.id, **row._asdict(), **row.options, **progress))
         return found
 
-    def job(self, id: str) -> PageJob:
+    def job(self, id: str, *, new_picture: bool = False) -> PageJob:
         query = sa.select(pages, documents.c.options.label("of_upload")).outerjoin(documents)
         for row in self._database.rows(query.where(pages.c.id == id)):
-            how = Instructions.model_validate((row.of_upload or {}) | (row.options or {}))
+            own = for_any_picture(row.options) if new_picture else row.options or {}
+            how = Instructions.model_validate((row.of_upload or {}) | own)
             page = self._pages.get(id, EVERYONES)
             return PageJob(page, row.document, row.file, row.batch, how, row.reread)
         raise NotFound(f"The page {id} has been deleted.")

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
+import numpy as np
+
 from model.detection.detector import Detector
 from model.detection.placement import Source
 from model.errors import BadInput, PageDoesNotMatch
@@ -22,7 +24,7 @@ from model.pages.templates.alignment import SEVERAL_SHEETS, is_blank_page, locat
 from model.pages.templates.template import Template
 from model.reading.formats import read_by_format
 from model.reading.recogniser import Recogniser
-from model.reading.regions import fields_in
+from model.reading.regions import boxes_only, fields_in
 from model.schema import DEFAULT_METHOD, Field, Method, Page
 
 _NOT_FOUND = (
@@ -65,7 +67,8 @@ class PageReader:
                 case Picture() as page, [Regions(regions)]:  # of which only the boxes are kept
                     fields = self.read_fields(page, fields_in(page, regions))
                     found = Page(state="read", part=0, size=page.size, fields=fields)
-                    return found.replace(min_confidence=self.threshold)
+                    kept = boxes_only(page, regions)
+                    return found.replace(min_confidence=self.threshold, picture=kept)
                 case Picture() as page, [Tables() as tables]:
                     found = self._read_tables(page, tables)
                 case Picture() as page, _:
@@ -93,7 +96,8 @@ class PageReader:
         orientation = Orientation.of(layout.turn)
         upright = orientation.upright(picture)
         page = orientation.as_sent(self.read(upright, [layout._replace(turn="auto")]), upright)
-        return page.replace(size=page.size and picture.size)
+        kept = None if page.picture is None else np.rot90(page.picture, -orientation.quarters)
+        return page.replace(size=page.size and picture.size, picture=kept)
 
     def _read_form(self, picture: Picture, templates: Sequence[Template]) -> Page:
         not_found = PageDoesNotMatch(_NOT_FOUND)

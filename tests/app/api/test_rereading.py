@@ -1,7 +1,9 @@
 """Reading again and replacing. A page is a plain picture whose shade says what becomes of it."""
 
 import io
+import json
 from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 from threading import Event
 
 import numpy as np
@@ -9,6 +11,7 @@ import pytest
 import sqlalchemy as sa
 from PIL import Image
 
+from app.jobs import learning
 from app.jobs.attempt import Attempt
 from app.jobs.page_reading import PageTask
 from app.store import Store, tables
@@ -20,11 +23,14 @@ from model.pages.form import field_names
 from model.pages.reader import PageReader
 from model.pages.templates.sheet_print import SheetPrint
 from model.pages.templates.template import Template
+from model.progress import Working
 from model.reading.recogniser import Recogniser
-from model.schema import Field, Page, Region
+from model.schema import Cell, Field, Page, Region, Table
+from model.training.hand import Lesson, Score
 from tests.support.fake_reader import read_sevens
 from tests.support.in_process import LocalService
 from tests.support.keys import issue
+from tests.support.plain_hand import png
 from tests.support.replies import csv_rows, ok, refused
 from tests.support.samples import unique
 
@@ -82,9 +88,14 @@ class Desk:
         made = made.with_roster("q1", read_roster(roster)) if roster else made
         return self.store.templates.add(name or self.name, None, made, made.to_bytes()).id
 
-    def work(self):
-        while lease := self.store.jobs.claim("page", "worker", 600):
+    def read_one(self):
+        if lease := self.store.jobs.claim("page", "worker", 600):
             Attempt(self.store, self.service.settings, lease, Event()).run(self.service.read_page)
+        return lease
+
+    def work(self):
+        while self.read_one():
+            pass
 
     def send(self, *files, **options):
         files = [("file", (f"{n}.png", file)) for n, file in enumerate(files)]
@@ -114,6 +125,17 @@ class Desk:
 
     def about(self):
         return ok(self.http.get(f"{API}/piles", params={"batch": self.batch}))["items"][0]
+
+    def models(self):
+        entries = ok(self.http.get(f"{API}/predictions", params={"batch": self.batch}))["items"]
+        return sorted(entry["model"]["name"] for entry in entries)
+
+    def hands(self):
+        """For each reader that has learnt this batch's hand, whether its weights are stored."""
+        query = sa.select(sa.func.length(tables.weights.c.data))
+        query = query.select_from(tables.versions.join(tables.weights).join(tables.models))
+        query = query.where(tables.models.c.batch == self.batch)
+        return [bool(size) for [size] in self.store.database.rows(query)]
 
     def counts(self):
         [found] = ok(self.http.get(f"{API}/batches", params={"search": self.batch}))["items"]
@@ -257,3 +279,102 @@ def test_a_page_is_replaced_only_by_the_same_page_of_its_form(desk):
     assert (new["id"], new["reference"], new["size"]) == (front, "new.tif", [200, 301])
     assert desk.texts() == {"q1": ("7", None), "q2": ("7", None)}
     assert desk.counts() == [2, 2, 0, 0]
+
+
+def test_a_page_of_tables_stays_turned_until_it_is_replaced(desk, monkeypatch):
+    turns = []
+
+    def read_tables(reader, picture, layout):
+        turns.append(layout.turn)
+        cell = Field("t1r1c1", corners_of(Q1["box"]), cell=Cell(1, 1, 1))
+        return Page(state="read", tables=[Table(1, 1)], fields=reader.read_fields(picture, [cell]))
+
+    monkeypatch.setattr(PageReader, "_read_tables", read_tables)
+    [page] = desk.send(plain(FORM), tables=True)
+    refused(desk.http.post(f"{API}/pages/{page}/reread", json={"turn": 45}), 422)
+    desk.reread(f"{API}/pages/{page}", turn=180)
+    desk.reread()
+    ok(desk.http.post(f"{API}/pages/{page}/replace", files={"file": plain(FORM, 301)}))
+    desk.reread()
+    assert turns == ["auto", "180", "180", "auto", "auto"]
+
+
+def test_of_bare_regions_only_the_boxes_are_kept_and_read_again(desk, monkeypatch):
+    seen = []
+
+    def looking(recogniser, detector, source, fields, *options):
+        seen.append([int(source.grey[row, 70]) for row in (40, 240)])
+        return read_sevens(recogniser, detector, source, fields)
+
+    monkeypatch.setattr(Recogniser, "read", looking)
+    upright = np.full((300, 200), FORM, np.uint8)
+    upright[20:60, 20:120] = upright[220:260, 20:120] = OTHER
+    asked = {"options": json.dumps({"regions": {"q1": Q1}, "turn": 90, "batch": desk.batch})}
+    ok(desk.http.post(f"{API}/read", files={"file": png(np.rot90(upright, -1))}, data=asked))
+    assert desk.reread()["unchanged"] == []
+    assert seen == [[OTHER, OTHER], pytest.approx([OTHER, FORM], abs=3)]
+
+    page = f"{API}/pages/{desk.fields()['q1']['page']}"
+    for result in (desk.reread(template=desk.template({"q3": Q3})), desk.reread(page, turn=0)):
+        assert "Only its regions were kept" in result["unchanged"][0]["why"]
+
+
+@pytest.fixture
+def lessons(desk, monkeypatch):
+    """The labels and the sure readings of each lesson. The desk has two pages, and one label."""
+    given = []
+
+    def learn_nothing_new(parent, detector, labelled, sure):
+        yield Working("learning the hand", 0, 1)
+        given.append([[trial.text for trial in trials] for trials in (labelled, sure)])
+        return Lesson(len(labelled), Score(0, 0, 0), Score(1, 1, 0), parent)
+
+    monkeypatch.setattr(learning, "learn_hand", learn_nothing_new)
+    desk.template({"q1": Q1, "q2": Q2 | {"max": 5}})
+    desk.send(plain(FORM), plain(FORM, 301))
+    desk.label("q2", "4")
+    return given
+
+
+def test_a_hand_is_learnt_once_and_reads_its_own_batch_alone(desk, lessons):
+    listed = ok(desk.http.get(f"{API}/models"))
+    ok(desk.http.post(f"{desk.path}/reread?learn=true"), 202)
+    desk.read_one()
+    model = ok(desk.http.get(f"{desk.path}/reread"))["learning"]["model"]
+    name = model.removesuffix(":1")
+    assert ok(desk.http.get(f"{API}/models")) == listed
+    refused(desk.http.post(f"{API}/read", params={"model": model}, content=plain(FORM)), 404)
+    refused(desk.http.get(f"{API}/models/{name}/versions/1/weights"), 404)
+    refused(desk.http.post(f"{API}/models/{name}/promote", json={"version": 1}), 404)
+    desk.work()
+
+    assert lessons == [[["4"], ["7", "7"]]]
+    assert desk.models() == [name, name, name, "reader"]
+    assert len(ok(desk.http.get(f"{API}/predictions", params={"model": model}))["items"]) == 3
+    assert desk.reread()["learning"] is None
+    assert desk.models() == ["reader"] * 4
+
+
+def test_a_hands_weights_go_with_its_reread_and_the_rest_with_its_pages(desk, lessons):
+    ok(desk.http.post(f"{desk.path}/reread?learn=true"), 202)
+    desk.read_one()
+    desk.store.erasure.unused()
+    assert desk.hands() == [True]
+    desk.work()
+    assert desk.hands() == [False]
+
+    ok(desk.http.post(f"{desk.path}/reread?learn=true"), 202)  # it learns the very same weights
+    desk.read_one()
+    assert sorted(desk.hands()) == [False, True]
+    while desk.store.erasure.older_than(datetime.now(UTC) + timedelta(days=1)):
+        pass
+    assert desk.hands() == []
+
+
+def test_with_too_few_labels_the_batch_is_read_as_before_and_the_reply_says_why(desk):
+    desk.template({"q1": Q1})
+    desk.send(plain(FORM))
+    desk.label("q1", "4")
+    result = desk.reread(learn=True)
+    assert (result["learning"]["used"], result["unchanged"], desk.hands()) == (False, [], [])
+    assert "takes 20 labels" in result["learning"]["why"]
