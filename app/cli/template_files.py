@@ -52,7 +52,10 @@ def propose(
         found = {f"field{n}": each for n, each in enumerate(proposed, start=1)}
         shown = [(name, field.corners) for name, field in found.items()]
         shown += [place for table in whole for place in numbered_cells(table)]
-        draw(Reading(text, "accepted", None, None, corners=corners) for text, corners in shown)
+        draw(
+            Reading(text, "accepted" if text else "blank", None, None, corners=corners)
+            for text, corners in shown
+        )
     regions = {
         n: {"box": box_of(f.quad), **f.constraints.model_dump(exclude_none=True)}
         for n, f in found.items()

@@ -49,11 +49,11 @@ def outside(tables: Sequence[TemplateTable], fields: Sequence[Field]) -> list[Fi
 
 
 def numbered_cells(table: TemplateTable) -> Iterator[tuple[str, Corners]]:
-    """Every place of the grid as "ROW,COLUMN", to show the numbers that its options go by."""
+    """Every place of the grid. The first row and column have the numbers that options go by."""
     points = np.array(table.grid)
     for row, column in np.ndindex(len(points) - 1, points.shape[1] - 1):
         corners = points[[row, row, row + 1, row + 1], [column, column + 1, column + 1, column]]
-        yield f"{row + 1},{column + 1}", as_corners(corners)
+        yield "" if row and column else str(row + column + 1), as_corners(corners)
 
 
 def _headings(reader: PageReader, picture: Picture, grid: CellGrid) -> tuple[int, list[Field]]:
