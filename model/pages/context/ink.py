@@ -19,6 +19,7 @@ UNLISTED = "?"  # stands for all the texts that the reader did not list
 # The doubts that any context may settle, and those that only a sum which holds may.
 SOFT_DOUBTS = ("low_confidence", "possible_separator", "unusual", "sum_fails")
 CLUTTER = ("stray_mark", "words")
+CLEAR = 0.9  # no context changes a text that the ink alone makes this probable
 
 _UNSEEN_POINT = 0.01  # that a point belongs where the reader saw no trace of one
 _LEAST_UNLISTED = 0.1  # of the probability that the digits are wrong

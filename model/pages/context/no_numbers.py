@@ -1,14 +1,16 @@
 """Cells with no number that their column explains: names, ticks and print, and dashes."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from model.pages.context.columns import holds_number
+from model.pages.context.ink import CLEAR
 from model.schema import COLUMN_OF_TEXT, UNCONSTRAINED, Field, Reading
 from model.verdict import NEAR_CALL
 
 _FEWEST = 4  # cells of a kind, to make it the column's habit
-_FEW = 0.2  # of a column's written cells
+# The share of numbers up to which a column's marks need no review, and its digits need one.
+_FEW, _SOME = 1 / 5, 1 / 3
 
 
 def judge_by_kind(
@@ -16,39 +18,42 @@ def judge_by_kind(
 ) -> dict[str, Reading]:
     """The new readings of some of a column's cells, by their names."""
     written = [cell for cell in column if cell.reading.verdict != "blank" and not cell.doubt]
-    changed = {cell.name: cell.reading.doubted("unusual") for cell in _marks_as_digits(written)}
-    for cell in _clear_dashes(written, threshold):
-        changed[cell.name] = replace(cell.reading, text="-", verdict="accepted", reason=None)
-    # The first doubt stays, so that a person sees what the column holds.
-    for cell in [cell for cell in _texts(written) if cell.needs_review][1:]:
-        if cell.constraints == UNCONSTRAINED and cell.name not in summed:
-            changed[cell.name] = replace(cell.reading, reason=COLUMN_OF_TEXT)
+    dashes = [cell for cell in written if cell.reading.reason == "dash"]
+    others = [cell for cell in written if cell.reading.reason != "dash"]
+    body = others[1:]  # below any heading
+    marks = sum(cell.reading.reason == "no_digits" for cell in body)
+    numbers = sum(_is_number(cell, threshold) for cell in body)
+    changed = {}
+    if marks and numbers <= min(marks, _SOME * len(body)):
+        for cell in (cell for cell in body if _may_be_a_mark(cell) and not cell.needs_review):
+            changed[cell.name] = cell.reading.doubted("unusual")
+    # A dash in row after row is the writer's way to say that there is no number.
+    if len(dashes) >= _FEWEST and marks < _SOME * len(written):
+        for cell in (cell for cell in dashes if (cell.reading.confidence or 0) > threshold):
+            changed[cell.name] = replace(cell.reading, text="-", verdict="accepted", reason=None)
+    texts = _texts(others)
+    if len(texts) >= max(_FEWEST, len(written) / 2) and numbers <= _FEW * len(body):
+        # The first doubt stays, so that a person sees what the column holds.
+        for cell in [cell for cell in texts if cell.needs_review][1:]:
+            if cell.constraints == UNCONSTRAINED and cell.name not in summed:
+                changed[cell.name] = replace(cell.reading, reason=COLUMN_OF_TEXT)
     return changed
 
 
-def _texts(written: Sequence[Field]) -> Iterator[Field]:
-    """The words and marks of a column that has hardly anything else."""
-    is_print = sum(_is_print(c) and not c.needs_review for c in written) >= _FEWEST
-    texts = [c for c in written if _has_no_digits(c) or (is_print and _is_print(c))]
-    numbers = sum(holds_number(c) and (c.reading.confidence or 0) >= NEAR_CALL for c in written)
-    if len(texts) >= max(_FEWEST, len(written) / 2) and numbers <= _FEW * len(written):
-        yield from texts
+def _is_number(cell: Field, threshold: float) -> bool:
+    """By its ink alone, which has to be surer of a text that a mark can pass for."""
+    least = min(threshold, CLEAR) if _may_be_a_mark(cell) else NEAR_CALL
+    return holds_number(cell) and all(line.confidence >= least for line in cell.reading.lines)
 
 
-def _marks_as_digits(written: Sequence[Field]) -> Iterator[Field]:
-    """The few sure digits of a column of marks: a tick passes for a 7, and a query for a 2."""
-    cells = [cell for cell in written[1:] if cell.reading.reason != "dash"]  # below any heading
-    sure = [cell for cell in cells if cell.reading.verdict == "accepted"]
-    marks = sum(cell.reading.reason == "no_digits" for cell in cells)
-    if len(sure) <= min(marks, _FEW * len(cells)):
-        yield from (cell for cell in sure if len(cell.text) == 1)
+def _may_be_a_mark(cell: Field) -> bool:
+    """A tick passes for a 7, a question mark for a 2, and a tally for 111."""
+    return len(cell.text) == 1 or set(cell.text) == {"1"}
 
 
-def _clear_dashes(written: Sequence[Field], threshold: float) -> Iterator[Field]:
-    """Among numbers, a dash in row after row is the writer's way to say that there is none."""
-    dashes = [cell for cell in written if cell.reading.reason == "dash"]
-    if min(len(dashes), sum(map(holds_number, written))) >= _FEWEST:
-        yield from (cell for cell in dashes if (cell.reading.confidence or 0) > threshold)
+def _texts(cells: Sequence[Field]) -> list[Field]:
+    is_print = sum(_is_print(cell) and not cell.needs_review for cell in cells) >= _FEWEST
+    return [cell for cell in cells if _has_no_digits(cell) or (is_print and _is_print(cell))]
 
 
 def _has_no_digits(cell: Field) -> bool:

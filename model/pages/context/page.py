@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from model.pages.context.columns import Column, Ink, best_of, holds_number, is_measured
+from model.pages.context.columns import POOR_FIT, Column, Ink, best_of, holds_number, is_measured
 from model.pages.context.ink import candidates_of
 from model.pages.context.no_numbers import judge_by_kind
 from model.pages.context.settling import settle
@@ -15,13 +15,13 @@ from model.verdict import NEAR_CALL
 
 Grid = Sequence[Sequence[Field | None]]
 
-POOR_FIT = 0.25
+_LONGEST_SCRAP = 3  # characters that a dash or a neighbour's stroke may be read as
 
 
 def apply_context(page: Page, given: Sequence[Sum], min_confidence: float) -> Page:
     """The page as its context judges it, with the totals that were found in its tables."""
     tables = [TableColumns(grid) for grid in page.grids()]
-    totals = (find_totals(number, table.texts(given)) for number, table in enumerate(tables))
+    totals = (find_totals(number, table.texts()) for number, table in enumerate(tables))
     page = page.replace(totals=sum(totals, ()), min_confidence=min_confidence)
     sums = sums_of([page], given)
     columns = {name: column for table in tables for name, column in table.columns(sums).items()}
@@ -59,6 +59,9 @@ class TableColumns:
         self._likeliest = {
             name: best_of(column.rescore(self._inks[name])) for name, column in self._forms.items()
         }
+        self._illegible = {
+            name for name, ink in self._inks.items() if total_of(ink[:-1]) < NEAR_CALL
+        }
 
     def columns(self, sums: Sequence[Sum]) -> dict[str, Column]:
         """By the cells' names. A total has the form of the numbers above it, but not their size."""
@@ -71,9 +74,8 @@ class TableColumns:
                 for name in (cell.name for cell in cells)
                 if name in columns and columns[name].forms and a_part_of.get(name) not in names
             ]
-            if alike:
-                column = columns[alike[0]].with_spread_of([self._likeliest[n] for n in alike])
-                columns |= dict.fromkeys(alike, column)
+            if texts := [self._likeliest[name] for name in alike if name not in self._illegible]:
+                columns |= dict.fromkeys(alike, columns[alike[0]].with_spread_of(texts))
         fits = {
             name: spread.fit(self._likeliest[name])
             for name, (_, spread) in columns.items()
@@ -81,17 +83,16 @@ class TableColumns:
         }
         return columns | {name: self._forms[name] for name in self._in_rows_apart(fits)}
 
-    def texts(self, sums: Sequence[Sum]) -> list[list[str]]:
+    def texts(self) -> list[list[str]]:
         """Each cell's likeliest number, or nothing where that is more probably a scrap."""
-        columns = self.columns(sums)
 
-        def text(cell: Field) -> str:
-            if cell.name not in columns:
-                return cell.text if holds_number(cell) else ""
-            belief = columns[cell.name].rescore(self._inks[cell.name])
-            return best if dict(belief)[best := best_of(belief)] >= NEAR_CALL else ""
+        def text(cell: Field | None) -> str:
+            if not (cell and holds_number(cell)):
+                return ""
+            text = self._likeliest.get(cell.name, cell.text)
+            return "" if cell.name in self._illegible and len(text) <= _LONGEST_SCRAP else text
 
-        return [[text(cell) if cell else "" for cell in row] for row in self._grid]
+        return [[*map(text, row)] for row in self._grid]
 
     def _learn_forms(self, cells: Sequence[Field]) -> None:
         column = Column.of_inks([candidates_of(cell) for cell in cells])

@@ -27,7 +27,7 @@ _COINCIDENCE = 0.03  # that a slip is of some given size
 _SAME_SLIP = 0.3  # where a total only repeats one part, the two are easily misread alike
 _MILLION = 10**6
 _MOST_TOTALS, _LEAST_CHANCE = 16, 1e-5
-_ROUNDS = 3  # each carries evidence across one more sum
+_ROUNDS = 2  # so that each sum hears from all that cross it
 
 
 class _Member(NamedTuple):

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 
 from model.pages.batch import FieldText
-from model.pages.context.columns import Column, holds_number, is_measured
-from model.pages.context.page import POOR_FIT, TableColumns
+from model.pages.context.columns import POOR_FIT, Column, holds_number, is_measured
+from model.pages.context.page import TableColumns
 from model.pages.context.settling import settle
 from model.pages.form import Form
 from model.pages.sums import Sum

@@ -10,7 +10,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from model.pages.context.columns import Column, Ink
-from model.pages.context.ink import CLUTTER, SOFT_DOUBTS, UNLISTED, is_open, with_text
+from model.pages.context.ink import CLEAR, CLUTTER, SOFT_DOUBTS, UNLISTED, is_open, with_text
 from model.pages.context.propagation import Terms, sum_terms
 from model.pages.sums import Sum, SumCheck, check_sums
 from model.reading.rescoring import rescore
@@ -18,7 +18,6 @@ from model.reading.value import without_points
 from model.schema import BLANK, Field, Reading
 from model.verdict import NEAR_CALL
 
-_CLEAR = 0.9  # no context changes a text that the ink alone makes this probable
 _EVEN_CALL = 0.5  # the least odds in the ink at which a column alone may change digits unseen
 
 
@@ -51,8 +50,8 @@ def settle(
         chances = _Chances(dict(inks[name]), dict(priors[name]), dict(beliefs[name]))
         reading = _judged(field.reading, chances, columns[name], is_confirmed, threshold)
         chosen[name] = replace(field, reading=reading)
-        # However sure it looks, it is a suspect if it is unlikely once failing sums are heard too.
-        if dict(rescore(priors[name], terms[name].values()))[field.text] < 0.5:
+        # A field is a suspect unless it is still clear once its failing sums are heard too.
+        if dict(rescore(priors[name], terms[name].values()))[field.text] < max(threshold, CLEAR):
             betrayed.add(name)
     for field in map(chosen.__getitem__, _suspects(checks, chosen, betrayed)):
         replaced = SOFT_DOUBTS if is_open(field) else ("no_ink",)
@@ -135,11 +134,11 @@ def crossings(checks: Sequence[SumCheck], fields: Mapping[str, Field]) -> dict[S
 def _choice(ink: Ink, belief: Ink) -> str:
     """The first text, unless the context clearly favours a near call, or a faint point."""
     (first, first_ink), best = ink[0], belief[0]
-    if first_ink >= _CLEAR:
+    if first_ink >= CLEAR:
         return first
     for (text, share), candidate in zip(ink[1:-1], belief[1:-1], strict=True):
         is_favoured = candidate.probability * first_ink > 2 * belief[0].probability * share
-        is_near = share >= NEAR_CALL or _adds_point(first, text)
+        is_near = share >= NEAR_CALL * (share + first_ink) or _adds_point(first, text)
         if is_favoured and is_near and candidate.probability > best.probability:
             best = candidate
     return best.text
@@ -148,28 +147,27 @@ def _choice(ink: Ink, belief: Ink) -> str:
 def _judged(
     reading: Reading, chances: _Chances, column: Column, confirmed: bool, threshold: float
 ) -> Reading:
-    ink, text, [line] = chances.by_ink, reading.text, reading.lines
-    first = max((other for other in ink if other != UNLISTED), key=ink.__getitem__)
-    confidence = chances.with_sums[text]
-    # What the ink alone would accept stands, unless the context turns against it.
-    stands = text == next(iter(ink)) and line.confidence >= threshold and confidence >= 0.5
-    reading = replace(
-        reading, confidence=max(confidence, line.confidence) if stands else confidence
-    )
+    ink, text = chances.by_ink, reading.text
+    reading = replace(reading, confidence=chances.with_sums[text])
     if reading.reason in CLUTTER and not confirmed:
         return reading
-
-    is_far = column.spread is not None and column.spread.is_far(text)
-    if not confirmed and (is_far or chances.with_column[text] < ink[text] / 2):
+    if not confirmed and (column.is_unusual(text) or chances.with_column[text] < ink[text] / 2):
         return reading.doubted("unusual")
-    if _adds_point(first, text):
-        is_likely = confirmed or ink[text] >= NEAR_CALL
-    else:
-        is_likely = ink[text] >= max(NEAR_CALL, 0 if confirmed else _EVEN_CALL * ink[first])
-    if stands or (is_likely and confidence >= threshold):
+    least_ink = min(_least_ink(ink, text, column, confirmed), threshold)
+    if ink[text] >= least_ink and chances.with_sums[text] >= threshold:
         return replace(reading, verdict="accepted", reason=None)
     keeps_reason = reading.reason in (*CLUTTER, "possible_separator")
     return reading if keeps_reason else reading.doubted("low_confidence")
+
+
+def _least_ink(ink: Mapping[str, float], text: str, column: Column, confirmed: bool) -> float:
+    """How probable the ink alone has to make the text, for its context to accept it."""
+    first = max((other for other in ink if other != UNLISTED), key=ink.__getitem__)
+    if _adds_point(first, text) and confirmed:
+        return 0
+    if confirmed or (_adds_point(first, text) and column.forms and column.forms.has_faint_points):
+        return NEAR_CALL
+    return max(NEAR_CALL, _EVEN_CALL * ink[first])
 
 
 def _adds_point(text: str, other: str) -> bool:

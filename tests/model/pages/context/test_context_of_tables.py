@@ -31,12 +31,15 @@ def failures(page):
         ({"23.4": 0.6, "234": 0.39}, "23.4", None),
         ({"73.4": 0.52, "23.4": 0.46}, "23.4", None),
         ({"73.4": 0.77, "23.4": 0.22}, "23.4", "low_confidence"),
+        ({"234": 0.7, "23.4": 0.29}, "23.4", "low_confidence"),
         ({"234": 0.88, "23.4": 0.1}, "23.4", "low_confidence"),
         ({"23.4": 0.55, "23.9": 0.44}, "23.4", "low_confidence"),
         ({"73.4": 0.88, "23.4": 0.11}, "73.4", "unusual"),
         ({"234": 0.93, "23.4": 0.06}, "234", "unusual"),
+        ({"73.4": 0.3, "23.4": 0.1}, "23.4", "low_confidence"),
         ("93.4", "93.4", "unusual"),
         ("-23.4", "-23.4", "unusual"),
+        ("17", "17", "unusual"),
         ("27.5", "27.5", None),
         ("24", "24", None),
     ],
@@ -46,10 +49,10 @@ def test_a_column_settles_near_calls_and_flags_outliers(ink, text, reason):
     assert (first.text, first.reading.reason, doubts(others)) == (text, reason, {})
 
 
-def test_a_point_that_is_faint_in_every_row_is_supplied():
-    page = judged(
-        [[{text.replace(".", ""): 0.58, text: 0.4}] for [text] in COLUMN[1:]] + COLUMN[:1] * 3
-    )
+@pytest.mark.parametrize(("share", "clear_rows"), [(0.4, 3), (0.28, 10)])
+def test_a_point_that_is_faint_in_row_after_row_is_supplied(share, clear_rows):
+    faint = [[{text.replace(".", ""): 0.98 - share, text: share}] for [text] in COLUMN[1:]]
+    page = judged(faint + COLUMN[:clear_rows])
     [line] = page.fields[0].reading.lines
     assert [(c.text, c.box[2]) for c in line.characters] == [
         ("2", 10),
@@ -164,8 +167,21 @@ def test_doubtful_print_passes_only_among_words_that_tesseract_was_sure_of():
     assert len(doubts(judged([[unsure]] * 8).fields)) == 8
 
 
-def test_a_lone_digit_among_ticks_is_unusual():
-    assert judged([[MARK]] * 8, t1r5c1="7").fields[4].reading.reason == "unusual"
+def test_digits_among_ticks_are_unusual_and_do_not_vouch_for_each_other():
+    queries = [[{"2": 0.85}]] * 5 + [["7"], ["111"]]
+    page = judged([[MARK]] * 9 + queries)
+    assert doubts(page.fields).keys() == {"t1r1c1", *(f"t1r{row}c1" for row in range(10, 17))}
+    assert page.fields[-1].reading.reason == "unusual"
+
+
+@pytest.mark.parametrize(("number", "threshold"), [({"23.4": 0.3}, 0.9), ("7", 1)])
+def test_a_hard_hand_or_a_strict_min_confidence_makes_no_column_of_text(number, threshold):
+    assert len(doubts(judged([[WORD]] * 6 + [[number]] * 4, threshold).fields)) == 10
+
+
+def test_a_column_of_dashes_needs_no_review_unless_they_are_among_marks():
+    assert doubts(judged([[DASH]] * 8).fields) == {}
+    assert doubts(judged([[MARK]] * 6 + [[DASH]] * 4).fields)["t1r10c1"] == "dash"
 
 
 def test_clear_dashes_among_numbers_need_no_review():

@@ -87,6 +87,11 @@ def test_an_unsure_part_takes_the_blame_from_sure_ones():
     assert doubts(fields.values()) == {"a": "sum_fails", "total": "sum_fails"}
 
 
+def test_a_part_that_was_only_just_accepted_shares_the_blame():
+    fields = settled(a={"1": 0.7}, b={"3": 0.91}, total="10")
+    assert doubts(fields.values()) == dict.fromkeys(fields, "sum_fails")
+
+
 def test_a_missing_total_is_not_passed_as_blank():
     fields = settled(a="1", b="3", total=BLANK)
     assert doubts(fields.values()) == {"total": "sum_fails"}
