@@ -9,6 +9,7 @@ from app.admin_key import sign_in_link
 from tests.browser.driving import (
     ONE,
     PHONE,
+    PHONE_ON_ITS_SIDE,
     SEVEN,
     assert_usable,
     draw,
@@ -32,6 +33,10 @@ def test_a_newcomer_draws_with_no_key_and_one_click_opens_the_rest(visit, servic
     expect(page.locator(".net header b")).to_have_text(["7", "7"])
     expect(page.get_by_text("Sign in to correct it.")).to_be_visible()
     expect(page.get_by_role("note")).to_contain_text("that needs no key")
+    for phone in (PHONE, PHONE_ON_ITS_SIDE):
+        page.set_viewport_size(phone["viewport"])
+        page.evaluate("scrollTo(0, 0)")
+        expect(page.get_by_label("Drawing pad")).to_be_in_viewport(ratio=1)
     assert_usable(page)
     page.get_by_role("link", name="History").click()
     expect(page.get_by_role("main")).to_contain_text("Lists all that has been read")
@@ -116,7 +121,13 @@ def test_a_limited_key_is_spared_and_a_revoked_one_takes_its_rows_away(visit, lo
     page.get_by_role("link", name="History").click()
     page.get_by_label("File or reference").fill("BOTH.p")
     page.keyboard.press("Enter")
-    expect(page.locator(".pager")).to_contain_text("1 entry")
+    expect(page.locator(".pager")).to_contain_text("Page 1 of 1 · 1 entry")
+    page.set_viewport_size(PHONE["viewport"])
+    number = page.locator(".log .read")
+    one_line = number.bounding_box()["height"]
+    number.evaluate("cell => (cell.textContent = '-1234567890.25')")
+    assert number.bounding_box()["height"] == one_line
+    assert number.evaluate("cell => cell.scrollWidth == cell.clientWidth")
     locked.http.delete(f"/api/v1/keys/{key['id']}")
     page.get_by_label("Verdict").select_option("blank")
     expect(page.get_by_role("dialog")).to_contain_text("Your key no longer works")

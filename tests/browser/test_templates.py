@@ -5,9 +5,11 @@ from playwright.sync_api import expect
 
 from tests.browser.driving import (
     PHONE,
+    PHONE_ON_ITS_SIDE,
     assert_usable,
     choose_files,
     drag,
+    drag_by_touch,
 )
 from tests.support import forms, samples
 
@@ -98,6 +100,53 @@ def test_many_fields_change_at_once_and_nothing_is_lost_unasked(visit, service):
         assert second[kept] == first[kept]
 
 
+def test_a_table_is_taken_named_and_fitted_by_touch(visit, service):
+    page = visit(f"{service.url}/#documents/template", **PHONE | {"device_scale_factor": 1})
+    choose_files(page, "Open a sheet", {"list.jpg": forms.table().encoded(".jpg")})
+    page.get_by_role("button", name="Take the table").tap()
+    columns, name = page.get_by_label("Name of the column"), samples.unique("list")
+    page.get_by_label("Name of the table").fill("marks")
+    for column, called in zip(columns.all(), ("who", "q1", "q2", "total"), strict=True):
+        column.fill(called)
+    page.get_by_label("Sum of columns").fill("2-3")
+    columns.first.tap()
+    page.get_by_label("Kind").select_option("text")
+    page.get_by_label("Select who").uncheck()
+    for called in ("q1", "q2"):
+        page.get_by_label(f"Select {called}").check()
+    page.get_by_label("Kind").select_option("whole")
+    page.get_by_label("At most").fill("20")
+    page.get_by_label("Pages to a sheet").fill("2")
+    assert_usable(page)
+    page.get_by_label("Name of the template").fill(name)
+    first = saved(page)
+    table = first["tables"]["marks"]
+    given = [
+        (each["name"], each["format"], each["max"], each["sum_of"])
+        for each in table["columns"].values()
+    ]
+    assert given == [
+        ("who", "text", None, None),
+        ("q1", "integer", 20, None),
+        ("q2", "integer", 20, None),
+        ("total", None, None, "2-3"),
+    ]
+
+    page.set_viewport_size(PHONE_ON_ITS_SIDE["viewport"])
+    page.route("**/proposals", lambda route: route.fulfill(json={"items": []}))
+    page.get_by_role("link", name=name).tap()
+    page.locator("polygon[data-of=columns]").nth(1).tap()
+    x, y = middle_of(page.locator("polyline.rule").first)
+    drag_by_touch(page, (x, y), (x - 10, y), (x - 20, y))
+    page.get_by_role("button", name="Split").tap()
+    assert_usable(page)
+    second = saved(page)
+    mended = second["tables"]["marks"]
+    assert mended["grid"][0][1][0] < table["grid"][0][1][0] - 9
+    assert (mended["columns"]["3"]["max"], mended["columns"]["5"]["sum_of"]) == (20, "2-4")
+    assert (mended["rows"], second["pages_per_sheet"]) == (table["rows"], 2)
+
+
 def test_a_form_is_designed_seen_printed_and_opened_again(visit, service):
     page, title = visit(f"{service.url}/#documents"), samples.unique("Quiz")
     page.get_by_role("link", name="Design a form").click()
@@ -125,10 +174,11 @@ def test_a_form_is_designed_seen_printed_and_opened_again(visit, service):
         assert "Which is the largest?" in pdf[1].get_textpage().get_text_bounded()
     expect(page.get_by_label("Read with")).to_have_value(first["id"])
 
-    page.set_viewport_size(PHONE["viewport"])
     page.goto(f"{service.url}/#documents/template?id={first['id']}")
     expect(page.get_by_text("Page 1 of 2")).to_be_visible()
-    assert_usable(page)
+    for phone in (PHONE, PHONE_ON_ITS_SIDE):
+        page.set_viewport_size(phone["viewport"])
+        assert_usable(page)
     second = saved(page, "Save and print")
     assert (second["name"], second["version"]) == (title, 2)
     assert second["printing"] == first["printing"]

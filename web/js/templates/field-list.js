@@ -8,7 +8,7 @@ import { KINDS } from "./kinds.js";
  * `settingsOf(chosen)` builds the settings, and `onPick(field)` hears of one that is chosen here.
  * `usualName(index)` stands for a name that is left out. `labels` overrule those of the kinds.
  */
-export function fieldList(edit, { noun, settingsOf, onPick, usualName, labels = {} }) {
+export function fieldList(edit, { noun, settingsOf, onPick, usualName, labels = {}, maxlength = 100 }) {
   const rows = new WeakMap();
   const list = h("ol.field-list", { "data-empty": "No fields yet." });
   const several = h(".several");
@@ -28,7 +28,7 @@ export function fieldList(edit, { noun, settingsOf, onPick, usualName, labels = 
     const name = h("input", {
       "aria-label": `Name of the ${noun}`,
       value: field.name,
-      maxlength: 100,
+      maxlength,
       autocomplete: "off",
       autocapitalize: "off",
       onkeydown,

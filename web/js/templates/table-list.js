@@ -6,10 +6,12 @@ import { capitalised } from "../ui/format.js";
 import { fieldList } from "./field-list.js";
 import { fieldSettings, quiet, setting } from "./field-settings.js";
 import { KINDS } from "./kinds.js";
-import { DIRECTIONS, divide, joinToNext, split, usualName } from "./table.js";
+import { across, DIRECTIONS, divide, joinToNext, split, usualName } from "./table.js";
 
 const MOST_LINES = 200;
-const NUMBERS = { pattern: " *\\d+(-\\d+)?( *, *\\d+(-\\d+)?)* *" };
+const LONGEST_NAME = 50;
+const RANGE = "\\d{1,4}(-\\d{1,4})?";
+const NUMBERS = { pattern: ` *${RANGE}( *, *${RANGE})* *` };
 const NOUNS = { columns: "column", rows: "row" };
 const LABELS = { columns: {}, rows: { any: "As its column", roster: null } };
 
@@ -41,7 +43,7 @@ export function tableList(edit, onPick) {
 }
 
 function tablePanel(edit, table, onPick) {
-  const name = h("input", { value: table.name, maxlength: 100, autocomplete: "off" });
+  const name = h("input", { value: table.name, maxlength: LONGEST_NAME, autocomplete: "off" });
   name.addEventListener("input", () => {
     table.name = name.value.trim();
     edit.change(name);
@@ -66,6 +68,7 @@ function tablePanel(edit, table, onPick) {
     const list = fieldList(edit, {
       noun: NOUNS[direction],
       labels: LABELS[direction],
+      maxlength: LONGEST_NAME,
       usualName: (index) => usualName(direction, index),
       settingsOf: (lines) => lineSettings(edit, table, direction, lines),
       onPick,
@@ -109,14 +112,17 @@ function tablePanel(edit, table, onPick) {
 }
 
 function lineSettings(edit, table, direction, lines) {
-  const across = DIRECTIONS.find((other) => other !== direction);
   const index = () => table[direction].indexOf(lines[0]);
   const total = (name, label, placeholder) =>
     setting(edit, lines, "more", name, { label, placeholder, ...NUMBERS });
   const act = (label, action) =>
     quiet(label, () => {
+      const totals = JSON.stringify(lines[0].more);
       action(table, direction, index());
       edit.change();
+      if (totals === JSON.stringify(lines[0].more)) return;
+      edit.choose([]); // so that its settings are built again, with the new numbers
+      edit.choose(lines);
     });
   const isOne = lines.length === 1;
   return fieldSettings(edit, lines, {
@@ -127,8 +133,8 @@ function lineSettings(edit, table, direction, lines) {
       h(
         ".rules.wide",
         total("sum_of", `Sum of ${direction}`, "none"),
-        total("mean_of", `Or mean of`, "none"),
-        total("within", `In ${across}`, "all"),
+        total("mean_of", "Or mean of", "none"),
+        total("within", `In ${across(direction)}`, "all"),
         h("p.note.wide", `Give the ${direction} by number, as in 2-6, 9.`),
       ),
     actions: isOne && [act("Split", split), act("Join to the next", joinToNext)],

@@ -9,11 +9,39 @@ import { fieldFrom, optionsOf, rosterOf } from "./kinds.js";
 const TOTALS = ["sum_of", "mean_of", "within"];
 
 export const DIRECTIONS = ["columns", "rows"];
+export const across = (direction) => (direction === "rows" ? "columns" : "rows");
 
 const range = (length) => Array.from({ length }, (_, i) => i);
 const transposed = (grid) => grid[0].map((_, j) => grid.map((rule) => rule[j]));
 const between = (one, other, share) =>
   one.map((point, j) => point.map((n, axis) => n + share * (other[j][axis] - n)));
+
+/** The numbers that "2-6, 9" stands for. */
+const numbersIn = (ranges) =>
+  ranges.split(",").flatMap((each) => {
+    const [first, last = first] = each.match(/\d+/g).map(Number);
+    return range(last - first + 1).map((i) => first + i);
+  });
+
+function asRanges(numbers) {
+  const sorted = [...new Set(numbers)].sort((a, b) => a - b);
+  const lasts = sorted.filter((number, i) => sorted[i + 1] !== number + 1);
+  return sorted
+    .filter((number, i) => sorted[i - 1] !== number - 1)
+    .map((first, i) => (first === lasts[i] ? first : `${first}-${lasts[i]}`))
+    .join(", ");
+}
+
+/** Totals name their parts by number. `becomes(number)` lists what each line has turned into. */
+function renumber(table, direction, becomes) {
+  const naming = [
+    [table[direction], "sum_of"],
+    [table[direction], "mean_of"],
+    [table[across(direction)], "within"],
+  ];
+  for (const [lines, option] of naming)
+    for (const { more } of lines) more[option] &&= asRanges(numbersIn(more[option]).flatMap(becomes));
+}
 
 /** The name that the service gives a column or a row that has none. */
 export const usualName = (direction, index) =>
@@ -23,13 +51,13 @@ export const usualName = (direction, index) =>
 export function tableFrom(name, stored, rosters = {}) {
   function linesOf(direction) {
     const ranges = Object.entries(stored[direction] ?? {})
-      .map(([key, options]) => {
-        const [first, last = first] = key.split("-").map(Number);
-        return { first, last, given: Object.entries(options).filter(([, value]) => value != null) };
-      })
-      .sort((a, b) => b.last - b.first - (a.last - a.first));
+      .map(([key, options]) => ({
+        numbers: numbersIn(key),
+        given: Object.entries(options).filter(([, value]) => value != null),
+      }))
+      .sort((a, b) => b.numbers.length - a.numbers.length);
     return range(rulesOf(stored, direction).length - 1).map((i) => {
-      const covering = ranges.filter(({ first, last }) => first <= i + 1 && i + 1 <= last);
+      const covering = ranges.filter(({ numbers }) => numbers.includes(i + 1));
       const { name: called = "", ...options } = Object.fromEntries(
         covering.flatMap(({ given }) => given),
       );
@@ -100,13 +128,15 @@ export function split(table, direction, index) {
     direction,
     rules.toSpliced(index + 1, 0, between(rules[index], rules[index + 1], 0.5)),
   );
-  table[direction].splice(index + 1, 0, fieldFrom("", {}));
+  table[direction].splice(index + 1, 0, { ...structuredClone(table[direction][index]), name: "" });
+  renumber(table, direction, (n) => (n <= index ? n : n === index + 1 ? [n, n + 1] : n + 1));
 }
 
 export function joinToNext(table, direction, index) {
   if (index + 1 === table[direction].length) return;
   setRules(table, direction, rulesOf(table, direction).toSpliced(index + 1, 1));
   table[direction].splice(index + 1, 1);
+  renumber(table, direction, (n) => (n <= index + 1 ? n : n - 1));
 }
 
 /** Moves a rule of the grid `from` sideways, as far as it can go without meeting another. */
@@ -151,4 +181,5 @@ export function movePoints(table, move) {
 export function swapDirections(table) {
   table.grid = transposed(table.grid.toReversed());
   [table.rows, table.columns] = [table.columns, table.rows.toReversed()];
+  renumber(table, "columns", (n) => table.columns.length + 1 - n);
 }
