@@ -8,7 +8,10 @@ import { KINDS } from "./kinds.js";
  * `settingsOf(chosen)` builds the settings, and `onPick(field)` hears of one that is chosen here.
  * `usualName(index)` stands for a name that is left out. `labels` overrule those of the kinds.
  */
-export function fieldList(edit, { noun, settingsOf, onPick, usualName, labels = {}, maxlength = 100 }) {
+export function fieldList(
+  edit,
+  { noun, settingsOf, onPick, usualName, labels = {}, maxlength = 100 },
+) {
   const rows = new WeakMap();
   const list = h("ol.field-list", { "data-empty": "No fields yet." });
   const several = h(".several");

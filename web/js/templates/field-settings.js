@@ -34,8 +34,18 @@ const RULES = {
       ["empty", "Empty"],
     ],
   },
-  length: { label: "Digits", pattern: "[1-9]\\d*(-[1-9]\\d*)?", placeholder: "any", title: "6, or 4-6" },
-  years: { label: "Years", pattern: "\\d{4}(-\\d{4})?", placeholder: "1930-1975", title: "1930-1975" },
+  length: {
+    label: "Digits",
+    pattern: "[1-9]\\d*(-[1-9]\\d*)?",
+    placeholder: "any",
+    title: "6, or 4-6",
+  },
+  years: {
+    label: "Years",
+    pattern: "\\d{4}(-\\d{4})?",
+    placeholder: "1930-1975",
+    title: "1930-1975",
+  },
   boxes: { label: "Digit boxes", type: "number", min: 1, max: MOST_DIGITS, placeholder: "none" },
   choices: { label: "Choices, in order", placeholder: "Yes, No", isList: true, isWide: true },
   direction: {

@@ -40,7 +40,8 @@ function renumber(table, direction, becomes) {
     [table[across(direction)], "within"],
   ];
   for (const [lines, option] of naming)
-    for (const { more } of lines) more[option] &&= asRanges(numbersIn(more[option]).flatMap(becomes));
+    for (const { more } of lines)
+      more[option] &&= asRanges(numbersIn(more[option]).flatMap(becomes));
 }
 
 /** The name that the service gives a column or a row that has none. */
