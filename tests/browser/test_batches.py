@@ -1,13 +1,18 @@
 """A batch's files and pages: accounting for them, mending them, and reading them again."""
 
+import csv
 import io
 import zipfile
 from urllib.parse import urlencode
 
 from playwright.sync_api import expect
 
-from tests.browser.batches import ready, saved, type_over
-from tests.browser.driving import assert_usable, choose_files, eventually
+from model.files.roster import read_roster
+from model.pages.form import Form, Part
+from model.pages.templates.table import TemplateTable
+from model.schema import Constraints, Table
+from tests.browser.batches import StoredBatch, ready, saved, type_over
+from tests.browser.driving import PHONE, PHONE_ON_ITS_SIDE, assert_usable, choose_files, eventually
 from tests.support import forms, samples
 from tests.support.replies import ok
 
@@ -107,3 +112,57 @@ def test_labels_outlast_a_bad_replacement_a_mended_template_and_its_deletion(vis
     service.http.delete(f"/api/v1/templates/{name}")
     choose_files(page, "Add files", {"d.jpg": forms.sheet(2).encoded(".jpg")})
     expect(page.locator(".grid tbody").nth(2).locator("td[data-verdict]")).to_have_count(2)
+
+
+def test_learning_the_hand_is_offered_after_enough_labels(visit, service):
+    batch = StoredBatch(service, *[{"pupil": "1111?"}] * 30)
+    changes = [{"id": ids["pupil"], "label": "1111"} for ids in batch.ids[:19]]
+    ok(service.http.post("/api/v1/labels", json={"reviewer": "Ann", "changes": changes}))
+    page = batch.open(visit)
+    offer = page.get_by_role("button", name="Learn this hand")
+    expect(offer).to_be_hidden()
+    type_over(page, "2222")
+    offer.click()
+    expect(page.locator(".rereading")).to_contain_text("removed 0 doubts")
+    [stored] = ok(service.http.get("/api/v1/piles", params={"batch": batch.name}))["items"]
+    assert stored["reread"]["learn"]
+
+
+def test_on_a_phone_a_page_is_turned_and_read_that_way_up(visit, service):
+    cells, tables = {"t1r1c1": "9?", "t1r2c1": "6", "t1r2c2": "6"}, [Table(rows=2, columns=2)]
+    page = StoredBatch(service, cells, form=Form(), tables=tables, size=(9, 9)).open(visit, **PHONE)
+    again = page.get_by_role("button", name="Read it this way up")
+    expect(again).to_be_hidden()
+    page.get_by_role("button", name="Turn").tap()
+    expect(page.locator(".page-view svg > g")).to_have_attribute(
+        "transform", "rotate(-270 4.5 4.5)"
+    )
+    assert_usable(page)
+    with page.expect_response("**/reread") as reply:
+        again.tap()
+    assert (reply.value.request.post_data_json, reply.value.status) == ({"turn": 270}, 202)
+
+
+def test_a_templates_table_has_its_names_and_downloads_in_long_form(visit, service):
+    roster = read_roster(b"id,Name\n0412,Ada\n")
+    rain = TemplateTable(
+        grid=[[(x, y) for x in (0, 20, 40)] for y in (0, 20)],
+        rows={"1": {"name": "May"}},
+        columns={"1": {"name": "observer", "choices": roster.numbers}, "2": {"name": "mm"}},
+    )
+    part = Part(fields={"year": Constraints()}, tables={"rain": rain})
+    texts = {"year": "1951", "rain.May.observer": "0412", "rain.May.mm": "15?"}
+    form = Form(parts=[part], rosters={"rain.observer": roster})
+    batch = StoredBatch(service, texts, form=form, tables=[rain.shape])
+    page = batch.open(visit, **PHONE_ON_ITS_SIDE)
+    expect(page.locator(".inspector h2")).to_contain_text("rain, May, mm")
+    expect(page.locator(".grid .detail")).to_have_text(["observer", "mm", "Ada"])
+    page.locator(".entry input").fill("1.5")
+    page.get_by_role("button", name="Download").tap()
+    page.get_by_label("Rows").select_option(label="A row for each value, with its status")
+    assert_usable(page)
+    with page.expect_download() as download:
+        page.get_by_role("button", name="CSV").tap()
+    *_, row = csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines())
+    wanted = {"year": "1951", "row": "May", "column": "mm", "value": "1.5", "status": "reviewed"}
+    assert row.items() >= wanted.items()

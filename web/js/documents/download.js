@@ -15,18 +15,27 @@ const DATE_ORDERS = [
   ["dmy", "3 April"],
   ["mdy", "March 4"],
 ];
+const ROWS = [
+  ["false", "A row for each sheet, or each row of its tables"],
+  ["true", "A row for each value, with its status"],
+];
 
 export function offerDownload(batch) {
   const [body, refusal] = [
     h(".stack", h("p", "Waiting for your changes to be saved…")),
     complaint(),
   ];
-  const dates = select(DATE_ORDERS);
+  const [rows, dates] = [select(ROWS), select(DATE_ORDERS)];
   const comma = checkbox("In CSV, write 7,5 and part the columns with ;");
   openDialog(".download", "Download", body, refusal.element);
 
   async function download(format) {
-    const style = { format, date_order: dates.value, decimal_comma: comma.control.checked };
+    const style = {
+      format,
+      long: rows.value,
+      date_order: dates.value,
+      decimal_comma: comma.control.checked,
+    };
     saveAs(`${batch.name}.${format}`, await getBlob(...batch.sheetsAt(style)));
   }
 
@@ -38,6 +47,7 @@ export function offerDownload(batch) {
     fill(
       body,
       statement(batch),
+      field("Rows", rows),
       hasDates && field("A date such as 3/4/25", dates),
       comma,
       h(

@@ -72,7 +72,10 @@ export function grid(onPick) {
       return cells.set(field, h("td", attributes, oneLine(field.text))).get(field);
     }
     const instead = h("td.detail", { colspan: columns.length, ...pick }, sheet.problems.join("; "));
-    const rows = sheet.rows.flatMap((row) => [...headingsAbove(row, sheet), row.map(cell)]);
+    const rows = sheet.rows.flatMap((row) => [
+      ...headingsAbove(row, sheet),
+      [row.map(cell), detailsBeside(row, sheet)],
+    ]);
     if (!rows.length) rows.push(instead);
     name.rowSpan = rows.length;
     const element = h(
@@ -117,8 +120,15 @@ export function grid(onPick) {
 /** Over the first row of a template's table, a row of its columns' names. */
 function headingsAbove(row, sheet) {
   const place = row.find(Boolean)?.place;
-  const names = place?.row === 0 && sheet.headings?.[place.table]?.columns;
+  const names = place?.row === 0 && sheet.headings[place.table]?.columns;
   return names ? [names.map((name) => h("td.detail", h("bdi", name)))] : [];
+}
+
+/** After a table's row, what the rosters say of its ids. */
+function detailsBeside(row, sheet) {
+  const place = row.find(Boolean)?.place;
+  const details = place && sheet.row_details[place.table]?.[place.row];
+  return Object.values(details ?? {}).map((text) => h("td.detail", h("bdi", text)));
 }
 
 function inParts(sheets) {

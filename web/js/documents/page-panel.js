@@ -76,10 +76,12 @@ export function pagePanel(batch, { onPick, onRemove }) {
     turner.hidden = !page.size;
     replacer.hidden = !batch.uploads;
     const forms = batch.uploads?.read_with;
+    const isTurned = turn !== null && turn !== turnAsRead();
     const choices =
       !forms || sheet.isUnread || !page.size
         ? []
         : [
+            ...(isTurned && !forms.length ? [["Read it this way up", { turn }]] : []),
             ...(page.state === "unmatched"
               ? forms.map(({ name }, part) => [
                   forms.length > 1 ? `Type it as ${name}` : "Type its fields",

@@ -1,9 +1,12 @@
-// How a batch was read, and the offer to read it again with a mended template.
+// How a batch was read, and the offers to read it again: with a mended template, or a learnt hand.
 
 import { button } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
 import { count, plural } from "../ui/format.js";
 import { complaint } from "../ui/notices.js";
+
+const LABELS_TO_LEARN = 20; // the service's least
+const DOUBTS_WORTH_LEARNING = 10;
 
 export function rereading(batch) {
   const [facts, refusal] = [h(".rereading-facts", { "aria-live": "polite" }), complaint()];
@@ -13,9 +16,11 @@ export function rereading(batch) {
     element.hidden = !batch.uploads;
     if (element.hidden) return;
     const { read_with: templates, reread } = batch.uploads;
+    const isLearnt = Boolean(reread?.learning?.used);
     const isIdle = !batch.isReading;
+    const offersLearning = isIdle && isWorthLearning(batch, reread?.learning?.labels ?? 0);
     // Drawn again only on news, so that no button moves under the hand.
-    if (shown === (shown = JSON.stringify([templates, reread, isIdle]))) return;
+    if (shown === (shown = JSON.stringify([templates, reread, isIdle, offersLearning]))) return;
 
     const again = (options) => refusal.over(() => batch.reread(options));
     const template = templates.map(({ id, newest }) => newest ?? id);
@@ -24,7 +29,9 @@ export function rereading(batch) {
       facts,
       h("p", templates.length ? ["Read with ", templates.map(linkTo), "."] : "Read as tables."),
       isIdle && reread && h("p", outcomeOf(reread)),
-      isMended && button("Read again with the mended template", () => again({ template })),
+      isMended &&
+        button("Read again with the mended template", () => again({ template, learn: isLearnt })),
+      offersLearning && button("Learn this hand from your labels", () => again({ learn: true })),
     );
   }
 
@@ -40,6 +47,15 @@ export function rereading(batch) {
 
   const element = h(".rereading", facts, refusal.element);
   return { element, show };
+}
+
+/** It is offered again once there are twice as many labels as last time. */
+function isWorthLearning({ fields, doubts }, labelsLastTime) {
+  const numbers = fields.filter(
+    ({ reviewed, text }) => reviewed && /^[^\p{L}]*\d[^\p{L}]*$/u.test(text),
+  );
+  const enough = Math.max(LABELS_TO_LEARN, 2 * labelsLastTime);
+  return numbers.length >= enough && doubts.length >= DOUBTS_WORTH_LEARNING;
 }
 
 function outcomeOf({ learning, doubts_removed: removed, unchanged, labels_without_field: lost }) {

@@ -94,7 +94,7 @@ export function laidOut(reply, columns, drafts) {
 
 /** A cell's name and its column's, for people, and its `code` in sums. */
 function namesOf({ table, row, column }, { tables, headings }) {
-  const named = headings?.[table];
+  const named = headings[table];
   if (named) {
     const names = [named.name, named.rows[row], named.columns[column]];
     return { code: names.join("."), name: names.join(", "), column: `${names[0]}, ${names[2]}` };
