@@ -104,3 +104,11 @@ def test_an_entry_in_no_batch_is_held_to_its_range_and_a_held_key_acts_once(visi
     expect(page.locator(".tally")).to_have_text("1 to review")
     saved(page)
     assert labels() == ["177", "7", None]
+
+    page.goto(f"{locked.url}/#history/log")
+    page.get_by_role("button", name="Change").first.click()
+    type_over(page, "21")
+    expect(page.get_by_role("dialog")).to_contain_text("'21' is out of range")
+    assert labels()[-1] is None
+    press(page, "Enter")
+    eventually(page, lambda: labels()[-1] == "21")

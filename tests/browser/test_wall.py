@@ -40,6 +40,8 @@ def test_the_wrong_ones_are_typed_over_and_one_key_confirms_the_rest(visit, serv
     type_over(page, "8888")
     press(page, "ArrowRight", "9")
     page.get_by_label("pupil, 5.pdf").click()
+    confirm(page)  # it closes that tile's menu, and confirms nothing
+    expect(page.locator(".tile-menu")).to_be_hidden()
     expect(ready(page)).to_contain_text("The other 3 are right")
     confirm(page)
     expect(page.get_by_text("That does not fit what this field should hold.")).to_be_visible()

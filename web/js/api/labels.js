@@ -43,12 +43,15 @@ export async function saveLabels(changes) {
 }
 
 /** One change. A null `label` withdraws it. Resolves to its outcome, and throws unless it stood. */
-export async function saveLabel({ id, revision, label }) {
-  const [outcome] = await saveLabels([{ id, revision, label }]);
+export async function saveLabel({ id, revision, label }, checking) {
+  const [outcome] = await saveLabels([{ id, revision, label, ...checking }]);
   const refusal = refusalIn(outcome, label);
   if (refusal) throw refusal;
   return outcome;
 }
+
+/** A label that does not fit is refused, unless it comes again. That excuses no sum. */
+export const checked = (isRepeated) => ({ check: true, insist: isRepeated && "constraints" });
 
 /** Why a label did not stand, or null if it did. */
 export function refusalIn(outcome, label) {

@@ -132,6 +132,7 @@ export function checkingPage() {
       : `${count(doubts.length)}${hasMore ? " or more" : ""} to review`;
     const words = fields.length ? counted + (isTaken ? ". Another reviewer has them." : "") : "";
     if (tally.textContent !== words) tally.textContent = words;
+    tally.ariaBusy = checklist.isSaving; // the service may yet settle some, or raise others
     tally.dataset.verdict = doubts.length ? "unsure" : isDone ? "accepted" : "none";
     download.classList.toggle("primary", isDone && !checklist.troubled.length);
     [download.hidden, adding.hidden] = [!summary, !uploads];

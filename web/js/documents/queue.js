@@ -1,6 +1,7 @@
 // The log's entries that are in no batch, least sure first. Each is a sheet of one field.
 
 import { get } from "../api/client.js";
+import { checked } from "../api/labels.js";
 import { Checklist } from "./checklist.js";
 
 const AT_ONCE = 200;
@@ -16,15 +17,15 @@ export class Queue extends Checklist {
     return !field.reviewed || super.wantsLook(field);
   }
 
-  /** With no sheet to flag it, a label that does not fit is refused. To send it again is to insist. */
+  /** Each label is checked as it is saved, since there is no sheet to flag it later. */
   label(labels) {
-    const checked = labels.map((label) => {
+    const toCheck = labels.map((label) => {
       const { key } = label.field;
-      const insist = this.mishaps.has(key) && this.#lastSent.get(key) === label.text;
+      const isRepeated = this.mishaps.has(key) && this.#lastSent.get(key) === label.text;
       this.#lastSent.set(key, label.text);
-      return { ...label, check: true, insist };
+      return { ...label, ...checked(isRepeated) };
     });
-    super.label(checked);
+    super.label(toCheck);
   }
 
   async fetch() {

@@ -81,6 +81,7 @@ export function tile(field, on) {
 
   return {
     ...{ key: field.key, element, entry, show, close, loadInk },
+    isOpen: () => menu.isConnected,
     hasInk: () => hasInk,
     /** The label that confirms the text on show. */
     confirmation: () => entry.labelled(field.text),

@@ -195,11 +195,11 @@ export function wall(checklist, { wanted, onEmpty, onLookCloser }) {
     if (run && (!repeat || ARROWS[key])) run();
   }
 
-  /** Enter ends what is being typed, and only then means the whole wall. */
-  function onEnter({ key, entry, close }, withShift) {
+  /** Enter ends what is being typed or closes a tile's menu, and only then means the whole wall. */
+  function onEnter({ key, entry, close, isOpen }, withShift) {
     if (withShift) return onLookCloser(checklist.find(key));
     // A phone's keyboard hides most of the wall.
-    if (!entry.commit() && !hasTouchScreen()) return confirmRest();
+    if (!entry.commit() && !isOpen() && !hasTouchScreen()) return confirmRest();
     close();
     entry.rest();
     if (!isLoading) sight.start();

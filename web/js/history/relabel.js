@@ -1,6 +1,6 @@
 // Changing the label of any entry, reviewed or not.
 
-import { Overtaken, saveLabel } from "../api/labels.js";
+import { checked, Overtaken, saveLabel } from "../api/labels.js";
 import { inkOf } from "../documents/ink.js";
 import { button, field, form, openDialog } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
@@ -9,6 +9,7 @@ import { complaint } from "../ui/notices.js";
 import { numberEntry } from "../ui/number-entry.js";
 
 export async function relabel(entry, onSaved) {
+  let unfit; // the label that was last refused
   const [original, refusal] = [h(".original"), complaint()];
   const { input, signs } = numberEntry(
     { value: oneLine(entry.label ?? entry.text) },
@@ -18,8 +19,9 @@ export async function relabel(entry, onSaved) {
   const save = (label) =>
     refusal.over(async () => {
       try {
-        await saveLabel({ ...entry, label });
+        await saveLabel({ ...entry, label }, checked(label === unfit));
       } catch (error) {
+        if (error.code === "label_does_not_fit") unfit = label;
         if (error instanceof Overtaken) entry = { ...entry, ...error.entry };
         throw error;
       }
