@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 from typing import Self
 
 from pydantic import BaseModel
@@ -61,7 +62,7 @@ class BatchSummary(BaseModel, use_attribute_docstrings=True):
         self.sums_holding += sum(each.holds is True for each in sheet.sums)
         self.sums_failing += len(failing)
         self.sums_unchecked += sum(each.holds is None for each in sheet.sums)
-        for found in (describe(total) for page in sheet.pages for total in page.totals):
+        for found in _totals_found(sheet):
             self.totals_found[found] = self.totals_found.get(found, 0) + 1
         for problem in (*sheet.problems, *(each.failure for each in failing)):
             self.problems.append(SheetProblem(sheet=sheet.reference, problem=problem))
@@ -99,3 +100,15 @@ class BatchSummary(BaseModel, use_attribute_docstrings=True):
             if call.roster_deleted:
                 unknown = "not known, since a roster was deleted with its template"
                 yield f"{field} absentees", [unknown]
+
+
+def _totals_found(sheet: Sheet) -> Iterator[str]:
+    headings = iter(sheet.headings)
+    for page in sheet.pages:
+        own = list(islice(headings, len(page.tables)))
+        for total in page.totals:
+            if own:
+                named = own[total.table]
+                yield describe(total, named.name, named.rows if total.is_row else named.columns)
+            else:
+                yield describe(total)

@@ -7,7 +7,7 @@ from model.pages.context.columns import POOR_FIT, Column, Ink, best_of, holds_nu
 from model.pages.context.ink import candidates_of
 from model.pages.context.no_numbers import judge_by_kind
 from model.pages.context.settling import settle
-from model.pages.context.totals import find_totals, sums_of
+from model.pages.context.totals import find_totals, new_totals, sums_of
 from model.pages.sums import Sum
 from model.reading.rescoring import Term, total_of
 from model.schema import Field, Page, Reading
@@ -23,6 +23,7 @@ def apply_context(page: Page, given: Sequence[Sum], min_confidence: float) -> Pa
     tables = [TableColumns(grid) for grid in page.grids()]
     totals = (find_totals(number, table.texts()) for number, table in enumerate(tables))
     page = page.replace(totals=sum(totals, ()), min_confidence=min_confidence)
+    page = page.replace(totals=new_totals(page, given))
     sums = sums_of([page], given)
     columns = {name: column for table in tables for name, column in table.columns(sums).items()}
     page = page.replace(fields=settle(page.fields, sums, columns, min_confidence))

@@ -63,11 +63,17 @@ def find_totals(table: int, texts: Sequence[Sequence[str]]) -> tuple[Total, ...]
 def sums_of(pages: Sequence[Page], given: Sequence[Sum] = ()) -> list[Sum]:
     """The given sums, and one for each place of the pages' totals that they leave out."""
     taken = {each.total for each in given}
-    found = (each for page in pages if page.totals for each in _found_sums(page))
+    found = (each for page in pages if page.totals for _, each in _found_sums(page))
     return [*given, *(each for each in found if each.total not in taken)]
 
 
-def _found_sums(page: Page) -> Iterator[Sum]:
+def new_totals(page: Page, given: Sequence[Sum]) -> tuple[Total, ...]:
+    """The page's totals, but for those that its template has given in every place."""
+    taken = {each.total for each in given}
+    return tuple({total: None for total, each in _found_sums(page) if each.total not in taken})
+
+
+def _found_sums(page: Page) -> Iterator[tuple[Total, Sum]]:
     grids = page.grids()
     for total in page.totals:
         grid = grids[total.table]
@@ -77,15 +83,20 @@ def _found_sums(page: Page) -> Iterator[Sum]:
                 for line in (*total.parts, total.line)
             )
             if last and (names := tuple(part.name for part in parts if part)):
-                yield Sum(parts=names, total=last.name, mean=total.mean)
+                yield total, Sum(parts=names, total=last.name, mean=total.mean)
 
 
-def describe(total: Total) -> str:
-    """As "Table 1: row 7 is the sum of rows 2 to 6"."""
-    runs = np.split(np.add(total.parts, 1), np.flatnonzero(np.diff(total.parts) > 1) + 1)
-    named = ", ".join(f"{run[0]} to {run[-1]}" if len(run) > 1 else f"{run[0]}" for run in runs)
+def describe(total: Total, table: str | None = None, names: Sequence[str] = ()) -> str:
+    """As "Table 1: row 7 is the sum of rows 2 to 6", or by the `names` of a template's lines."""
+
+    def name(line: int) -> str:
+        return repr(names[line]) if names else str(line + 1)
+
+    runs = np.split(total.parts, np.flatnonzero(np.diff(total.parts) > 1) + 1)
+    named = ", ".join(" to ".join(map(name, sorted({run[0], run[-1]}))) for run in runs)
     line, kind = "row" if total.is_row else "column", "mean" if total.mean else "sum"
-    return f"Table {total.table + 1}: {line} {total.line + 1} is the {kind} of {line}s {named}"
+    table = table or f"Table {total.table + 1}"
+    return f"{table}: {line} {name(total.line)} is the {kind} of {line}s {named}"
 
 
 def _find_runs(numbers: _Numbers) -> list[_Run]:

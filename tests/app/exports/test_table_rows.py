@@ -15,7 +15,7 @@ from app.store.rosters import trim_rosters
 from model.files.roster import read_roster
 from model.pages.form import Form, Part
 from model.pages.templates.table import TemplateTable
-from model.schema import Constraints, Table
+from model.schema import Constraints, Table, Total
 from tests.support.forms import log_page
 from tests.support.samples import always
 
@@ -119,6 +119,13 @@ def test_the_long_form_of_single_fields_keeps_their_owner_beside_them(store):
     headings, _, mark = rows(store, long=True)
     assert headings[:5] == ["reference", "pupil", "Name", "column", "value"]
     assert mark[:5] == ["a.png", "0412", "Ada", "value", "7"]
+
+
+def test_a_found_total_is_told_by_the_tables_names(store):
+    found = Total(0, is_row=True, line=2, parts=(0, 1), mean=True, places=(0,))
+    log_page(store, {"year": "1951"}, LOGBOOK, tables=[RAIN.shape], totals=(found,))
+    told = json.loads(download(store, format="summary"))["totals_found"]
+    assert told == {"rain: row 'total' is the mean of rows '1' to '2'": 1}
 
 
 def test_no_heading_comes_twice(store):

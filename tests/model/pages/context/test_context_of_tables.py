@@ -108,6 +108,13 @@ def test_subtotals_are_found_and_a_grand_total_of_them():
     assert found == [(3, (0, 1, 2)), (8, (5, 6, 7)), (9, (3, 8))]
 
 
+def test_a_total_that_the_template_gives_is_not_found_again():
+    page = judged(LEDGER)
+    [row_sums] = [total for total in page.totals if not total.is_row]
+    given = sums_of([page.replace(totals=(row_sums,))])
+    assert {*apply_context(table(LEDGER), given, 0.9).totals} == {*page.totals} - {row_sums}
+
+
 def test_found_sums_settle_what_a_column_cannot():
     page = judged(LEDGER, t1r2c2={"28.4": 0.55, "28.3": 0.4}, t1r4c1={"17.6": 0.5})
     assert (page.fields[6].text, doubts(page.fields)) == ("28.3", {})
