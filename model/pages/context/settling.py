@@ -153,21 +153,20 @@ def _judged(
         return reading
     if not confirmed and (column.is_unusual(text) or chances.with_column[text] < ink[text] / 2):
         return reading.doubted("unusual")
-    least_ink = min(_least_ink(ink, text, column, confirmed), threshold)
-    if ink[text] >= least_ink and chances.with_sums[text] >= threshold:
+    is_sure = text == next(iter(ink)) and ink[text] >= threshold
+    if chances.with_sums[text] >= threshold and (is_sure or _allows(ink, text, column, confirmed)):
         return replace(reading, verdict="accepted", reason=None)
     keeps_reason = reading.reason in (*CLUTTER, "possible_separator")
     return reading if keeps_reason else reading.doubted("low_confidence")
 
 
-def _least_ink(ink: Mapping[str, float], text: str, column: Column, confirmed: bool) -> float:
-    """How probable the ink alone has to make the text, for its context to accept it."""
-    first = max((other for other in ink if other != UNLISTED), key=ink.__getitem__)
-    if _adds_point(first, text) and confirmed:
-        return 0
-    if confirmed or (_adds_point(first, text) and column.forms and column.forms.has_faint_points):
-        return NEAR_CALL
-    return max(NEAR_CALL, _EVEN_CALL * ink[first])
+def _allows(ink: Mapping[str, float], text: str, column: Column, confirmed: bool) -> bool:
+    """Whether the ink alone makes the text probable enough for its context to accept it."""
+    if _adds_point(next(iter(ink)), text):
+        is_habit = column.forms is not None and column.forms.has_faint_points
+        return confirmed or (is_habit and ink[text] >= NEAR_CALL)
+    most = max(share for other, share in ink.items() if other != UNLISTED)
+    return ink[text] >= max(NEAR_CALL, 0 if confirmed else _EVEN_CALL * most)
 
 
 def _adds_point(text: str, other: str) -> bool:

@@ -113,7 +113,7 @@ def test_found_totals_are_stored_reported_and_settled_by_a_correction(store):
 
 
 def test_a_field_is_judged_by_the_same_field_of_the_batchs_other_sheets(store):
-    odd = [{"234": 0.6, "23.4": 0.39}, "93.4", {"73.4": 0.77, "23.4": 0.22}]
+    odd = [{"23.4": 0.6, "234": 0.39}, "93.4", {"234": 0.6, "23.4": 0.39}]
     for depth in [*odd, "21.9", "24.1", "22.6", "25.0", "23.8", "21.2", "24.7", "22.3"]:
         log(store, form_page(depth=depth), SINGLE)
     depths = [sheet.fields["depth"] for sheet in sheets(store)]

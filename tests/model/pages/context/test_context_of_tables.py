@@ -27,11 +27,10 @@ def failures(page):
 @pytest.mark.parametrize(
     ("ink", "text", "reason"),
     [
-        ({"234": 0.6, "23.4": 0.39}, "23.4", None),
+        ({"234": 0.6, "23.4": 0.39}, "23.4", "low_confidence"),
         ({"23.4": 0.6, "234": 0.39}, "23.4", None),
         ({"73.4": 0.52, "23.4": 0.46}, "23.4", None),
         ({"73.4": 0.77, "23.4": 0.22}, "23.4", "low_confidence"),
-        ({"234": 0.7, "23.4": 0.29}, "23.4", "low_confidence"),
         ({"234": 0.88, "23.4": 0.1}, "23.4", "low_confidence"),
         ({"23.4": 0.55, "23.9": 0.44}, "23.4", "low_confidence"),
         ({"73.4": 0.88, "23.4": 0.11}, "73.4", "unusual"),
@@ -203,3 +202,10 @@ def test_a_doubt_of_the_layout_is_never_lifted():
         for f in page.fields
     ]
     assert apply_context(page.replace(fields=fields), (), 0.9).fields == fields
+
+
+def test_a_speck_is_not_accepted_as_a_point_where_the_other_points_are_plain():
+    reading = seen({"242": 0.2, "24.2": 0.12})
+    reading = replace(reading, lines=(replace(reading.lines[0], digits_confidence=0.98),))
+    first = judged(COLUMN, t1r1c1=reading).fields[0]
+    assert (first.text, first.needs_review) == ("24.2", True)
