@@ -3,16 +3,17 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from itertools import compress
 from typing import NamedTuple, Self
 
 import cv2
 import numpy as np
 
-from model.arrays import Floats, as_corners
+from model.arrays import Floats, Mask, Pixels, as_corners
 from model.files.images import Picture
 from model.imaging import resize
-from model.pages.templates.evidence import confirmed_fields, lettering_found
-from model.pages.templates.keypoints import Keypoints, find_keypoints, guesses
+from model.pages.templates.evidence import confirmed_fields
+from model.pages.templates.keypoints import Guess, Keypoints, find_keypoints, guesses
 from model.pages.templates.landmarks import (
     SeenCode,
     copy_in_place,
@@ -20,19 +21,26 @@ from model.pages.templates.landmarks import (
     landmark_guesses,
 )
 from model.pages.templates.registration import Registration
-from model.pages.templates.sheet_print import KEYPOINT_SIZES, SheetPrint, print_of
+from model.pages.templates.sheet_print import KEYPOINT_SIZES, THUMBNAIL, SheetPrint, print_of
 from model.pages.templates.template import Template
 from model.schema import POORLY_ALIGNED, Field
 
 SEVERAL_SHEETS = "several_sheets"
 
-_SOME_LETTERING = 0.12  # versions of a quiz may share no more than their heading
+_TRACE_OF_LETTERING = 0.12  # with less, a fit is not worth refining
+_SOME_LETTERING = 0.2  # a few lines of other text in the same font fit less well than this
+_SOME_CAPTIONS = 0.3  # versions of a quiz may share no more than their fields' captions
 _MOST_LETTERING = 0.45  # the template's own handwriting and its desk are never found
 _DUST = 40  # the most dark pixels on a blank page, where the page has 1,000 along its side
+_MANY_MATCHES = 40
 _MOST_ROUNDS = 4
-_ALL_FIELDS = 0.95  # with this share of the fields confirmed, no better fit is sought
+_FLAT_BONUS = 0.05  # a bend always finds a little more lettering, if only by chance
+_ALL_FIELDS = 0.95  # the share of confirmed fields that counts as all
 _ROOM_FOR_ANOTHER = 0.3  # no second sheet is sought in a margin under this share of a sheet
 _CUT_OFF = 0.15  # the share of a field's shorter side that may lie outside the picture
+_ANOTHER_HALF = 0.3  # a half with a second sheet has over this share of the first's keypoints
+
+_KeypointsAt = Callable[[int], Keypoints]  # a picture's, by the size that they are found at
 
 
 class Located(NamedTuple):
@@ -48,12 +56,17 @@ class _Fit:
     visible: set[str]
     confirmed: set[str]
     lettering: float
+    captions: float  # the share of the lettering beside the fields
     copy_id: str | None
+    is_flat: bool = False
+    keypoint_size: int = THUMBNAIL  # that it was found at
 
     @classmethod
     def of(cls, placed: Registration, shape: tuple[int, ...], codes: Sequence[SeenCode]) -> Self:
-        corners = {name: placed.corners(box) for name, box in placed.sheet.boxes.items()}
-        visible = {name for name, each in corners.items() if _is_within(each, shape)}
+        boxes = placed.sheet.boxes
+        quads = placed.corners(np.array(list(boxes.values())))
+        corners = dict(zip(boxes, quads, strict=True))
+        visible = set(compress(boxes, _are_within(quads, shape)))
         outline = placed.corners(np.array([0, 0, *placed.sheet.grey.shape[::-1]]))
         confirmed = confirmed_fields(placed, visible)
         return cls(
@@ -61,7 +74,7 @@ class _Fit:
             outline,
             visible,
             confirmed,
-            lettering_found(placed),
+            *placed.sheet.all_lettering.found_in(placed.print),
             copy_in_place(placed, codes),
         )
 
@@ -74,11 +87,18 @@ class _Fit:
         """Whether enough matches. Another page of a form may share fields, but little text."""
         if self.share < 0.3 and len(self.visible) > 3:
             return False  # under the same heading is another table, and these few fit by chance
-        return self.lettering >= (_SOME_LETTERING if self.share > 0.5 else _MOST_LETTERING)
+        if self.share > 0.5:
+            return self.lettering >= _SOME_LETTERING or self.captions >= _SOME_CAPTIONS
+        return self.lettering >= _MOST_LETTERING
+
+    @property
+    def is_good(self) -> bool:
+        """Whether no better fit need be sought. Print that differs may have dragged a bent one."""
+        return self.share >= _ALL_FIELDS and (self.is_flat or self.lettering >= _MOST_LETTERING)
 
     @property
     def score(self) -> float:
-        return self.share + self.lettering
+        return self.share + (self.lettering + self.captions) / 2 + _FLAT_BONUS * self.is_flat
 
 
 def locate(templates: Sequence[Template], picture: Picture) -> Located | None:
@@ -91,8 +111,7 @@ def locate(templates: Sequence[Template], picture: Picture) -> Located | None:
     codes = {index: _own_codes(template, seen) for index, template in enumerate(templates)}
     # Printed forms look alike, so a page that shows any code is taken only for what a code says.
     possible = [i for i, each in enumerate(templates) if codes[i] or not (seen and each.printing)]
-    # Two copies of a sheet make every match ambiguous. In half the picture there is only one.
-    for searched in (keypoints, lambda side: _first_half(keypoints(side), picture)):
+    for searched in _searches(keypoints, picture):
         found = {i: _best_fit(templates[i].print, picture, searched, codes[i]) for i in possible}
         if fits := {index: fit for index, fit in found.items() if fit}:
             break
@@ -111,10 +130,16 @@ def locate(templates: Sequence[Template], picture: Picture) -> Located | None:
 
 def is_blank_page(picture: Picture) -> bool:
     """Whether the page has only dust, ignoring its edges, which have shadows and staples."""
-    marks = print_of(resize(picture.grey, 1000 / max(picture.grey.shape)))
-    height, width = marks.shape
-    inner = marks[height // 10 : height - height // 10, width // 10 : width - width // 10]
-    return bool(np.count_nonzero(inner > 0.9) < _DUST)
+    grey, zoom = picture.grey, 1000 / max(picture.grey.shape)
+    # Most pages show print in a band across their middle, which is quick to look at.
+    band = grey[len(grey) * 2 // 5 : len(grey) * 3 // 5 + 1]
+    return all(_dark_pixels(resize(part, zoom)) < _DUST for part in (band, grey))
+
+
+def _dark_pixels(grey: Pixels) -> int:
+    height, width = grey.shape
+    inner = print_of(grey)[height // 10 : height - height // 10, width // 10 : width - width // 10]
+    return int(np.count_nonzero(inner > 0.9))
 
 
 def _own_codes(template: Template, seen: Sequence[SeenCode]) -> list[SeenCode]:
@@ -125,26 +150,35 @@ def _own_codes(template: Template, seen: Sequence[SeenCode]) -> list[SeenCode]:
 def _best_fit(
     sheet: SheetPrint,
     picture: Picture,
-    keypoints: Callable[[int], Keypoints],
+    keypoints: _KeypointsAt,
     codes: Sequence[SeenCode],
 ) -> _Fit | None:
     best = None
     for fit in _fits(sheet, picture, keypoints, codes):
         if fit.is_this_form and (best is None or fit.score > best.score):
             best = fit
-            if fit.share >= _ALL_FIELDS:
+            if fit.is_good:
                 break
     return best
 
 
-def _first_half(keypoints: Keypoints, picture: Picture) -> Keypoints:
-    """The left half of a wide picture, or the top half of a tall one."""
-    size = picture.grey.shape[::-1]
-    return keypoints.where(keypoints.places[:, np.argmax(size)] < max(size) / 2)
+def _searches(keypoints: _KeypointsAt, picture: Picture) -> Iterator[_KeypointsAt]:
+    """All the keypoints, and then those in the left or top half of the picture.
+
+    Two copies of a sheet make every match ambiguous, but half the picture shows only one.
+    """
+    yield keypoints
+    extent = picture.grey.shape[::-1]
+
+    def in_half(size: int) -> Mask:
+        return keypoints(size).places[:, np.argmax(extent)] < max(extent) / 2
+
+    if (~in_half(THUMBNAIL)).sum() > _ANOTHER_HALF * in_half(THUMBNAIL).sum():
+        yield lambda size: keypoints(size).where(in_half(size))
 
 
 def _shows_another_sheet(
-    sheet: SheetPrint, picture: Picture, keypoints: Callable[[int], Keypoints], first: _Fit
+    sheet: SheetPrint, picture: Picture, keypoints: _KeypointsAt, first: _Fit
 ) -> bool:
     """Whether a second sheet lies beside the first, with at least half its fields in view."""
     outline = first.outline.astype(np.float32)
@@ -155,50 +189,78 @@ def _shows_another_sheet(
     def is_beside(point: Floats) -> bool:
         return cv2.pointPolygonTest(outline, point.tolist(), measureDist=False) < 0
 
-    def keypoints_beside(side: int) -> Keypoints:
-        beside = np.array([is_beside(place) for place in keypoints(side).places], bool)
-        return keypoints(side).where(beside)
-
+    # The first sheet shows how fine a search has to be. One size more allows for a poorer view.
+    size = next((s for s in KEYPOINT_SIZES if s > first.keypoint_size), first.keypoint_size)
+    beside = np.array([is_beside(place) for place in keypoints(size).places], bool)
     return any(
         fit.is_this_form
         and 2 * len(fit.visible) >= len(fit.corners)
         and any(is_beside(fit.corners[name].mean(axis=0)) for name in fit.confirmed)
-        for fit in _fits(sheet, picture, keypoints_beside)
+        for fit in _fits_at(size, sheet, picture, keypoints(size).where(beside))
     )
 
 
 def _fits(
     sheet: SheetPrint,
     picture: Picture,
-    keypoints: Callable[[int], Keypoints],
-    codes: Sequence[SeenCode] = (),
+    keypoints: _KeypointsAt,
+    codes: Sequence[SeenCode],
 ) -> Iterator[_Fit]:
     """Each way that the sheet may lie, cheapest first: most are found in a thumbnail."""
-    size, shape = np.array(sheet.grey.shape[::-1], float), picture.grey.shape
     for guess in landmark_guesses(sheet, picture.grey, codes):
-        yield _refined(Registration(sheet, picture.grey, guess), shape, codes)
-    for side in KEYPOINT_SIZES:
-        for guess in guesses(sheet.keypoints(side), keypoints(side), size, max(shape)):
-            yield _refined(Registration(sheet, picture.grey, guess), shape, codes)
+        yield _refined(sheet, picture, guess, codes)
+    # A thumbnail has few keypoints, so its guess counts only if it needs next to no correction.
+    guess = next(_guesses(THUMBNAIL, sheet, picture, keypoints(THUMBNAIL)), None)
+    if guess and len(guess.on_sheet) >= _MANY_MATCHES:
+        placed = Registration(sheet, picture.grey, guess)
+        fit = _Fit.of(placed, picture.grey.shape, codes)
+        if fit.share == 1 and fit.is_good and not placed.was_far_off:
+            yield fit
+    for size in KEYPOINT_SIZES:
+        yield from _fits_at(size, sheet, picture, keypoints(size), codes)
 
 
-def _refined(placed: Registration, shape: tuple[int, ...], codes: Sequence[SeenCode]) -> _Fit:
+def _fits_at(
+    size: int,
+    sheet: SheetPrint,
+    picture: Picture,
+    keypoints: Keypoints,
+    codes: Sequence[SeenCode] = (),
+) -> Iterator[_Fit]:
+    for guess in _guesses(size, sheet, picture, keypoints):
+        yield replace(_refined(sheet, picture, guess, codes), keypoint_size=size)
+
+
+def _guesses(
+    size: int, sheet: SheetPrint, picture: Picture, keypoints: Keypoints
+) -> Iterator[Guess]:
+    extent = np.array(sheet.grey.shape[::-1], float)
+    return guesses(sheet.keypoints(size), keypoints, extent, max(picture.grey.shape))
+
+
+def _refined(sheet: SheetPrint, picture: Picture, guess: Guess, codes: Sequence[SeenCode]) -> _Fit:
     """Follow the page's print for as long as that improves the fit."""
-    fit = _Fit.of(placed, shape, codes)
+    placed = Registration(sheet, picture.grey, guess)
+    judged = partial(_Fit.of, placed, picture.grey.shape, codes)
+    fit = judged()
+    if guess.is_flat:
+        return replace(fit, is_flat=True)
     for _ in range(_MOST_ROUNDS - 1):
-        if fit.lettering < _SOME_LETTERING or (fit.share >= _ALL_FIELDS and not placed.was_far_off):
+        if fit.lettering < _TRACE_OF_LETTERING or (
+            fit.share >= _ALL_FIELDS and not placed.was_far_off
+        ):
             break
         placed.follow_print()
-        last, fit = fit, _Fit.of(placed, shape, codes)
+        last, fit = fit, judged()
         if fit.score < last.score + 0.03:
             return max(last, fit, key=lambda each: (each.is_this_form, each.score))
     return fit
 
 
-def _is_within(corners: Floats, shape: tuple[int, ...]) -> bool:
-    slack = _CUT_OFF * _shortest_side(corners)
-    return bool(np.all((corners >= -slack) & (corners <= np.add(shape[::-1], slack))))
+def _are_within(quads: Floats, shape: tuple[int, ...]) -> Mask:
+    slack = _CUT_OFF * _shortest_side(quads)[:, None, None]
+    return np.asarray(((quads >= -slack) & (quads <= np.add(shape[::-1], slack))).all(axis=(1, 2)))
 
 
-def _shortest_side(corners: Floats) -> float:
-    return float(np.linalg.norm(corners - np.roll(corners, 1, axis=0), axis=1).min())
+def _shortest_side(corners: Floats) -> Floats:
+    return np.asarray(np.linalg.norm(corners - np.roll(corners, 1, axis=-2), axis=-1).min(axis=-1))

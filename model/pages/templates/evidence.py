@@ -1,4 +1,4 @@
-"""Whether a placed template really lies on the page: field by field, and as a whole."""
+"""Which of a placed template's fields really lie there on the page."""
 
 from collections.abc import Collection
 from itertools import compress
@@ -7,10 +7,8 @@ import cv2
 import numpy as np
 
 from model.arrays import Floats, Mask
-from model.imaging import resize
 from model.pages.templates.registration import Registration
-from model.pages.templates.sheet_print import PITCH
-from model.pages.templates.surroundings import SAME_LETTERING, Caption
+from model.pages.templates.surroundings import Caption
 
 _LIKE_SIZE = 1.5  # the fields of one series differ by less than this factor
 _LONGEST_SLIP = 2  # rows; more that are bare have been covered
@@ -38,23 +36,6 @@ def confirmed_fields(placed: Registration, names: Collection[str]) -> set[str]:
         counted = confirmed & (captions == Caption.NOTHING)
         confirmed[counted] = ~_may_have_slipped(each[counted], each[failing], bare)
     return set(compress(sheet.boxes, confirmed))
-
-
-def lettering_found(placed: Registration) -> float:
-    """The share of the sheet's lettering that the page has too, weighted by nearness to fields."""
-    sheet, side = placed.sheet, PITCH // 2
-    ours, theirs = sheet.fine * sheet.lettering, placed.print * sheet.lettering
-    both, own, other, mean, other_mean = (
-        resize(each, 1 / side) for each in (ours * theirs, ours**2, theirs**2, ours, theirs)
-    )
-    spread = np.sqrt(np.maximum((own - mean**2) * (other - other_mean**2), 1e-8))
-    same = (both - mean * other_mean) / spread > SAME_LETTERING
-    away = np.ones(own.shape, np.uint8)
-    for x, y, width, height in np.array(list(sheet.boxes.values())) / side:
-        away[int(y) : int(y + height) + 1, int(x) : int(x + width) + 1] = 0
-    distance = cv2.distanceTransform(away, cv2.DIST_L2, 3) / max(away.shape)
-    weights = (own > 0.02) * np.exp(-distance / 0.15)
-    return float(np.average(same, weights=weights)) if weights.any() else 1.0
 
 
 def _may_have_slipped(boxes: Floats, failing: Floats, bare: Mask) -> Mask:

@@ -14,7 +14,7 @@ import scipy  # which loads `fft` when it is first used
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from model.arrays import Floats
+from model.arrays import Floats, Mask
 
 _LEAST_PRINT = 0.02  # a patch whose print varies less than this is ignored
 _FULL_PRINT = 0.1
@@ -23,12 +23,12 @@ _FULL_PRINT = 0.1
 class Patches:
     """A sheet's print in squares of `pitch` pixels, each sought within `reach` of its place."""
 
-    def __init__(self, sheet: Floats, pitch: int, reach: int) -> None:
+    def __init__(self, sheet: Floats, pitch: int, reach: int, wanted: Mask | bool = True) -> None:
         self._pitch, self._reach, self._rim = pitch, reach, pitch // 8
         self._side = pitch + 2 * self._rim  # they overlap a little
         patches = self._squares(np.pad(sheet, self._rim), self._side)
         amounts = patches.std(axis=(2, 3))
-        self._printed = amounts > _LEAST_PRINT
+        self._printed = (amounts > _LEAST_PRINT) & wanted
         patches, amounts = patches[self._printed], amounts[self._printed][:, None, None]
         self._weights = np.minimum(amounts / _FULL_PRINT, 1)
         standard = (patches - patches.mean(axis=(1, 2), keepdims=True)) / (amounts * self._side**2)
@@ -58,13 +58,21 @@ class Patches:
         wanted = scipy.fft.ifft(spectra, axis=1, overwrite_x=True)[:, :shifts]
         covariances = scipy.fft.irfft(wanted, self._window)[..., :shifts]
         mean, mean_square = (
-            self._squares(cv2.blur(each, (self._side,) * 2, anchor=(0, 0)), shifts)
-            for each in (page, page * page)
+            self._means(each, shifts)
+            for each in cv2.integral2(page, sdepth=cv2.CV_32F, sqdepth=cv2.CV_32F)
         )
-        rows, columns = self._printed.nonzero()
-        variances = mean_square[rows, columns] - mean[rows, columns] ** 2
+        variances = mean_square - mean**2
         spreads = np.sqrt(np.maximum(variances, _LEAST_PRINT**2))
         return np.asarray(covariances / spreads)
+
+    def _means(self, integral: NDArray[Any], shifts: int) -> Floats:
+        """The mean under each patch at every shift, from a summed-area table."""
+        (rows, columns), side = self._printed.nonzero(), self._side
+        a, b, c, d = (
+            self._squares(integral[y:, x:], shifts)[rows, columns]
+            for y, x in ((0, 0), (0, side), (side, 0), (side, side))
+        )
+        return np.asarray((d - c - b + a) / side**2)
 
     def _squares(self, image: NDArray[Any], side: int) -> Floats:
         step = self._pitch
@@ -73,21 +81,27 @@ class Patches:
 
 def _aggregate(costs: Floats, axis: int, smoothness: float) -> Floats:
     """For each patch and shift, the least total cost of its row or column."""
-    costs = np.moveaxis(costs, axis, 0)
-    both_ways = np.stack([costs, costs[::-1]], axis=1)
-    for step in range(1, len(costs)):
+    # The shifts go first, so that each operation runs along many patches at once.
+    steps = np.moveaxis(costs, (axis, 1 - axis), (0, 3))
+    both_ways = np.concatenate([steps, steps[::-1]], axis=3).copy()
+    for step in range(1, len(steps)):
         both_ways[step] += _min_convolve(both_ways[step - 1], smoothness)
-    return np.asarray(np.moveaxis(both_ways[:, 0] + both_ways[::-1, 1] - costs, 0, axis))
+    forwards, backwards = np.split(both_ways, 2, axis=3)
+    return np.asarray(np.moveaxis(forwards + backwards[::-1] - steps, (0, 3), (axis, 1 - axis)))
 
 
 def _min_convolve(costs: Floats, smoothness: float) -> Floats:
-    """The cost of each shift to a neighbour: the least of cost plus penalty for the difference."""
-    ramp = np.arange(costs.shape[-1], dtype=np.float32) * np.float32(smoothness)
+    """The cost of each shift to a neighbour: the least of cost plus penalty for the difference.
+
+    `costs` is [shift down, shift across, patches]. Each pass reaches twice as far as the last.
+    """
     for _ in range(2):
-        rising = np.minimum.accumulate(costs - ramp, axis=-1) + ramp
-        falling = np.minimum.accumulate((costs + ramp)[..., ::-1], axis=-1)[..., ::-1] - ramp
-        costs = np.minimum(rising, falling).swapaxes(-1, -2)
-    return np.asarray(costs - costs.min(axis=(-1, -2), keepdims=True))
+        costs = costs.swapaxes(0, 1).copy()
+        for far in (2**power for power in range((len(costs) - 1).bit_length())):
+            moved = costs + far * smoothness
+            np.minimum(costs[far:], moved[:-far], out=costs[far:])
+            np.minimum(costs[:-far], moved[far:], out=costs[:-far])
+    return np.asarray(costs - costs.min(axis=0).min(axis=0))
 
 
 def _subpixel_minimum(totals: Floats) -> Floats:

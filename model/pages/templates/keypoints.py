@@ -13,6 +13,7 @@ _MOST_KEYPOINTS = 2500
 _RATIO = 0.85  # Lowe's test, kept loose: a form repeats itself, and the vote below removes much
 _TURN_SLACK, _ZOOM_SLACK = np.radians(25), np.log(1.5)
 _REACH = 0.008  # RANSAC's inlier distance, as a share of the picture's side
+_FLAT_REACH = 0.002  # and the same for a sheet that lies flat, as in a scanner
 _FEWEST_MATCHES = 6
 _ROUNDS = 3
 
@@ -31,6 +32,7 @@ class Guess(NamedTuple):
     homography: Floats  # from the sheet to the page
     on_sheet: Floats  # [n, 2]: the matches that it was fitted to, right and wrong
     on_page: Floats
+    is_flat: bool = False  # the paper is taken not to be bent
 
 
 def find_keypoints(grey: Pixels, side: int) -> Keypoints:
@@ -68,6 +70,9 @@ def guesses(sheet: Keypoints, page: Keypoints, size: Floats, page_side: int) -> 
         homography, explained = _fit(source, target, size, reach)
         if homography is not None:
             yield Guess(homography, source, target)
+        flat, on_flat = _similarity(source, target, size, _FLAT_REACH * page_side)
+        if flat is not None and on_flat.sum() >= max(2 * _FEWEST_MATCHES, 0.5 * explained.sum()):
+            yield Guess(flat, source, target, is_flat=True)
         used = agreed[explained] if explained.sum() >= _FEWEST_MATCHES else agreed
         ours, theirs = np.delete(ours, used), np.delete(theirs, used)
 
@@ -95,16 +100,23 @@ def _majority(turns: Floats, zooms: Floats) -> Mask:
 
 def _fit(source: Floats, target: Floats, size: Floats, reach: float) -> tuple[Floats | None, Mask]:
     """A homography and its inliers. It has perspective only if that explains many more matches."""
-    similarity, rigid = cv2.estimateAffinePartial2D(source, target, ransacReprojThreshold=reach)
+    similarity, rigid = _similarity(source, target, size, reach)
     homography, projective = cv2.findHomography(source, target, cv2.USAC_DEFAULT, reach)
-    support = 0 if similarity is None else rigid.sum()
     if (
         homography is not None
-        and projective.sum() > 1.1 * support + 3
+        and projective.sum() > 1.1 * rigid.sum() + 3
         and _is_plausible(np.asarray(homography, float), size)
     ):
         return np.asarray(homography, float), projective.ravel() > 0
-    if support < _FEWEST_MATCHES:
+    return similarity, rigid
+
+
+def _similarity(
+    source: Floats, target: Floats, size: Floats, reach: float
+) -> tuple[Floats | None, Mask]:
+    """A shift, turn and zoom as a homography, and its inliers."""
+    similarity, rigid = cv2.estimateAffinePartial2D(source, target, ransacReprojThreshold=reach)
+    if similarity is None or rigid.sum() < _FEWEST_MATCHES:
         return None, np.zeros(len(source), bool)
     flat = np.vstack([similarity, (0, 0, 1)])
     return flat if _is_plausible(flat, size) else None, rigid.ravel() > 0

@@ -27,22 +27,38 @@ class Registration:
         self._page = resize(page, 1.2 / step) if step > 1.5 else page
         self._zoom = np.divide(self._page.shape, page.shape)[::-1]
         self._homography = homography
-        self._flow = _bend_through(guess, height // PITCH, width // PITCH)
         self.was_far_off = False  # if so, some of the print may not have been reached yet
-        self.follow_print()
+        if guess.is_flat:
+            self._flow = np.zeros((height // PITCH, width // PITCH, 2), np.float32)
+            self._follow_closely()
+        else:
+            self._flow = _bend_through(guess, height // PITCH, width // PITCH)
+            self.follow_print()
 
     def follow_print(self) -> None:
         """Refine the bend by one round of matching. Each call reaches further along a curl."""
         sheet = self.sheet
-        shifts = 2 * sheet.coarse_patches.flow_to(print_of(halve(self._straightened())), 0.04)
+        shifts = 2 * sheet.coarse_patches.flow_to(print_of(self._straightened(halved=True)), 0.04)
         self.was_far_off |= bool(np.abs(shifts).max() > _FAR * max(sheet.fine.shape))
         self._flow += shifts
-        self._flow += sheet.fine_patches.flow_to(print_of(self._straightened()), 0.03)
-        self.print = print_of(self._straightened())
+        self._follow_closely()
 
-    def corners(self, box: Floats) -> Floats:
-        """The box's corners in the page's pixels, as [4, 2]."""
-        return self._on_page(np.array([corners_of(tuple(box))], np.float32)).reshape(4, 2)
+    def _follow_closely(self) -> None:
+        """Refine it round the fields, by shifts too small for print that differs to drag them."""
+        marks = print_of(self._straightened())
+        shifts = self.sheet.fine_patches.flow_to(marks, 0.03) * self.sheet.near_fields[..., None]
+        self._flow += shifts
+        # Moving the print so little does as well as finding it again.
+        rows, columns = marks.shape
+        places = cv2.resize(shifts, (columns, rows))
+        places[..., 0] += np.arange(columns, dtype=np.float32)
+        places[..., 1] += np.arange(rows, dtype=np.float32)[:, None]
+        self.print = np.asarray(cv2.remap(marks, places, None, cv2.INTER_LINEAR))
+
+    def corners(self, boxes: Floats) -> Floats:
+        """The corners of boxes, [..., 4], in the page's pixels, as [..., 4, 2]."""
+        points = boxes[..., None, :2] + boxes[..., None, 2:] * corners_of((0, 0, 1, 1))
+        return self._on_page(points.reshape(-1, 4, 2).astype(np.float32)).reshape(points.shape)
 
     def _on_page(self, points: Floats) -> Floats:
         squares = (points / PITCH - 0.5).astype(np.float32)
@@ -51,14 +67,16 @@ class Registration:
         )
         return np.asarray(cv2.perspectiveTransform(points + shifts, self._homography))
 
-    def _straightened(self) -> Pixels:
+    def _straightened(self, *, halved: bool = False) -> Pixels:
         """The page in the sheet's pixels. The map is computed at every eighth pixel."""
+        page, step = (halve(self._page), 2) if halved else (self._page, 1)
         height, width = self.sheet.fine.shape
         x, y = np.meshgrid(np.arange(-4, width + 8, 8), np.arange(-4, height + 8, 8))
-        sparse = self._on_page(np.dstack([x, y]).astype(np.float32)) * self._zoom - 0.5
-        places = resize(sparse.astype(np.float32), 8)[8:-8, 8:-8]
+        sparse = self._on_page(np.dstack([x, y]).astype(np.float32)) * self._zoom / step - 0.5
+        rim = 8 // step
+        places = resize(sparse.astype(np.float32), rim)[rim:-rim, rim:-rim]
         return np.asarray(
-            cv2.remap(self._page, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE),
+            cv2.remap(page, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE),
             np.uint8,
         )
 
@@ -69,15 +87,16 @@ def _bend_through(guess: Guess, rows: int, columns: int) -> Floats:
     Each round weights the matches that the last one came near, so the fit extends along a curl.
     """
     size = np.array([columns, rows]) * PITCH
-    centres = np.dstack(np.meshgrid(*[np.linspace(0, 1, _BUMPS)] * 2)).reshape(-1, 2)
+    centres = np.linspace(0, 1, _BUMPS)
 
     def bumps(points: Floats) -> Floats:
-        distances = ((points[..., None, :] / size - centres) ** 2).sum(axis=-1)
-        return np.asarray(np.exp(-distances * _BUMPS**2 / 3))
+        each = np.exp(-(((points / size)[..., None] - centres) ** 2) * _BUMPS**2 / 3)
+        products = each[..., 0, None, :] * each[..., 1, :, None]
+        return np.asarray(products.reshape(*points.shape[:-1], -1))
 
     back = cv2.perspectiveTransform(guess.on_page[None], np.linalg.inv(guess.homography))[0]
     shifts, basis = back - guess.on_sheet, bumps(guess.on_sheet)
-    heights = np.zeros((len(centres), 2))
+    heights = np.zeros((_BUMPS**2, 2))
     for _ in range(10):
         errors = np.linalg.norm(shifts - basis @ heights, axis=1) / (0.015 * size.max())
         weighted = basis.T * np.maximum(1 - errors**2, 0) ** 2

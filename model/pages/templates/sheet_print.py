@@ -11,10 +11,11 @@ from model.files.images import Picture
 from model.imaging import blur, halve, resize
 from model.pages.templates.flow import Patches
 from model.pages.templates.keypoints import Keypoints, find_keypoints
-from model.pages.templates.surroundings import Captions, Frames
+from model.pages.templates.surroundings import Captions, Frames, Lettering
 
 PITCH = 64  # the side of the squares in which print is compared
-KEYPOINT_SIZES = 400, 900  # the sizes at which a page's keypoints are found, in turn
+THUMBNAIL = 256  # the size at which a page's keypoints are found first
+KEYPOINT_SIZES = 480, 900  # and then in turn
 SMALLEST_SIDE, LARGEST_SIDE = 1024, 1792
 _FEWEST_KEYPOINTS = 30
 _FIELD_HEIGHT = 20  # the sheet is enlarged until its small fields have so many pixels
@@ -39,7 +40,8 @@ class SheetPrint:
 
     @property
     def is_recognisable(self) -> bool:
-        return any(len(self.keypoints(side).places) >= _FEWEST_KEYPOINTS for side in KEYPOINT_SIZES)
+        sides = THUMBNAIL, *KEYPOINT_SIZES
+        return any(len(self.keypoints(side).places) >= _FEWEST_KEYPOINTS for side in sides)
 
     def keypoints(self, side: int) -> Keypoints:
         """The keypoints outside the fields, to be matched with a page's at that size."""
@@ -61,7 +63,16 @@ class SheetPrint:
 
     @cached_property
     def fine_patches(self) -> Patches:
-        return Patches(self.fine, PITCH, 4)
+        return Patches(self.fine, PITCH, 4, self.near_fields)
+
+    @cached_property
+    def near_fields(self) -> Mask:
+        """The squares whose shifts move a field."""
+        near = np.zeros(np.floor_divide(self.fine.shape, PITCH), bool)
+        for x, y, width, height in np.array(list(self.boxes.values())) / PITCH:
+            rows = slice(int(max(y - 0.5, 0)), int(y + height + 1.5))
+            near[rows, int(max(x - 0.5, 0)) : int(x + width + 1.5)] = True
+        return near
 
     @cached_property
     def rules(self) -> tuple[Mask, Mask]:
@@ -94,6 +105,10 @@ class SheetPrint:
         """The lettering in the fields' rows, and in their columns."""
         lettering, boxes = self.small_lettering(self.fine), np.array(list(self.boxes.values())) / 2
         return Captions(lettering, boxes), Captions(lettering.T, boxes[:, [1, 0, 3, 2]])
+
+    @cached_property
+    def all_lettering(self) -> Lettering:
+        return Lettering(self.fine, self.lettering, np.array(list(self.boxes.values())))
 
     @cached_property
     def _padded(self) -> Pixels:

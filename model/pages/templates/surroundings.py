@@ -1,16 +1,23 @@
 """What is printed round each field of a template: the rules of its frame, and its captions.
 
-Both classes look at rows. For columns, give them transposed pictures and boxes.
+`Frames` and `Captions` look at rows. For columns, give them transposed pictures and boxes.
 """
 
 from enum import IntEnum
 from itertools import pairwise
+from typing import cast
 
+import cv2
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from model.arrays import Floats, Ints, Mask
+from model.imaging import Image
 
-SAME_LETTERING = 0.55  # the least correlation
+_SAME_LETTERING = 0.55  # the least correlation
+_SQUARE = 32
+_LEAST_LETTERING = 0.02  # a square's mean squared print
+_REACHES = 0.15, 0.03  # how far from the fields lettering counts, as shares of the sheet's side
 _RULE_SEEN = 0.5  # the share of each stretch of a field's frame that has to be found
 _MARGIN = 0.08
 _WRONG_PLACE_MARGIN = 0.2  # nearby handwriting can make a similar caption fit a little better
@@ -70,10 +77,13 @@ class Captions:
         _, y, width, height = boxes.T
         margins = np.minimum(0.3 * height, 10)
         ends = np.round([y - margins, y + height + margins + 1]).clip(0, len(lettering))
-        self._lettering, (self._tops, self._bottoms) = lettering, ends.astype(int)
+        self._tops, self._bottoms = ends.astype(int)
+        # Only the rows from the first band to the last are compared.
+        self._first, last = self._tops.min(), self._bottoms.max()
+        self._lettering = np.ascontiguousarray(lettering[self._first : last])
         self._sizes = np.maximum(ends[1] - ends[0], 1)[:, None] * lettering.shape[1]
-        self._sums = self._in_bands(lettering.sum(axis=1, keepdims=True))
-        squares = self._in_bands(np.square(lettering).sum(axis=1, keepdims=True))
+        self._sums = self._in_bands(self._lettering.sum(axis=1, keepdims=True))
+        squares = self._in_bands(np.square(self._lettering).sum(axis=1, keepdims=True))
         self._variances = squares - self._sums**2 / self._sizes
 
         reaches = np.round(np.minimum(1.3 * height, 0.08 * max(lettering.shape))) + 2
@@ -84,13 +94,15 @@ class Captions:
 
     def in_page(self, page: Floats) -> Ints:
         """A `Caption` for each box."""
-        fits = self._correlations(np.pad(page, ((self._reach,) * 2, (0, 0))))
+        padded = np.pad(page, ((self._reach,) * 2, (0, 0)))
+        rows = padded[self._first :][: len(self._lettering) + 2 * self._reach]
+        fits = self._correlations(np.ascontiguousarray(rows))
         here = fits.max(axis=1, where=self._near, initial=-1)
         away = fits.max(axis=1, where=self._away, initial=0)
         return np.select(
             [
-                away > np.maximum(SAME_LETTERING, here) + _WRONG_PLACE_MARGIN,
-                here > np.maximum(SAME_LETTERING, away + _MARGIN),
+                away > np.maximum(_SAME_LETTERING, here) + _WRONG_PLACE_MARGIN,
+                here > np.maximum(_SAME_LETTERING, away + _MARGIN),
             ],
             [Caption.ELSEWHERE, Caption.HERE],
             Caption.NOTHING,
@@ -98,8 +110,10 @@ class Captions:
 
     def _correlations(self, padded: Floats) -> Floats:
         """[boxes, shifts]: Pearson's correlation of each band of rows with the page's."""
-        shifted = np.arange(len(self._lettering))[:, None] + np.arange(2 * self._reach + 1)
-        products = self._in_bands(np.take_along_axis(self._lettering @ padded.T, shifted, axis=1))
+        count = 2 * self._reach + 1
+        shifted = np.arange(len(self._lettering))[:, None] + np.arange(count)
+        near_rows = sliding_window_view(padded, count, axis=0)
+        products = self._in_bands((self._lettering[:, None] @ near_rows)[:, 0])
         sums = self._in_bands(padded.sum(axis=1)[shifted])
         squares = self._in_bands(np.einsum("ij,ij->i", padded, padded)[shifted])
         spreads = np.sqrt(np.maximum((squares - sums**2 / self._sizes) * self._variances, 0))
@@ -108,7 +122,43 @@ class Captions:
     def _in_bands(self, by_row: Floats) -> Floats:
         """The sum over each box's band of rows."""
         running = np.pad(by_row.cumsum(axis=0, dtype=float), ((1, 0), (0, 0)))
-        return np.asarray(running[self._bottoms] - running[self._tops])
+        return np.asarray(running[self._bottoms - self._first] - running[self._tops - self._first])
+
+
+class Lettering:
+    """All of a sheet's lettering, in squares, to be compared with a page's in place."""
+
+    def __init__(self, marks: Floats, lettering: Mask, boxes: Floats) -> None:
+        lettered = (self._squares(marks * lettering) ** 2).mean(axis=(2, 3)) > _LEAST_LETTERING
+        self._lettered, self._mask = lettered, self._squares(lettering)[lettered]
+        self._ours = self._centred(marks)
+        away = np.ones(lettered.shape, np.uint8)
+        for x, y, width, height in boxes / _SQUARE:
+            away[int(y) : int(y + height) + 1, int(x) : int(x + width) + 1] = 0
+        distances = cv2.distanceTransform(away, cv2.DIST_L2, 3)[lettered] / max(away.shape)
+        self._weights = [np.exp(-distances / reach) for reach in _REACHES]
+
+    def found_in(self, marks: Floats) -> tuple[float, float]:
+        """The share of it that the page has too: of all, and of that beside the fields.
+
+        Even in the first, lettering counts for more the nearer it is to a field.
+        """
+        if not self._lettered.any():
+            return 1.0, 1.0
+        ours, theirs = self._ours, self._centred(marks)
+        spreads = np.sqrt(np.vecdot(ours, ours) * np.vecdot(theirs, theirs))
+        same = np.vecdot(ours, theirs) > _SAME_LETTERING * np.maximum(spreads, 0.1)
+        overall, beside = (float(np.average(same, weights=each)) for each in self._weights)
+        return overall, beside
+
+    def _centred(self, marks: Floats) -> Floats:
+        squares = (self._squares(marks)[self._lettered] * self._mask).reshape(-1, _SQUARE**2)
+        return np.asarray(squares - squares.mean(axis=1, keepdims=True))
+
+    @staticmethod
+    def _squares(image: Image) -> Image:
+        squares = image.reshape(len(image) // _SQUARE, _SQUARE, -1, _SQUARE).swapaxes(1, 2)
+        return cast(Image, squares)
 
 
 def _span(start: float, stop: float) -> slice:

@@ -11,6 +11,7 @@ from model.pages.templates import alignment
 from model.pages.templates.alignment import is_blank_page
 from model.pages.templates.template import Template
 from model.schema import Region
+from model.synthesis.page_canvas import Canvas
 from model.synthesis.page_photos import photographed, scaled, turned
 from model.synthesis.pages import form_page, table_page
 from tests.support.handwriting import saved
@@ -152,6 +153,51 @@ def test_the_pages_of_a_longer_form_are_told_apart():
     assert alignment.locate(templates, picture(form_page(3)))[0] == 1
     assert alignment.locate(templates, picture(table_page(3)))[0] == 0
     assert alignment.locate(templates, Picture(OTHERS["blank"](), 1.0)) is None
+
+
+def quiz_page(seed, *, heading=True):
+    """A scan with the same small heading as the others, over a long question of its own."""
+    rng = np.random.default_rng(seed)
+    canvas = Canvas(800, 1024, rng)
+    words = [
+        "the",
+        "tank",
+        "of",
+        "water",
+        "and",
+        "a",
+        "rope",
+        "in",
+        "mass",
+        "of",
+        "liquid",
+        "find",
+        "its",
+        "height",
+        "at",
+        "planet",
+    ]
+    for line in range(12):
+        canvas.print(" ".join(rng.choice(words, 12)), (90, 70 + 75 * heading + 24 * line), 19)
+    if heading:
+        canvas.print("Name and student number", (70, 80), 16, bold=True)
+        canvas.print("Section of the course", (560, 80), 16, bold=True)
+        for box in QUIZ_BOXES.values():
+            canvas.frame(box)
+    return Picture(np.roll(canvas.pixels, seed, axis=(0, 1)), 1.0)
+
+
+QUIZ_BOXES = {"id": (70, 95, 190, 26), "section": (560, 95, 150, 26)}
+
+
+def test_versions_of_a_quiz_match_by_their_heading_and_its_other_pages_do_not():
+    template = Template.of(quiz_page(0), {name: Region(box=b) for name, b in QUIZ_BOXES.items()})
+    for seed in (3, 5):
+        for field in locate(template, quiz_page(seed)):
+            x, y, width, height = QUIZ_BOXES[field.name]
+            true = np.add([(x, y), (x + width, y + height)], seed)
+            assert (field.doubt, field.quad[::2]) == (None, pytest.approx(true, abs=1.5))
+    assert alignment.locate([template], quiz_page(4, heading=False)) is None
 
 
 def test_a_blank_page_may_have_grain_and_a_dark_edge_but_no_writing():
