@@ -7,7 +7,6 @@ import sys
 import timeit
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -21,7 +20,7 @@ from model.arrays import Floats, Frames
 from model.data import mnist
 from model.data.digits import Digits
 from model.nets.architecture import LeNet5
-from model.nets.classifier import BATCH_SIZES, Classifier, distances
+from model.nets.classifier import Classifier
 from model.nets.codes import digit_codes
 from model.nets.lenet5 import published
 from model.nets.weights import Weights
@@ -106,10 +105,8 @@ def inference(_: Path, images: int) -> Json:
         return lambda batch: running.run(["distances"], {"pixels": batch})[0]
 
     ours = {
-        f"batches of {size}, callers: {callers}": rate(
-            partial(distances, classifier.net, classifier.params, sizes=(size,)), 1024, callers
-        )
-        for size, callers in product({BATCH_SIZES[-1], 64}, {1, cores})
+        f"batches of 1,024, callers: {callers}": rate(classifier.distances, 1024, callers)
+        for callers in {1, cores}
     }
     theirs = {
         f"batches of {batch:,}, callers: {callers}, threads each: {inner}": rate(

@@ -1,5 +1,6 @@
 """Either digit network behind one interface: frames in, ten distances out."""
 
+import math
 from functools import partial
 
 import jax
@@ -16,29 +17,32 @@ from model.nets.lenet5 import matrices, published
 from model.nets.weights import Weights
 
 # JAX compiles once per shape, so batches are cut up and padded to these. Each delays start-up.
-BATCH_SIZES = (4, 16)
+BATCH_SIZES = (4, 16, 256)
+_SLICE = 32  # frames whose LeNet-5 maps fit in the processor's cache together
 
 
 @partial(jax.jit, static_argnums=0)
 def forward_pass(net: DigitNet, params: Params, inputs: Array) -> Array:
-    if isinstance(net, LeNet5):
-        return matrices.distances(net, params, inputs)
-    return nnet.distances(net, params, inputs)
+    if not isinstance(net, LeNet5):
+        return nnet.distances(net, params, inputs)
+    slices = inputs.reshape(-1, math.gcd(len(inputs), _SLICE), *inputs.shape[1:])
+    found = jax.lax.map(partial(matrices.distances, net, params), slices)
+    return found.reshape(len(inputs), -1)
 
 
 def distances(
     net: DigitNet, params: Params, inputs: Frames | Floats, sizes: tuple[int, ...] = BATCH_SIZES
 ) -> Floats:
     """[n, classes], for any n."""
-    if len(inputs) in sizes:
-        return np.asarray(forward_pass(net, params, inputs))
-    results = []
-    for start in range(0, max(len(inputs), 1), sizes[-1]):
-        batch = inputs[start : start + sizes[-1]]
-        size = next(size for size in sizes if size >= len(batch))
-        padded = np.zeros((size, *batch.shape[1:]), batch.dtype)
-        padded[: len(batch)] = batch
+    results: list[Array] = []
+    start = 0
+    while start < len(inputs) or not results:
+        rest = inputs[start:]
+        size = max((size for size in sizes if 0.7 * size <= len(rest)), default=sizes[0])
+        padded = np.zeros((size, *inputs.shape[1:]), inputs.dtype)
+        padded[: len(rest)] = rest[:size]
         results.append(forward_pass(net, params, padded))
+        start += size
     return np.concatenate([np.asarray(result) for result in results])[: len(inputs)]
 
 

@@ -9,6 +9,7 @@ from model.nets.layers import Params
 
 BLOCK = 4  # the side, in pixels, of the square that casts one line vote
 USUAL_HEIGHT = 16  # pixels; votes give a digit's height as the logarithm of its ratio to this
+_FEW_MAPS = 16
 
 
 def outputs(
@@ -20,9 +21,7 @@ def outputs(
     """
 
     def convolve(name: str, x: Array, stride: int = 1) -> Array:
-        kernels, layout = params[f"{name}.weights"], ("NHWC", "HWIO", "NHWC")
-        sums = jax.lax.conv_general_dilated(x, kernels, (stride,) * 2, "SAME", None, None, layout)
-        return sums + params[f"{name}.bias"]
+        return same_convolution(x, params[f"{name}.weights"], stride) + params[f"{name}.bias"]
 
     levels = range(1, len(net.maps) + 1)
     x, skips = features, {}
@@ -45,6 +44,26 @@ def outputs(
     if not net.finds_lines:
         return ink, None
     return ink, convolve("lines", jax.nn.relu(convolve("gather", skips[2])))
+
+
+def same_convolution(x: Array, kernels: Array, stride: int) -> Array:
+    """A convolution with "same" padding.
+
+    XLA's fast CPU kernels take none with few maps. So in such a layer, two neighbouring columns
+    are worked out as one, which has twice the maps.
+    """
+    side, _, inputs, maps = kernels.shape
+    padding = jax.lax.padtype_to_pads(x.shape[1:3], (side, side), (stride, stride), "SAME")
+    is_even = x.shape[2] % (2 * stride) == 0
+    columns = 2 if side > 1 and max(inputs, maps) <= _FEW_MAPS and is_even else 1
+    if columns == 2:
+        shifts = (0, stride), (stride, 0)
+        kernels = jnp.concatenate(
+            [jnp.pad(kernels, ((0, 0), s, (0, 0), (0, 0))) for s in shifts], 3
+        )
+    strides, layout = (stride, columns * stride), ("NHWC", "HWIO", "NHWC")
+    sums = jax.lax.conv_general_dilated(x, kernels, strides, padding, None, None, layout)
+    return sums.reshape(*sums.shape[:2], -1, maps)
 
 
 def _double(x: Array) -> Array:

@@ -21,7 +21,7 @@ def frames():
     return mnist.sample().frames[:200]
 
 
-@pytest.mark.parametrize("count", [0, 1, 2, 9, 64, 65, 200])
+@pytest.mark.parametrize("count", [0, 1, 2, 9, 64, 65, 178, 200])
 def test_padding_never_shows_in_the_answers(frames, count):
     model = classifier(SMALL)
     p = {name: np.asarray(array) for name, array in model.params.items()}
@@ -31,10 +31,16 @@ def test_padding_never_shows_in_the_answers(frames, count):
     np.testing.assert_allclose(model.distances(frames[:count]), expected, rtol=1e-4)
 
 
+def test_lenet5_answers_many_frames_as_it_does_few(frames):
+    model = classifier(LeNet5())
+    few = np.concatenate([model.distances(four) for four in np.split(frames, 50)])
+    np.testing.assert_allclose(model.distances(frames), few, rtol=1e-4)
+
+
 def test_once_warm_no_batch_size_or_new_version_compiles(frames):
     classifier(SMALL).warm()
     compiled = forward_pass._cache_size()
-    for count in (1, 3, 17, 64, 131):
+    for count in (1, 3, 17, 64, 131, 200):
         classifier(SMALL, seed=count).distances(frames[:count])
     assert forward_pass._cache_size() == compiled
 
