@@ -9,7 +9,7 @@ from threading import Semaphore
 
 import pytest
 
-from app.api import guards, server
+from app.api import guards
 from model import allowance
 from model.reading import recogniser
 from tests.support.forms import as_json, sheet
@@ -31,7 +31,7 @@ def listening(tmp_path_factory):
 
 @pytest.fixture
 def impatient(monkeypatch):
-    monkeypatch.setattr(server, "CHECK_SECONDS", 0.05)
+    monkeypatch.setattr("app.api.connection.CHECK_SECONDS", 0.05)
     monkeypatch.setattr(guards, "GRACE_SECONDS", 0.3)
 
 
