@@ -23,3 +23,5 @@ def keep_compiled_networks(settings: Settings) -> None:
     configure: Callable[[str, object], None] = jax.config.update
     configure("jax_compilation_cache_dir", str(folder))
     configure("jax_persistent_cache_min_compile_time_secs", 0)
+    # Each start lowers the networks to look them up, and would note a stack for every operation.
+    configure("jax_traceback_in_locations_limit", 0)

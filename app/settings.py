@@ -65,6 +65,7 @@ class Settings(BaseSettings):
     host: str = "127.0.0.1"
     port: int = Field(8000, ge=0, le=65535)
     workers: int = Field(1, ge=1, le=256)
+    page_workers: int | None = Field(None, ge=1, le=256)
     default_model: str = "lenet5"
 
     api_keys: CommaSeparated[Key] = ()

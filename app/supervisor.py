@@ -16,18 +16,22 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, closing
 from functools import partial
+from itertools import repeat
 from multiprocessing.process import BaseProcess
+from typing import get_args
 
 from app.admin_key import LOCAL_HOSTS, ensure_admin_key, local_url, sign_in_link
 from app.bootstrap import open_store
+from app.cores import compute_on_the_calling_thread, lower_priority, usable_cores
 from app.errors import BadSettings, NotFound
 from app.logs import configure_logging
 from app.settings import Settings
 from app.signals import stop_on_signals
 from app.store import Store
+from app.store.jobs import Kind
 from model.errors import BadInput
 
 logger = logging.getLogger(__name__)
@@ -35,6 +39,7 @@ logger = logging.getLogger(__name__)
 DRAIN_SECONDS = 20
 RESTART_SECONDS = 1.0
 BACKLOG = 2048
+MOST_PAGE_WORKERS = 8  # by default, since each may take half a gigabyte
 OTHER_LOOPBACK: dict[int, tuple[int, str]] = {
     socket.AF_INET: (socket.AF_INET6, "::1"),
     socket.AF_INET6: (socket.AF_INET, "127.0.0.1"),
@@ -55,10 +60,11 @@ def serve(settings: Settings, *, worker: bool = True) -> None:
 
         os.environ["PROMETHEUS_MULTIPROC_DIR"] = metrics
         os.environ.setdefault("MALLOC_ARENA_MAX", "2")  # or glibc hoards freed photos per thread
-        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy's products here are all small
-        roles = [partial(_run_api, settings, listeners)] * settings.workers
+        roles: list[Callable[[], None]] = [
+            partial(_run_api, settings, listeners)
+        ] * settings.workers
         if worker:
-            roles.append(partial(_run_worker, settings))
+            roles += _worker_roles(settings)
         host = f"[{settings.host}]" if ":" in settings.host else settings.host
         logger.info("Listening on http://%s:%d", host, listener.getsockname()[1])
         if not settings.admin_key:
@@ -148,7 +154,7 @@ def _spawn(role: Callable[[], None]) -> BaseProcess:
 
 
 def _run_child(role: Callable[[], None]) -> None:
-    gc.set_threshold(20_000)
+    gc.set_threshold(50_000)  # more objects than a request of 1,000 frames has alive
     for name in {"SIGINT", "SIGHUP"} & signal.Signals.__members__.keys():
         signal.signal(signal.Signals[name], signal.SIG_IGN)  # the parent acts on the terminal's
     threading.Thread(target=_stop_with_parent, daemon=True).start()
@@ -163,7 +169,7 @@ def _stop_with_parent() -> None:
 
 
 def _run_api(settings: Settings, listeners: list[socket.socket]) -> None:
-    _compute_on_the_calling_thread()
+    compute_on_the_calling_thread()
     from app.api.factory import create_app
     from app.api.server import server_for
     from app.compilation_cache import keep_compiled_networks
@@ -176,18 +182,19 @@ def _run_api(settings: Settings, listeners: list[socket.socket]) -> None:
     server.run(listeners)
 
 
-def _compute_on_the_calling_thread() -> None:
-    """A request's sums take less time than the trip to a library's thread pool and back."""
-    os.environ.setdefault("PJRT_NPROC", "1")  # the size of XLA's pool
-    import cv2
-    import jax
-
-    # This flag, unlike most of JAX's, has no environment variable.
-    jax.config.update("jax_cpu_enable_async_dispatch", False)  # type: ignore[no-untyped-call]
-    cv2.setNumThreads(1)
+def _worker_roles(settings: Settings) -> list[Callable[[], None]]:
+    """Reading a page is mostly Python, so each core needs a process. Training spreads itself."""
+    readers = settings.page_workers or min(usable_cores(), MOST_PAGE_WORKERS)
+    if readers == 1:
+        return [partial(_run_worker, settings, get_args(Kind))]
+    kinds: list[Kind] = ["training", *repeat("page", readers)]
+    return [partial(_run_worker, settings, [kind]) for kind in kinds]
 
 
-def _run_worker(settings: Settings) -> None:
+def _run_worker(settings: Settings, kinds: Collection[Kind]) -> None:
+    lower_priority()  # before the slow imports, so that the API is ready first
+    if "training" not in kinds:
+        compute_on_the_calling_thread()
     from app.jobs.worker import run_worker
 
-    run_worker(settings)
+    run_worker(settings, kinds)

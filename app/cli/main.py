@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import sys
 from collections.abc import Sequence
 from typing import Annotated
@@ -59,6 +60,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     # Looking for garbage among all that the imports make would be a fifth of a short run.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy's products here are all small
     received = interrupt_on_signals()
     status = _run(sys.argv[1:] or ["--help"])
     return 128 + received[0] if received else status

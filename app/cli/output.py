@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 from functools import partial
+from itertools import zip_longest
 from typing import TYPE_CHECKING, Annotated, Literal, TypeVar
 
 import typer
@@ -50,18 +51,34 @@ def print_json(value: object) -> None:
 
 
 def print_table(columns: Sequence[str], rows: Iterable[Row]) -> None:
+    cells = [[printable("" if value is None else str(value)) for value in row] for row in rows]
+    shown = [i for i, name in enumerate(columns) if name not in NOTES or any(r[i] for r in cells)]
+    headings = [printable(name) for name in columns]
+    print_rows = _print_folded if sys.stdout.isatty() else _print_aligned
+    print_rows([[row[i] for i in shown] for row in (headings, *cells)])
+
+
+def _print_folded(rows: list[list[str]]) -> None:
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
 
-    cells = [[printable("" if value is None else str(value)) for value in row] for row in rows]
-    shown = [i for i, name in enumerate(columns) if name not in NOTES or any(r[i] for r in cells)]
     table = Table(box=None, pad_edge=False)
-    for i in shown:
-        table.add_column(Text(printable(columns[i])), overflow="fold")  # never cut a number short
-    for row in cells:
-        table.add_row(*(Text(row[i]) for i in shown))
-    Console(width=None if sys.stdout.isatty() else 10_000).print(table)
+    for heading in rows[0]:
+        table.add_column(Text(heading), overflow="fold")  # never cut a number short
+    for row in rows[1:]:
+        table.add_row(*map(Text, row))
+    Console().print(table)
+
+
+def _print_aligned(rows: list[list[str]]) -> None:
+    """A file has no width to fit, and fitting takes long for thousands of rows."""
+    from rich.cells import cell_len, set_cell_size
+
+    split = ([cell.split("\n") for cell in row] for row in rows)
+    lines = [line for row in split for line in zip_longest(*row, fillvalue="")]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    print(*("  ".join(map(set_cell_size, line, widths)) for line in lines), sep="\n", flush=True)
 
 
 def progress_bars() -> "Progress":

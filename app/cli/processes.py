@@ -15,7 +15,7 @@ def serve(
     workers: Annotated[
         int | None, typer.Option(min=1, max=256, help="API processes.", show_default="1")
     ] = None,
-    worker: Annotated[bool, typer.Option(help="Run a worker beside the API.")] = True,
+    worker: Annotated[bool, typer.Option(help="Read uploads and train beside the API.")] = True,
 ) -> None:
     """Serve the page and the API, after migrating the database."""
     from app import supervisor

@@ -1,6 +1,7 @@
 """One digit or one number from each file, with a row for each."""
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
@@ -12,11 +13,14 @@ from app.cli import offline
 from app.cli.destination import Destination
 from app.cli.inputs import load_image, name_of
 from app.cli.output import Row, percent, progress_bars, show, tell
+from app.cores import compute_on_the_calling_thread, usable_cores
 from app.serving.engines import DigitEngine, make_engine, of_kind
 from app.serving.replies import Answer
 from app.serving.requests import PredictOptions, ReadOptions, Submission
 from model.errors import BadInput
 from model.schema import Reading
+
+MOST_THREADS = 4  # more would wait for each other's Python
 
 Reply = dict[str, Any]
 Answerer = Callable[[Submission], Reply]
@@ -40,10 +44,15 @@ def answer_each(
 
             service = stack.enter_context(RemoteService(url, key))
         answer = partial(service.answer, options) if url else _answer_here(options)
+        threads = ThreadPoolExecutor(min(usable_cores(), MOST_THREADS))
+        stack.callback(threads.shutdown, cancel_futures=True)
+        attempt = partial(_attempt, answer)
         try:
             with progress_bars() as bars:
-                for file in bars.track(files, description="reading"):
-                    replies.append(_attempt(answer, file))
+                # A service is sent one file at a time, so that its log has them in order.
+                attempts = map(attempt, files) if url else threads.map(attempt, files)
+                for reply in bars.track(attempts, len(files), description="reading"):
+                    replies.append(reply)
         finally:
             lone_failure = len(files) == 1 and any("error" in reply for reply in replies)
             if replies and not (lone_failure and to.format == "table"):
@@ -59,6 +68,7 @@ def answer_each(
 
 
 def _answer_here(options: PredictOptions | ReadOptions) -> Answerer:
+    compute_on_the_calling_thread()
     if isinstance(options, ReadOptions):
         reader = offline.reader_engine(options.model)
         return lambda sent: _dumped(reader.read_field(sent, options))

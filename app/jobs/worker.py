@@ -3,16 +3,17 @@
 import logging
 import os
 import socket
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
 from pathlib import Path
 from threading import Event
-from typing import Any
+from typing import Any, get_args
 
 from app.bootstrap import open_store
 from app.compilation_cache import keep_compiled_networks
+from app.cores import lower_priority
 from app.errors import Unavailable
 from app.jobs.attempt import Attempt, Task
 from app.jobs.page_reading import PageTask
@@ -28,20 +29,18 @@ from model.errors import TrainingFailed
 
 logger = logging.getLogger(__name__)
 
-NICENESS = 10
 IDLE_SECONDS = 0.5
 
 
-def run_worker(settings: Settings) -> None:
+def run_worker(settings: Settings, kinds: Collection[Kind] = get_args(Kind)) -> None:
     """Run jobs until SIGTERM or Ctrl-C, which hands back those in hand."""
     configure_logging(settings)
     keep_compiled_networks(settings)
-    if hasattr(os, "nice"):
-        os.nice(NICENESS)
-    work(settings, stop_on_signals())
+    lower_priority()
+    work(settings, stop_on_signals(), kinds)
 
 
-def work(settings: Settings, stop: Event) -> None:
+def work(settings: Settings, stop: Event, kinds: Collection[Kind] = get_args(Kind)) -> None:
     """One job of each kind at a time, so that no kind waits behind another."""
     with (
         closing(open_store(settings)) as store,
@@ -50,10 +49,11 @@ def work(settings: Settings, stop: Event) -> None:
     ):
         logger.info("Worker %s is waiting for jobs.", _worker_name())
         take = partial(_take_jobs, store, settings, stop)
-        for loop in (
-            threads.submit(take, "training", train_model),
-            threads.submit(take, "page", read_page, read_page.forget_unused),
-        ):
+        loops = {
+            "training": partial(take, "training", train_model),
+            "page": partial(take, "page", read_page, read_page.forget_unused),
+        }
+        for loop in [threads.submit(loops[kind]) for kind in kinds]:
             loop.result()
 
 

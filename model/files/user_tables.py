@@ -9,8 +9,6 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any, NamedTuple
 
-import chardet
-
 from model.errors import BadInput, TooLarge, UnsupportedFormat
 
 MAX_LINES = 500_000
@@ -39,6 +37,8 @@ def read_rows(data: bytes, name: str) -> list[Row]:
 
 
 def _csv_rows(data: bytes, name: str) -> Iterator[Row]:
+    import chardet  # slow to import, and most commands read no CSV
+
     breaks = max(data.count(b"\n"), data.count(b"\r"))
     _check_size(name, breaks, cells=max(map(data.count, _SEPARATORS.encode())))
     # A list of names is little evidence: among all encodings, Zoë is taken for Baltic or DOS text.

@@ -26,7 +26,7 @@ FORKS.set_forkserver_preload([__name__, "app.supervisor", "app.jobs.worker"])
 def environment(home, **settings):
     """This process's variables, with nothing of the developer's own installation."""
     inherited = {k: v for k, v in os.environ.items() if not k.startswith("INKDIGIT_")}
-    settings = {"home": home, "offline": True, "log_format": "json", **settings}
+    settings = {"home": home, "offline": True, "log_format": "json", "page_workers": 1, **settings}
     ours = {f"INKDIGIT_{name.upper()}": str(value) for name, value in settings.items()}
     return inherited | ours | {"TMPDIR": _scratch().name}  # kill -9 cleans nothing up
 

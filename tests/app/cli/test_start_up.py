@@ -68,6 +68,23 @@ def test_no_command_writes_over_the_database(inkdigit):
     assert database.read_bytes() == before
 
 
+@pytest.mark.parametrize(
+    ("cores", "settings", "workers"),
+    [
+        (1, {}, ["training page"]),
+        (2, {}, ["training", "page", "page"]),
+        (64, {}, ["training", *["page"] * 8]),
+        (64, {"page_workers": "1"}, ["training page"]),
+    ],
+)
+def test_each_core_gets_a_page_worker(serve, monkeypatch, cores, settings, workers):
+    started = []
+    monkeypatch.setattr(supervisor, "usable_cores", lambda: cores)
+    monkeypatch.setattr(supervisor, "_supervise", lambda roles, _: started.extend(roles))
+    serve(**settings)
+    assert [" ".join(role.args[1]) for role in started[1:]] == workers
+
+
 def test_both_addresses_of_localhost_are_taken_or_the_start_is_refused(serve, monkeypatch):
     try:
         other = socket.create_server(("::1", 0), family=socket.AF_INET6)

@@ -7,8 +7,9 @@ import psutil
 import pytest
 
 from app.bootstrap import open_store
+from app.cores import NICENESS
 from app.jobs.planning import plan_job
-from app.jobs.worker import NICENESS, train_here
+from app.jobs.worker import train_here
 from app.settings import Settings
 from model.errors import TrainingFailed
 from model.training.events import PassDone
