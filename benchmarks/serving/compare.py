@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 import httpx
 from contenders import Contender, Json, litserve, mlserver, our_service
-from harness import Server, awake, machine, payloads, table, wait_until_idle
+from harness import Server, awake, cpu_seconds, machine, payloads, table, wait_until_idle
 from load import Run, one_at_a_time, wrk
 
 from model.nets.onnx_export import to_onnx
@@ -43,6 +43,7 @@ class Result(NamedTuple):
     input: str
     connections: int
     run: Run
+    cpu_ms: float  # of all the server's processes, for each request
 
 
 def main() -> None:
@@ -134,13 +135,15 @@ def measure(
     seconds: float,
 ) -> Result:
     bodies = [contender.body(payload) for payload in inputs[input]]
+    used = cpu_seconds(server)
     if connections == 1:
         run = one_at_a_time(server.url + contender.path, bodies, seconds)
     else:
         run = wrk(server.url + contender.path, bodies, connections, round(seconds))
         answers(contender, server, inputs[input][:1])  # behind whatever wrk left in its queues
-    print(contender.name, settings, input, connections, run, file=sys.stderr)
-    return Result(contender.name, settings, input, connections, run)
+    cpu_ms = 1000 * (cpu_seconds(server) - used) / max(run.requests, 1)
+    print(contender.name, settings, input, connections, run, f"{cpu_ms=:.2f}", file=sys.stderr)
+    return Result(contender.name, settings, input, connections, run, cpu_ms)
 
 
 def report(results: list[Result]) -> str:
@@ -179,7 +182,9 @@ def _speed(result: Result) -> float:
 
 def _cell(result: Result) -> str:
     run = result.run
-    return f"{run.per_second:,.0f}" if result.connections > 1 else f"{run.median_ms:.2f} ms"
+    if result.connections == 1:
+        return f"{run.median_ms:.2f} ms"
+    return f"{run.per_second:,.0f} ({result.cpu_ms:.2f} ms of CPU)"
 
 
 def _settings(result: Result) -> str:

@@ -2,6 +2,8 @@
 and a drawn digit's latency meanwhile. It needs two cores, and fails if a target is missed.
 
 python benchmarks/serving/documents.py [--few 100] [--many 1000] [--database-url URL]
+
+With `--as-served`, it instead compares a default `inkdigit serve` with one page worker.
 """
 
 import argparse
@@ -64,7 +66,7 @@ class Office:
         started, peak = time.perf_counter(), 0.0
         path = f"/documents/{self._post('/documents', params=options, content=pdf).json()['id']}"
         while self._http.get(path, params={"pages": False}).json()["state"] != "done":
-            peak = max(peak, *map(resident_mb, self._workers))
+            peak = max([peak, *map(resident_mb, self._workers)])
             meanwhile()
             time.sleep(POLL_SECONDS)
         seconds = time.perf_counter() - started
@@ -121,12 +123,31 @@ def resident_mb(process: psutil.Process) -> float:
     return total / 1e6
 
 
+def as_served(pages: int) -> None:
+    rows = []
+    for name, settings in {"1": {"page_workers": 1}, "By default": {}}.items():
+        with ExitStack() as stack:
+            office = Office(server := stack.enter_context(inkdigit(**settings)), stack, {})
+            office.read(min(pages, HANDS))  # so that each has compiled what it needs
+            wait_until_idle(server)
+            quiet, busy = [*office.draw(), *office.draw()], list[float]()
+            run = office.read(pages, lambda busy=busy, office=office: busy.extend(office.draw()))
+        latencies = (f"{statistics.median(each):.1f}" for each in (quiet, busy))
+        rows.append((name, f"{run.seconds:.1f}", *latencies))
+    header = "Page workers", f"Seconds for {pages} pages", "A drawn digit before, ms", "Meanwhile"
+    print(machine(), table(header, rows), sep="\n")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--few", type=int, default=100)
     parser.add_argument("--many", type=int, default=1000)
     parser.add_argument("--database-url", help="by default, a new SQLite file")
+    parser.add_argument("--as-served", action="store_true")
     args = parser.parse_args()
+    if args.as_served:
+        as_served(args.few)
+        return
     first, second = itertools.islice(itertools.cycle(sorted(os.sched_getaffinity(0))), 2)
 
     with ExitStack() as stack:

@@ -12,7 +12,7 @@ import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +22,7 @@ from PIL import Image, ImageOps
 
 from model.data import mnist
 
+ROOT = Path(__file__).resolve().parents[2]
 SAMPLES = 200
 
 
@@ -44,6 +45,11 @@ def payloads() -> dict[str, list[dict[str, Any]]]:
         ImageOps.invert(crisp).convert("RGBA").save(file, "PNG")
         canvases.append({"image": base64.b64encode(file.getvalue()).decode()})
     return {"pixels": [{"pixels": frame.tolist()} for frame in frames], "png": canvases}
+
+
+def python_path(tree: Path) -> str:
+    """Under it, the command is that checkout's."""
+    return os.pathsep.join(filter(None, [str(tree.resolve()), os.environ.get("PYTHONPATH")]))
 
 
 def free_port() -> int:
@@ -80,15 +86,17 @@ def running(
 
 
 @contextmanager
-def inkdigit(*arguments: str, **settings: object) -> Iterator[Server]:
+def inkdigit(*arguments: str, tree: Path = ROOT, **settings: object) -> Iterator[Server]:
     """`inkdigit serve` with its defaults, apart from these, on a new database unless given one."""
     with tempfile.TemporaryDirectory() as folder:
         settings = {"home": folder, "port": (port := free_port()), **settings}
         env = {f"INKDIGIT_{name.upper()}": str(value) for name, value in settings.items()}
         command = [sys.executable, "-m", "app.cli", "serve", *arguments]
-        with running(command, env | {"TMPDIR": folder}, Path(folder), port, "/readyz") as server:
-            key = Path(env["INKDIGIT_HOME"], "admin.key").read_text().strip()
-            yield replace(server, admin={"Authorization": f"Bearer {key}"})
+        env |= {"TMPDIR": folder, "PYTHONPATH": python_path(tree)}
+        with running(command, env, Path(folder), port, "/readyz") as server:
+            if (key := Path(env["INKDIGIT_HOME"], "admin.key")).exists():  # an old `tree` has none
+                server.admin["Authorization"] = f"Bearer {key.read_text().strip()}"
+            yield server
 
 
 @contextmanager
@@ -101,18 +109,18 @@ def awake(server: Server) -> Iterator[Server]:
         os.killpg(server.process.pid, signal.SIGSTOP)
 
 
+def cpu_seconds(server: Server) -> float:
+    family = [server.process, *server.process.children(recursive=True)]
+    return float(sum(sum(process.cpu_times()[:2]) for process in family))
+
+
 def wait_until_idle(server: Server) -> None:
     """Servers go on loading after they say that they are ready."""
-
-    def cpu_seconds() -> float:
-        family = [server.process, *server.process.children(recursive=True)]
-        return float(sum(sum(process.cpu_times()[:2]) for process in family))
-
     deadline = time.monotonic() + 120
     while time.monotonic() < deadline:
-        before = cpu_seconds()
+        before = cpu_seconds(server)
         time.sleep(0.5)
-        if cpu_seconds() - before < 0.2:  # not zero: LitServe polls its queue
+        if cpu_seconds(server) - before < 0.2:  # not zero: LitServe polls its queue
             return
 
 

@@ -9,8 +9,9 @@ import numpy as np
 import onnxruntime
 
 from model.arrays import Frame
+from model.detection.segmenter import shipped_segmenter
 from model.files.images import decode_base64
-from model.intake.sample import from_image, warm
+from model.intake.sample import from_image
 from model.nets.weights import Weights
 from model.pretrained import shipped
 from model.verdict import judge
@@ -23,7 +24,7 @@ class Pipeline:
         cv2.setNumThreads(1)  # as inkdigit's own server does
         self._session = onnxruntime.InferenceSession(os.environ["ONNX_FILE"], options)
         self._calibration = Weights.from_bytes(shipped()["lenet5"].read_bytes()).card.calibration
-        warm()
+        shipped_segmenter().warm()
 
     @staticmethod
     def frame_of(image: str) -> Frame:
