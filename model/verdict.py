@@ -64,7 +64,7 @@ class VerdictModel(BaseModel):
     reliability: dict[str, list[ConfidenceBand]] = {}  # of numbers, by the kind of field
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Judgement:
     digit: int | None
     verdict: Verdict
@@ -92,12 +92,12 @@ def judge(
 
     # Plain floats: for ten numbers, NumPy's call overhead would be most of the work.
     values: list[float] = distances.tolist()
-    nearest = min(values)
-    odds = [math.exp((nearest - value) / calibration.temperature) for value in values]
+    nearest, temperature = min(values), calibration.temperature
+    odds = [math.exp((nearest - value) / temperature) for value in values]
     digit_odds = sum(odds)
     rubbish_odds = 0.0
     if calibration.rubbish_distance is not None and not prepared:
-        lead = (nearest - calibration.rubbish_distance) / calibration.temperature
+        lead = (nearest - calibration.rubbish_distance) / temperature
         rubbish_odds = math.exp(min(lead, 50))
     confidence = 1 / (digit_odds + rubbish_odds)
     probabilities = [odd / digit_odds for odd in odds]
@@ -107,7 +107,7 @@ def judge(
 
     if rubbish_odds > _RUBBISH_ODDS * digit_odds:
         return answer(None, "not_a_digit", doubt or "unlike_any_digit")
-    digit = min(choices or range(10), key=values.__getitem__)
+    digit = min(choices, key=values.__getitem__) if choices else values.index(nearest)
     if choices:
         expected = sum(odd * (1 if d in choices else BROKEN_RULE) for d, odd in enumerate(odds))
         confidence = odds[digit] / (expected + rubbish_odds)

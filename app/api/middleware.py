@@ -101,8 +101,8 @@ class Middleware:
     def _record_metrics_and_log(self, scope: Scope, context: RequestContext, status: int) -> None:
         seconds = time.perf_counter() - context.requester.arrived
         method, path = scope["method"] if scope["method"] in METHODS else "other", scope["path"]
-        self._service.metrics.requests.labels(method, context.route, status).inc()
-        self._service.metrics.request_seconds.labels(context.route).observe(seconds)
+        self._service.metrics.requests(method, context.route, status).inc()
+        self._service.metrics.request_seconds(context.route).observe(seconds)
         if self._service.settings.access_log and (path not in PROBES or status != 200):
             facts = {
                 "method": method,

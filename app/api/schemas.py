@@ -1,6 +1,5 @@
 """The bodies of the routes that read handwriting: their options, with the ink beside them."""
 
-from dataclasses import replace
 from typing import Annotated
 
 from pydantic import BaseModel, Field, SkipValidation, ValidationError
@@ -114,4 +113,4 @@ def _submission(unchecked: object) -> Submission | BadInput:
         return invalid(error.errors())
     except BadInput as error:
         return error
-    return replace(inks[0], reference=item.reference)
+    return Submission(inks[0].kind, inks[0].content, item.reference)

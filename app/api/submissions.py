@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any, ClassVar, get_args
 
 import orjson
@@ -24,6 +23,7 @@ Pairs = list[tuple[str, Any]]
 
 MAX_OPTION_PARTS = 99
 JSON_OPTIONS = ("regions", "tables", "sums", "rosters", "columns")  # JSON, even in a query or form
+INPUT_KINDS = get_args(InputKind)
 YES = ("true", "t", "yes", "y", "on", "1")
 OPTIONS_FIELD = {"type": "string", "description": "Options, as a JSON object.", "default": "{}"}
 IDEMPOTENCY_KEY = {
@@ -51,8 +51,8 @@ class Ink(BaseModel, extra="forbid", frozen=True, use_attribute_docstrings=True)
             raise BadInput("`image` must be text: base64, or a data URL.")
         return [
             Submission(kind, decode_base64(ink) if kind == "image" else ink)
-            for kind in get_args(InputKind)
-            if (ink := getattr(self, kind, None)) is not None
+            for kind in INPUT_KINDS
+            if (ink := vars(self).get(kind)) is not None
         ]
 
 
@@ -108,7 +108,8 @@ class FileBody(OptionsBody):
 
     @classmethod
     async def as_json(cls, request: Request) -> Json:
-        pairs = cls._from_text(request.query_params.multi_items())
+        has_query = request.scope["query_string"]
+        pairs = cls._from_text(request.query_params.multi_items()) if has_query else []
         if form := await parse_form(request, cls.max_files + MAX_OPTION_PARTS):
             pairs += cls._from_text([pair for pair in form.fields if pair[0] != "options"])
             for name, text in form.fields:
@@ -146,7 +147,7 @@ class InkBody(FileBody, Ink):
                 "Send one file. For several, use POST /api/v1/predict/batch or /api/v1/documents."
             )
         reference = getattr(self, "reference", None)
-        return [replace(sent, reference=reference or sent.reference) for sent in inks or self.files]
+        return [Submission(s.kind, s.content, reference or s.reference) for s in inks or self.files]
 
     def submission(self) -> Submission:
         return self.submissions()[0]

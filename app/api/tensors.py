@@ -1,5 +1,7 @@
 """The Open Inference Protocol's wire format, with its binary tensor extension."""
 
+import operator
+from functools import reduce
 from typing import Any, Literal
 
 import numpy as np
@@ -115,5 +117,11 @@ def decode_frames(request: InferenceRequest) -> Frames:
 
 
 def _integers(data: Any) -> NDArray[np.uint8]:
-    values = np.array(data, object)  # left to choose, NumPy would make every cell a string's size
-    return np.frombuffer(bytes(values.ravel().tolist()), np.uint8)
+    """The values of a flat list, or of lists that are nested evenly."""
+    while isinstance(data, list) and data and isinstance(data[0], list):
+        if len(set(map(list.__len__, data))) > 1:
+            raise ValueError("The rows differ in length.")
+        data = reduce(operator.iadd, data, list[Any]())
+    if not isinstance(data, list):
+        raise TypeError("It is no list.")
+    return np.frombuffer(bytearray(data), np.uint8)

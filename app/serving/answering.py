@@ -29,7 +29,8 @@ from model.pages.sums import check_sums
 from model.pages.templates.template import Template
 from model.schema import BLANK, Cell, Field, Page, Region
 
-ITEMS_PER_TURN = 16  # a long batch gives up its thread this often
+# A long batch gives up its thread this often. Prepared frames are far less work than the rest.
+ITEMS_PER_TURN, FRAMES_PER_TURN = 16, 256
 
 
 async def predict(
@@ -61,11 +62,12 @@ async def predict_many(
         raise BadInput("`explain` is for one digit at a time. Use POST /api/v1/predict.")
     sound = [item for item in items if isinstance(item, Submission)]
     found: list[Answer[Prediction] | BadInput] = []
-    while turn := sound[len(found) : len(found) + ITEMS_PER_TURN]:
+    most = FRAMES_PER_TURN if all(each.kind == "pixels" for each in sound) else ITEMS_PER_TURN
+    while turn := sound[len(found) : len(found) + most]:
         large = any(submission.size() == "large" for submission in turn)
         executor, turn = (service.large_images, turn[:1]) if large else (service.long_work, turn)
         for outcome in await executor.run(engine.predict, [(each, options) for each in turn]):
-            if not isinstance(outcome, Answer | BadInput):
+            if not isinstance(outcome, (Answer, BadInput)):
                 raise outcome
             found.append(outcome)
 

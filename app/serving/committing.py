@@ -1,5 +1,6 @@
 """Between an answer and its reply: the commit, and what to do when that fails."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -47,9 +48,9 @@ class Commit:
         failures = [
             Unavailable(why, code="not_logged") if u and not anyway else None for u in unlogged
         ]
-        for answer, failure in zip(answers, failures, strict=True):
-            if not failure:
-                metrics.answers.labels(answer.reply.model.name, answer.reply.verdict).inc()
+        sent = (a.reply for a, failure in zip(answers, failures, strict=True) if not failure)
+        for labels, count in Counter((reply.model.name, reply.verdict) for reply in sent).items():
+            metrics.answers(*labels).inc(count)
         return failures
 
     async def _store(self, answers: Answers, page: NewPages | None) -> list[bool]:

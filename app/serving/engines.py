@@ -139,7 +139,7 @@ class ReaderEngine:
             raise page.failure
         [answer] = self.answers(page.replace(reference=sent.reference), options.frame)
         rules = None if options.constraints == UNCONSTRAINED else options.constraints
-        return replace(answer, input=sent.kind, constraints=rules)
+        return answer._replace(input=sent.kind, constraints=rules)
 
     def answers(self, page: Page, with_frames: bool = False) -> list[Answer[FieldReply]]:
         def answer(field: Field) -> Answer[FieldReply]:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import get_args
 
 from prometheus_client import CollectorRegistry, Counter, Histogram, Metric, generate_latest
@@ -43,9 +44,16 @@ class Gauges:
 class Metrics:
     def __init__(self) -> None:
         self._registry = CollectorRegistry()
-        self.requests = self._counter("requests", "HTTP requests", "method", "route", "status")
-        self.request_seconds = self._histogram("request_seconds", "Time to reply", "route")
-        self.answers = self._counter("answers", "Digits and numbers read", "model", "verdict")
+        # Looking up the labels takes longer than counting.
+        self.requests = cache(
+            self._counter("requests", "HTTP requests", "method", "route", "status").labels
+        )
+        self.request_seconds = cache(
+            self._histogram("request_seconds", "Time to reply", "route").labels
+        )
+        self.answers = cache(
+            self._counter("answers", "Digits and numbers read", "model", "verdict").labels
+        )
         self.unlogged = self._counter("unlogged_answers", "Answers given when the log had failed")
         self.refused_models = self._counter("refused_models", "Model versions that would not load")
         self.forward_passes = self._counter("forward_passes", "Passes shared by single requests")

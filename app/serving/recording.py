@@ -14,7 +14,8 @@ from app.store.ids import new_ids, place_of
 from app.store.record import EVERYONES, Scope
 from model.schema import Page
 
-NOT_DETAILS = {*Reply.model_fields, "hint", "activations"}
+NOT_DETAILS = set(Reply.model_fields)
+DIGIT_DETAILS = "digit", "distances", "probabilities", "box"
 MOST_CHOICES_KEPT = 100  # with each entry; a roster belongs in a template
 
 
@@ -65,7 +66,9 @@ def kept_of(page: Page, settings: Settings) -> Page:
 
 
 def _details(answer: Answer[Prediction | FieldReply]) -> str:
-    details = answer.reply.model_dump_json(exclude=NOT_DETAILS, exclude_unset=True)
+    if isinstance(reply := answer.reply, Prediction):
+        return orjson.dumps({name: getattr(reply, name) for name in DIGIT_DETAILS}).decode()
+    details = reply.model_dump_json(exclude=NOT_DETAILS, exclude_unset=True)
     if (rules := answer.constraints) is None:
         return details
     is_roster = (

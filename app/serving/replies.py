@@ -3,8 +3,7 @@
 A field with a default is sent only where it was set, so dump these with `exclude_unset`.
 """
 
-from dataclasses import dataclass
-from typing import Annotated, Any, Generic, TypeVar
+from typing import Annotated, Any, Generic, NamedTuple, TypeVar
 
 from pydantic import BaseModel, Field
 
@@ -72,8 +71,7 @@ class FieldReply(Reply):
 R = TypeVar("R", bound=Prediction | FieldReply, covariant=True)
 
 
-@dataclass(frozen=True, slots=True)
-class Answer(Generic[R]):
+class Answer(NamedTuple, Generic[R]):
     """A reply, with what the log keeps beside it."""
 
     reply: R

@@ -6,6 +6,9 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import cache
+from itertools import chain
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +18,9 @@ from sqlalchemy.dialects import postgresql, sqlite
 from app.errors import Unavailable
 from app.store.connecting import BUSY_MS, engine_for
 from app.store.disk import LOW_BYTES, RESERVE_BYTES, Disk
+from app.store.tables import Moment
 
+ROWS_PER_INSERT = 40  # a connection keeps a prepared statement for each count
 SCRUB_MS = 250  # writers wait while a scrub does
 FULL_SECONDS = 30  # after a write has failed for lack of room, the disk counts as full
 # PostgreSQL's states for: read-only, as a standby is; no rights; and idle for too long.
@@ -145,6 +150,30 @@ class Repository:
 
     def __init__(self, database: Database) -> None:
         self._database = database
+
+
+def insert_rows(connection: sa.Connection, table: sa.Table, rows: Sequence[dict[str, Any]]) -> None:
+    """Many rows of the same columns, whose values are plain or times. Roll back if it fails.
+
+    SQLAlchemy's insert spends as long on each row as SQLite does. And between rows, Python's driver
+    for SQLite waits its turn at the interpreter, while other processes wait for the write lock.
+    """
+    if not rows:
+        return
+    dialect, names = connection.dialect, list(rows[0])
+    width, values = len(names), list(chain.from_iterable(map(itemgetter(*names), rows)))
+    for place, name in enumerate(names):
+        kind = table.c[name].type
+        if isinstance(kind, Moment) and (
+            store := kind.dialect_impl(dialect).bind_processor(dialect)
+        ):
+            values[place::width] = map(cache(store), values[place::width])
+    # OR FAIL spares SQLite a journal with which to undo the one statement.
+    verb, mark = ("INSERT OR FAIL", "?") if dialect.name == "sqlite" else ("INSERT", "%s")
+    head, row = f"{verb} INTO {table.name} ({', '.join(names)})", f"({', '.join([mark] * width)})"
+    for start in range(0, len(values), ROWS_PER_INSERT * width):
+        some = tuple(values[start : start + ROWS_PER_INSERT * width])
+        connection.exec_driver_sql(f"{head} VALUES {', '.join([row] * (len(some) // width))}", some)
 
 
 def newest_first(

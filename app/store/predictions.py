@@ -11,7 +11,7 @@ import sqlalchemy as sa
 
 from app.errors import NotFound, Stale, Unavailable
 from app.store.counting import COUNTED, Counting
-from app.store.database import Condition, Database, newest_first
+from app.store.database import Condition, Database, insert_rows, newest_first
 from app.store.encodings import Encoded, encode, viewable
 from app.store.entries import (
     FIRST_SURE_RANK,
@@ -212,15 +212,15 @@ class Predictions:
 
 def add_entries(connection: sa.Connection, entries: Sequence[NewEntry]) -> list[dict[str, Any]]:
     """Every entry gets into the log through here. Returns their rows, for the caller to count."""
-    if rows := [entry.row() for entry in entries]:
-        connection.execute(predictions.insert(), rows)
-        add_inks(connection, entries)
+    rows = [entry.row() for entry in entries]
+    insert_rows(connection, predictions, rows)
+    add_inks(connection, entries)
     return rows
 
 
 def add_inks(connection: sa.Connection, entries: Sequence[NewEntry]) -> None:
-    if kept := [{"id": e.id, **encode(e.ink)._asdict()} for e in entries if e.ink is not None]:
-        connection.execute(inks.insert(), kept)
+    kept = [{"id": e.id, **encode(e.ink)._asdict()} for e in entries if e.ink is not None]
+    insert_rows(connection, inks, kept)
 
 
 def delete_entries(connection: sa.Connection, which: Condition) -> Sequence[sa.RowMapping]:

@@ -18,11 +18,12 @@ from model.files.images import Picture, decode
 from model.intake.frame import make_frame
 from model.schema import InputKind
 
+_SHAPE, _ROW_LENGTHS = (FRAME_SIZE, FRAME_SIZE), [FRAME_SIZE] * FRAME_SIZE
 _DRAWN_SIZE, _DRAWN_PEN = 80, 3
 _WIDEST_DIGIT = 1.9  # times its height
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Sample:
     kind: InputKind
     frame: Frame | None  # None when there is no ink
@@ -61,7 +62,7 @@ def from_paths(paths: Sequence[Floats]) -> Sample:
 
 def from_pixels(pixels: object) -> Sample:
     frame = _parse_pixels(pixels)
-    return Sample("pixels", frame if frame.any() else None)
+    return Sample("pixels", frame if np.count_nonzero(frame) else None)
 
 
 def digit_in(ink: Ink) -> tuple[Frame | None, Box | None, str | None]:
@@ -80,11 +81,12 @@ def digit_in(ink: Ink) -> tuple[Frame | None, Box | None, str | None]:
 
 
 def _parse_pixels(pixels: object) -> Frame:
+    if isinstance(pixels, np.ndarray) and (pixels.shape, pixels.dtype) == (_SHAPE, np.uint8):
+        return pixels
     rows = pixels.tolist() if isinstance(pixels, np.ndarray) else pixels
     if isinstance(rows, list) and _is_square(rows):
         try:  # whole numbers from 0 to 255, the usual case, convert several times faster as bytes
-            values = np.frombuffer(b"".join(map(bytearray, rows)), np.uint8)
-            return values.reshape(FRAME_SIZE, FRAME_SIZE)
+            return np.ndarray(_SHAPE, np.uint8, b"".join(map(bytearray, rows)))
         except (TypeError, ValueError):
             if all(type(v) in (int, float) and 0 <= v <= 255 for row in rows for v in row):
                 return _rounded(np.array(rows, np.float32))
@@ -95,7 +97,7 @@ def _parse_pixels(pixels: object) -> Frame:
 
 
 def _is_square(rows: list[Any]) -> bool:
-    return set(map(type, rows)) == {list} and {len(rows), *map(len, rows)} == {FRAME_SIZE}
+    return [type(row) is list and len(row) for row in rows] == _ROW_LENGTHS
 
 
 def _rounded(values: Floats) -> Frame:
