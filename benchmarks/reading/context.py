@@ -86,7 +86,7 @@ def planted(reader: PageReader, each: int, columns: int = len(COLUMNS)) -> Itera
 def unrelated_values(rng: Generator) -> Floats:
     """A table with no totals, of a kind in which chance often makes one seem to hold."""
     shape = int(rng.integers(4, 40)), int(rng.integers(3, 20))
-    levels = rng.choice([2, 20, 200], shape[1]) * rng.uniform(0.5, 1.5, shape[1])
+    levels: Floats = rng.choice([2, 20, 200], shape[1]) * rng.uniform(0.5, 1.5, shape[1])
     match rng.integers(8):
         case 0:  # marks
             return rng.integers(0, rng.choice([2, 4, 11, 101]), shape) * 1.0
@@ -95,7 +95,8 @@ def unrelated_values(rng: Generator) -> Floats:
         case 2:  # steady measurements
             return levels + rng.normal(0, rng.choice([0.05, 0.2, 1]), shape)
         case 3:  # drifting ones
-            return levels + rng.normal(0, rng.choice([0.05, 0.3]), shape).cumsum(axis=0)
+            drift: Floats = rng.normal(0, rng.choice([0.05, 0.3]), shape).cumsum(axis=0)
+            return levels + drift
         case 4:  # rain
             return rng.exponential(1, shape) * (rng.random(shape) < 0.4)
         case 5:  # able and weak pupils

@@ -1,9 +1,10 @@
 """What a column's numbers have in common: their form, and their spread. Each is a `Term`."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache, lru_cache
+from operator import itemgetter
 from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
@@ -43,15 +44,15 @@ class Forms:
 
     def __init__(self, inks: Sequence[Ink]) -> None:
         fields = [*map(_by_form, inks)]
-        self._counts = Counter({form: 1.0 for field in fields for form in field})
+        self._counts = {form: 1.0 for field in fields for form in field}
         for _ in range(_ROUNDS):
-            counts, self._counts = self._counts, Counter()
+            counts, self._counts = self._counts, dict.fromkeys(self._counts, 0.0)
             for field in fields:
                 total = sum(counts[form] * share for form, share in field.items()) or 1
                 scale = sum(field.values()) / total  # a scrap counts for little
                 for form, share in field.items():
                     self._counts[form] += scale * counts[form] * share
-        [(usual, self._most)] = self._counts.most_common(1)
+        usual, self._most = max(self._counts.items(), key=itemgetter(1))
         _, self.decimals = usual
         # Where the column's other points are plain to see, one that is not may not be there.
         shares = (field.get(usual, 0) / (sum(field.values()) or 1) for field in fields)
@@ -60,7 +61,8 @@ class Forms:
         self.term = Term(self._fit)
 
     def _fit(self, text: str) -> float:
-        return 1 if text == UNLISTED else (self._counts[form_of(text)] + 0.5) / (self._most + 0.5)
+        count = self._most if text == UNLISTED else self._counts.get(form_of(text), 0)
+        return (count + 0.5) / (self._most + 0.5)
 
 
 class Spread:

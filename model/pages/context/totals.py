@@ -154,7 +154,8 @@ def _running_checks(
 def _evidence(numbers: _Numbers, run: _Run) -> float:
     """The log-likelihood ratio of the hits and misses, between a rule and chance."""
     computed, telling, holds = (each[-1] for each in _running_checks(numbers, *run[:3]))
-    chances = np.array([_chance(numbers, run, n, computed[n]) for n in np.flatnonzero(telling)])
+    places = np.flatnonzero(telling).tolist()
+    chances = np.array([_chance(numbers, run, place, computed[place]) for place in places])
     hits = holds[telling]
     by_rule = np.maximum(hits.mean(), chances)
     return float(np.log(np.where(hits, by_rule / chances, (1 - by_rule) / (1 - chances))).sum())
