@@ -7,6 +7,7 @@ pandas.DataFrame(result.rows())
 import io
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import Executor
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -35,6 +36,7 @@ _require_own_packages()
 from app.cli.destination import new_file
 from app.cli.flags import checked
 from app.cli.inputs import files_at, find_images
+from app.cores import usable_cores
 from app.errors import Conflict
 from app.exports.cells import SheetField
 from app.exports.downloads import Style, sheets_file
@@ -119,6 +121,7 @@ def read(
     model: Source | None = None,
     rosters: Mapping[int, Source] | None = None,
     id_column: str | None = None,
+    executor: Executor | None = None,
     **options: Any,
 ) -> Result:
     """Read filled forms by their `template` (one for each page) or `regions`, or `tables=True`.
@@ -127,7 +130,12 @@ def read(
     gets a row that says why. `model` is a reader's weights file. The other options are those of
     `POST /api/v1/documents`, such as `pages_per_sheet`, `min_confidence` and `columns`.
     `rosters` are CSV or xlsx files, by the number of a table's column.
+    Pages are read on this computer's cores, or by `executor`, such as a Dask client's.
     """
+    if not isinstance(executor, Executor | None):
+        raise BadInput(
+            "`executor` is a concurrent.futures.Executor, as from client.get_executor()."
+        )
     if rosters is not None:
         options["rosters"] = {n: read_roster(_bytes_of(f), id_column) for n, f in rosters.items()}
     templates = [_template(each, n) for n, each in enumerate(_listed(template), start=1)]
@@ -138,7 +146,7 @@ def read(
     if not named:
         raise BadInput("There are no files to read.")
     batch = LocalBatch(str(named[0].name), templates or [how.layout], how.pages_per_sheet)
-    finish(batch.read(reader, named, how.page))
+    finish(batch.read(reader, named, how.page, executor or usable_cores()))
     return Result(batch)
 
 

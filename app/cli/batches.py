@@ -13,6 +13,7 @@ from app.cli.flags import checked
 from app.cli.inputs import files_at, name_of
 from app.cli.offline import reader_engine
 from app.cli.output import follow, print_bytes, print_table, printable, tell
+from app.cores import usable_cores
 from app.exports.cells import SheetField
 from app.exports.downloads import Sheets, Style, sheets_file
 from app.exports.headings import field_headings
@@ -61,7 +62,8 @@ def read_batch(
             layouts: Layouts = [_template(each) for each in templates] or [options.layout]
             batch = LocalBatch(name, layouts, options.pages_per_sheet)
             reader = reader_engine(options.model).reader_for(options)
-            work, download = batch.read(reader, files, options.page), partial(sheets_file, batch)
+            work = batch.read(reader, files, options.page, usable_cores())
+            download = partial(sheets_file, batch)
         if repeats := follow(work):
             tell(f"Already in the batch, and not added again: {', '.join(repeats)}")
         summary = _deliver(download, style, to, draw)

@@ -1,23 +1,22 @@
 """A batch: pages that belong together, as the exports take them from a database or from memory."""
 
-import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import Executor
 from dataclasses import replace
 from typing import NamedTuple
 
-from pydantic import BaseModel, TypeAdapter
+from pydantic import BaseModel
 
+from model.pages.dispatch import Contents, PackedPage, ReadPage, contents_of, read_pages
 from model.pages.files import File, open_files
 from model.pages.form import Form
 from model.pages.layouts import Layouts
 from model.pages.reader import PageReader
 from model.pages.spot_check import SpotCheck
 from model.progress import Work, Working
-from model.schema import Field, Page, Reading
+from model.schema import Field, Page
 from model.verdict import Verdict
-
-_KEPT = TypeAdapter(list[tuple[tuple[int, int] | None, Reading]])  # each field's span and reading
 
 
 class FieldText(NamedTuple):
@@ -66,42 +65,50 @@ class Batch(ABC):
 
 
 class LocalBatch(Batch):
-    """Pages read in this process. Their readings are compressed, since an archive has millions."""
+    """Pages that are read with no database, and kept in this process."""
 
     def __init__(self, name: str, layouts: Layouts, pages_per_sheet: int | None = None) -> None:
         self._layouts, self._form = layouts, Form.of(layouts, pages_per_sheet)
-        self._readings: dict[str, bytes] = {}
+        self._packed: dict[str, PackedPage] = {}
         self.name, self.forms = name, {self._form.digest: self._form}
         self.pages: list[Page] = []
+        self._expected = 0  # pages, of which each file that is still unopened counts as one
 
-    def read(self, reader: PageReader, files: Sequence[File], only: int | None) -> Work[list[str]]:
+    def read(
+        self,
+        reader: PageReader,
+        files: Sequence[File],
+        only: int | None,
+        executor: Executor | int,
+    ) -> Work[list[str]]:
         """Read the files, and return the names of those that repeat others and so add nothing."""
-        seen: dict[str, str | None] = {}  # each file's name, by its digest
-        repeats = []
-        for opened, (pages, _, document) in enumerate(open_files(files, only), start=1):
-            name, digest = pages[0].reference, pages[0].digest
-            if digest in seen:
-                repeats.append(RepeatedFile(reference=name or "", same_as=seen[digest]))
-                continue
-            seen[digest] = name
-            total = len(self.pages) + len(pages) + max(len(files) - opened, 0)
-            for page in pages:
-                yield Working("reading pages", len(self.pages), total)
-                self._add(reader.read_page(document, page, self._layouts) if document else page)
-        self.repeated_files = repeats
-        return [each.reference for each in repeats]
+        task, pages = ReadPage(reader, self._layouts), self._unread(files, only)
+        yield Working("reading pages", 0, len(files))
+        for packed in read_pages(task, pages, executor):
+            id = f"{len(self.pages):032x}"
+            self._packed[id] = packed
+            self.pages.append(packed.page.replace(id=id, form=self._form.digest))
+            yield Working("reading pages", len(self.pages), self._expected)
+        return [each.reference for each in self.repeated_files]
 
     def with_fields(self, pages: Sequence[Page]) -> list[Page]:
         return [page.replace(fields=self._fields(page)) for page in pages]
 
-    def _add(self, page: Page) -> None:
-        id = f"{len(self.pages):032x}"
-        kept = [(f.span, replace(f.reading, frame=None, original=None)) for f in page.fields]
-        self._readings[id] = zlib.compress(_KEPT.dump_json(kept))
-        self.pages.append(page.replace(id=id, form=self._form.digest, fields=(), picture=None))
+    def _unread(self, files: Sequence[File], only: int | None) -> Iterator[tuple[Page, Contents]]:
+        seen: dict[str, str | None] = {}  # each file's name, by its digest
+        repeats: list[RepeatedFile] = []
+        self.repeated_files, count = repeats, 0
+        for opened, file in enumerate(open_files(files, only), start=1):
+            name, digest = file.pages[0].reference, file.pages[0].digest
+            if digest in seen:
+                repeats.append(RepeatedFile(reference=name or "", same_as=seen[digest]))
+                continue
+            seen[digest], count = name, count + len(file.pages)
+            self._expected = count + max(len(files) - opened, 0)
+            yield from (contents_of(file, page) for page in file.pages)
 
     def _fields(self, page: Page) -> list[Field]:
-        kept = _KEPT.validate_json(zlib.decompress(self._readings[page.id]))
+        kept = self._packed[page.id].readings()
         return [
             replace(field, corners=reading.corners, span=span, reading=reading)
             for field, (span, reading) in zip(self._form.fields_of(page), kept, strict=True)

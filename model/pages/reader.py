@@ -82,9 +82,12 @@ class PageReader:
     def read_page(self, document: Document, page: Page, layouts: Layouts) -> Page:
         """A waiting page of the document, with what was read of it."""
         try:
-            read = self.read(document.page(page.number, PAGE_SIDE), layouts)
+            return self.read_into(page, document.page(page.number, PAGE_SIDE), layouts)
         except BadInput as error:
             return page.failed(error)
+
+    def read_into(self, page: Page, picture: Picture, layouts: Layouts) -> Page:
+        read = self.read(picture, layouts)
         return page.replace(**{name: getattr(read, name) for name in read.model_fields_set})
 
     def read_fields(self, source: Source, fields: Sequence[Field]) -> list[Field]:
