@@ -14,6 +14,8 @@ def is_fraction(window: Window, lines: list[Baseline]) -> bool:
     if len(lines) != 2:
         return False
     above, below = lines
+    if not 0.55 < above.height / below.height < 1.8 or min(above.presence, below.presence) < 0.5:
+        return False
     height = (above.height + below.height) / 2
     shared = max(above.x[0], below.x[0]), min(above.x[-1], below.x[-1])
     top, bottom = above.y.mean() + 0.4 * above.height, below.y.mean() - 0.4 * below.height

@@ -12,6 +12,7 @@ LOW_TILE, TILE = (64, 128), (96, 128)
 BOX_SIDE, MARGIN = 36, 14  # pixels: the shorter side of a box, and the paper around it
 _PICTURE_SIDES = 44, 96  # pixels: the minimum of a whole picture's shorter and longer side
 _WIDEST_STROKE = 25
+_RIM = 2  # pixels, at the top and at the bottom
 
 
 def tile_for(shape: tuple[int, ...]) -> tuple[int, int]:
@@ -48,7 +49,14 @@ class Overview:
         return x, y
 
     def features(self) -> Floats:
-        return self.window.features(self.grid(), _WIDEST_STROKE)
+        """The window's features. A whole picture's rim counts as outside its box.
+
+        Otherwise nothing would show that an edge cuts through a neighbouring line.
+        """
+        features = self.window.features(self.grid(), _WIDEST_STROKE)
+        if not self.window.boxed:
+            features[:_RIM, :, -1] = features[-_RIM:, :, -1] = -1
+        return features
 
     def to_window(self, places: Floats) -> Floats:
         return (places - self.margin) / self.zoom

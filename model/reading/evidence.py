@@ -48,6 +48,7 @@ class NumberRisks(NamedTuple):
     absence: float = -6  # the detector's probability that the line is not there
     few_lines: float = -3  # 1 / the number of lines, if several: one of two is often a scrap
     other_line: float = -6  # the probability that a line which was left out holds writing
+    paleness: float = 0  # of the ink; writing that shows through from the back is pale
     stray_ink: float = -6
     unread_point: float = -6
     left_out: float = 0  # a word, a striking out or another mark stands in the line
@@ -117,6 +118,7 @@ def of_number(
         other_line=max(
             (_written(o) for o in others if set(o.choice.symbols) != {PRINT}), default=0
         ),
+        paleness=line.strip.paleness,
         stray_ink=located.stray_ink,
         unread_point=located.unread_point,
         left_out=share_with(WORD + STRUCK + OTHER, choice.candidates),

@@ -19,6 +19,7 @@ Stretch = tuple[float, float, float]  # of the writing: across, down, and its sh
 _WIDEST_STROKE = 15
 _FULL_INK, _DARKEST = 2.0, 3.0
 _MOST_GAIN = 12
+_PLAINLY_VISIBLE = 1.4  # in the channel of absolute darkness: an optical density of about 0.27
 _DIGIT_ROWS = slice((STRIP_HEIGHT - DIGIT_HEIGHT) // 2, (STRIP_HEIGHT + DIGIT_HEIGHT) // 2)
 _CLEAR_OF_BORDERS = 0.3  # of a comb's cell's width, to either side of its middle
 _TALL = 0.4  # of a digit's height: more than a dash, and no more than a small 0
@@ -44,6 +45,12 @@ class Strip:
     @property
     def dark(self) -> Mask:
         return np.asarray(self.features[..., 0] > 0.35 * _FULL_INK)
+
+    @property
+    def paleness(self) -> float:
+        """0 for ink that is plainly visible, rising to 1 for ink that is no darker than paper."""
+        darkness = self.features[..., 1][self.dark & (self.ink > 0.3)]
+        return max(0, 1 - float(darkness.mean()) / _PLAINLY_VISIBLE) if len(darkness) else 1
 
     @cached_property
     def cuts(self) -> Cuts:

@@ -116,14 +116,20 @@ def _surely_there(numbers: list[LineReading], *, boxed: bool) -> list[LineReadin
     In a column, a clear number of the others' size is one of them. In a box it is a neighbour's.
     """
 
+    tallest = max((line.baseline.height * line.baseline.presence for line in numbers), default=0)
+
+    def presence(line: LineReading) -> float:
+        """Lowered for a small line, since the tip of a neighbour's letter looks like a small 1."""
+        return line.baseline.presence * min(1, line.baseline.height / (0.7 * tallest)) ** 2
+
     def score(line: LineReading) -> float:
-        return line.baseline.presence * line.choice.probability
+        return presence(line) * line.choice.probability
 
     def is_there(line: LineReading) -> bool:
         best = max(numbers, key=score)
         alike = 0.65 < line.baseline.height / best.baseline.height < 1.5
         return (
-            line.baseline.presence >= _SURELY_THERE
+            presence(line) >= _SURELY_THERE
             or score(line) >= 0.8 * score(best)
             or (not boxed and len(numbers) > 2 and alike and line.choice.probability > 0.5)
         )

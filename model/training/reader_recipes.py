@@ -149,9 +149,11 @@ _REAL_LINES = _LINES.model_copy(
         "duration": "25 minutes",
         "source": "real",
         "seed": 1,
-        "passes": 15,
+        "passes": 7,
+        "pass_size": 16_000,
         "rate": 2e-3,
         "averaging": 0.998,
+        "parent_share": 0.15,
     }
 )
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from model.arrays import Floats
 from model.detection.overview import Overview
+from model.detection.window import Window
 from model.nets.ink_net import BLOCK, USUAL_HEIGHT
 from model.synthesis.fields import blots, clutter, crops, real, scenes
 from model.synthesis.fields.rendering import RenderedField, render
@@ -23,7 +24,7 @@ _ZOOMS = 2  # overviews of each field, which costs as much to render as to learn
 _SECOND_ZOOM_SHARE = 0.15  # of the overviews: zoomed as the detector does once it knows the size
 _SHUFFLE_BUFFER = 100
 _FAINTEST = 0.15  # absolute darkness; fainter writing is invisible, and would teach false alarms
-_REAL_COLUMN_SHARE = 0.22
+_REAL_COLUMN_SHARE, _REAL_UNCHANGED_SHARE = 0.15, 0.3
 _STAINS = clutter.highlighter, clutter.highlighter, clutter.coloured_row, clutter.streak
 
 
@@ -54,21 +55,27 @@ def of_generated(writers: Writers, rng: Random) -> Iterator[LabelledOverview]:
 
 def of_real(pool: real.Pool, rng: Random) -> Iterator[LabelledOverview]:
     def of_one_field() -> list[LabelledOverview]:
-        in_column = rng.random() < _REAL_COLUMN_SHARE
-        rendered = real.column(pool, rng) if in_column else pool.render(rng, crowding=0.5)[0]
+        if (kind := rng.random()) < _REAL_COLUMN_SHARE:
+            rendered = real.column(pool, rng)
+        elif kind < _REAL_COLUMN_SHARE + _REAL_UNCHANGED_SHARE:  # with its real neighbours' scraps
+            crop = pool.any(rng)
+            rendered = RenderedField(Window.whole(crop.pixels), (crop.line,), crop.ink)
+        else:
+            rendered = pool.render(rng, crowding=0.5)[0]
         return _at_several_zooms(rendered, crops.HEIGHT, rng)
 
     return shuffled(iter(of_one_field, None), rng, _SHUFFLE_BUFFER)
 
 
 _SCENE_SHARES: dict[Callable[[Hand], Scene], float] = {
-    lambda hand: scenes.anywhere(hand, hand.rng.uniform(1, 8)): 39,
+    lambda hand: scenes.anywhere(hand, hand.rng.uniform(1, 8)): 34,
     scenes.nearly_empty: 19,
     scenes.photo_of_a_digit: 13,
     scenes.column: 10,
-    scenes.pale: 10,
+    scenes.pale: 11,
+    scenes.printed: 7,
     scenes.drawn_strokes: 4,
-    scenes.cut_from_text: 5,
+    scenes.cut_from_text: 3,
 }
 
 

@@ -82,7 +82,9 @@ def _on_paper(
     strength *= max(1 / pen, 1) ** 0.5
     coverage = _coverage(written)
     coverage /= max(float(coverage.max()), 0.4) ** 0.7
-    if rng.random() < 0.08:  # ink that has bled or faded, on old paper
+    if scene.pale and rng.random() < 0.5:  # a carbon copy
+        coverage = blur(coverage, height * rng.uniform(0.03, 0.07))
+    elif rng.random() < 0.08:  # ink that has bled or faded, on old paper
         coverage = blur(coverage, height * rng.uniform(0.015, 0.045))
     density = paper.inked(coverage, strength, tint, height, np_rng)
     seen = strength * min(max(pen, 0.5), 1)

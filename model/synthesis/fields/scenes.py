@@ -139,8 +139,14 @@ def cut_from_text(hand: Hand) -> Scene:
 
 def pale(hand: Hand) -> Scene:
     """Faint pencil in a cell. Some cells are empty, or heavy print alone would suggest writing."""
-    entry = NOTHING if hand.rng.random() < 0.25 else entries.short_number(hand)
-    return replace(cell(entry, hand, most_width=3), boxed=True, pale=True)
+    write = hand.rng.choice((entries.short_number, entries.mark_or_count))
+    entry = NOTHING if hand.rng.random() < 0.2 else write(hand)
+    return replace(cell(entry, hand, most_width=6), boxed=True, pale=True)
+
+
+def printed(hand: Hand) -> Scene:
+    """A table's heading, or a number that was printed in a cell."""
+    return cell(hand.rng.choice((entries.printed_number, entries.printed_words))(hand), hand)
 
 
 def cheque(hand: Hand) -> Scene:

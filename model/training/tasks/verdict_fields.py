@@ -49,6 +49,8 @@ def generated(writers: Writers, rng: Random) -> Iterator[Trial]:
             scene = scenes.cell(entries.dash(hand), hand)
         elif kind < 0.61:
             scene = scenes.loose(entries.lone_digit(hand), hand, "paper", 2)
+        elif kind < 0.68:
+            scene = scenes.pale(hand)
         else:
             scene = scenes.anywhere(hand, most_margin=1.5)
         rendered = render(scene, rng.triangular(16, 40, 30), rng)
