@@ -24,8 +24,9 @@ train() {
     INKDIGIT_DATABASE_URL=sqlite:///$work/$1.db inkdigit train "$1" --output "$work/$2" "${@:3}"
 }
 
+train lines-real lines.safetensors "$@" &
 train reader-real reader.safetensors "$@"
-train lines-real lines.safetensors "$@"
+wait $!
 mv "$work/lines.safetensors" "$work/reader.safetensors" .
 
 # The verdict is fitted last, since its evidence comes from both networks.
