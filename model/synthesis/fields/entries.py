@@ -31,7 +31,8 @@ def mark_or_count(hand: Hand) -> Writing:
     """A small number. It is often a 1, which is the easiest to overlook."""
     rng = hand.rng
     teen, digit = rng.randint(10, 21), rng.randint(0, 9)
-    return hand.write(str(rng.choice((1, 1, digit, digit, digit, teen, teen))))
+    count = rng.choice((1, 1, digit, digit, digit, teen, teen))
+    return hand.write(f"-{count}-" if rng.random() < 0.06 else str(count))
 
 
 def qualified(hand: Hand) -> Writing:

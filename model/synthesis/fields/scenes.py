@@ -89,9 +89,9 @@ def loose(entry: Writing, hand: Hand, setting: Setting, most_margin: float) -> S
 def long_line(hand: Hand) -> Scene:
     """Many digits in plain surroundings, from which their shapes are learnt most cheaply."""
     rng, kind = hand.rng, hand.rng.random()
-    if kind < 0.2:
+    if kind < 0.3:
         hand = Hand.of_a_clerk(hand.writers, rng)
-    elif kind < 0.38:
+    elif kind < 0.52:
         hand = replace(hand, style=Style.dashed_off(rng))
     setting: Setting = rng.choice(("scan", "scan", "form", "form", "drawing"))
     scene = loose(hand.write(texts.long_run(rng)), hand, setting, 0.3)

@@ -39,6 +39,8 @@ def mark(character: str, last: bool, rng: Random) -> list[Floats]:
         return [_dot(0, y, rng)]
     if character == ",":
         top, length = rng.uniform(0.22, 0.5), rng.triangular(0.16, 0.65, 0.27)
+        if rng.random() < 0.25:  # a long stroke, which only its low place tells from a 1
+            top, length = rng.uniform(0.08, 0.4), rng.uniform(0.45, 0.9)
         lean, bow = rng.uniform(-0.05, 0.35) * length, rng.uniform(-0.01, 0.06)
         points = [(lean, top), (bow, top + length / 2), (-lean, top + length)]
         return [spline(np.array(points))]
