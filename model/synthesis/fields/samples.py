@@ -25,7 +25,8 @@ Sample = TypeVar("Sample")
 
 _VIEWS = 2  # augmented views of each field, which costs nearly as much to render as to learn from
 _REPEATS = 3  # of each view, for the same reason
-_LONG_LINE_SHARE = 0.57  # of the fields; they are cheap to render, and so are seen only twice
+_PLAIN_SHARE = 0.68  # of the fields; they are cheap to render, and so are seen only twice
+_LONG_LINE_SHARE = 0.62  # of those. With more, the reader learns to read through a striking out.
 _BLOTTED_SHARE = 0.04  # of the fields on paper
 _SHUFFLE_BUFFER = 3000  # samples that wait, so that one field's are seldom in one batch
 
@@ -40,8 +41,9 @@ class LabelledStrip(NamedTuple):
 def of_strips(writers: Writers, rng: Random) -> Iterator[LabelledStrip]:
     def of_one_field() -> list[LabelledStrip]:
         hand = Hand.at_random(writers, rng)
-        if rng.random() < _LONG_LINE_SHARE:
-            rendered = render(scenes.long_line(hand), rng.triangular(13, 28, 24), rng)
+        if rng.random() < _PLAIN_SHARE:
+            plain = scenes.long_line if rng.random() < _LONG_LINE_SHARE else scenes.more_than_digits
+            rendered = render(plain(hand), rng.triangular(13, 28, 24), rng)
             return [*filter(None, [strip_of(rendered, rendered.lines[0], rng)])] * 2
         scene = scenes.anywhere(hand, most_margin=1)
         rendered = perhaps_blotted(render(scene, rng.triangular(10, 32, 26), rng), scene, rng)

@@ -103,6 +103,13 @@ def long_line(hand: Hand) -> Scene:
     return replace(scene, rows=tuple(_rule(x, x + dot, level, 0) for x in starts.tolist()))
 
 
+def more_than_digits(hand: Hand) -> Scene:
+    """An entry on plain paper whose digits alone would be a wrong answer, as if struck out."""
+    kinds = entries.struck_out, entries.corrected, entries.raised_cents, entries.word
+    [write] = hand.rng.choices([*kinds, entries.qualified], (5, 6, 2, 2, 2))
+    return loose(write(hand), hand, hand.rng.choice(("scan", "form", "drawing")), 0.5)
+
+
 def photo_of_a_digit(hand: Hand) -> Scene:
     """A photo that one digit may fill, or be a speck in."""
     rng = hand.rng
