@@ -127,7 +127,7 @@ def show_through(sheet: Sheet, rng: Random, np_rng: Generator) -> Floats:
 
 def through_paper(ghost: Floats, sheet: Sheet, rng: Random, np_rng: Generator) -> Floats:
     faint = blur(ghost, sheet.canvas.unit * rng.uniform(0.025, 0.1))
-    return tinted(faint, min(sheet.strength, 1) * rng.uniform(0.08, 0.3) * colour(np_rng))
+    return tinted(faint, min(sheet.strength, 1) * rng.uniform(0.08, 0.36) * colour(np_rng))
 
 
 def dust(sheet: Sheet, rng: Random, np_rng: Generator) -> Floats:
@@ -213,7 +213,7 @@ def staple(sheet: Sheet, rng: Random, np_rng: Generator) -> Floats:
 SHARES: dict[Stain, float] = {
     rubber_stamp: 0.07,
     watermark: 0.16,
-    show_through: 0.1,
+    show_through: 0.14,
     dust: 0.2,
     shaded_band: 0.06,
     coloured_row: 0.04,

@@ -76,8 +76,8 @@ def qualified(rng: Random) -> str:
     number = rng.choice((short(rng), short(rng), digits(rng, rng.randint(1, 4))))
     price = digits(rng, rng.randint(1, 3)) + rng.choice(("", "." + digits(rng, 2)))
     forms = {
-        f"({number})": 5,
-        f"({price})": 1,
+        f"({number})": 9,
+        f"({price})": 2,
         f"<{number}": 2.5,
         f">{number}": 3,
         CURRENCY + price: 5,
