@@ -44,6 +44,7 @@ def test_every_layers_arithmetic_gives_the_networks_own_value(visit, service):
         assert number_in(page.locator(".result")) == pytest.approx(value, abs=2e-3), name
 
     expect(page.locator(".term small")).to_have_text([f"S2 map {n}" for n in C3_TABLE[13]])
+    expect(page.locator(".c3-table .traced:visible")).to_have_count(7)  # with its empty cells
     *products, total = (
         number_in(each)
         for each in page.locator(".term .code, .equation:first-child .code:last-child").all()

@@ -87,10 +87,10 @@ function c3Table(net, layer, chosen) {
   const cell = (source, map) =>
     h(
       "i",
-      { class: map === chosen && "chosen" },
+      { class: map === chosen && "traced" },
       sourcesOf(net, layer, map).includes(source) && "×",
     );
-  const heading = (map) => h("b", { class: map === chosen && "chosen" }, map);
+  const heading = (map) => h("b", { class: map === chosen && "traced" }, map);
   const row = (source) => [h("b", source), range(layer.maps).map((map) => cell(source, map))];
   return h(
     "figure",
