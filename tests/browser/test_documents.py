@@ -244,7 +244,9 @@ def test_editing_a_template_keeps_the_order_of_its_fields_and_their_years(visit,
     regions["2"] |= {"format": "date", "years": "1930-1975"}
     body = {"name": samples.unique("order"), "regions": regions, **forms.as_json(FORM)}
     first = service.http.post("/api/v1/templates", json=body).json()
-    page = visit(f"{service.url}/#documents/template?id={first['id']}")
+    page = visit(f"{service.url}/#documents")
+    page.route("**/proposals", lambda route: route.fulfill(json={"items": []}))
+    page.get_by_role("link", name=body["name"]).click()
     page.get_by_label("Box of 2").click()
     expect(page.get_by_label("Years")).to_have_value("1930-1975")
     page.get_by_label("Years").fill("1940-1980")

@@ -80,7 +80,10 @@ def test_many_fields_change_at_once_and_nothing_is_lost_unasked(visit, service):
     choose_files(page, "Change the sheet", {"other.jpg": forms.sheet(2).encoded(".jpg")})
     expect(page.get_by_role("alert")).to_have_count(0)
     expect(page.locator(".summary b").first).to_have_text(forms.sheet(2).fields["q1"].text)
-    assert_usable(page)
+    for phone in (PHONE, PHONE_ON_ITS_SIDE):
+        page.set_viewport_size(phone["viewport"])
+        expect(page.locator(".box span:visible")).to_have_count(0)
+        assert_usable(page)
 
     page.get_by_label("Name of the template").fill(other)
     click(page, "Save the template")
