@@ -152,6 +152,18 @@ def upload(page, **files):
     choose_files(page, "Upload", files)
 
 
+def saved(page, button="Save the template"):
+    """Presses the button, and returns the template that it stored."""
+
+    def is_saving(response):
+        return response.request.method == "POST" and response.url.endswith(("templates", "designs"))
+
+    with page.expect_response(is_saving) as posted:
+        page.get_by_role("button", name=button, exact=True).click()
+    assert posted.value.ok, posted.value.text()
+    return posted.value.json()
+
+
 def assert_usable(page):
     """Nothing that axe-core objects to, and nothing wider than the window."""
     if not page.evaluate("'axe' in window"):

@@ -17,6 +17,7 @@ from tests.browser.driving import (
     drag_by_touch,
     eventually,
     in_both_browsers,
+    saved,
 )
 from tests.support import forms, samples
 from tests.support.waiting import until
@@ -32,9 +33,7 @@ def on_sheet(page, x, y):
 
 def saved_template(page, name):
     page.get_by_label("Name of the template").fill(name)
-    with page.expect_response("**/api/v1/templates") as posted:
-        page.get_by_role("button", name="Save the template").click()
-    return posted.value.json()
+    return saved(page)
 
 
 @pytest.fixture
@@ -148,11 +147,15 @@ def test_on_a_phone_a_field_is_drawn_by_touch_and_a_table_is_photographed(
     drag_by_touch(page, on_sheet(page, 700, 500), on_sheet(page, 800, 600))
     assert_usable(page)
     late_lists, name = [], samples.unique("touched")
+    methods = []
+
+    def is_late(request):
+        methods.append(request.method)
+        return "POST" in methods[:-1]
+
     page.route(
         "**/api/v1/templates*",
-        lambda route: (
-            late_lists.append(route) if route.request.method == "GET" else route.fallback()
-        ),
+        lambda route: late_lists.append(route) if is_late(route.request) else route.fallback(),
     )
     [region] = saved_template(page, name)["regions"].values()
     assert region["box"] == pytest.approx([400, 300, 400, 300], abs=8)
@@ -243,7 +246,7 @@ def test_editing_a_template_keeps_the_order_of_its_fields_and_their_years(visit,
     regions = {name: {"box": box} for name, box in zip(("id", "2", "1"), boxes, strict=True)}
     regions["2"] |= {"format": "date", "years": "1930-1975"}
     body = {"name": samples.unique("order"), "regions": regions, **forms.as_json(FORM)}
-    first = service.http.post("/api/v1/templates", json=body).json()
+    service.http.post("/api/v1/templates", json=body)
     page = visit(f"{service.url}/#documents")
     page.route("**/proposals", lambda route: route.fulfill(json={"items": []}))
     page.get_by_role("link", name=body["name"]).click()

@@ -10,6 +10,7 @@ from tests.browser.driving import (
     choose_files,
     drag,
     drag_by_touch,
+    saved,
 )
 from tests.support import forms, samples
 
@@ -24,16 +25,6 @@ def middle_of(locator):
     locator.scroll_into_view_if_needed()
     box = locator.bounding_box()
     return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
-
-
-def saved(page, button="Save the template"):
-    def is_saving(response):
-        return response.request.method == "POST" and response.url.endswith(("templates", "designs"))
-
-    with page.expect_response(is_saving) as posted:
-        click(page, button)
-    assert posted.value.ok, posted.value.text()
-    return posted.value.json()
 
 
 def test_many_fields_change_at_once_and_nothing_is_lost_unasked(visit, service):
