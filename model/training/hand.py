@@ -48,6 +48,8 @@ _VIEWS_OF_LABELLED, _VIEWS_OF_SURE = 12, 3
 _PULL_TO_CODES = 0.24  # as the reader was trained with, for a loss that is summed over a row
 _PULL_TO_PARENT = 6.0  # of the verdict's weights
 _CAUTIONS = (0, 0.25, 0.5, 0.75, 1)  # what may be taken off the fitted log-odds
+# It is taken off as well, since the last training makes the reader surer than the copies were.
+_LAST_CAUTION = 0.5
 # With these, compiling a step takes half as long, and it runs as fast.
 _QUICK_COMPILE = {"xla_backend_optimization_level": 1, "xla_cpu_use_fusion_emitters": False}
 
@@ -102,13 +104,16 @@ def learn_hand(
 
     threshold = recogniser.min_confidence
     before = _score(_try(recogniser, detector, labelled), recogniser.verdict_model, threshold)
-    for verdict in _refitted(recogniser.verdict_model, unseen):
+    fitted = _refitted(recogniser.verdict_model, unseen)
+    for caution in _CAUTIONS:
+        verdict = _with_caution(fitted, caution)
         if (after := _score(unseen, verdict, threshold)).silent <= before.silent:
             break
     if not after.beats(before):
         return Lesson(count, before, after)
     mean = {name: (copies[0].params[name] + copies[1].params[name]) / 2 for name in parent.params}
     learnt = yield from train(replace(parent, params=mean), own, steps)
+    verdict = _with_caution(verdict, _LAST_CAUTION)
     # What was measured of the parent does not hold for these weights.
     changes = {"verdict": verdict, "errors": {}, "evaluation": None, "comparison": None}
     return Lesson(
@@ -217,13 +222,15 @@ def _try(recogniser: Recogniser, detector: Detector, trials: Sequence[Trial]) ->
     return tried
 
 
-def _refitted(parent: VerdictModel, unseen: Sequence[_Tried]) -> Iterator[VerdictModel]:
-    """The verdict that fits the unseen labels, and then ever more cautious ones."""
+def _refitted(parent: VerdictModel, unseen: Sequence[_Tried]) -> VerdictModel:
     numbers = [(draft.evidence, is_right) for draft, is_right in unseen if draft.reading.lines]
     fitted = fit_logistic(numbers, parent.number, _PULL_TO_PARENT)
-    for caution in _CAUTIONS:
-        number = fitted.model_copy(update={"bias": fitted.bias - caution})
-        yield parent.model_copy(update={"number": number, "reliability": {}})
+    return parent.model_copy(update={"number": fitted, "reliability": {}})
+
+
+def _with_caution(verdict: VerdictModel, caution: float) -> VerdictModel:
+    number = verdict.number.model_copy(update={"bias": verdict.number.bias - caution})
+    return verdict.model_copy(update={"number": number})
 
 
 def _score(tried: Sequence[_Tried], verdict: VerdictModel, min_confidence: float) -> Score:
