@@ -67,7 +67,10 @@ def describe_batches(
         if page := store.pages.newest(batch.batch, scope):
             form = store.pages.form(page.form)
             if used := store.templates.used_by(form, page.owner):
-                known = known | {"templates": [t.id for t in used], "pages_per_sheet": form.pages}
+                known = known | {"templates": [template.id for template in used]}
+                # An earlier release stored 1 for "as many as the templates have".
+                if form.pages != max(batch.pages_per_sheet, len(form.parts)):
+                    known["pages_per_sheet"] = form.pages
         reread = store.rereads.latest(batch.batch, scope)
         described.append(DescribedBatch(**known, read_with=used, reread=reread))
     return described

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -61,7 +62,8 @@ def bearing(notes, key):
 def as_noted(reply):
     assert reply.is_success, reply.text
     if "json" in reply.headers["content-type"]:
-        return reply.json()
+        # The release did not give a failing sum's numbers.
+        return json.loads(re.sub(r" is \d+, but total is \d+", " is not total", reply.text))
     if "csv" in reply.headers["content-type"]:
         return reply.text
     return hashlib.sha256(reply.content).hexdigest()
