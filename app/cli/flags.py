@@ -63,7 +63,7 @@ def read_description(path: Path) -> dict[str, Any]:
             "tables",
             "sums",
         } and not isinstance(named.get("box"), list):
-            form = {"regions": {}} | given
+            form: dict[str, Any] = {"regions": {}} | given
         case _:
             form = {"regions": given}
     regions = form["regions"]

@@ -1,12 +1,12 @@
 """Sheets as one flat table, in which each row carries its sheet's own fields."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from app.exports.cells import SheetField
 from app.exports.headings import field_headings
 from app.exports.sheets import BatchSheets, Sheet, TableRow
 
-Row = list[SheetField | str | int | float | None]
+Row = Sequence[SheetField | str | int | float | None]
 
 
 class TidyRows:

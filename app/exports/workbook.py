@@ -80,7 +80,7 @@ class Workbook(ExitStack):
     def _sum_up(self, summary: BatchSummary) -> None:
         facts = [("Batch", summary.batch), *_fact_rows(summary)]
         for row, fact in enumerate(facts):
-            self._writer.row(self._summary, row, [*fact], align="left")
+            self._writer.row(self._summary, row, fact, align="left")
         if summary.problems:
             self._writer.row(self._summary, len(facts) + 1, ["Sheet", "Problem"], bold=True)
         for row, each in enumerate(summary.problems, start=len(facts) + 2):

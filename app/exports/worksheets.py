@@ -27,7 +27,7 @@ class CellWriter:
         self._date_order, self._notes = date_order, notes
         self._style = cache(lambda **properties: book.add_format(properties))
 
-    def row(self, worksheet: Any, row: int, values: Row | Sequence[str], **look: object) -> None:
+    def row(self, worksheet: Any, row: int, values: Row, **look: object) -> None:
         for column, value in enumerate(values):
             if isinstance(value, SheetField):
                 self.field(worksheet, row, column, value)
