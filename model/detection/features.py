@@ -1,5 +1,7 @@
 """The networks' input: how each pixel differs from the paper around it."""
 
+import math
+
 import cv2
 import numpy as np
 
@@ -10,6 +12,7 @@ _LOG = np.log(np.arange(256, dtype=np.float32) + 12)  # the offset damps noise i
 # Weights of red, green and blue that give the darkness and two hues.
 _MIXTURES = np.array([(0.35, 0.45, 0.2), (1, -1, 0), (0, 1, -1)])
 _FAINTEST = 0.04  # contrast is never stretched beyond this
+_STEEPNESS = 30  # of the channel of absolute darkness, which is linear only for faint ink
 
 
 def paper_features(pixels: Pixels, widest_stroke: int) -> Floats:
@@ -29,10 +32,14 @@ def paper_features(pixels: Pixels, widest_stroke: int) -> Floats:
     darkest = max(float(np.partition(darkness.ravel(), -rank)[-rank]), _FAINTEST)
     channels = (
         (darkness * (2 / darkest)).clip(-2, 4),
-        np.arcsinh(darkness * 30) * 0.5,
+        np.arcsinh(darkness * _STEEPNESS) * 0.5,
         *((hue * (2 / (darkest + 0.1))).clip(-3, 3) for hue in hues),
     )
     return np.asarray(cv2.merge(channels), np.float32)
+
+
+def density_of(absolute_darkness: float) -> float:
+    return math.sinh(2 * absolute_darkness) / _STEEPNESS
 
 
 def may_be_light_on_dark(pixels: Pixels) -> bool:

@@ -37,4 +37,4 @@ def is_fraction(window: Window, lines: list[Baseline]) -> bool:
     start, end = across[starts[longest]], across[ends[longest] - 1]
     first, last = max(across[0], 0) + 2 * step, min(across[-1], window.width) - 2 * step
     is_ruling = start < first and end > last
-    return bool(end - start > max(0.7 * (shared[1] - shared[0]), 0.6 * height) and not is_ruling)
+    return bool(end - start > max(0.6 * (shared[1] - shared[0]), 0.6 * height) and not is_ruling)

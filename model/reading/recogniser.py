@@ -25,7 +25,10 @@ from model.reading.checks import apply_constraints
 from model.reading.evidence import LineReading, verdict_model_of
 from model.reading.interpretation import Lattice, best_path, meaning_of, rank, with_pen
 from model.reading.network import Network
+from model.reading.rescoring import Candidate
+from model.reading.show_through import without_show_through
 from model.reading.strips import Stretch, Strip
+from model.reading.value import without_points
 from model.reading.verdicts import Draft, draft_of, judge
 from model.schema import DEFAULT_METHOD, UNCONSTRAINED, Constraints, Field, Method
 
@@ -96,10 +99,13 @@ class Recogniser:
             for baseline in detection.lines
         ]
         found = iter(self._read_lines(lines, method))
-        return [
-            draft_of(detection, list(islice(found, len(detection.lines))), field.constraints)
-            for field, detection in zip(fields, detections, strict=True)
-        ]
+        by_field = [list(islice(found, len(detection.lines))) for detection in detections]
+        drafts = map(draft_of, detections, by_field, (field.constraints for field in fields))
+        return without_show_through(list(drafts), by_field, self._best_numbers)
+
+    def _best_numbers(self, strips: Sequence[Strip]) -> list[Candidate]:
+        ranked = (rank([lattice], UNCONSTRAINED) for lattice in self._by_sdnn(strips))
+        return [next(filter(_is_number, each), Candidate("", 0)) for each in ranked]
 
     def _read_lines(self, lines: Sequence[_Line], method: Method) -> list[LineReading]:
         strips = [Strip.of(line.detection, line.baseline) for line in lines]
@@ -191,6 +197,10 @@ def _ready_to_read(found: Detection, field: Field) -> Detection:
             code="too_much_ink",
         )
     return found
+
+
+def _is_number(candidate: Candidate) -> bool:
+    return without_points(candidate.text).isdigit()
 
 
 def _is_settled(lattices: list[Lattice], constraints: Constraints) -> bool:

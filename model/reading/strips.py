@@ -10,6 +10,7 @@ import numpy as np
 from model.arrays import Floats, Mask
 from model.detection.baseline import Baseline
 from model.detection.detector import Detection
+from model.detection.features import density_of
 from model.detection.window import Grid, Window
 from model.nets.reader_architecture import DIGIT_HEIGHT, STRIP_HEIGHT
 from model.reading.cuts import Cuts, cut_up
@@ -49,8 +50,17 @@ class Strip:
     @property
     def paleness(self) -> float:
         """0 for ink that is plainly visible, rising to 1 for ink that is no darker than paper."""
+        return max(0, 1 - self._darkness / _PLAINLY_VISIBLE)
+
+    @property
+    def density(self) -> float:
+        """The ink's optical density, against its paper."""
+        return density_of(self._darkness)
+
+    @cached_property
+    def _darkness(self) -> float:
         darkness = self.features[..., 1][self.dark & (self.ink > 0.3)]
-        return max(0, 1 - float(darkness.mean()) / _PLAINLY_VISIBLE) if len(darkness) else 1
+        return float(darkness.mean()) if len(darkness) else 0
 
     @cached_property
     def cuts(self) -> Cuts:

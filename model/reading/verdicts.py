@@ -80,6 +80,8 @@ def draft_of(detection: Detection, found: list[LineReading], constraints: Constr
 
 def judge(draft: Draft, model: VerdictModel, min_confidence: float) -> Reading:
     reading = draft.reading
+    if reading.verdict == "blank":
+        return reading
     if not reading.lines:
         [row] = draft.evidence
         if draft.may_be_blank and model.blank.probability(row) >= _MIN_BLANK_CONFIDENCE:

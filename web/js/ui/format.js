@@ -23,6 +23,7 @@ const REASONS = {
   several_numbers: "There seems to be more than one number.",
   struck_out: "Something here is struck out.",
   obscured: "A blot or a hole may hide some of it.",
+  pale_ink: "Some of it is very pale, and may show through from the back of the sheet.",
   dash: "There is only a dash.",
   words: "There are words here.",
   stray_mark: "A mark that is no digit was left out.",
