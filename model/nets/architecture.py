@@ -125,7 +125,7 @@ class Mark(IntEnum):
     TICK = 1
     CROSS = 2
     OTHER = 3  # shading, a ring or a stroke
-    DOUBTFUL = 4  # an erased or cancelled mark, or writing
+    DOUBTFUL = 4  # an erased or cancelled mark, writing, or a box that is hidden or out of place
 
 
 class MarkNet(BaseModel, frozen=True, extra="forbid"):

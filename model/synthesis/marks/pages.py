@@ -22,7 +22,9 @@ _HABIT_SHARES = {
     "cell": (0, 0.64, 0.29, 0, 0.07),
     "none": (0.15, 0.1, 0.2, 0.5, 0.05),
     "square": (0.2, 0.33, 0.38, 0.04, 0.05),
+    "underline": (0, 0.5, 0.45, 0, 0.05),
 }
+_LETTERED_CELL_SHARES = 0, 0.2, 0.3, 0.5, 0
 _USUAL_SHARES = 0.48, 0.2, 0.22, 0.06, 0.04
 _GREY = np.ones(3, np.float32)
 _CORNERS = np.array(corners_of((-0.5, -0.5, 1, 1)))
@@ -40,10 +42,12 @@ def marked_page(glyphs: Sequence[Paths], rng: Generator) -> MarkedPage:
     """`glyphs` are digits and letters, which people also write where a mark belongs."""
     columns = int(rng.choice([2, 3, 4, 6, 8], p=[0.15, 0.2, 0.3, 0.25, 0.1]))
     # Everything is drawn at twice its final size, which gives lines of half a pixel.
-    block = Block.random((columns, BOXES // columns), 2 * spread(rng, 11, 28), rng)
+    block = Block.random((columns, BOXES // columns), 2 * spread(rng, 8.5, 32), rng)
     hand = _Hand(block, glyphs, rng)
     marked = rng.choice([0, 0.08, 0.25, 0.5, 0.9], p=[0.06, 0.14, 0.4, 0.25, 0.15])
-    doubtful = rng.choice([0, 0.12, 0.7 * (block.outline == "cell")], p=[0.3, 0.5, 0.2])
+    doubtful = rng.choice(
+        [0, 0.12, 0.7 * (hand.in_cells and not block.is_lettered)], p=[0.3, 0.5, 0.2]
+    )
     marks = [
         hand.spoil(at) if rng.random() < doubtful else hand.mark(at) if rng.random() < marked
         else hand.leave(at)
@@ -53,10 +57,12 @@ def marked_page(glyphs: Sequence[Paths], rng: Generator) -> MarkedPage:
     if block.outline not in ("none", "cell") and rng.random() < 0.1:
         for index in _hidden(block, (print_, hand.ink, hand.smudges), rng):
             marks[index] = Mark.DOUBTFUL
+    quads = _quads(block, rng)
+    if block.outline not in ("none", "underline") and rng.random() < 0.1:
+        for index in _slipped(block, quads, rng):
+            marks[index] = Mark.DOUBTFUL
     grey = _picture(block, print_, hand, rng)
-    return MarkedPage(
-        grey, _quads(block, rng) / 2, np.array(marks), np.arange(BOXES) % columns, hand.in_cells
-    )
+    return MarkedPage(grey, quads / 2, np.array(marks), np.arange(BOXES) % columns, hand.in_cells)
 
 
 class _Hand:
@@ -67,14 +73,16 @@ class _Hand:
         self.in_cells, side = block.outline == "cell", block.size.min()
         self.ink, self.smudges = np.zeros((2, *block.shape), np.uint8)
         self.shares = _HABIT_SHARES.get(block.outline, _USUAL_SHARES)
+        if self.in_cells and block.is_lettered:
+            self.shares = _LETTERED_CELL_SHARES
         self.habit, self.is_steady = self._any_habit(), rng.random() < 0.88
         self.strength = spread(rng, 0.6, 4) if rng.random() < 0.75 else spread(rng, 0.3, 0.8)
-        thinnest = 0.035 if self.strength > 1 else 0.07
+        thinnest = 0.035 if self.strength > 1 or side > 45 else 0.06
         self.width = side * spread(rng, thinnest, 0.09 if self.in_cells else 0.24)
         self.strokes = int(np.clip(side / self.width * spread(rng, 0.6, 3), 4, 40))
-        self.fullness = rng.uniform(0.62, 1.15)
+        self.fullness = rng.uniform(0.55, 1.15)
         room = min(block.pitch.min() / side, 1.6)
-        self.reach = rng.uniform(0.45, 0.95) if self.in_cells else rng.uniform(0.65, room)
+        self.reach = rng.uniform(0.45, 0.95) if self.in_cells else rng.uniform(0.55, room)
         self.scatter = rng.uniform(0.02, 0.11)
 
     def mark(self, middle: Floats) -> Mark:
@@ -111,7 +119,7 @@ class _Hand:
 
     def _any_habit(self) -> str:
         habit = str(self.rng.choice(_HABITS, p=self.shares))
-        is_crowded = (self.block.pitch / self.block.size).min() < 1.25
+        is_crowded = (self.block.pitch / self.block.size).min() < 1.25 and not self.in_cells
         return "cross" if habit == "ring" and is_crowded else habit
 
     def _paths(self, habit: str) -> Paths:
@@ -120,13 +128,21 @@ class _Hand:
             scale = (size - 0.7 * self.width) * self.fullness * rng.uniform(0.85, 1.15)
             return [path * scale for path in shapes.fill(rng, self.strokes)]
         if habit == "ring":
-            return [path * size for path in shapes.ring(rng)]
+            return [path * self._ringed() for path in shapes.ring(rng)]
         scale = size.min() * (size / size.min()) ** 0.25 * self.reach * rng.uniform(0.85, 1.15, 2)
         return [path * scale for path in shapes.STROKED[habit](rng)]
+
+    def _ringed(self) -> Floats:
+        """The size of what a ring goes round. With no outline to follow, rings vary more."""
+        size = self.block.size
+        if self.in_cells:
+            return np.full(2, size.min() * self.rng.uniform(0.45, 0.7))
+        return size * self.rng.uniform(0.8, 1.25) if self.block.outline == "none" else size
 
     def _cancelling(self) -> Paths:
         """A large cross over shading or a ring; shading or a scribble over any other mark."""
         size, rng = self.block.size, self.rng
+        size = np.full(2, 0.6 * size.min()) if self.in_cells and self.habit == "ring" else size
         if self.habit in ("fill", "ring") and rng.random() < 0.85:
             scale = size * max(self.fullness, 0.9) * rng.uniform(1.4, 2)
             return [
@@ -168,6 +184,15 @@ def _hidden(block: Block, layers: Sequence[Pixels], rng: Generator) -> range:
     return range(first, last + 1)
 
 
+def _slipped(block: Block, quads: Floats, rng: Generator) -> range:
+    """Move some rows' `quads` to between two boxes, as a curl can, and say which."""
+    columns, rows = block.counts
+    first, axis = int(rng.integers(rows)), int(rng.random() < 0.7)
+    moved = range(first * columns, min(first + int(rng.integers(1, 5)), rows) * columns)
+    quads[moved, :, axis] += block.pitch[axis] * rng.choice([-1, 1]) * rng.uniform(0.42, 0.55)
+    return moved
+
+
 def _picture(block: Block, print_: Pixels, hand: _Hand, rng: Generator) -> Pixels:
     side = block.size.min() / 2
     print_cover, ink, smudges = (
@@ -198,7 +223,7 @@ def _quads(block: Block, rng: Generator) -> Floats:
     """A field is drawn a little loose or tight, and a page's fit is off by part of a box."""
     side = block.size.min()
     error = side * rng.choice([0.02, 0.06, 0.12], p=[0.45, 0.4, 0.15])
-    looseness = rng.triangular(-0.2, 0, 0.1 if block.outline == "cell" else 0.5)
+    looseness = rng.triangular(-0.3, 0, 0.1 if block.outline == "cell" else 0.5)
     size = block.size + side * (looseness + rng.normal(0, 0.06, 2))
     middles = block.middles + rng.normal(0, error, 2) + rng.normal(0, error / 2, (BOXES, 2))
     turn = rng.normal(0, 0.03) * side / block.size.max()

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
+from string import ascii_letters
 from typing import Self
 
 import cv2
@@ -9,17 +11,21 @@ import numpy as np
 from numpy.random import Generator
 
 from model.arrays import Floats, Pixels
+from model.imaging import resize
 from model.synthesis.stationery import spread
+from model.synthesis.strings import fonts
 
 _OUTLINES = {
-    "round": 0.3,
-    "square": 0.25,
-    "rounded": 0.09,
-    "brackets": 0.06,
+    "round": 0.27,
+    "square": 0.24,
+    "rounded": 0.08,
+    "brackets": 0.05,
     "parentheses": 0.03,
-    "none": 0.07,  # a letter to put a ring round, or an outline that the scanner dropped
-    "cell": 0.2,
+    "underline": 0.02,
+    "none": 0.09,  # a letter to put a ring round, or an outline that the scanner dropped
+    "cell": 0.22,
 }
+_LETTERED = {"none": 0.9, "cell": 0.15, "square": 0.25, "underline": 0}  # of the others, 0.55
 _LETTERS = "ABCDEFGH", "abcdefgh", "12345678", "06789543", "TFYNXVWM", "XxVv+-?/"
 _CAPTION = list("abcdefghijklmnopqrstuvwxyz  ABCDEMNSWY0123456789.)")
 _FACES = cv2.FONT_HERSHEY_SIMPLEX, cv2.FONT_HERSHEY_DUPLEX, cv2.FONT_HERSHEY_COMPLEX
@@ -33,17 +39,19 @@ class Block:
     size: Floats  # of a box: width and height
     pitch: Floats
     counts: tuple[int, int]  # columns and rows
+    is_lettered: bool  # each box has its choice printed in it
 
     @classmethod
     def random(cls, counts: tuple[int, int], height: float, rng: Generator) -> Self:
         outline = str(rng.choice(list(_OUTLINES), p=list(_OUTLINES.values())))
+        is_lettered = rng.random() < _LETTERED.get(outline, 0.55)
         if outline == "cell":
             size = max(height, 30) * np.array([spread(rng, 0.7, 4), 1])
-            return cls(outline, size, size, counts)
+            return cls(outline, size, size, counts, is_lettered)
         aspect = rng.uniform(0.92, 1.1) if rng.random() < 0.6 else spread(rng, 0.6, 2.4)
         size = height * np.array([aspect, 1]) / min(aspect, 1)
-        gaps = [rng.uniform(0.5 if outline == "none" else 0.08, 1.2) for _ in range(2)]
-        return cls(outline, size, size + height * np.array(gaps), counts)
+        gaps = rng.uniform(*(0.5, 1.8) if outline == "none" else (0.08, 1.2), 2)
+        return cls(outline, size, size + height * gaps, counts, is_lettered)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -69,11 +77,11 @@ def printed(block: Block, rng: Generator) -> Pixels:
     paths = [path * (block.size - width * (block.outline != "cell")) for path in _outline(block)]
     if block.outline == "square" and rng.random() < 0.15:  # a drop shadow
         paths.append(paths[0][1:4] + width)
-    if block.outline == "cell" and rng.random() < 0.15:  # a check box in each cell
+    if block.outline == "cell" and not block.is_lettered and rng.random() < 0.15:  # a check box
         paths.append(_outline(block)[0] * side * rng.uniform(0.35, 0.65))
     strength = 255 if rng.random() < 0.7 else rng.uniform(60, 255)
     draw_paths(canvas, [at + path for at in block.middles for path in paths], width, strength)
-    if rng.random() < {"none": 0.85, "cell": 0, "square": 0.25}.get(block.outline, 0.55):
+    if block.is_lettered:
         _letters(canvas, block, rng)
     return canvas
 
@@ -96,6 +104,8 @@ def _outline(block: Block) -> list[Floats]:
             return [right, -right]
         case "parentheses":
             return [circle[11:22] * (0.5, 0.6), circle[11:22] * (-0.5, 0.6)]
+        case "underline":
+            return [np.array([(-0.5, 0.5), (0.5, 0.5)])]
         case "none":
             return []
     return [np.array([(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)]) / 2]
@@ -107,25 +117,32 @@ def _shade(canvas: Pixels, block: Block, rng: Generator) -> None:
     if kind == 1:
         for _, y in block.middles[:: 2 * block.counts[0]]:
             canvas[round(y - block.pitch[1] / 2) : round(y + block.pitch[1] / 2)] = grey
-    elif kind and len(paths := _outline(block)) == 1:
+    elif kind and len(paths := _outline(block)) == 1 and block.outline != "underline":
         canvas[:] = grey * (kind == 2)
         insides = [np.rint(at + paths[0] * block.size).astype(np.int32) for at in block.middles]
         cv2.fillPoly(canvas, insides, grey * int(kind == 3))
 
 
 def _letters(canvas: Pixels, block: Block, rng: Generator) -> None:
-    letters = [*rng.choice(_LETTERS, p=[0.35, 0.15, 0.2, 0.15, 0.1, 0.05])]
+    letters = [*rng.choice(_LETTERS, p=[0.3, 0.13, 0.28, 0.16, 0.09, 0.04])]
     if block.size[0] > 1.6 * block.size[1] and rng.random() < 0.5:
-        letters = ["".join(rng.choice(_CAPTION, 3)) for _ in letters]
-    height = block.size[1] * rng.uniform(0.35, 0.9 if block.outline == "none" else 0.68)
-    face, bold = int(rng.choice(_FACES)), int(rng.integers(1, 3))
-    scale = min(height, 0.8 * block.size[0]) / cv2.getTextSize("H", face, 1, bold)[0][1]
-    strength = 255 if rng.random() < 0.7 else rng.uniform(70, 255)
-    for index, (x, y) in enumerate(block.middles):
-        text = letters[index % block.counts[0]]
-        (width, tall), _ = cv2.getTextSize(text, face, scale, bold)
-        origin = round(x - width / 2), round(y + 0.4 * tall)
-        cv2.putText(canvas, text, origin, face, scale, strength, bold, cv2.LINE_AA)
+        letters = ["".join(rng.choice(list(ascii_letters), 3)) for _ in letters]
+    height = block.size[1] * rng.uniform(*(0.5, 1) if block.outline == "none" else (0.35, 0.68))
+    font = _fonts()[rng.integers(len(_fonts()))]
+    strength = 1 if rng.random() < 0.7 else rng.uniform(0.27, 1)
+    for column, text in enumerate(letters[: block.counts[0]]):
+        glyph = fonts.typeset(text, font)
+        width = glyph.shape[1] - fonts.HEIGHT  # without its margins
+        glyph = resize(glyph, min(height / fonts.HEIGHT, 0.8 * block.size[0] / width))
+        for middle in block.middles[column :: block.counts[0]]:
+            left, top = np.rint(middle - np.array(glyph.shape[::-1]) / 2).astype(int)
+            place = canvas[top : top + len(glyph), left : left + glyph.shape[1]]
+            place[:] = np.maximum(place, strength * glyph)
+
+
+@cache
+def _fonts() -> list[fonts.Font]:
+    return fonts.for_print(None)
 
 
 def _captions(canvas: Pixels, block: Block, rng: Generator) -> None:

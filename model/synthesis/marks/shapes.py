@@ -16,15 +16,19 @@ def tick(rng: Generator) -> Paths:
     start = foot - rng.uniform((0.1, 0.12), (0.38, 0.6))
     end = foot + rng.uniform(0.6, 1.35) * _heading(-rng.uniform(0.65, 1.3))
     path = np.concatenate([_stroke(start, foot, rng), _stroke(foot, end, rng)])
+    for _ in range(rng.choice([0, 1, 4], p=[0.55, 0.25, 0.2])):  # a quick hand rounds the foot
+        path[1:-1] = (path[:-2] + path[1:-1] + path[2:]) / 3
     return [path * (-1, 1) if rng.random() < 0.08 else path]  # a left-handed tick
 
 
 def cross(rng: Generator) -> Paths:
     turn = rng.normal(0, 0.15)
-    return [
+    first, second = (
         _through(rng.normal(0, 0.06, 2), turn + rng.normal(angle, 0.15), rng)
         for angle in (0.85, -0.85)
-    ]
+    )
+    is_one_stroke = rng.random() < 0.12  # the pen stays down from one to the other
+    return [np.concatenate([first, second[::-1]])] if is_one_stroke else [first, second]
 
 
 def slash(rng: Generator) -> Paths:
