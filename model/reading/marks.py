@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache, partial
+from itertools import cycle
 from typing import NamedTuple
 
 import numpy as np
@@ -57,9 +58,8 @@ def read_marks(
 def judge_boxes(grey: Pixels, scale: float, fields: Sequence[Field]) -> Boxes:
     found = [
         (index, quad, label)
-        for index, field in enumerate(fields)
-        for line in boxes_in(grey, field.quad / scale, field.constraints)
-        for quad, label in zip(line, _labels(field.constraints), strict=True)
+        for index, quads in enumerate(boxes_in(grey, scale, fields))
+        for quad, label in zip(quads, cycle(_labels(fields[index].constraints)))
     ]
     owners, quads, labels = map(np.array, zip(*found, strict=True))
     prints = np.unique(labels, return_inverse=True)[1]

@@ -112,14 +112,16 @@ def test_a_low_threshold_never_makes_a_faint_mark_blank():
 
 @pytest.mark.parametrize(("width", "pitch"), [(20, 30), (20, 120), (44, 52), (70, 70)])
 def test_the_size_of_the_boxes_in_a_row_is_measured(width, pitch):
-    image = Image.new("L", (600, 60), 255)
+    image = Image.new("L", (600, 110), 255)
     for x in range(20, 20 + 4 * pitch, pitch):
         ImageDraw.Draw(image).rectangle((x, 20, x + width - 1, 39), outline=0, width=1)
-    quad = np.array(corners_of((20, 20, 3 * pitch + width, 20)))
-    [boxes] = boxes_in(np.array(image), quad, Constraints(format="bubbles", choices=tuple("abcd")))
-    assert boxes[:, :2, 0] == pytest.approx(
-        np.add.outer(20 + pitch * np.arange(4), (0, width)), abs=3
-    )
+    abcd = Constraints(format="bubbles", choices=tuple("abcd"))
+    rows = [Field("", corners_of((20, y, 3 * pitch + width, 20)), abcd) for y in (20, 70)]
+    # The second row has lost its print, and takes the measure of the first.
+    for boxes in boxes_in(np.array(image), 1, rows):
+        assert boxes[:, :2, 0] == pytest.approx(
+            np.add.outer(20 + pitch * np.arange(4), (0, width)), abs=3
+        )
 
 
 @pytest.mark.parametrize(
