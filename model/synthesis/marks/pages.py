@@ -45,9 +45,9 @@ def marked_page(glyphs: Sequence[Paths], rng: Generator) -> MarkedPage:
     block = Block.random((columns, BOXES // columns), 2 * spread(rng, 8.5, 32), rng)
     hand = _Hand(block, glyphs, rng)
     marked = rng.choice([0, 0.08, 0.25, 0.5, 0.9], p=[0.06, 0.14, 0.4, 0.25, 0.15])
-    doubtful = rng.choice(
-        [0, 0.12, 0.7 * (hand.in_cells and not block.is_lettered)], p=[0.3, 0.5, 0.2]
-    )
+    # Outside a table, most of a page's marks are meant. That is how its writer's habit shows.
+    written = 0.7 if hand.in_cells and not block.is_lettered else 0
+    doubtful = rng.choice([0, 0.25 * marked, written], p=[0.2, 0.6, 0.2])
     marks = [
         hand.spoil(at) if rng.random() < doubtful else hand.mark(at) if rng.random() < marked
         else hand.leave(at)
@@ -84,10 +84,15 @@ class _Hand:
         room = min(block.pitch.min() / side, 1.6)
         self.reach = rng.uniform(0.45, 0.95) if self.in_cells else rng.uniform(0.55, room)
         self.scatter = rng.uniform(0.02, 0.11)
+        self.shades_evenly = rng.random() < 0.15  # with a marker, or soft pencil
+        self.crosses_first = self.habit == "fill" and rng.random() < 0.15  # and shades when sure
 
     def mark(self, middle: Floats) -> Mark:
         habit = self.habit if self.is_steady else self._any_habit()
         self._draw(self.ink, self._paths(habit), middle, self.rng.uniform(195, 300))
+        if self.crosses_first:
+            scale = self.block.size * self.rng.uniform(0.8, 1.35)
+            self._draw(self.ink, [path * scale for path in shapes.cross(self.rng)], middle)
         if habit in ("tick", "cross") and self.rng.random() < 0.05 and not self.in_cells:
             self._draw(self.ink, self._paths(habit), middle)  # gone over again
         return {"tick": Mark.TICK, "cross": Mark.CROSS}.get(habit, Mark.OTHER)
@@ -109,7 +114,9 @@ class _Hand:
         kind = rng.choice(3, p=[0.08, 0.14, 0.78] if self.in_cells else [0.42, 0.46, 0.12])
         if kind == 0 and self.strength > 0.7:
             left = max((1 - np.exp(-self.strength)) * rng.uniform(0.14, 0.34), 0.12)
-            self._draw(self.smudges, self._paths(self.habit), middle, 255 * left)
+            is_smeared = self.habit == "fill" and rng.random() < 0.4
+            paths = self._even_shading() if is_smeared else self._paths(self.habit)
+            self._draw(self.smudges, paths, middle, 255 * left)
         elif kind == 2 and (self.in_cells or self.width < 0.12 * self.block.size.min()):
             self._draw(self.ink, self._writing(), middle)
         else:
@@ -124,6 +131,8 @@ class _Hand:
 
     def _paths(self, habit: str) -> Paths:
         size, rng = self.block.size, self.rng
+        if habit == "fill" and self.shades_evenly:
+            return self._even_shading()
         if habit == "fill":
             scale = (size - 0.7 * self.width) * self.fullness * rng.uniform(0.85, 1.15)
             return [path * scale for path in shapes.fill(rng, self.strokes)]
@@ -131,6 +140,10 @@ class _Hand:
             return [path * self._ringed() for path in shapes.ring(rng)]
         scale = size.min() * (size / size.min()) ** 0.25 * self.reach * rng.uniform(0.85, 1.15, 2)
         return [path * scale for path in shapes.STROKED[habit](rng)]
+
+    def _even_shading(self) -> Paths:
+        size = (self.block.size - self.width) * min(self.fullness * self.rng.uniform(1, 1.3), 1.05)
+        return [path * size for path in shapes.disc(int(size.max() / self.width) + 3)]
 
     def _ringed(self) -> Floats:
         """The size of what a ring goes round. With no outline to follow, rings vary more."""
@@ -144,7 +157,7 @@ class _Hand:
         size, rng = self.block.size, self.rng
         size = np.full(2, 0.6 * size.min()) if self.in_cells and self.habit == "ring" else size
         if self.habit in ("fill", "ring") and rng.random() < 0.85:
-            scale = size * max(self.fullness, 0.9) * rng.uniform(1.4, 2)
+            scale = size * max(self.fullness, 0.9) * rng.uniform(1.75, 2.3)
             return [
                 path * scale for path in shapes.cross(rng)[: rng.choice([1, 2], p=[0.15, 0.85])]
             ]
@@ -202,12 +215,14 @@ def _picture(block: Block, print_: Pixels, hand: _Hand, rng: Generator) -> Pixel
     if rng.random() < 0.25:  # worn toner, which breaks the outlines
         print_cover *= (1 + 0.4 * smooth_noise(rng, ink.shape[:2], spread(rng, 1, 6))).clip(0, 1)
     smudges = blur(smudges, spread(rng, 0.3, 0.08 * side + 0.3))
-    smudges *= 1 + 0.2 * smooth_noise(rng, ink.shape[:2], spread(rng, 1, 5))
+    smudges *= 1 + rng.uniform(0, 0.3) * smooth_noise(rng, ink.shape[:2], spread(rng, 1, 5))
     density = smudges - np.log(1 - print_cover * np.float32(1 - np.exp(-print_strength)))
     density = paper.tinted(density, _GREY) + paper.inked(ink, hand.strength, _GREY, side, rng)
     take = paper.photograph if rng.random() < 0.55 else paper.scan
     contrast = min(1 - np.exp(-hand.strength), 0.45)
     grey = to_grey(take(density, side * rng.uniform(0.8, 1.8), contrast, rng))
+    if take is paper.photograph and rng.random() < 0.35:  # small boxes are often out of focus
+        grey = blur(grey, side * rng.uniform(0.03, 0.09))
     if (
         take is paper.scan
         and hand.strength > 1.2

@@ -72,7 +72,7 @@ def printed(block: Block, rng: Generator) -> Pixels:
     _shade(canvas, block, rng)
     if block.outline != "cell" and rng.random() < 0.5:
         _captions(canvas, block, rng)
-    if block.outline != "cell" and rng.random() < 0.4:
+    if block.outline != "cell" and rng.random() < 0.5:
         _rules(canvas, block, width, rng)
     paths = [path * (block.size - width * (block.outline != "cell")) for path in _outline(block)]
     if block.outline == "square" and rng.random() < 0.15:  # a drop shadow
@@ -163,10 +163,10 @@ def _captions(canvas: Pixels, block: Block, rng: Generator) -> None:
 
 
 def _rules(canvas: Pixels, block: Block, width: int, rng: Generator) -> None:
-    ends, share = np.array([[0.0], [max(block.shape)]]), rng.uniform(0.2, 1.2)
+    ends, share = np.array([[0.0], [max(block.shape)]]), rng.uniform(0.1, 1.1)
     for axis in (0, 1):
         gap = (block.pitch - block.size)[axis]
         reach = block.size[axis] / 2 + gap * rng.uniform(0.2, 0.8)
         places = np.unique(block.middles[:, axis]) + reach
         rules = [np.insert(ends, axis, at, axis=1) for at in places if rng.random() < share]
-        draw_paths(canvas, rules, width * spread(rng, 0.5, 2), rng.uniform(80, 255))
+        draw_paths(canvas, rules, width * spread(rng, 0.5, 3), rng.uniform(80, 255))

@@ -66,6 +66,12 @@ def fill(rng: Generator, strokes: int) -> Paths:
     return [np.outer(along, _heading(angle)) + np.outer(across, _heading(angle + math.pi / 2))]
 
 
+def disc(rings: int) -> Paths:
+    """Shading that shows no strokes, if the pen is as wide as the rings are apart."""
+    circle = _heading(np.linspace(0, 2 * math.pi, 24)).T
+    return [radius * circle for radius in np.linspace(0, 0.5, rings)]
+
+
 def _heading(angle: float | Floats) -> Floats:
     return np.array([np.cos(angle), np.sin(angle)])
 

@@ -61,7 +61,7 @@ class ReadMarks(Task):
         pages = min(_VALIDATION_PAGES, recipe.pass_size or 1)
         self.validation = {
             "generated": [self._generated(rng)[0] for _ in range(pages)],
-            "real": [_real_page(held_out, rng) for _ in range(pages // 4) if held_out],
+            "real": [_real_page(held_out, rng) for _ in range(math.ceil(pages / 4)) if held_out],
         }
         steps = math.ceil((recipe.pass_size or 1) / self.batch_size)
         self.round = min(steps, _STEPS_PER_ROUND)

@@ -7,6 +7,7 @@ from PIL import Image
 
 from model.data import public_sets
 from model.nets.weights import Weights
+from model.pretrained import MARK_READER
 from model.training.catalogue import resolve
 from model.training.events import PassDone
 from model.training.run import train
@@ -37,3 +38,10 @@ def test_a_small_network_learns_from_generated_and_real_marks(tmp_path, hasty_co
     assert last.loss < first.loss
     card = Weights.from_bytes(finished.weights.to_bytes()).card
     assert (card.task, list(card.errors)) == ("marks", ["generated", "real"])
+
+
+def test_the_shipped_network_comes_from_the_whole_recipe():
+    shipped = Weights.from_bytes(MARK_READER.read_bytes()).card.recipe
+    recipe = resolve("marks", {}).model_dump(mode="json")
+    deciding = "architecture", "seed", "passes", "pass_size", "batch_size", "optimiser", "rate"
+    assert [shipped[name] for name in deciding] == [recipe[name] for name in deciding]
