@@ -19,6 +19,9 @@ from model.schema import BLANK, TICK, Constraints, Field, Reading
 _MIN_CONFIDENCE = 0.9  # `min_confidence` never lowers this for `blank`, or a faint mark were lost
 # One in five of the marks that the network learns from is spoilt, and on paper far fewer are.
 _DOUBTFUL_PRIOR = 0.25
+_USUAL_ODDS = 0.01  # that the mark which a page has most of is spoilt
+_MOST_RELIEF = 9  # so that a mark which is more likely spoilt than not is never accepted
+_HABIT = 8  # more marks than this make a writer's habit
 _GROUP = 128  # boxes that go through the network together, and so are compared
 
 
@@ -44,7 +47,9 @@ def read_marks(
 ) -> list[Reading]:
     """A reading for each of a page's fields of one format. `scale` is that of its `Picture`."""
     boxes = judge_boxes(grey, scale, fields)
-    by_field = [boxes.chances[boxes.fields == index] for index in range(len(fields))]
+    # A table's whole column may hold other writing, so its usual mark proves nothing.
+    chances = boxes.chances if any(f.cell for f in fields) else allow_for_habit(boxes.chances)
+    by_field = [chances[boxes.fields == index] for index in range(len(fields))]
     threshold = _MIN_CONFIDENCE if min_confidence is None else min_confidence
     readings = [
         reading_of(each, field.constraints, threshold)
@@ -79,6 +84,20 @@ def mark_chances(grey: Pixels, quads: Floats, prints: Ints) -> Floats:
         found = _shipped_network()(views[None], fellows[None], same_print[None])
         chances.append(np.asarray(found)[0, : len(group)])
     return np.concatenate(chances)
+
+
+def allow_for_habit(chances: Floats) -> Floats:
+    """Most of a page's marks are meant, so discount the doubt that they all share.
+
+    Light pencil looks a little erased in every box. A mark that is worse than the rest stays so.
+    """
+    empty, doubtful = chances[:, Mark.EMPTY], chances[:, Mark.DOUBTFUL]
+    is_inked = empty < 0.5
+    odds = doubtful[is_inked] / (1 - empty - doubtful)[is_inked].clip(min=1e-6)
+    usual = np.median(np.pad(odds, (0, _HABIT)))
+    allowed = chances.copy()
+    allowed[is_inked, Mark.DOUBTFUL] /= np.clip(usual / _USUAL_ODDS, 1, _MOST_RELIEF)
+    return np.asarray(allowed / allowed.sum(axis=1, keepdims=True))
 
 
 def reading_of(chances: Floats, constraints: Constraints, threshold: float) -> Reading:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import zxingcpp
@@ -9,14 +11,16 @@ from model.errors import BadInput
 from model.files.images import Picture
 from model.nets.architecture import Mark
 from model.pages.layouts import Regions
+from model.pages.sums import check_sums
 from model.pages.templates.check_boxes import find_check_boxes
+from model.pages.templates.table import TemplateTable
 from model.pages.templates.template import Template
 from model.reading import marks
 from model.reading.checks import as_marked
 from model.reading.codes import read_code
 from model.reading.mark_boxes import boxes_in
-from model.reading.marks import read_marks, reading_of
-from model.schema import Cell, Constraints, Field
+from model.reading.marks import allow_for_habit, read_marks, reading_of
+from model.schema import Cell, Constraints, Field, Label
 from tests.support.surveys import REGIONS, Survey, code_image
 
 ABC = Constraints(format="bubbles", choices=("A", "B", "C"))
@@ -79,9 +83,21 @@ def test_the_printed_heading_of_a_column_of_ticks_is_no_tick(page_reader):
     assert [said(cell.reading) for cell in others] == [("✓", None), ("", "no_ink"), ("✓", None)]
 
 
+def test_the_ticks_of_a_register_add_up_to_its_written_total():
+    grid = [[(x, y) for x in range(0, 200, 40)] for y in (0, 40)]
+    table = TemplateTable(grid=grid, columns={"1-3": {"format": "tick"}, "4": {"sum_of": "1-3"}})
+    cells = [
+        replace(cell, label=Label(text))
+        for cell, text in zip(table.fields("days", 1), ("✓", "", "✓", "2"), strict=True)
+    ]
+    [check] = check_sums(list(table.sums("days")), cells)
+    assert (check.computed, check.holds) == (2, True)
+
+
 def chances(boxes):
-    """A letter for each box: . is empty, x marked, ? spoilt, and ~ probably empty."""
+    """A letter for each box: . is empty, x marked, p pale, ? spoilt, and ~ probably empty."""
     rows = {".": (1, 0, 0), "x": (0, 1, 0), "?": (0.1, 0.2, 0.7), "~": (0.8, 0.2, 0)}
+    rows["p"] = 0, 0.8, 0.2
     found = np.zeros((len(boxes), len(Mark)))
     found[:, [Mark.EMPTY, Mark.OTHER, Mark.DOUBTFUL]] = [rows[box] for box in boxes]
     return found
@@ -104,6 +120,15 @@ def chances(boxes):
 )
 def test_only_one_clear_mark_in_each_line_is_accepted(boxes, constraints, expected):
     assert said(reading_of(chances(boxes), constraints, 0.9)) == expected
+
+
+@pytest.mark.parametrize(
+    ("boxes", "accepted"), [("p" * 30 + "?", 30), ("ppp", 0), ("x" * 30 + "p", 30), ("?" * 30, 0)]
+)
+def test_a_pale_mark_is_accepted_only_where_it_is_the_writers_habit(boxes, accepted):
+    tick = Constraints(format="tick")
+    verdicts = [reading_of(each, tick, 0.9).verdict for each in allow_for_habit(chances(boxes))]
+    assert verdicts == ["accepted"] * accepted + ["unsure"] * (len(boxes) - accepted)
 
 
 def test_a_low_threshold_never_makes_a_faint_mark_blank():
