@@ -31,7 +31,7 @@ class DesignField(Constraints):
 
 
 class Design(BaseModel, frozen=True, extra="forbid", use_attribute_docstrings=True):
-    title: str = Field(pattern=r"\S", max_length=200)
+    title: str = Field(min_length=1, max_length=200)
     instructions: str = Field("", max_length=2000)
     """Printed under the title of the first page."""
     paper: Literal["A4", "Letter"] = "A4"

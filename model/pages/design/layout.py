@@ -186,7 +186,10 @@ class Layout:
         columns = 2 if width and needed <= furthest and len(items) >= _FEWEST_FOR_COLUMNS else 1
         if columns == 1:
             furthest = self._width - width if width else _TAB_STOPS[-2]
-        clear = (stop for stop in _TAB_STOPS if stop >= max(needed, self._usual_room))
+            # Only here do fields line up with other blocks: beside a second column, a field
+            # could stand nearer to that one's caption than to its own.
+            needed = max(needed, self._usual_room)
+        clear = (stop for stop in _TAB_STOPS if stop >= needed)
         return columns, min([furthest, *clear])
 
     def _place(self, item: _Item, caption: Sequence[str], left: float, tab: float) -> None:

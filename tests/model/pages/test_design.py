@@ -51,6 +51,13 @@ def test_every_field_is_laid_out_once_inside_the_margins_and_clear_of_all_else(p
             assert max(*(starts[one] - ends[other]), *(starts[other] - ends[one])) > 2
 
 
+def test_in_two_columns_a_box_is_nearer_to_its_own_caption_than_to_the_next():
+    fields = {"id": {"boxes": 6, "caption": "The number on your student card"}}
+    [page] = Layout(Design(title="Quiz", fields=fields | {q: {"max": 20} for q in "abcd"})).pages
+    starts, (x, _, width, _) = {text.line: text.x for text in page.texts}, page.slots[1].box
+    assert x - starts["A"] < starts["C"] - (x + width)
+
+
 def test_the_code_follows_what_is_printed_and_nothing_else():
     def code(title="Quiz A", most=20, copies=0):
         return Layout(Design(title=title, fields={"q1": {"max": most}}, copies=copies)).code
