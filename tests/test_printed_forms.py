@@ -2,7 +2,10 @@
 
 import random
 
+import numpy as np
+
 import inkdigit
+from model.data import mnist
 from model.files.documents import Document
 from model.imaging import resize
 from model.pages.design.description import Design
@@ -18,15 +21,23 @@ FIELDS = {
 }
 
 
+def typical(digit):
+    """The one frame that is most like the digit's mean, so that no reader has cause to doubt it."""
+    sample = mnist.sample()
+    frames = sample.frames[sample.labels == digit]
+    pixels = frames.reshape(len(frames), -1)
+    return frames[[np.corrcoef(pixels.mean(axis=0), pixels)[0, 1:].argmax()]]
+
+
 def photos_of(design, template, answers):
     """By copy and page, both from 1."""
-    photos = {}
+    photos, digits = {}, [typical(digit) for digit in range(10)]
     with Document(pdf_of(design)) as pdf:
         for index in range(len(pdf)):
             copy, page = divmod(index, len(template.pages))
             printed = pdf.page(index + 1, SIDE).pixels
             printed = resize(printed, SIDE / len(printed))
-            filled = filled_in(printed, template.pages[page], answers[copy], index)
+            filled = filled_in(printed, template.pages[page], answers[copy], index, digits)
             photo = turned(photographed(filled, index), index)
             photos[copy + 1, page + 1] = photo.encoded(".jpg")
     return photos
