@@ -16,6 +16,7 @@ from tests.support.in_process import LocalService
 from tests.support.released import copy_to_postgresql, restricted, unpack
 from tests.support.replies import csv_rows, ok, refused
 from tests.support.samples import SEVEN, unique
+from tests.support.waiting import until
 
 API = "/api/v1"
 
@@ -120,6 +121,22 @@ def test_work_goes_on_where_the_release_left_it(opened, notes, written):
     assert http.delete(f"{API}/templates/marks").status_code == 204
     names = [sheet["details"].get("name") for sheet in sheets()]
     assert list(filter(None, names)) == ["Zoë", "=Bo", "Åsa, Jr"]
+
+
+@pytest.mark.parametrize("opened", DATABASES[:1], indirect=True)
+def test_the_releases_pages_are_read_again_with_their_labels(opened, fake_reader):
+    http, path = opened.http, f"{API}/batches/class 7b/reread"
+
+    def labelled():
+        asked = {"batch": "class 7b", "reviewed": True}
+        return ok(http.get(f"{API}/predictions", params=asked))["items"]
+
+    before = labelled()
+    ok(http.post(path), 202)
+    opened.start_worker()
+    until(lambda: ok(http.get(path))["state"] == "done", "the batch to be read again")
+    assert ok(http.get(path))["unchanged"] == []
+    assert labelled() == before != []
 
 
 def test_a_template_file_keeps_its_fields_sums_and_roster_and_finds_its_sheet(
