@@ -19,7 +19,6 @@ import time
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, closing
 from functools import partial
-from itertools import repeat
 from multiprocessing.process import BaseProcess
 from typing import get_args
 
@@ -187,8 +186,8 @@ def _worker_roles(settings: Settings) -> list[Callable[[], None]]:
     readers = settings.page_workers or min(usable_cores(), MOST_PAGE_WORKERS)
     if readers == 1:
         return [partial(_run_worker, settings, get_args(Kind))]
-    kinds: list[Kind] = ["training", *repeat("page", readers)]
-    return [partial(_run_worker, settings, [kind]) for kind in kinds]
+    reader = partial(_run_worker, settings, ["page"])
+    return [partial(_run_worker, settings, ["training"]), *[reader] * readers]
 
 
 def _run_worker(settings: Settings, kinds: Collection[Kind]) -> None:

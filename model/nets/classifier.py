@@ -26,7 +26,7 @@ def forward_pass(net: DigitNet, params: Params, inputs: Array) -> Array:
     if not isinstance(net, LeNet5):
         return nnet.distances(net, params, inputs)
     slices = inputs.reshape(-1, math.gcd(len(inputs), _SLICE), *inputs.shape[1:])
-    found = jax.lax.map(partial(matrices.distances, net, params), slices)
+    found: Array = jax.lax.map(partial(matrices.distances, net, params), slices)
     return found.reshape(len(inputs), -1)
 
 
