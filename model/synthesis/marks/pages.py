@@ -175,7 +175,7 @@ class _Hand:
         return [
             (path + np.array([0.75 * (place - (count - 1) / 2), 0])) * scale
             for place in range(count)
-            for path in self.glyphs[rng.integers(len(self.glyphs))]
+            for path in self.glyphs[int(rng.integers(len(self.glyphs)))]
         ]
 
     def _draw(self, canvas: Pixels, paths: Paths, middle: Floats, strength: float = 255) -> None:

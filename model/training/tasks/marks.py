@@ -134,12 +134,12 @@ def _page(views: Floats, columns: Ints, truth: Mask, rng: np.random.Generator) -
 
 def _real_page(boxes: Sequence[_RealBox], rng: np.random.Generator) -> _Page:
     """Empty boxes and one kind of mark, each turned and placed afresh."""
-    first = boxes[rng.integers(len(boxes))]
+    first = boxes[int(rng.integers(len(boxes)))]
     alike = [b for b in boxes if b.outline == first.outline and b.label in (first.label, "empty")]
     chosen = [alike[index] for index in rng.integers(len(alike), size=BOXES)]
     quad = 20 + (_REAL_BOX - 20) * rng.uniform(0.9, 1.2)
     views = [
-        views_of(np.rot90(box.grey, rng.integers(4)).copy(), quad[None] + rng.normal(0, 1, 2))
+        views_of(np.rot90(box.grey, int(rng.integers(4))).copy(), quad[None] + rng.normal(0, 1, 2))
         for box in chosen
     ]
     empty = np.array(Mark.EMPTY) == list(Mark)
