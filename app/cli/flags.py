@@ -175,6 +175,8 @@ def _remedy(place: Sequence[str | int], fault: Any, kind: type[BaseModel] = Regi
             return f'{fault["input"]!r} must be text of one short line, in quotes as in "007"'
         case ("model",):
             return "write NAME or NAME:VERSION. `inkdigit models list` shows them"
+        case ("name",):
+            return f"give a name of 1 to {LONGEST_TITLE} printable characters"
         case ("batch",):
             return "give a name of 1 to 255 printable characters"
     return finding(fault, "")

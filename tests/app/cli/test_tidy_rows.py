@@ -58,6 +58,7 @@ def test_a_turn_a_skip_and_a_roster_with_no_template(inkdigit, files):
         ({"grid": [[1, 2]]}, "needs a grid"),
         ({"grid": GRID, "colums": {}}, "colums: there is no such option. Use columns, rows, grid"),
         ({"grid": GRID, "rows": {"1": {"sum": "2"}}}, "row 1, sum: there is no such option"),
+        ({"grid": GRID, "rows": {"1": {"name": ""}}}, "name: give a name of 1 to 50"),
         ({"grid": GRID, "rows": {"a": {}}}, "row a: give a number"),
         ({"grid": GRID, "columns": {"2": {}}}, "the grid has 1 columns"),
     ],
