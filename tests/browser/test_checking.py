@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 from playwright.sync_api import expect
 
 from model.pages.form import Form, Part
+from model.pages.sums import Sum
 from model.schema import Constraints, Table
 from tests.browser.batches import StoredBatch, confirm, ready, saved, type_over
 from tests.browser.driving import PHONE, assert_usable, eventually, handled, in_both_browsers, press
@@ -45,6 +46,24 @@ def test_doubts_a_slip_and_a_failing_sum_are_settled_from_the_keyboard(visit, se
     press(page, UNDO)
     eventually(page, lambda: batch.entry(0, "q2")["label"] is None)
     assert (batch.entry(0, "pupil")["label"], batch.entry(1, "q1")["label"]) == ("0417", "7.5")
+
+
+def test_a_wrong_subtotal_in_a_wrong_total_can_be_settled(visit, service):
+    texts = {"a": "1", "b": "2", "subtotal": "5", "c": "4", "total": "80"}
+    form = Form(
+        parts=[Part(fields=dict.fromkeys(texts, Constraints()))],
+        sums=[Sum(parts=("a", "b"), total="subtotal"), Sum(parts=("subtotal", "c"), total="total")],
+    )
+    page = StoredBatch(service, texts, form=form).open(visit)
+    tally = page.locator(".tally")
+    for action in ("That is right", "The paper says so", "The paper says so"):
+        expect(ready(page)).to_contain_text(action)
+        with page.expect_response("**/sheets?*"):
+            confirm(page)
+        expect(tally).to_have_attribute("aria-busy", "false")
+        if page.locator(".why").get_attribute("data-verdict") == "checked":
+            press(page, "PageDown")
+    expect(tally).to_have_text("No doubt is left, of 5 fields")
 
 
 def test_any_letter_is_text_and_what_is_typed_needs_no_enter(visit, service):

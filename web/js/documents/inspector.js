@@ -37,7 +37,9 @@ export function inspector(on) {
   function insistence() {
     if (!field.doubt || entry.isTyped()) return false;
     if (field.doubt !== "sum_fails") return field.reviewed && "constraints";
-    const isSettled = (other) => other === field || !(other.doubt || other.isSaving);
+    // A subtotal and its total may each be in doubt for the other's sake, though both were checked.
+    const isSure = ({ doubt, reviewed }) => !doubt || (reviewed && doubt === "sum_fails");
+    const isSettled = (other) => other === field || (isSure(other) && !other.isSaving);
     const sums = field.failingSums;
     return sums.length > 0 && sums.every(({ parts, total }) => [...parts, total].every(isSettled));
   }
