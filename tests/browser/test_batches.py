@@ -121,6 +121,8 @@ def test_learning_the_hand_is_offered_after_enough_labels(visit, service):
     page = batch.open(visit)
     offer = page.get_by_role("button", name="Learn this hand")
     expect(offer).to_be_hidden()
+    expect(page.locator(".rereading")).to_contain_text("with no template")
+    expect(page.get_by_text("Add files")).to_be_hidden()  # they would be read as tables
     type_over(page, "2222")
     offer.click()
     expect(page.locator(".rereading")).to_contain_text("removed 0 doubts")

@@ -27,10 +27,13 @@ export class Batch extends Checklist {
     return this.uploads?.done < this.uploads?.total;
   }
 
-  /** The options under which further files are read like the rest. */
+  /** The options under which further files are read like the rest. Bare regions are not known. */
   get how() {
+    if (!this.uploads) return null;
     const { templates, pages_per_sheet } = this.uploads;
-    return templates.length ? { template: templates, pages_per_sheet } : { tables: true };
+    if (templates.length) return { template: templates, pages_per_sheet };
+    const newest = this.fields.findLast(({ sheet }) => sheet.pages.length);
+    return newest && !newest.place ? null : { tables: true };
   }
 
   /** A path and a query for its sheets. A client's key reaches them only through an upload. */

@@ -135,7 +135,7 @@ export function checkingPage() {
     tally.ariaBusy = checklist.isSaving; // the service may yet settle some, or raise others
     tally.dataset.verdict = doubts.length ? "unsure" : isDone ? "accepted" : "none";
     download.classList.toggle("primary", isDone && !checklist.troubled.length);
-    [download.hidden, adding.hidden] = [!summary, !uploads];
+    [download.hidden, adding.hidden] = [!summary, !checklist.how];
     missing.hidden = !isLoaded || checklist.sheets.length > 0 || transfersTo(name).length > 0;
     const isFromHistory =
       isLoaded && !uploads && !transfersTo(name).length && session.may("reviewer");
@@ -168,7 +168,7 @@ export function checkingPage() {
   }
 
   function add(files) {
-    if (checklist.uploads) sendFiles(checklist.name, files, checklist.how);
+    if (checklist.how) sendFiles(checklist.name, files, checklist.how);
   }
 
   function remove(sheets) {

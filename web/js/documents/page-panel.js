@@ -81,7 +81,7 @@ export function pagePanel(batch, { onPick, onRemove }) {
       !forms || sheet.isUnread || !page.size
         ? []
         : [
-            ...(isTurned && !forms.length ? [["Read it this way up", { turn }]] : []),
+            ...(isTurned && batch.how?.tables ? [["Read it this way up", { turn }]] : []),
             ...(page.state === "unmatched"
               ? forms.map(({ name }, part) => [
                   forms.length > 1 ? `Type it as ${name}` : "Type its fields",

@@ -19,15 +19,17 @@ export function rereading(batch) {
     const isLearnt = Boolean(reread?.learning?.used);
     const isIdle = !batch.isReading;
     const offersLearning = isIdle && isWorthLearning(batch, reread?.learning?.labels ?? 0);
+    const untemplated = batch.how ? "Read as tables." : "Read by its regions, with no template.";
     // Drawn again only on news, so that no button moves under the hand.
-    if (shown === (shown = JSON.stringify([templates, reread, isIdle, offersLearning]))) return;
+    const news = JSON.stringify([templates, untemplated, reread, isIdle, offersLearning]);
+    if (shown === (shown = news)) return;
 
     const again = (options) => refusal.over(() => batch.reread(options));
     const template = templates.map(({ id, newest }) => newest ?? id);
     const isMended = isIdle && templates.some(({ newest }) => newest);
     fill(
       facts,
-      h("p", templates.length ? ["Read with ", templates.map(linkTo), "."] : "Read as tables."),
+      h("p", templates.length ? ["Read with ", templates.map(linkTo), "."] : untemplated),
       isIdle && reread && h("p", outcomeOf(reread)),
       isMended &&
         button("Read again with the mended template", () => again({ template, learn: isLearnt })),
