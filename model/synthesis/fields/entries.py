@@ -226,6 +226,26 @@ def dash(hand: Hand) -> Writing:
     return hand.write("-")
 
 
+def close_dash(hand: Hand) -> Writing:
+    """A dash as the line finder shows it, which has no digit there to take a height from."""
+    rng, half = hand.rng, hand.rng.uniform(0.35, 0.9)
+    line = Line("-", np.array([[-half, half]]), height=rng.uniform(0.22, 0.6))
+    return Writing((-half, -0.2, half, 0.2), (line,), ([bowed((-half, 0), (half, 0), rng)],))
+
+
+def bare_decimals(hand: Hand) -> Writing:
+    """A value such as .08 or 1.10, whose heavy point is often raised."""
+    rng = hand.rng
+    turns, radius = np.linspace(0, 4 * math.pi, 12), rng.uniform(0.02, 0.12)
+    blob = np.column_stack([np.cos(turns), np.sin(turns)]) * turns[:, None] / turns[-1] * radius
+    line = Line(".", np.array([[-0.1, 0.1]]))
+    point = Writing((-0.1, -0.5, 0.1, 0.5), (line,), ([blob + (0, rng.uniform(-0.3, 0.45))],))
+    if rng.random() < 0.3:
+        point = hand.write(texts.digits(rng, 1)).followed_by(point, rng.uniform(0.05, 0.3))
+    decimals = hand.write(rng.choice("0001123456789") + texts.digits(rng, rng.choice((1, 1, 2))))
+    return point.followed_by(decimals, rng.uniform(0.05, 0.35))
+
+
 def with_unit(hand: Hand) -> Writing:
     rng = hand.rng
     unit = printed_words(hand, 1) if rng.random() < 0.6 else hand.write_word(texts.word(rng))

@@ -106,8 +106,8 @@ def long_line(hand: Hand) -> Scene:
 def more_than_digits(hand: Hand) -> Scene:
     """An entry on plain paper whose digits alone would be a wrong answer, as if struck out."""
     kinds = [entries.struck_out, entries.corrected, entries.raised_cents, entries.word]
-    kinds += [entries.qualified, entries.with_fraction]
-    [write] = hand.rng.choices(kinds, (4, 5, 1.5, 1.5, 11, 3))
+    kinds += [entries.qualified, entries.with_fraction, entries.bare_decimals, entries.close_dash]
+    [write] = hand.rng.choices(kinds, (4, 5, 1.5, 1.5, 11, 3, 4, 1.5))
     return loose(write(hand), hand, hand.rng.choice(("scan", "form", "drawing")), 0.5)
 
 
