@@ -238,8 +238,8 @@ def bare_decimals(hand: Hand) -> Writing:
     rng = hand.rng
     turns, radius = np.linspace(0, 4 * math.pi, 12), rng.uniform(0.02, 0.12)
     blob = np.column_stack([np.cos(turns), np.sin(turns)]) * turns[:, None] / turns[-1] * radius
-    line = Line(".", np.array([[-0.1, 0.1]]))
-    point = Writing((-0.1, -0.5, 0.1, 0.5), (line,), ([blob + (0, rng.uniform(-0.3, 0.45))],))
+    line, level = Line(".", np.array([[-0.1, 0.1]])), rng.uniform(-0.3, 0.45)
+    point = Writing((-0.1, -0.5, 0.1, 0.5), (line,), ([np.add(blob, (0, level))],))
     if rng.random() < 0.3:
         point = hand.write(texts.digits(rng, 1)).followed_by(point, rng.uniform(0.05, 0.3))
     decimals = hand.write(rng.choice("0001123456789") + texts.digits(rng, rng.choice((1, 1, 2))))
