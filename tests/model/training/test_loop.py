@@ -31,6 +31,15 @@ def run(task, resume=None):
             return jax.tree.map(np.asarray, stop.value), passes
 
 
+def test_the_result_keeps_its_share_of_the_starting_weights():
+    task = task_for(passes=1, parent_share=0.25)
+    start = task.initial_params(np.random.default_rng([0, 0]))
+    (kept, _), (trained, _) = run(task), run(task_for(passes=1))
+    for name, weights in kept.items():
+        assert np.allclose(weights, 0.25 * start[name] + 0.75 * trained[name], atol=1e-6)
+        assert not np.allclose(weights, trained[name])
+
+
 @pytest.mark.parametrize("gradient", ["by_hand", "autodiff"])
 def test_training_is_the_lectures_update_with_its_penalty(gradient):
     points = np.random.default_rng(0).uniform(-1, 1, (12, 2)).astype(np.float32)
