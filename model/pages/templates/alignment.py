@@ -171,7 +171,7 @@ def _searches(keypoints: _KeypointsAt, picture: Picture) -> Iterator[_KeypointsA
     extent = picture.grey.shape[::-1]
 
     def in_half(size: int) -> Mask:
-        return keypoints(size).places[:, np.argmax(extent)] < max(extent) / 2
+        return np.asarray(keypoints(size).places[:, np.argmax(extent)] < max(extent) / 2)
 
     if (~in_half(THUMBNAIL)).sum() > _ANOTHER_HALF * in_half(THUMBNAIL).sum():
         yield lambda size: keypoints(size).where(in_half(size))
@@ -210,9 +210,9 @@ def _fits(
     for guess in landmark_guesses(sheet, picture.grey, codes):
         yield _refined(sheet, picture, guess, codes)
     # A thumbnail has few keypoints, so its guess counts only if it needs next to no correction.
-    guess = next(_guesses(THUMBNAIL, sheet, picture, keypoints(THUMBNAIL)), None)
-    if guess and len(guess.on_sheet) >= _MANY_MATCHES:
-        placed = Registration(sheet, picture.grey, guess)
+    first = next(_guesses(THUMBNAIL, sheet, picture, keypoints(THUMBNAIL)), None)
+    if first and len(first.on_sheet) >= _MANY_MATCHES:
+        placed = Registration(sheet, picture.grey, first)
         fit = _Fit.of(placed, picture.grey.shape, codes)
         if fit.share == 1 and fit.is_good and not placed.was_far_off:
             yield fit

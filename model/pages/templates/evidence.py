@@ -31,7 +31,7 @@ def confirmed_fields(placed: Registration, names: Collection[str]) -> set[str]:
     fitting = sheet.frames[0].are_in(inked) & sheet.frames[1].are_in(inked.T)
     fitting &= (in_row != Caption.ELSEWHERE) & (in_column != Caption.ELSEWHERE)
     confirmed, failing = asked & fitting, asked & ~fitting
-    bare = np.array([_is_bare(placed.print, box) for box in boxes[failing]], bool)
+    bare = np.array([_is_bare(placed.print, box) for box in boxes[failing]], np.bool_)
     for captions, each in ((in_row, boxes), (in_column, boxes[:, [1, 0, 3, 2]])):
         counted = confirmed & (captions == Caption.NOTHING)
         confirmed[counted] = ~_may_have_slipped(each[counted], each[failing], bare)

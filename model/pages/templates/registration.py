@@ -50,10 +50,10 @@ class Registration:
         self._flow += shifts
         # Moving the print so little does as well as finding it again.
         rows, columns = marks.shape
-        places = cv2.resize(shifts, (columns, rows))
+        places = np.asarray(cv2.resize(shifts, (columns, rows)), np.float32)
         places[..., 0] += np.arange(columns, dtype=np.float32)
         places[..., 1] += np.arange(rows, dtype=np.float32)[:, None]
-        self.print = np.asarray(cv2.remap(marks, places, None, cv2.INTER_LINEAR))
+        self.print = np.asarray(cv2.remap(marks, places, None, cv2.INTER_LINEAR), np.float32)
 
     def corners(self, boxes: Floats) -> Floats:
         """The corners of boxes, [..., 4], in the page's pixels, as [..., 4, 2]."""

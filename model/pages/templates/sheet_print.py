@@ -134,7 +134,7 @@ def print_of(grey: Pixels) -> Floats:
     np.maximum(darkness, 0, out=darkness)
     paper += 10
     darkness /= paper
-    usual = cv2.blur(darkness, (95, 95), dst=paper)
+    usual = np.asarray(cv2.blur(darkness, (95, 95), dst=paper), np.float32)
     usual *= 5
     usual += 0.02
     darkness /= usual

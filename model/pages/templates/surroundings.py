@@ -28,7 +28,8 @@ class Frames:
 
     def __init__(self, rules: Mask, boxes: Floats) -> None:
         self._count = len(boxes)
-        pixels, fields = [np.zeros((3, 0), int)], []
+        pixels = [np.zeros((3, 0), int)]
+        fields: list[int] = []
         for field, (x, y, width, height) in enumerate(boxes):
             rim, count = max(4, 0.15 * min(width, height)), max(1, round(width / max(height, 24)))
             ends = np.linspace(x, x + width, count + 1)
