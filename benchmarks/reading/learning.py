@@ -13,7 +13,6 @@ from pathlib import Path
 from threading import Event
 from typing import Any
 
-import httpx
 from starlette.testclient import TestClient
 
 from app.api.factory import create_app
@@ -30,11 +29,11 @@ from model.schema import Reading
 MODEL = "measured"
 
 
-def call(http: httpx.Client, method: str, path: str, **request: Any) -> Any:
+def call(http: TestClient, method: str, path: str, **request: Any) -> Any:
     return http.request(method, f"/api/v1/{path}", **request).raise_for_status().json()
 
 
-def send(http: httpx.Client, batch: str, sample: Sample) -> dict[str, Any]:
+def send(http: TestClient, batch: str, sample: Sample) -> dict[str, Any]:
     assert isinstance(sample.layout, Regions) and isinstance(sample.source, bytes)
     regions = {name: r.model_dump(exclude_none=True) for name, r in sample.layout.regions.items()}
     asked = {"options": json.dumps({"regions": regions, "batch": batch, "model": MODEL})}
@@ -42,7 +41,7 @@ def send(http: httpx.Client, batch: str, sample: Sample) -> dict[str, Any]:
     return dict(reply["regions"]["box"])
 
 
-def figures(http: httpx.Client, batch: str, labels: dict[str, Label]) -> dict[str, list[int]]:
+def figures(http: TestClient, batch: str, labels: dict[str, Label]) -> dict[str, list[int]]:
     """How many of these entries are right, doubts and silent errors, logged and downloaded."""
     logged = [call(http, "GET", f"predictions/{id}") for id in labels]
     sheets = call(http, "GET", "sheets", params={"batch": batch, "format": "json"})["sheets"]
@@ -69,7 +68,7 @@ def read_waiting_pages(settings: Settings) -> None:
 
 
 def measure(
-    http: httpx.Client, settings: Settings, samples: Sequence[Sample], count: int, doubts: bool
+    http: TestClient, settings: Settings, samples: Sequence[Sample], count: int, doubts: bool
 ) -> None:
     batch = samples[0].labels[0].kind or "all"
     replies = [(send(http, batch, sample), sample.labels[0]) for sample in samples]
