@@ -100,7 +100,7 @@ class InkNet(BaseModel, frozen=True, extra="forbid"):
     finds_lines: bool = False
 
     def shapes(self) -> Shapes:
-        kernels = {"down1": (4, 4, 4, self.maps[0]), "output": (1, 1, self.maps[0], 4)}
+        kernels: Shapes = {"down1": (4, 4, 4, self.maps[0]), "output": (1, 1, self.maps[0], 4)}
         if self.finds_lines:
             kernels |= {
                 "down1": (4, 4, CHANNELS, self.maps[0]),
