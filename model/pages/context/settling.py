@@ -13,6 +13,7 @@ from model.pages.context.columns import Column, Ink
 from model.pages.context.ink import CLEAR, CLUTTER, SOFT_DOUBTS, UNLISTED, is_open, with_text
 from model.pages.context.propagation import Terms, sum_terms
 from model.pages.sums import Sum, SumCheck, check_sums
+from model.reading.checks import fault_in
 from model.reading.rescoring import rescore
 from model.reading.value import without_points
 from model.schema import BLANK, Field, Reading
@@ -49,6 +50,10 @@ def settle(
         field, is_confirmed = chosen[name], name in confirmed
         chances = _Chances(dict(inks[name]), dict(priors[name]), dict(beliefs[name]))
         reading = _judged(field.reading, chances, columns[name], is_confirmed, threshold)
+        # The reader names one doubt, so a faint point or a stray mark may hide a broken constraint.
+        is_lifted = field.needs_review and reading.verdict == "accepted"
+        if is_lifted and (fault := fault_in(reading.text, field.constraints)):
+            reading = reading.doubted(fault)
         chosen[name] = replace(field, reading=reading)
         # A field is a suspect unless it is still clear once its failing sums are heard too.
         if dict(rescore(priors[name], terms[name].values()))[field.text] < max(threshold, CLEAR):

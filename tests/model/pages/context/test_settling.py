@@ -117,6 +117,12 @@ def test_a_sum_chooses_no_text_that_breaks_a_constraint():
     assert settled(a=a, b="3", total="10")["a"].text == "1"
 
 
+@pytest.mark.parametrize("reason", ["possible_separator", "stray_mark"])
+def test_a_sum_that_holds_excuses_no_broken_constraint(reason):
+    a = Field("a", constraints=Constraints(max=5), reading=seen({"7": 0.8}).doubted(reason))
+    assert doubts(settled(a=a, b="3", total="10").values()) == {"a": "out_of_range"}
+
+
 def test_a_mean_settles_its_own_cell_but_not_the_last_digit_of_a_part():
     parts = {f"p{n}": "20.4" for n in range(9)} | {"a": {"20.1": 0.5, "20.4": 0.45}}
     mean = Sum(parts=list(parts), total="mean", mean=True)
