@@ -14,9 +14,12 @@ _FEW, _SOME = 1 / 5, 1 / 3
 
 
 def judge_by_kind(
-    column: Sequence[Field], summed: Collection[str], threshold: float
+    column: Sequence[Field], summed: Collection[str], failing: Collection[str], threshold: float
 ) -> dict[str, Reading]:
-    """The new readings of some of a column's cells, by their names."""
+    """The new readings of some of a column's cells, by their names.
+
+    The fields that are `summed` are in a sum, and those `failing` are the totals of failing ones.
+    """
     written = [cell for cell in column if cell.reading.verdict != "blank" and not cell.doubt]
     dashes = [cell for cell in written if cell.reading.reason == "dash"]
     others = [cell for cell in written if cell.reading.reason != "dash"]
@@ -30,7 +33,9 @@ def judge_by_kind(
     # A dash in row after row is the writer's way to say that there is no number.
     if len(dashes) >= _FEWEST and marks < _SOME * len(written):
         for cell in (cell for cell in dashes if (cell.reading.confidence or 0) > threshold):
-            changed[cell.name] = replace(cell.reading, text="-", verdict="accepted", reason=None)
+            if cell.name not in failing:
+                dash = replace(cell.reading, text="-", verdict="accepted", reason=None)
+                changed[cell.name] = dash
     texts = _texts(others)
     if len(texts) >= max(_FEWEST, len(written) / 2) and numbers <= _FEW * len(body):
         # The first doubt stays, so that a person sees what the column holds.

@@ -8,7 +8,7 @@ from model.pages.context.ink import candidates_of
 from model.pages.context.no_numbers import judge_by_kind
 from model.pages.context.settling import settle
 from model.pages.context.totals import find_totals, new_totals, sums_of
-from model.pages.sums import Sum
+from model.pages.sums import Sum, check_sums
 from model.reading.rescoring import Term, total_of
 from model.schema import Field, Page, Reading
 from model.verdict import NEAR_CALL
@@ -28,8 +28,9 @@ def apply_context(page: Page, given: Sequence[Sum], min_confidence: float) -> Pa
     columns = {name: column for table in tables for name, column in table.columns(sums).items()}
     page = page.replace(fields=settle(page.fields, sums, columns, min_confidence))
     summed, readings = {name for each in sums for name in each.names}, dict[str, Reading]()
+    failing = {each.total for each in check_sums(sums, page.fields) if each.holds is False}
     for cells in (cells for grid in page.grids() for cells in _columns_in(grid)):
-        readings |= judge_by_kind(cells, summed, min_confidence)
+        readings |= judge_by_kind(cells, summed, failing, min_confidence)
     return page.replace(
         fields=[
             replace(f, reading=readings[f.name]) if f.name in readings else f for f in page.fields

@@ -195,6 +195,12 @@ def test_clear_dashes_among_numbers_need_no_review():
     assert (page.fields[-2].text, doubts(page.fields)) == ("-", {"t1r15c1": "dash"})
 
 
+def test_a_dash_is_not_accepted_as_the_total_of_a_failing_sum():
+    page = table([["12", "3", DASH], *[["", "", DASH]] * 4])
+    sums = [Sum(parts=[f"t1r{n}c1", f"t1r{n}c2"], total=f"t1r{n}c3") for n in range(1, 6)]
+    assert doubts(apply_context(page, sums, 0.9).fields) == {"t1r1c3": "dash"}
+
+
 def test_a_doubt_of_the_layout_is_never_lifted():
     page = table(LEDGER)
     fields = [
