@@ -56,7 +56,8 @@ def _with_print(field: Field, words: list[tuple[str, float]]) -> Reading:
         lines = ()
     value = value_of(text, UNCONSTRAINED)
     read = replace(reading, text=text, value=value, confidence=confidence, lines=lines)
-    if field.doubt:
+    # Both readers agree on what shows of a number that is crossed out or partly hidden.
+    if field.doubt or (agreed and reading.reason in ("struck_out", "obscured")):
         return read
     # A number is accepted only if Tesseract and the handwriting reader agree.
     disputed = not agreed and (value is not None or reading.verdict == "accepted")

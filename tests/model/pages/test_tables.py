@@ -20,6 +20,7 @@ from model.pages.templates.proposals import propose_fields
 from model.schema import Constraints, Field, Reading
 from model.synthesis.page_photos import photographed, turned
 from model.synthesis.pages import table_page
+from tests.support.readings import seen
 from tests.support.requirements import lacking
 
 WORDS = Reading("", "not_a_digit", "words", 0.0, printed=True)
@@ -87,6 +88,17 @@ def test_print_is_read_and_handwriting_is_left_alone(page, tesseract):
     ]
     after = read_print(picture_of(page), before)
     assert [each.text for each in after] == [t.text * t.printed for t in page.fields.values()]
+
+
+@pytest.mark.parametrize(
+    ("reason", "left"),
+    [("low_confidence", None), ("obscured", "obscured"), ("struck_out", "struck_out")],
+)
+def test_agreement_on_print_excuses_no_blot_or_striking_out(reason, left, monkeypatch):
+    monkeypatch.setattr(printed, "words_in", lambda *_: [[("12", 0.96)]])
+    before = replace(seen("12"), corners=corners_of((0, 0, 50, 50)), printed=True)
+    [after] = read_print(None, [before.doubted(reason)])
+    assert (after.text, after.reason) == ("12", left)
 
 
 def ruled_column(greys, wall=2):
