@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from app.store.counting import Counting
 from app.store.entries import Entry, NewEntry
 from app.store.predictions import add_entries, add_inks, delete_entries, lock_entries, log
+from app.store.redaction import LATER_AREAS, areas_of
 from app.store.tables import inks, predictions
 from model.pages.correspondence import corresponding
 from model.schema import Field, Page, is_doubt
@@ -55,6 +56,7 @@ def merge_entries(
         elif id in old:
             kept.add(id)
             _move(connection, logged[pairs[place]], field.name, field.span)
+            _note_place(connection, id, entry)
 
     unlabelled = [row for row in old.values() if row["label"] is None]
     orphans = old.keys() - kept - {row["id"] for row in unlabelled}
@@ -85,10 +87,19 @@ def _revise(connection: sa.Connection, entries: Sequence[NewEntry]) -> list[Row]
 def _move(connection: sa.Connection, entry: Entry, name: str, span: tuple[int, int] | None) -> None:
     """Give a labelled entry its place among the page's new fields."""
     if (entry.region, entry.span) != (name, span):
-        stored = connection.execute(sa.select(log.details).where(log.id == entry.id)).scalar_one()
-        details = orjson.dumps(orjson.loads(stored) | {"span": span}).decode()
-        moved = predictions.update().where(log.id == entry.id)
-        connection.execute(moved.values(region=name, details=details, position=None))
+        _amend(connection, entry.id, {"span": span}, region=name, position=None)
+
+
+def _note_place(connection: sa.Connection, id: str, later: NewEntry) -> None:
+    """A labelled entry keeps its box, but deleting it must erase the writing in a mended one."""
+    if areas := areas_of(orjson.loads(later.details)):
+        _amend(connection, id, {LATER_AREAS: areas})
+
+
+def _amend(connection: sa.Connection, id: str, details: Row, **columns: Any) -> None:
+    stored = connection.execute(sa.select(log.details).where(log.id == id)).scalar_one()
+    columns["details"] = orjson.dumps(orjson.loads(stored) | details).decode()
+    connection.execute(predictions.update().where(log.id == id).values(columns))
 
 
 def _count_doubts(rows: Sequence[Row]) -> int:

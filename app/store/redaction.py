@@ -1,5 +1,7 @@
 """Painting one field out of the stored pictures that show it: its page's, and its neighbours'."""
 
+from typing import Any
+
 import cv2
 import numpy as np
 import orjson
@@ -7,23 +9,29 @@ import sqlalchemy as sa
 
 from app.store.encodings import Encoded, decode, decode_picture, encode, encode_picture
 from app.store.tables import inks, pages, pictures, predictions
-from model.arrays import Floats, Pixels, corners_of
+from model.arrays import Corners, Floats, Pixels, corners_of
 from model.detection.original import box_in_original
 
 GREY = 128  # unlike paper, so that nobody takes the field for a blank one
 EDGE = 3  # pixels of outline, for the error in a position and the blur of a stroke
+LATER_AREAS = "later_areas"  # in a labelled entry's details: where a later reading found its field
 
 log = predictions.c
 
 
+def areas_of(details: dict[str, Any]) -> list[Corners]:
+    """An entry's box, and its lines of writing, which may run beyond the box."""
+    lines = [corners_of(line["box"]) for line in details.get("lines", ())]
+    return [details["corners"], *lines] if details.get("corners") else []
+
+
 def redact(connection: sa.Connection, page: str, id: str, details: str) -> None:
-    """Paint over an entry's box and its lines of writing, which may run beyond the box."""
+    """Paint over every place where an entry's field has been found."""
     field = orjson.loads(details)
     if not field.get("corners"):  # from an earlier release: its place is unknown
         connection.execute(pictures.delete().where(pictures.c.id == page))
         return
-    lines = (corners_of(line["box"]) for line in field.get("lines", ()))
-    areas = np.array([field["corners"], *lines], np.float32)
+    areas = np.array([*areas_of(field), *field.get(LATER_AREAS, ())], np.float32)
     _redact_crops(connection, (log.sheet == page) & (log.id != id), areas)
     stored = sa.select(pictures.c.data, pages.c.size).join(pages).where(pages.c.id == page)
     if row := connection.execute(stored).first():

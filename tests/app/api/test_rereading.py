@@ -212,6 +212,17 @@ def test_a_label_or_a_deletion_during_the_reading_is_not_undone(desk, monkeypatc
     assert desk.texts() == {"q1": ("4", None), "q2": ("", "deleted"), "q3": ("7", None)}
 
 
+def test_deleting_a_labelled_entry_also_erases_the_place_that_its_field_has_moved_to(desk):
+    desk.template({"q1": Q1, "q2": Q2})
+    [page] = desk.send(plain(FORM))
+    id = desk.label("q1", "4")["id"]
+    desk.reread(template=desk.template({"q1": Q3, "q2": Q2}))
+    assert desk.http.delete(f"{API}/predictions/{id}").status_code == 204
+    picture = Image.open(io.BytesIO(desk.http.get(f"{API}/pages/{page}/picture").content))
+    shades = [picture.getpixel((70, down)) for down in (40, 140, 240)]
+    assert shades == pytest.approx([GREY, FORM, GREY], abs=3)
+
+
 def test_an_unmatched_page_is_given_its_template_and_typed(desk):
     desk.template({"q1": Q1, "q2": Q2})
     [page] = desk.send(plain(OTHER))
