@@ -22,10 +22,18 @@ _NO_NUMBER = ',"format":'
 
 log, changes = predictions.c, label_changes.c
 
+_given, _undoing = label_changes.alias(), label_changes.alias()
+# Of the change that gave an entry its label. An undo only brings an earlier one back.
+_STANDING_REVISION = (
+    sa.select(sa.func.max(_given.c.revision))
+    .where(_given.c.id == changes.id, _given.c.undoes.is_(None))
+    .where(~sa.exists().where(_undoing.c.id == _given.c.id, _undoing.c.undoes == _given.c.revision))
+    .scalar_subquery()
+)
 # A public key is in a page's source, so anyone at all may have given that label.
 _LABELLED_BY_THE_PUBLIC = sa.exists().where(
     changes.id == log.id,
-    changes.revision == log.revision,
+    changes.revision == _STANDING_REVISION,
     changes.key.in_(sa.select(keys.c.id).where(keys.c.role == "public")),
 )
 

@@ -22,6 +22,13 @@ def test_a_public_keys_label_is_kept_but_not_learnt_from_until_a_reviewer_agrees
     assert (entry["text"], entry["label"]) == ("7", "1")
     with closing(Store(api.settings.database)) as store:
         assert not len(store.corrections.digits(datetime.now(UTC), entry["batch"]))
+        for change in ({"label": "7"}, {"undo": 2}):
+            ok(
+                http.post(
+                    "/api/v1/labels", json={"reviewer": "a", "changes": [{"id": id} | change]}
+                )
+            )
+        assert not len(store.corrections.digits(datetime.now(UTC), entry["batch"]))
         ok(http.put(f"/api/v1/predictions/{id}/label", json={"label": "1"}))
         assert len(store.corrections.digits(datetime.now(UTC), entry["batch"])) == 1
 
