@@ -69,6 +69,8 @@ class UsedTemplate(Record):
     """It is kept, without its rosters, only to read the batches that it has read."""
     newest: str | None
     """The id of the newest template of its name, if that is another."""
+    parts: int
+    """How many of the form's parts it gives: a designed template has one for each page."""
 
 
 _VERSIONS = sa.select(*(column for column in templates.c if column.name != "data"))
@@ -149,7 +151,8 @@ class Templates(Repository):
             same = same.order_by(*(each.desc() for each in (*likeliest, templates.c.id)))
             if not (rows := self._database.rows(same.limit(1))):
                 return []
-            used[rows[0].id] = UsedTemplate.model_validate(rows[0])
+            parts = used[rows[0].id].parts + 1 if rows[0].id in used else 1
+            used[rows[0].id] = UsedTemplate(**rows[0]._asdict(), parts=parts)
         return list(used.values())
 
     def existing(self, ids: Collection[str]) -> set[str]:

@@ -40,6 +40,8 @@ def test_a_design_is_stored_printed_and_read_back_by_its_codes(http, fake_reader
     assert upload["pages"][0]["copy_id"] == "78"
     [row] = csv_rows(http.get("/api/v1/sheets", params={"batch": upload["batch"]}))
     assert (row["id"], row["Name"], row["needs_review"]) == ("78", "Bo", "page 1 of 2 is missing")
+    [batch] = ok(http.get("/api/v1/piles", params={"batch": upload["batch"]}))["items"]
+    assert [(each["name"], each["parts"]) for each in batch["read_with"]] == [(name, 2)]
 
 
 def test_a_template_remembers_its_pages_to_a_sheet_and_only_a_design_has_a_pdf(local, fake_reader):

@@ -17,6 +17,10 @@ const KEY = {
   blank: "Blank",
 };
 
+/** The names of the form's parts that a template gives. */
+const partsOf = ({ name, parts }) =>
+  parts > 1 ? Array.from({ length: parts }, (_, i) => `${name}, page ${i + 1}`) : name;
+
 export function pagePanel(batch, { onPick, onRemove }) {
   let [sheet, field, page] = [null, null, null];
   let turn = null; // how the page lies, once the person has turned it
@@ -75,16 +79,16 @@ export function pagePanel(batch, { onPick, onRemove }) {
     pager.hidden = sheet.pages.length < 2;
     turner.hidden = !page.size;
     replacer.hidden = !batch.uploads;
-    const forms = batch.uploads?.read_with;
+    const parts = batch.uploads?.read_with.flatMap(partsOf);
     const isTurned = turn !== null && turn !== turnAsRead();
     const choices =
-      !forms || sheet.isUnread || !page.size
+      !parts || sheet.isUnread || !page.size
         ? []
         : [
             ...(isTurned && batch.how?.tables ? [["Read it this way up", { turn }]] : []),
             ...(page.state === "unmatched"
-              ? forms.map(({ name }, part) => [
-                  forms.length > 1 ? `Type it as ${name}` : "Type its fields",
+              ? parts.map((name, part) => [
+                  parts.length > 1 ? `Type it as ${name}` : "Type its fields",
                   { part },
                 ])
               : []),
