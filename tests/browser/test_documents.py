@@ -192,11 +192,11 @@ def test_on_a_phone_a_field_is_drawn_by_touch_and_a_table_is_photographed(
 
 
 def test_a_folder_is_kept_until_it_is_read_and_its_batch_can_be_deleted(visit, service, tmp_path):
-    for name in ("10.txt", "9.txt", ".DS_Store"):
+    for name in ("10.txt", '9".txt', ".DS_Store"):
         (tmp_path / name).write_text(f"{name} is no picture")
     page, batch, asked = visit(f"{service.url}/#documents"), samples.unique("folder"), []
     page.get_by_label("Choose a folder").set_input_files(tmp_path)
-    expect(page.locator(".chosen bdi")).to_have_text(["9.txt", "10.txt"])
+    expect(page.locator(".chosen bdi")).to_have_text(['9".txt', "10.txt"])
     page.get_by_label("Name of this batch").fill(batch)
     page.once("dialog", lambda dialog: (asked.append(dialog.type), dialog.dismiss()))
     page.evaluate("setTimeout(() => location.reload())")
@@ -205,7 +205,7 @@ def test_a_folder_is_kept_until_it_is_read_and_its_batch_can_be_deleted(visit, s
     page.on("dialog", lambda dialog: dialog.accept())
     page.get_by_role("button", name="Read 2 files").click()
     page.get_by_text("2 sheets with a problem").click()
-    page.get_by_role("button", name=f"Remove {tmp_path.name}/9.txt").click()
+    page.get_by_role("button", name=f"Remove {tmp_path.name}/9%22.txt").click()
     expect(page.locator(".grid tbody th")).to_have_text([f"{tmp_path.name}/10.txt"])
     page.locator("a.back").click()
     page.get_by_role("button", name=f"Delete {batch}").click()

@@ -19,7 +19,8 @@ export const transfersTo = (batch, ...states) =>
     (each) => each.batch === batch && (!states.length || states.includes(each.state)),
   );
 
-const referenceOf = (file) => file.webkitRelativePath || file.name;
+/** Browsers send a quotation mark in a file's name as %22, and the expected name has to match. */
+const referenceOf = (file) => (file.webkitRelativePath || file.name).replaceAll('"', "%22");
 
 /** `how` is the options that say how to read them. */
 export function sendFiles(batch, files, how) {
