@@ -3,13 +3,6 @@ import { fill, h } from "./dom.js";
 /** An option from the page's address, as in #history/review?batch=NAME. */
 export const linkedOption = (name) => new URLSearchParams(location.hash.split("?")[1]).get(name);
 
-/** Changes the address's options without entering the page anew, so that a reload keeps them. */
-export function linkOptions(options) {
-  const given = Object.entries(options).filter(([, value]) => value);
-  const query = given.length ? `?${new URLSearchParams(given)}` : "";
-  history.replaceState(null, "", location.hash.split("?")[0] + query);
-}
-
 /**
  * A view made of pages, at #view/page. Each is {label, element, enter(), leave()}.
  * `beside` stays in place whichever page shows.
