@@ -5,8 +5,7 @@ from itertools import groupby
 
 from app.errors import NotFound
 from app.store import Store
-from app.store.entries import Entry
-from app.store.filtering import Filters
+from app.store.entries import Entry, Filters
 from app.store.record import Scope
 from app.store.rereads import Reread
 from app.store.templates import UsedTemplate

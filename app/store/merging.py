@@ -60,9 +60,9 @@ def merge_entries(
 
     unlabelled = [row for row in old.values() if row["label"] is None]
     orphans = old.keys() - kept - {row["id"] for row in unlabelled}
-    for entry, name in zip(logged, names, strict=True):
-        if entry.id in orphans:
-            _move(connection, entry, name + REMOVED, entry.span)
+    for each, name in zip(logged, names, strict=True):
+        if each.id in orphans:
+            _move(connection, each, name + REMOVED, each.span)
     rows = add_entries(connection, added) + _revise(connection, revised)
     gone = {row["id"] for row in unlabelled} - {entry.id for entry in revised}
     delete_entries(connection, log.id.in_(gone))

@@ -46,7 +46,8 @@ def locate(
     width = len(strip.x)
     symbols = path.text if path else ""
     if path is None or not set(symbols) & set(TEXT):
-        return Located((), *_boxes(strip, window, [(0, 5, width, STRIP_HEIGHT - 5)]))
+        [whole] = _boxes(strip, window, [(0, 5, width, STRIP_HEIGHT - 5)])
+        return Located((), whole)
     positions, cuts = _positions(path, network.alphabet), strip.cuts
     columns = np.interp([each.x for each in positions], strip.x, np.arange(width) + 0.5)
     nearest = np.abs(cuts.middles[:, None] - columns).argmin(axis=1)

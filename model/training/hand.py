@@ -32,6 +32,7 @@ from model.reading.verdicts import Draft, judge
 from model.schema import Constraints
 from model.synthesis.fields.samples import LabelledStrip
 from model.synthesis.fields.trials import Trial
+from model.training.task import Batch
 from model.training.tasks import packing
 from model.training.tasks.reader_dataset import strips_of
 from model.training.tasks.reader_losses import discriminative_forward_loss
@@ -111,7 +112,7 @@ def learn_hand(
             break
     if not after.beats(before):
         return Lesson(count, before, after)
-    mean = {name: (copies[0].params[name] + copies[1].params[name]) / 2 for name in parent.params}
+    mean = jax.tree.map(lambda one, other: (one + other) / 2, *(copy.params for copy in copies))
     learnt = yield from train(replace(parent, params=mean), own, steps)
     verdict = _with_caution(verdict, _LAST_CAUTION)
     # What was measured of the parent does not hold for these weights.
@@ -189,7 +190,7 @@ def _step(
     net: ReaderNet,
     params: Params,
     state: optax.OptState,
-    rows: packing.Rows,
+    rows: Batch,
     rate: float,
 ) -> tuple[Params, optax.OptState]:
     def loss(params: Params) -> Array:

@@ -79,20 +79,20 @@ def _dark_lines(lines: Pixels) -> Ints:
     """The narrow runs of pixel lines that are darker than their neighbours all the way along."""
     every = lines.shape[1] // 200 + 1
     lightest = np.percentile(lines[:, ::every], 97, axis=1)
-    depth = scipy.ndimage.black_tophat(lightest, _widest(lines))
+    depth = scipy.ndimage.black_tophat(lightest, (_widest(lines),))
     return _narrow_runs(depth)
 
 
 def _white_lines(lines: Pixels) -> Ints:
     """The narrow runs of pixel lines that have no ink, and cut through at least two rules."""
     darkest, paper = lines.min(axis=1).astype(float), np.median(lines[::8, ::8])
-    height = scipy.ndimage.white_tophat(darkest, _widest(lines)) * (darkest > paper - _CONTRAST)
+    height = scipy.ndimage.white_tophat(darkest, (_widest(lines),)) * (darkest > paper - _CONTRAST)
 
     def cuts_rules(start: int, stop: int) -> bool:
         reach = round(_RULE_BESIDE * len(lines)) + 10
         beside = np.r_[start - reach : start - 1, stop + 1 : stop + reach].clip(0, len(lines) - 1)
         inked = scipy.ndimage.minimum_filter1d(lines[beside], 3) < paper - _CONTRAST
-        return len(runs_of(inked.all(axis=0))) >= 2
+        return len(runs_of(np.asarray(inked.all(axis=0)))) >= 2
 
     runs = _narrow_runs(height)
     return runs[[cuts_rules(*run) for run in runs]]

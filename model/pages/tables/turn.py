@@ -113,7 +113,7 @@ class _Trials:
             counts = np.reshape([_clear_characters(each) for each in found], (4, -1)).sum(axis=1)
             *_, second, most = np.sort(counts)
             if most >= 3 * second + 6:
-                return ways[counts.argmax()]
+                return ways[int(counts.argmax())]
         return None
 
     def _read(self, ways: Sequence[Orientation], count: int) -> None:

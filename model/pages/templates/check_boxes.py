@@ -46,7 +46,7 @@ def find_check_boxes(picture: Picture) -> list[Field]:
 def _commonest_shape(dark: Mask) -> Mask | None:
     """The solid shape of one kind of box, from those that are empty: thin, closed outlines."""
     contours, tree = cv2.findContours(dark.view(np.uint8), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
-    solids = {}
+    solids: dict[tuple[int, ...], Mask] = {}
     for hole, (*_, parent) in zip(contours, tree[0] if contours else (), strict=True):
         *corner, width, height = box = cv2.boundingRect(contours[parent])
         fits = _SMALLEST <= min(width, height) <= max(width, height) <= _LARGEST
@@ -54,7 +54,7 @@ def _commonest_shape(dark: Mask) -> Mask | None:
             solid = np.zeros((height, width), np.uint8)
             cv2.fillPoly(solid, [contours[parent] - corner], 1)
             if cv2.contourArea(cv2.convexHull(hole)) > 0.5 * solid.sum() and _is_a_box(solid > 0):
-                solids[box] = solid > 0
+                solids[tuple(box)] = solid > 0
     boxes = np.array(list(solids), int).reshape(-1, 4)
     others = _without(boxes, dark)
     while len(boxes):
@@ -75,7 +75,7 @@ def _is_a_box(solid: Mask) -> bool:
     if min((solid == solid[::-1]).mean(), (solid == solid[:, ::-1]).mean()) < 0.92:
         return False
     if solid.mean() > 0.92:
-        return 0.8 * height <= width <= min(1.25 * height, _LARGEST_SQUARE)
+        return bool(0.8 * height <= width <= min(1.25 * height, _LARGEST_SQUARE))
     return bool(solid.mean() > 0.7 and 0.82 * height <= width <= 2.5 * height)
 
 
@@ -90,7 +90,7 @@ def _is_in_a_word(box: Ints, dark: Mask) -> bool:
     x, _, width, height = box
     reach = round(0.3 * min(height, 24)) + 1
     sides = (x - reach, x - 2), (x + width + 2, x + width + reach)
-    return sum(_writing_beside(box, *side, dark).sum() for side in sides) > 0.2 * height
+    return bool(sum(_writing_beside(box, *side, dark).sum() for side in sides) > 0.2 * height)
 
 
 def _writing_beside(box: Ints, left: int, right: int, dark: Mask) -> Mask:
