@@ -143,7 +143,7 @@ class Templates(Repository):
             *templates.c["id", "name", "version", "deleted"],
             sa.func.nullif(newest.scalar_subquery(), templates.c.id).label("newest"),
         )
-        used: dict[int, UsedTemplate] = {}
+        used: dict[str, UsedTemplate] = {}
         for part in form.parts:
             # One file may be stored under several names, by several keys, or more than once.
             likeliest = templates.c.name == part.template, Scope(owner).over(templates), _LISTED
