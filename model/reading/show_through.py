@@ -57,7 +57,7 @@ def without_show_through(
     def judged(index: int, draft: Draft) -> Draft:
         if index in blank:
             return Draft(replace(BLANK, original=draft.reading.original), [])
-        if index in doubted and draft.reading.verdict == "accepted":
+        if index in doubted and draft.reading.lines:
             return draft._replace(reading=draft.reading.doubted("pale_ink"))
         return draft
 

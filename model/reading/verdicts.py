@@ -23,7 +23,8 @@ from model.verdict import Verdict, VerdictModel
 
 _SURELY_THERE = 0.75  # a line with a lower presence may be a neighbour's, or a stain
 # `min_confidence` does not move this, or lowering it would turn faint writing into `blank`.
-_MIN_BLANK_CONFIDENCE = 0.9
+# It is high, since the fit has seen fewer faint or misplaced entries than real paper has.
+_MIN_BLANK_CONFIDENCE = 0.98
 
 
 class Draft(NamedTuple):

@@ -62,8 +62,8 @@ def test_no_confidence_lifts_a_doubt_that_must_never_pass(reason):
 @pytest.mark.parametrize("min_confidence", [0, 1])
 def test_blank_is_judged_whatever_the_callers_threshold(min_confidence):
     draft = no_number("no_digits", may_be_blank=True)
-    assert judge(draft, always(0.95), min_confidence).verdict == "blank"
-    assert judge(draft, always(0.7), min_confidence).verdict == "not_a_digit"
+    assert judge(draft, always(0.99), min_confidence).verdict == "blank"
+    assert judge(draft, always(0.95), min_confidence).verdict == "not_a_digit"
 
 
 def test_only_a_clear_dash_in_a_field_that_takes_one_is_accepted():
