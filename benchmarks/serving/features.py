@@ -1,10 +1,10 @@
 """Each feature through each interface that offers it, on a small and a large generated input.
 
-python benchmarks/serving/features.py [--shrink N] [--memory]
+python benchmarks/serving/features.py [--sheets 100] [--memory 100 1000]
 
 Each figure is one run by the clock, against a default `inkdigit serve` whose networks are
 compiled. A command's includes its start. With `--memory`, it instead weighs `inkdigit read` on
-100 and on 1,000 slips.
+so many slips.
 """
 
 import argparse
@@ -49,7 +49,7 @@ class Size(NamedTuple):
     copies: int
 
 
-SMALL, LARGE = Size(4, 5, 2, 5, 1), Size(40, 200, 20, 100, 100)
+SMALL, LARGE = Size(4, 5, 2, 5, 2), Size(25, 100, 10, 100, 30)
 FEATURES = {
     "propose": "Propose the fields of a table of {rows} rows",
     "save": "Save it as a template",
@@ -76,6 +76,7 @@ class User:
         page.get_by_role("link", name="Documents").first.click()
 
     def use_all(self) -> None:
+        self._post("templates/proposals", content=table_page(rows=3).encoded())  # loads the reader
         self._make_template()
         self._open_and_download()
         self._reread()
@@ -86,7 +87,6 @@ class User:
     def _make_template(self) -> None:
         name, page, sheet = self._name, self._page, Path(f"{self._name}.png")
         sheet.write_bytes(picture := table_page(1, rows=self._size.rows, columns=10).encoded())
-        self._post("templates/proposals", content=picture)  # compiles what this size needs
         with self._timed("propose", "REST"):
             [proposed] = self._post("templates/proposals", content=picture)["tables"]
         options = json.dumps({"name": f"{name}-table", "tables": {"counts": proposed}})
@@ -249,8 +249,8 @@ def memory_table(counts: list[int]) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--shrink", type=int, default=1, help="divide the large sizes by this")
-    parser.add_argument("--memory", action="store_true")
+    parser.add_argument("--sheets", type=int, default=LARGE.sheets, help="of the large batch")
+    parser.add_argument("--memory", type=int, nargs=2, metavar="SLIPS")
     args = parser.parse_args()
     keep_compiled_networks(settings := load_settings())
     with tempfile.TemporaryDirectory() as home, chdir(home):
@@ -259,10 +259,9 @@ def main() -> None:
             del os.environ[name]
         os.environ.update(INKDIGIT_HOME=home, PYTHONPATH=python_path(ROOT))
         if args.memory:
-            report = memory_table([max(count // args.shrink, 1) for count in (100, 1000)])
+            report = memory_table(args.memory)
         else:
-            large = Size(*(max(b // args.shrink, a) for a, b in zip(SMALL, LARGE, strict=True)))
-            report = feature_table({"small": SMALL, "large": large})
+            report = feature_table({"small": SMALL, "large": LARGE._replace(sheets=args.sheets)})
     print(machine(), report, sep="\n")
 
 
