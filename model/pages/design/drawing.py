@@ -80,18 +80,19 @@ class _Paper:
     def write(self, x: float, y: float, line: str, style: Style, align: Align = "left") -> None:
         draw_line(self.canvas, x, -y, line, style, align)
 
-    def qr_code(self, text: str, box: Box) -> None:
+    def qr_codes(self, text: str, boxes: Sequence[Box]) -> None:
         code = zxingcpp.create_barcode(text, zxingcpp.BarcodeFormat.QRCode, ec_level="M")
         dark = np.asarray(code.to_image(add_quiet_zones=False)) == 0
-        (x, y, side, _), path = box, self.canvas.beginPath()
+        path = self.canvas.beginPath()
         for row, squares in enumerate(dark):
             for start, end in runs_of(squares):
                 path.rect(int(start), row, int(end - start), 1)
-        self.canvas.saveState()
-        self.canvas.transform(side / len(dark), 0, 0, -side / len(dark), x, -y)
-        self.canvas.setFillGray(0)
-        self.canvas.drawPath(path, stroke=0, fill=1)
-        self.canvas.restoreState()
+        for x, y, side, _ in boxes:
+            self.canvas.saveState()
+            self.canvas.transform(side / len(dark), 0, 0, -side / len(dark), x, -y)
+            self.canvas.setFillGray(0)
+            self.canvas.drawPath(path, stroke=0, fill=1)
+            self.canvas.restoreState()
 
 
 def _draw_page(paper: _Paper, layout: Layout, page: PageLayout, number: int) -> None:
@@ -147,8 +148,7 @@ def _draw_copy(
     paper: _Paper, design: Design, layout: Layout, page: PageLayout, code: PageCode
 ) -> None:
     """The page's codes, and whose copy it is."""
-    for box in layout.code_boxes:
-        paper.qr_code(code.text, box)
+    paper.qr_codes(code.text, layout.code_boxes)
     x, y, side, _ = layout.code_boxes[1]
     if code.copy_id.startswith("#"):
         paper.write(x + side + 5, y + side - 7, code.copy_id, CAPTION._replace(bold=True))
