@@ -35,14 +35,19 @@ def propose(
     from app.cli.inputs import load_page
     from app.cli.offline import reader_engine
     from model.arrays import box_of
+    from model.limits import MAX_REGIONS
     from model.pages.templates.proposals import propose_fields
-    from model.pages.templates.table_proposals import is_large, numbered_cells, propose_tables
+    from model.pages.templates.table_proposals import numbered_cells, propose_tables
     from model.schema import Reading
 
     to = Destination(as_json=True, as_csv=False, overwrite=overwrite, overlay=overlay)
     with to.opened([sheet], page) as draw:
         picture, reader = load_page(sheet, page), reader_engine(None).reader
-        whole = [table for table in propose_tables(reader, picture) if tables or is_large(table)]
+        whole = [
+            table
+            for table in propose_tables(reader, picture)
+            if tables or table.shape.rows * table.shape.columns > MAX_REGIONS
+        ]
         proposed = propose_fields(reader, picture, besides=whole)
         found = {f"field{n}": each for n, each in enumerate(proposed, start=1)}
         shown = [(name, field.corners) for name, field in found.items()]

@@ -1,4 +1,3 @@
-from functools import partial
 from typing import Annotated
 
 from fastapi import Path, Query, Request, Response
@@ -23,7 +22,7 @@ from model.files.roster import Roster, read_roster
 from model.limits import PAGE_SIDE
 from model.pages.templates.proposals import propose_fields
 from model.pages.templates.table import TemplateTable
-from model.pages.templates.table_proposals import is_large, propose_tables
+from model.pages.templates.table_proposals import propose_tables
 from model.pages.templates.template import Template
 from model.schema import Constraints
 
@@ -48,12 +47,6 @@ class TemplateRequest(TemplateOptions, InkBody):
 
 class PageRequest(SheetOptions, InkBody):
     """An `image`, and which of its pages."""
-
-
-class ProposalRequest(PageRequest):
-    quick: bool = Field(
-        False, description="Keep the printed cells of a table of over 200, so that none is read."
-    )
 
 
 class ProposedField(BaseModel):
@@ -81,16 +74,14 @@ async def add_template(
 
 
 @routes.post("/proposals", CLIENT.up_to(MAX_REQUEST_BYTES))
-async def propose(service: TheService, body: ProposalRequest) -> Proposals:
+async def propose(service: TheService, body: PageRequest) -> Proposals:
     """Find the tables, spaces, check boxes and bubbles of an upright sheet. Nothing is stored."""
     data = body.submission().content
     reader = (await service.reader_engine(None)).reader
     picture = await service.large_images.run(decode_page, data, body.page, PAGE_SIDE)
-    tables = await service.large_images.run(propose_tables, reader, picture)
-    unread = [table for table in tables if body.quick and is_large(table)]
-    found = await service.large_images.run(partial(propose_fields, reader, picture, unread=unread))
+    found = await service.large_images.run(propose_fields, reader, picture)
     return Proposals(
-        tables=tables,
+        tables=await service.large_images.run(propose_tables, reader, picture),
         items=[
             ProposedField(
                 kind=f.name,

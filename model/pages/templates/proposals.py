@@ -20,19 +20,12 @@ _WATERMARK = 0.5  # print paler than this share of the sheet's usual print is a 
 
 
 def propose_fields(
-    reader: PageReader,
-    picture: Picture,
-    besides: Sequence[TemplateTable] = (),
-    unread: Sequence[TemplateTable] = (),
+    reader: PageReader, picture: Picture, besides: Sequence[TemplateTable] = ()
 ) -> list[Field]:
-    """An upright sheet's check boxes, bubbles and ruled spaces, but for spaces that hold print.
-
-    Finding print is most of the work. The cells of the `unread` tables are kept without that.
-    """
+    """An upright sheet's check boxes, bubbles and ruled spaces, but for spaces that hold print."""
     spaces = outside(besides, find_spaces(picture))
     refuse_too_many_cells(len(spaces))
-    to_read = [Field(corners=space.corners) for space in outside(unread, spaces)]
-    fields = reader.read_fields(picture, to_read)
+    fields = reader.read_fields(picture, [Field(corners=space.corners) for space in spaces])
     printed = {each.corners: _darkness(picture, each) for each in fields if each.reading.printed}
     palest = _WATERMARK * np.median(list(printed.values()) or [0])
     unprinted = [space for space in spaces if printed.get(space.corners, -1) < palest]

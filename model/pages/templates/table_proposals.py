@@ -10,7 +10,6 @@ from pydantic import ValidationError
 
 from model.arrays import Corners, as_corners
 from model.files.images import Picture
-from model.limits import MAX_REGIONS
 from model.pages.orientation import AS_SENT
 from model.pages.printed import PrintUnread, read_print
 from model.pages.reader import PageReader
@@ -36,11 +35,6 @@ def propose_tables(reader: PageReader, picture: Picture) -> list[TemplateTable]:
                 )
             )
     return tables
-
-
-def is_large(table: TemplateTable) -> bool:
-    """Whether it has more cells than a template may have single fields."""
-    return table.shape.rows * table.shape.columns > MAX_REGIONS
 
 
 def outside(tables: Sequence[TemplateTable], fields: Sequence[Field]) -> list[Field]:

@@ -3,7 +3,6 @@ from functools import cache
 
 import numpy as np
 
-from model.pages.templates import table_proposals
 from model.synthesis.page_photos import turned
 from model.synthesis.pages import table_page
 from tests.support.forms import as_json, finished_document
@@ -25,16 +24,8 @@ def described():
     return {"name": unique("plots"), "tables": {"counts": table}}
 
 
-def test_a_table_is_proposed_with_its_headings_and_stored(local, monkeypatch):
-    monkeypatch.setattr(table_proposals, "MAX_REGIONS", 10)
-    full, quick = (
-        ok(local.http.post(f"{TEMPLATES}/proposals", json=as_json(sheet(1)) | options))
-        for options in ({}, {"quick": True})
-    )
-    assert len(full["items"]) < len(quick["items"]) == 24
-    assert all(item in quick["items"] for item in full["items"])
-    [table] = full["tables"]
-    assert quick["tables"] == [table]
+def test_a_table_is_proposed_with_its_headings_and_stored(local):
+    [table] = ok(local.http.post(f"{TEMPLATES}/proposals", json=as_json(sheet(1))))["tables"]
     corners = [sheet(1).fields[f"t1r{row}c2"].corners[0] for row in range(1, 7)]
     np.testing.assert_allclose([rule[1] for rule in table["grid"][:-1]], corners, atol=3)
     assert {key: row["skip"] for key, row in table["rows"].items()} == {"1": True}

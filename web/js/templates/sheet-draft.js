@@ -71,7 +71,7 @@ export class SheetDraft extends Draft {
     const { file, page, size } = this.sheet;
     let proposals = {};
     try {
-      proposals = await post("templates/proposals", formWith(file, { page, quick: true }));
+      proposals = await post("templates/proposals", formWith(file, { page }));
     } finally {
       found.set(size, proposals);
     }
