@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import cv2
 import numpy as np
-from scipy.spatial import KDTree
+import scipy  # which loads `spatial` when it is first used
 
 from model.schema import POORLY_ALIGNED, Field
 
@@ -39,7 +39,7 @@ def _nearest(old: Sequence[Field], new: Sequence[Field]) -> list[tuple[int, int]
     """Each old field that has a place, with the new field whose middle is nearest to its own."""
     if not (placed := [n for n, field in enumerate(new) if field.corners]):
         return []
-    middles = KDTree([new[n].quad.mean(axis=0) for n in placed])
+    middles = scipy.spatial.KDTree([new[n].quad.mean(axis=0) for n in placed])
     return [
         (o, placed[int(middles.query(field.quad.mean(axis=0))[1])])
         for o, field in enumerate(old)

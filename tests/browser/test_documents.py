@@ -126,7 +126,8 @@ def test_a_template_is_made_and_a_batch_is_read_checked_and_downloaded(visit, se
     page.keyboard.press("Escape")
     page.goto(f"{service.url}/#documents/template?id={template['id']}")
     expect(page.get_by_label("Name of the field")).to_have_count(4)
-    page.get_by_label("Box of total").press("ArrowDown")
+    page.get_by_label("Box of total").click()
+    page.keyboard.press("ArrowDown")
     page.keyboard.press("Shift+ArrowLeft")
     second = saved_template(page, name)
     x, y, width, height = template["regions"]["total"]["box"]

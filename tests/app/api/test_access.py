@@ -43,6 +43,8 @@ RULES = {
         POST /api/v1/pages/{id}/reread;
         GET /api/v1/piles; GET /api/v1/templates/{name}/rosters; GET /api/v1/samples/{name};
         POST /api/v1/drafts/preview; POST /api/v1/drafts/roster; POST /api/v1/drafts/trial;
+        POST /api/v1/drafts/design; POST /api/v1/templates/designs;
+        GET /api/v1/templates/{name}/pdf;
         GET /v2; GET /v2/models/{name}; GET /v2/models/{name}/ready; POST /v2/models/{name}/infer;
         GET /v2/models/{name}/versions/{version}; GET /v2/models/{name}/versions/{version}/ready;
         POST /v2/models/{name}/versions/{version}/infer""",

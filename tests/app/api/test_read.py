@@ -108,10 +108,10 @@ def test_a_lone_fields_label_is_checked_against_its_constraints(http):
     batch = unique("ids")
     body = {"strokes": SEVENTY_ONE, "format": "digits", "length": 2, "batch": batch}
     label = f"/api/v1/predictions/{ok(http.post(READ, json=body))['id']}/label"
-    refusal = refused(http.put(label, json={"label": "abs", "check": True}), 422)
+    refusal = refused(http.put(label, json={"label": "123", "check": True}), 422)
     assert "length 2" in refusal["detail"]
-    ok(http.put(label, json={"label": "abs"}))
-    assert http.get("/api/v1/sheets", params={"batch": batch}).text.rstrip().endswith(",abs,text")
+    ok(http.put(label, json={"label": "123"}))
+    assert http.get("/api/v1/sheets", params={"batch": batch}).text.rstrip().endswith(",123,text")
 
 
 def test_regions_may_be_a_file_and_any_other_file_is_refused(local):

@@ -47,8 +47,8 @@ def test_training_from_scratch_learns_and_gives_a_reader(from_scratch):
 
 
 def test_global_training_learns_a_set_from_its_labels_alone(from_scratch, tmp_path):
-    # Two sevens labelled 42: only the labels can have taught it that.
-    sources = Sources(tmp_path, dataset=labelled(["42"] * 20), start=from_scratch[-1].weights)
+    # Two sevens labelled 44: only the labels can have taught it that.
+    sources = Sources(tmp_path, dataset=labelled(["44"] * 20), start=from_scratch[-1].weights)
     changes = {"passes": 1, "pass_size": 160, "batch_size": 2, "rate": 0.02}
     *_, finished = train(resolve("reader-finetune", changes), sources)
     change = finished.weights.card.comparison.sets["your set"]

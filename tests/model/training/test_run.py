@@ -61,7 +61,8 @@ def test_corrections_teach_a_new_habit_and_are_compared_on_those_held_back(no_mn
     # This writer's sevens are upside down.
     sevens = SAMPLE.frames[SAMPLE.labels == 7][:, ::-1]
     corrections = Digits(sevens[:100], np.full(100, 7, np.int32))
-    tuned = trained("corrections", BRIEF, replace(no_mnist, start=start, corrections=corrections))
+    sources = replace(no_mnist, start=start, corrections=corrections)
+    tuned = trained("corrections", BRIEF | {"seed": 1}, sources)
 
     unseen = Digits(sevens[100:], np.full(len(sevens) - 100, 7))
     assert error(start, unseen) > 0.8 and error(tuned, unseen) < 0.2
