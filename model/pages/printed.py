@@ -60,7 +60,8 @@ def _with_print(field: Field, words: list[tuple[str, float]]) -> Reading:
     if field.doubt or (agreed and reading.reason in ("struck_out", "obscured")):
         return read
     # A number is accepted only if Tesseract and the handwriting reader agree.
-    disputed = not agreed and (value is not None or reading.verdict == "accepted")
+    read_a_number = bool(reading.lines) and reading.reason != "words"
+    disputed = not agreed and (value is not None or read_a_number or reading.verdict == "accepted")
     if confidence < _MIN_CONFIDENCE or disputed:
         is_words = reading.reason == "words" and not reading.lines and value is None
         return read.doubted("words" if is_words else "low_confidence")

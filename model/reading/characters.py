@@ -20,6 +20,7 @@ from model.schema import Character
 # In digit heights, from one digit's middle to the next's.
 _FAR_APART, _APART = 2.4, 1.6
 _FAINT_STROKE = 0.45  # in a strip, where full ink is 2
+_BORDER_REACH = 3  # pixels of a strip
 _SIGNS = [sign for sign in TEXT if sign not in DIGITS + MARKS]
 _OUTWARDS = np.array([(-1, -1), (1, -1), (-1, 1), (1, 1)])
 
@@ -109,7 +110,8 @@ def _has_unread_one(columns: Floats, strip: Strip) -> bool:
     marked = strip.features[..., 0] > _FAINT_STROKE
     _, _, blobs, middles = cv2.connectedComponentsWithStats(marked.view(np.uint8))
     x, y = np.asarray(middles[1:], int).T
-    in_box = strip.features[y, x, -1] >= 0
+    # A border that is broken at the rows stands free too, but at the box's side.
+    in_box = cv2.erode(strip.features[..., -1], np.ones((1, 2 * _BORDER_REACH + 1)))[y, x] >= 0
     _, top, width, height, _ = np.transpose(blobs[1:])
     free = (top > 1) & (top + height < STRIP_HEIGHT - 1)
     upright = (height > 0.7 * DIGIT_HEIGHT) & (width < 0.3 * height)

@@ -17,6 +17,8 @@ from model.reading.verdicts import Draft
 from model.schema import BLANK
 
 _PALE = 0.4  # of the optical density of the page's full ink
+_FAINT = 0.2  # an optical density; a ballpoint has 0.3 or more
+_TRACE = -2  # log-odds of being ink
 _FEWEST_DARK = 3  # fields that show what full ink is
 _BEYOND_CHANCE = 2  # standard errors
 _PLAINLY_BETTER = 0.3  # a field whose legibility falls by more in a mirror is never called blank
@@ -59,6 +61,9 @@ def without_show_through(
             return Draft(replace(BLANK, original=draft.reading.original), [])
         if index in doubted and draft.reading.lines:
             return draft._replace(reading=draft.reading.doubted("pale_ink"))
+        # On a carbon copy the detector sees some entries only as a trace.
+        if full < _FAINT and draft.may_be_blank and draft.evidence[0]["ink_peak"] > _TRACE:
+            return draft._replace(may_be_blank=False)
         return draft
 
     return list(starmap(judged, enumerate(drafts)))

@@ -1,11 +1,16 @@
 """Pale writing is judged with the rest of its page."""
 
+from types import SimpleNamespace
+
 import cv2
 import numpy as np
+import pytest
 
 from model.arrays import corners_of
 from model.files.images import Picture
-from model.schema import Field
+from model.reading.show_through import without_show_through
+from model.reading.verdicts import Draft
+from model.schema import Field, Line, Reading
 from tests.support.plain_hand import page, strokes
 
 WIDTH, HEIGHT = 240, 110
@@ -42,3 +47,13 @@ def test_a_column_of_pencil_beside_ink_is_read(reader):
 def test_a_lone_pale_number_could_be_either(reader):
     *_, pale = read_column(reader, [*(cell(t, 40) for t in DARK), cell("80", 200)])
     assert (pale.verdict, pale.reason) == ("unsure", "pale_ink")
+
+
+@pytest.mark.parametrize(("density", "blank"), [(0.1, [True, False]), (0.5, [True, True])])
+def test_where_all_writing_is_faint_a_trace_of_ink_is_not_blank(density, blank):
+    seven = Draft(Reading("", "accepted", None, 0, (Line("7", (0, 0, 1, 1), 1, (), ()),)), [])
+    nothing = Reading("", "not_a_digit", "no_digits", 0)
+    empty = [Draft(nothing, [{"ink_peak": peak}], may_be_blank=True) for peak in (-5, -1)]
+    lines = [[SimpleNamespace(strip=SimpleNamespace(density=density))]] * 4 + [[], []]
+    drafts = without_show_through([seven] * 4 + empty, lines, lambda strips: [])
+    assert [draft.may_be_blank for draft in drafts[4:]] == blank
