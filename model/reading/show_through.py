@@ -47,14 +47,15 @@ def without_show_through(
 
     leads = [plain.probability - other.probability for plain, other in read(pale, _mirrored)]
     lead = sum(leads) / (math.hypot(*leads) or 1)
-    blank, doubted = set[int](), set(pale) if lead <= _BEYOND_CHANCE else set()
+    each = list(zip(pale, leads, strict=True))
+    either_way = {index for index, own in each if own < _PLAINLY_BETTER}
+    blank, doubted = set[int](), either_way if lead <= _BEYOND_CHANCE else set()
     if lead < -_BEYOND_CHANCE:
-        each = list(zip(pale, leads, strict=True))
         darkest = 1.5 * median(strips[index].density for index, own in each if own < 0)
-        blank = {i for i, own in each if own < _PLAINLY_BETTER and strips[i].density < darkest}
-        dark = sorted(strips.keys() - doubted)
+        blank = {index for index in either_way if strips[index].density < darkest}
+        dark = sorted(strips.keys() - {*pale})
         views = zip(dark, read(dark, _without_pale_ink), strict=True)
-        doubted |= {index for index, (plain, other) in views if plain.text != other.text}
+        doubted = {*pale, *(index for index, (plain, other) in views if plain.text != other.text)}
 
     def judged(index: int, draft: Draft) -> Draft:
         if index in blank:

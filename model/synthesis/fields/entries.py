@@ -39,6 +39,11 @@ def qualified(hand: Hand) -> Writing:
     return hand.write(texts.qualified(hand.rng))
 
 
+def with_sign(hand: Hand) -> Writing:
+    rng = hand.rng
+    return hand.write(f"{texts.short(rng)}%" if rng.random() < 0.25 else texts.with_sign(rng))
+
+
 def with_fraction(hand: Hand) -> Writing:
     """A half or quarters in small digits, stacked or slanted, mostly after a whole number."""
     rng = hand.rng

@@ -26,7 +26,7 @@ Sample = TypeVar("Sample")
 _VIEWS = 2  # augmented views of each field, which costs nearly as much to render as to learn from
 _REPEATS = 3  # of each view, for the same reason
 _PLAIN_SHARE = 0.75  # of the fields; they are cheap to render, and so are seen only twice
-_LONG_LINE_SHARE = 0.5  # of those. With more, the reader takes brackets and strikes for digits.
+_LONG_LINE_SHARE = 0.55  # of those. With more, the reader takes brackets and strikes for digits.
 _BLOTTED_SHARE = 0.04  # of the fields on paper
 _SHUFFLE_BUFFER = 3000  # samples that wait, so that one field's are seldom in one batch
 

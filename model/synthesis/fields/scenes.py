@@ -26,6 +26,21 @@ Bounds = tuple[float, float, float, float]  # left, top, right, bottom
 
 NOTHING = Writing((0, -0.5, 1, 0.5))
 _FAR = 6  # ruling runs on this far beyond the field
+# A kind that is left out here is soon taken for one that is in: 75% for 75½.
+_MORE_THAN_DIGITS = {
+    entries.struck_out: 3,
+    entries.corrected: 4,
+    entries.raised_cents: 2,
+    entries.word: 1.5,
+    entries.qualified: 9,
+    entries.with_fraction: 2.5,
+    entries.with_sign: 7,
+    entries.circled: 2,
+    entries.tally: 0.7,
+    entries.sign: 1,
+    entries.bare_decimals: 2,
+    entries.close_dash: 1,
+}
 
 
 @dataclass(frozen=True)
@@ -105,9 +120,7 @@ def long_line(hand: Hand) -> Scene:
 
 def more_than_digits(hand: Hand) -> Scene:
     """An entry on plain paper whose digits alone would be a wrong answer, as if struck out."""
-    kinds = [entries.struck_out, entries.corrected, entries.raised_cents, entries.word]
-    kinds += [entries.qualified, entries.with_fraction, entries.bare_decimals, entries.close_dash]
-    [write] = hand.rng.choices(kinds, (4, 5, 1.5, 1.5, 11, 3, 4, 1.5))
+    [write] = hand.rng.choices(list(_MORE_THAN_DIGITS), list(_MORE_THAN_DIGITS.values()))
     return loose(write(hand), hand, hand.rng.choice(("scan", "form", "drawing")), 0.5)
 
 
