@@ -2,7 +2,8 @@
 
 python -m benchmarks.reading.unfamiliar MNIST_DIR TRAIN_DIR
 
-Each is put with the same generated numbers, by writers that the reader never saw.
+Each is put with the same generated numbers, by writers that the reader never saw. The last
+row is of blots, which it has been trained on.
 """
 
 from dataclasses import replace
@@ -15,7 +16,8 @@ from model.data import mnist
 from model.nets.alphabet import OTHER
 from model.progress import finish
 from model.synthesis.fields import clutter, entries, scenes
-from model.synthesis.fields.rendering import render
+from model.synthesis.fields.blots import blotted
+from model.synthesis.fields.rendering import RenderedField, render
 from model.synthesis.fields.trials import HEIGHT, Trial
 from model.synthesis.strings import fonts, writers
 from model.synthesis.strings.hand import Hand, typeset
@@ -46,21 +48,23 @@ def main() -> None:
     reader = load(args.weights)
     unseen = finish(writers.gather(mnist.load(args.mnist_dir, "train"), args.train_dir)).held_out
 
-    def trial(seed: int, sign: str | None, stain: clutter.Stain | None) -> Trial:
+    def field(seed: int, sign: str | None, stain: clutter.Stain | None) -> RenderedField:
         hand = Hand.at_random(unseen, Random(seed))
         number = entries.short_number(hand)
         scene = scenes.cell(after_sign(sign, number) if sign else number, hand)
-        return Trial.of(render(scene, HEIGHT, Random(seed), [stain] if stain else []))
+        return render(scene, HEIGHT, Random(seed), [stain] if stain else [])
 
     kinds: dict[str, tuple[str | None, clutter.Stain | None]] = {"plain": (None, None)}
     kinds |= {f"sign {sign}": (sign, None) for sign in _SIGNS}
     kinds |= {stain.__name__: (None, stain) for stain in clutter.HELD_OUT}
     unfamiliar = []
     for name, kind in kinds.items():
-        outcomes = [outcome(reader, trial(seed, *kind)) for seed in range(args.count)]
+        outcomes = [outcome(reader, Trial.of(field(seed, *kind))) for seed in range(args.count)]
         unfamiliar += outcomes if any(kind) else []
         print(row(name, outcomes))
     print(row("all unfamiliar", unfamiliar))
+    covered = (blotted(field(seed, None, None), Random(seed)) for seed in range(3 * args.count))
+    print(row("a digit under a blot", [outcome(reader, Trial.of(each)) for each in covered]))
 
 
 if __name__ == "__main__":
