@@ -10,8 +10,11 @@ from dataclasses import replace
 from itertools import product
 from typing import NamedTuple
 
+import numpy as np
+
 from model.detection.detector import Detection
 from model.detection.original import of_window
+from model.detection.window import Window
 from model.imaging import to_pixels
 from model.nets.alphabet import OBSCURED, PRINT, STRUCK, WORD
 from model.reading import evidence
@@ -42,7 +45,9 @@ class Draft(NamedTuple):
 def draft_of(detection: Detection, found: list[LineReading], constraints: Constraints) -> Draft:
     window = detection.window
     marked = [line for line in found if line.choice.symbols]
-    numbers = [line for line in marked if has_digits(line.choice.symbols)]
+    # A drawing of one flat stroke has no height to be read at, and enlarged it can pass for digits.
+    is_dash = len(window.drawing or ()) == 1 and detection.is_one_dash() and _is_flat(window)
+    numbers = [line for line in marked if has_digits(line.choice.symbols) and not is_dash]
     numbers = numbers if detection.is_fraction else _surely_there(numbers, boxed=window.boxed)
     others = [line for line in found if not any(line is number for number in numbers)]
     ink_outside = detection.has_ink_outside([line.baseline for line in found])
@@ -105,6 +110,12 @@ def judge(draft: Draft, model: VerdictModel, min_confidence: float) -> Reading:
     if reading.verdict == "accepted" and confidence < min_confidence:
         return reading.doubted(draft.weakness)
     return reading
+
+
+def _is_flat(window: Window) -> bool:
+    """Whether the drawing's stroke is nearly straight. Joined zeros are one wide stroke too."""
+    [stroke] = window.strokes()
+    return bool(np.hypot(*np.diff(stroke, axis=0).T).sum() < 1.3 * np.ptp(stroke[:, 0]))
 
 
 def _is_printed(line: LineReading) -> bool:

@@ -29,7 +29,7 @@ from model.verdict import Logistic, VerdictModel
 REAL, DEGRADED = "real fields", "degraded real fields"
 GENERATED, DRAWN = "generated fields", "generated drawings"
 _SHARES = {DEGRADED: 0.45, GENERATED: 0.45, DRAWN: 0.1}
-_MOST_SILENT = 0.015  # of the real fields and the degraded ones together
+_MOST_SILENT = 0.012  # of the real fields and the degraded ones together
 _THRESHOLDS = np.arange(50, 100) / 100
 # The weight of the squared distance from the model that a fit starts from, in nats.
 _PULL_TO_DEFAULT, PULL_TO_PARENT = 0.5, 15.0

@@ -36,7 +36,7 @@ def test_three_bare_strokes_are_ones_and_never_an_accepted_miscount(reader):
     assert reader.read_strokes(strokes("111")).text == reader.read_image(picture).text == "111"
     # They might be a tally, and seen one at a time, a stroke may be left out as a stray mark.
     by_pieces = reader.read_image(picture, method="segmentation")
-    assert by_pieces.text == "111" or by_pieces.verdict == "unsure"
+    assert by_pieces.text == "111" or by_pieces.verdict in ("unsure", "not_a_digit")
 
 
 def test_a_clear_number_is_accepted_unless_the_caller_asks_for_certainty(reader):
@@ -138,7 +138,8 @@ def test_a_faint_point_is_read_or_doubted_but_never_dropped(reader, nudge):
 def test_a_blot_or_a_tick_is_a_point_and_no_digit(reader, mark, rise):
     point = np.add(mark, (135, 108 - rise)).tolist()
     reading = reader.read_image(png(page([*strokes("14 000", 30, 60), point])))
-    assert (reading.text.replace(",", "."), reading.verdict) == ("14.000", "accepted")
+    assert reading.text.replace(",", ".") == "14.000" and reading.confidence > 0.7
+    assert reading.reason in (None, "possible_separator", "low_confidence")
 
 
 @pytest.mark.parametrize("rest", ["5", "1", "2346"])

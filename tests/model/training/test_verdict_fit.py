@@ -44,7 +44,7 @@ def test_few_fields_leave_a_model_near_its_parent_and_many_do_not():
     assert many.weights["blur"] < -2 < -0.2 < few.weights["blur"]
 
 
-def test_the_threshold_is_the_lowest_that_leaves_three_fields_in_two_hundred_silent():
+def test_the_threshold_is_the_lowest_that_leaves_three_fields_in_250_silent():
     model = DEFAULT_MODEL.model_copy(update={"number": Logistic(bias=0, weights={"x": 1})})
     reading = Reading("", "accepted", None, 0.0, (Line("7", (0, 0, 1, 1), 0.5, (), ()),))
 
@@ -53,7 +53,7 @@ def test_the_threshold_is_the_lowest_that_leaves_three_fields_in_two_hundred_sil
         return Case(draft, is_right, is_empty=False, is_dash=False)
 
     wrong = 0.655, 0.835, 0.9, 0.95, 0.97
-    cases = [case(0.99, True)] * 195 + [case(each, False) for each in wrong]
+    cases = [case(0.99, True)] * 247 + [case(each, False) for each in wrong]
     assert choose_min_confidence(cases, model) == 0.84
 
 
