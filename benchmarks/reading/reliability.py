@@ -11,6 +11,7 @@ from matplotlib.ticker import PercentFormatter
 from model.evaluation.pictures import panels
 from model.evaluation.reader_report import ReaderReport
 from model.evaluation.reliability import reliability
+from model.evaluation.scoring import DASH, NO_NUMBER
 
 _FEWEST = 20  # readings in a band that is drawn
 
@@ -22,7 +23,11 @@ def main() -> None:
     args = parser.parse_args()
     report = ReaderReport.model_validate_json(args.report.read_bytes())
     by_set = {
-        name: [(f.confidence, f.right) for f in each.fields if f.text and f.confidence is not None]
+        name: [
+            (f.confidence, f.right)
+            for f in each.fields
+            if f.text and f.confidence is not None and f.label not in (DASH, NO_NUMBER)
+        ]
         for name, each in report.sets.items()
     }
     every = [reading for readings in by_set.values() for reading in readings]
