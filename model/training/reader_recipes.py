@@ -59,14 +59,15 @@ _REAL = _FIELDS.model_copy(
         "summary": "Train the live reader on real numbers and words, mixed with generated fields, "
         "and measure it on real writers that are held out.",
         "data": "The public sets of real strings, and generated fields",
-        "duration": "45 minutes",
+        "duration": "95 minutes",
         "source": "real",
-        "passes": 7,
-        "pass_size": 14_000,
-        "rate": 1e-3,
+        "passes": 16,
+        "pass_size": 14_400,
+        "batch_size": 24,
+        "rate": 1.4e-3,
         "weight_decay": 0.02,
         "averaging": 0.999,
-        "parent_share": 0.25,
+        "parent_share": 0.15,
     }
 )
 
@@ -146,10 +147,10 @@ _REAL_LINES = _LINES.model_copy(
         "name": "lines-real",
         "summary": "Train the shipped line finder further, on real crops among generated fields.",
         "data": _REAL.data,
-        "duration": "15 minutes",
+        "duration": "40 minutes",
         "source": "real",
         "seed": 1,
-        "passes": 4,
+        "passes": 10,
         "pass_size": 16_000,
         "rate": 2e-3,
         "averaging": 0.998,

@@ -12,7 +12,7 @@ import numpy as np
 from model.arrays import Floats, Pixels
 from model.imaging import blur, to_pixels
 from model.nets.alphabet import DIGITS
-from model.synthesis.strings.pen import mark
+from model.synthesis.strings.pen import hyphen, mark
 from model.synthesis.strings.writing import Line
 
 HEIGHT = 28  # the height of a crop's digits, in pixels
@@ -82,7 +82,7 @@ class Splicer:
             pieces.append(_between(crop, *crop.seams[index : index + 2]))
         if len(symbols) > 1 and rng.random() < 0.4:
             place = len(symbols) - rng.choice((1, 1, 2))
-            symbols.insert(place, rng.choice("..," if place else "."))
+            symbols.insert(place, rng.choice("....,,,,-" if place else "."))
             pieces.insert(place, _separator(symbols[place], host, rng))
 
         rows, columns = host.ink.shape
@@ -126,11 +126,12 @@ def _separator(symbol: str, host: Crop, rng: Random) -> _Piece:
     """A separator drawn in the host's ink, as real ones are too small to cut out reliably."""
     large = np.zeros((6 * HEIGHT, 4 * HEIGHT), np.uint8)
     shear = np.array([[1, 0], [-np.mean([seam.slant for seam in host.seams]), 1]])
-    drawn = (stroke @ shear + (1, 1.5) for stroke in mark(symbol, False, rng))
+    shape = hyphen(rng) if symbol == "-" else mark(symbol, False, rng)
+    drawn = (stroke @ shear + (1, 1.5) for stroke in shape)
     strokes = [(stroke * 2 * HEIGHT).astype(np.int32) for stroke in drawn]
     cv2.polylines(large, strokes, False, 255, rng.randint(4, 7) - 2 * (symbol == ","))
     cover = blur(large * np.float32(1 / 255), 1.2)[::2, ::2, None]
     ink = np.quantile(host.density()[host.ink >= host.ink.max() / 2], 0.8, axis=0)
-    width = HEIGHT * rng.uniform(0.24, 0.55)
+    width = HEIGHT * (rng.uniform(0.24, 0.55) + (symbol == "-") * np.ptp(shape[0][:, 0]))
     layers = (cover * np.append(ink * rng.uniform(0.9, 1.4), 1)).astype(np.float32)
     return _Piece(layers, HEIGHT - width / 2, 1.5 * HEIGHT, width)

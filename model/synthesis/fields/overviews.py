@@ -75,7 +75,7 @@ _SCENE_SHARES: dict[Callable[[Hand], Scene], float] = {
     scenes.pale: 11,
     scenes.printed: 7,
     scenes.drawn_strokes: 4,
-    scenes.cut_from_text: 3,
+    scenes.cut_from_text: 7,
 }
 
 

@@ -1,5 +1,6 @@
 """Endless samples from real writing: each crop in other ink, on other paper, in another cell."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
@@ -235,7 +236,10 @@ def _ruling(
         layer[:, np.arange(columns) % period >= rng.randint(2, period // 2)] = 0
     for x in (left, right):
         if rng.random() < 0.7:
-            cv2.line(layer, (x + lean, 0), (x - lean, rows), 255, pen, cv2.LINE_AA)
+            # A register's column may end in a heavy rule, which is darker than any digit.
+            heavy = rng.randint(4, 12) * (rng.random() < 0.15)
+            x += round(math.copysign(heavy / 2, x - columns / 2))
+            cv2.line(layer, (x + lean, 0), (x - lean, rows), 255, pen + heavy, cv2.LINE_AA)
     marks = layer * clutter.wear(shape, HEIGHT, np_rng)
     return paper.tinted(marks, np.full(3, strength * rng.lognormvariate(-0.4, 0.55) / 255))
 
