@@ -14,7 +14,8 @@ from model.synthesis.page_photos import photographed, turned
 from model.synthesis.printed_forms import filled_in
 
 SIDE = 900  # pixels along a page
-ANSWERS = [str(number) * 2 for number in range(10, 30)]  # no one misread digit makes another
+# No one misread digit makes another answer. Four bare strokes, as 1111, may be a tally.
+ANSWERS = [str(number) * 2 for number in range(20, 40)]
 FIELDS = {
     "first": {"boxes": 4, "choices": ANSWERS, "max": 9999},
     "second": {"choices": ANSWERS, "max": 9999, "new_page": True},
@@ -63,6 +64,6 @@ def test_twenty_shuffled_copies_come_back_as_twenty_rows_and_one_names_its_lost_
         (f"#{copy}", int(each["first"]), int(each["second"]), "")
         for copy, each in enumerate(answers, start=1)
     ]
-    expected[6] = "#7", 1616, None, "page 2 of 2 is missing"
+    expected[6] = "#7", 2626, None, "page 2 of 2 is missing"
     found = [(row["copy"], row["first"], row["second"], row["needs_review"]) for row in rows]
     assert sorted(found) == sorted(expected)

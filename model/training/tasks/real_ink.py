@@ -32,7 +32,7 @@ from model.synthesis.strings.writing import Line
 _WELL_FOUND = 2.5  # above this, other places in the crop are tried too
 _WELL_ALIGNED = 3.5  # up to this, its characters may be cut out
 _MISLABELLED = 11.0  # above this, the label is taken to be another crop's
-_DOUBTFUL_MARKS = 6.0  # what the whole label's separators may cost, beyond its digits
+_DOUBTFUL_MARKS = 4.5  # what the whole label's separators may cost, beyond its digits
 _SLANTS = np.linspace(-0.2, 1, 9)
 
 
