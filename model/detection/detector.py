@@ -40,6 +40,7 @@ from model.pretrained import INK_FINDER, LINE_FINDER
 
 _MAX_ZOOMS = 3  # zooms that are tried on one field
 _GOOD_HEIGHTS, _BEST_HEIGHT = (11, 40), 20  # digit heights, in an overview's pixels
+_SMALLEST_PRINT = 6  # print is regular, and so is placed well at a smaller height
 _SURE_PRESENCE = 0.8  # a line with this presence needs no other zoom
 _LIGHT_ON_DARK_ADVANTAGE = 1.5  # favours light writing where the bright marks stand out most
 _ZOOM_STEP = 2.4
@@ -195,9 +196,11 @@ def _better_zoom(found: Detection) -> Overview | None:
     """The overview to try next, if the writing is doubtful, very large or very small."""
     zoom = found.overview.zoom
     height, unsure = _height(found) * zoom, found.evidence < _SURE_PRESENCE
+    is_print = all(line.printed > 0.5 for line in found.lines)
+    smallest = _SMALLEST_PRINT if is_print else _GOOD_HEIGHTS[0]
     if unsure and height < _BEST_HEIGHT and zoom < 1 / _COARSEST:
         wanted = _ZOOM_STEP * zoom
-    elif height and (unsure or not _GOOD_HEIGHTS[0] < height < _GOOD_HEIGHTS[1]):
+    elif height and (unsure or not smallest < height < _GOOD_HEIGHTS[1]):
         wanted = zoom * _BEST_HEIGHT / height
     else:
         return None

@@ -11,7 +11,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from model.arrays import Corners
+from model.arrays import Corners, size_of
 from model.files.images import Picture
 from model.pages.orientation import AS_SENT, Orientation
 from model.pages.printed import PrintUnread, words_in
@@ -22,6 +22,7 @@ ReadFields = Callable[[Picture, Sequence[Field]], list[Field]]
 
 _AT_A_TIME, _MOST_CELLS, _PRINTED_CELLS = 8, 40, 8
 _UPSIDE_DOWN = Orientation(2), Orientation(2, mirrored=True)
+_LONGEST_CELL = 4.5  # times its other side
 _CLEAR = 0.9  # confidence
 # Leads of one way over another, in standard errors of the cells' differences.
 _DECISIVE, _ENOUGH, _NOTICEABLE = 2.0, 1.5, 0.8
@@ -68,7 +69,7 @@ class _Trials:
             if field.corners and grid.inked[cell.row - 1, cell.column - 1]
         ]
         order = np.random.default_rng(0).permutation(len(inked))[:_MOST_CELLS]
-        self._cells: list[Corners] = [inked[index] for index in order]
+        self._cells: list[Corners] = sorted((inked[index] for index in order), key=_is_long)
         self._read_fields, self._picture = read_fields, picture
         self._readings: dict[Orientation, list[Reading]] = defaultdict(list)
 
@@ -122,6 +123,12 @@ class _Trials:
         fields = [Field(corners=way.reordered(cell)) for way, cell in wanted]
         for (way, _), field in zip(wanted, self._read_fields(self._picture, fields), strict=True):
             self._readings[way].append(field.reading)
+
+
+def _is_long(cell: Corners) -> bool:
+    """Whether the cell is shaped for words, which are dear to read and say little of the turn."""
+    size = size_of(np.array(cell))
+    return bool(size.max() > _LONGEST_CELL * size.min())
 
 
 def _on_axis_of(way: Orientation) -> list[Orientation]:
