@@ -170,6 +170,8 @@ def _written(line: LineReading) -> float:
 
 
 def _has_usual_form(text: str) -> bool:
+    if re.match(r"-0\d", text):  # the stroke before a padded number guards it, and is no minus
+        return False
     is_number = bool(values_of(text.strip("()<>"), UNCONSTRAINED))
     return is_number or is_date(text) or is_time(text) or bool(re.fullmatch(r"[\d.,]+/\d+", text))
 
