@@ -36,7 +36,7 @@ _require_own_packages()
 from app.cli.destination import new_file
 from app.cli.flags import checked
 from app.cli.inputs import files_at, find_images
-from app.cores import usable_cores
+from app.cores import compute_on_the_calling_thread, usable_cores
 from app.errors import Conflict
 from app.exports.cells import SheetField
 from app.exports.downloads import Style, sheets_file
@@ -48,6 +48,7 @@ from model.errors import BadInput, InkdigitError
 from model.files.roster import read_roster
 from model.nets.weights import Weights
 from model.pages.batch import Batch, LocalBatch
+from model.pages.dispatch import OwnCores
 from model.pages.files import File
 from model.pages.reader import PageReader
 from model.pages.templates.template import Template
@@ -146,7 +147,8 @@ def read(
     if not named:
         raise BadInput("There are no files to read.")
     batch = LocalBatch(str(named[0].name), templates or [how.layout], how.pages_per_sheet)
-    finish(batch.read(reader, named, how.page, executor or usable_cores()))
+    own = OwnCores(usable_cores(), compute_on_the_calling_thread)
+    finish(batch.read(reader, named, how.page, executor or own))
     return Result(batch)
 
 

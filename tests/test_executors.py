@@ -1,7 +1,9 @@
-"""`inkdigit.read` on threads, and on a cluster that loses a worker."""
+"""`inkdigit.read` on threads, on processes, and on a cluster that loses a worker."""
 
 import os
 import signal
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -15,6 +17,14 @@ from tests.support.forms import sheet, template_file
 from tests.support.waiting import until
 
 FILES = ["two.pdf", "third.jpg", "cut.jpg", "absent.png"]
+LONG_BATCH = """
+import inkdigit
+print("started")
+inkdigit.usable_cores = lambda: 2
+inkdigit.PageReader.read = None  # so that only another process can read
+rows = inkdigit.read(["sheet.jpg", *(b"%d" % n for n in range(24))], template="form.ink").rows()
+print(len(rows), rows[0]["candidate"])
+"""
 
 
 def test_a_cluster_without_the_files_gives_the_same_rows_when_a_worker_dies(tmp_path, monkeypatch):
@@ -41,6 +51,17 @@ def test_a_cluster_without_the_files_gives_the_same_rows_when_a_worker_dies(tmp_
         sheet(n).fields["candidate"].text for n in (1, 2, 3)
     ]
     assert "damaged" in rows[3]["needs_review"] and "cannot be opened" in rows[4]["needs_review"]
+
+
+def test_a_long_batch_is_read_by_processes_that_do_not_run_the_script_again(tmp_path):
+    (tmp_path / "form.ink").write_bytes(template_file())
+    (tmp_path / "sheet.jpg").write_bytes(sheet(1).encoded(".jpg"))
+    (tmp_path / "script.py").write_text(LONG_BATCH)
+    done = subprocess.run(
+        [sys.executable, "script.py"], cwd=tmp_path, capture_output=True, text=True
+    )
+    candidate = sheet(1).fields["candidate"].text
+    assert done.stdout.splitlines() == ["started", f"25 {candidate}"], done.stderr
 
 
 def test_only_a_few_pages_are_in_hand_at_once():

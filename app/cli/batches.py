@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import sys
 from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import ExitStack, suppress
 from functools import partial
@@ -13,16 +14,19 @@ from app.cli.flags import checked
 from app.cli.inputs import files_at, name_of
 from app.cli.offline import reader_engine
 from app.cli.output import follow, print_bytes, print_table, printable, tell
-from app.cores import usable_cores
+from app.compilation_cache import keep_compiled_networks
+from app.cores import compute_on_the_calling_thread, usable_cores
 from app.exports.cells import SheetField
 from app.exports.downloads import Sheets, Style, sheets_file
 from app.exports.headings import field_headings
 from app.exports.sheets import Sheet
 from app.exports.summary import BatchSummary
 from app.serving.requests import UploadOptions
+from app.settings import load_settings
 from model.digests import digest_of
 from model.errors import BadInput
 from model.pages.batch import LocalBatch
+from model.pages.dispatch import OwnCores
 from model.pages.files import File
 from model.pages.layouts import Layouts
 from model.pages.templates.template import Template
@@ -59,10 +63,13 @@ def read_batch(
             work = service.read(files, options.model_copy(update={"template": stored}), name)
             download: Download = service.download
         else:
+            _prepare_to_read()
             layouts: Layouts = [_template(each) for each in templates] or [options.layout]
             batch = LocalBatch(name, layouts, options.pages_per_sheet)
             reader = reader_engine(options.model).reader_for(options)
-            work = batch.read(reader, files, options.page, usable_cores())
+            work = batch.read(
+                reader, files, options.page, OwnCores(usable_cores(), _prepare_to_read)
+            )
             download = partial(sheets_file, batch)
         if repeats := follow(work):
             tell(f"Already in the batch, and not added again: {', '.join(repeats)}")
@@ -74,6 +81,13 @@ def read_batch(
         raise BadInput(f"{failed} of the files or pages could not be read. Their rows say why.")
     if not summary.pages.get("read"):
         raise BadInput("No page could be read. The rows say why.")
+
+
+def _prepare_to_read() -> None:
+    compute_on_the_calling_thread()
+    keep_compiled_networks(load_settings())
+    # A thread that has been in OpenCV for microseconds would wait 5 ms for Python's lock.
+    sys.setswitchinterval(1e-4)
 
 
 def fetch_batch(batch: str, to: Destination, url: str, key: str | None) -> None:

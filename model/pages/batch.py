@@ -4,11 +4,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
+from itertools import chain, islice
 from typing import NamedTuple
 
 from pydantic import BaseModel
 
-from model.pages.dispatch import Contents, PackedPage, ReadPage, contents_of, read_pages
+from model.pages.dispatch import Contents, OwnCores, PackedPage, ReadPage, contents_of, read_pages
 from model.pages.files import File, open_files
 from model.pages.form import Form
 from model.pages.layouts import Layouts
@@ -79,12 +80,13 @@ class LocalBatch(Batch):
         reader: PageReader,
         files: Sequence[File],
         only: int | None,
-        executor: Executor | int,
+        executor: Executor | OwnCores,
     ) -> Work[list[str]]:
         """Read the files, and return the names of those that repeat others and so add nothing."""
         task, pages = ReadPage(reader, self._layouts), self._unread(files, only)
         yield Working("reading pages", 0, len(files))
-        for packed in read_pages(task, pages, executor):
+        first = [*islice(pages, 1)]  # a PDF has to be opened to show how long the batch is
+        for packed in read_pages(task, chain(first, pages), self._expected, executor):
             id = f"{len(self.pages):032x}"
             self._packed[id] = packed
             self.pages.append(packed.page.replace(id=id, form=self._form.digest))

@@ -1,13 +1,15 @@
-"""Read pages through a `concurrent.futures` executor: this computer's threads, or a cluster."""
+"""Read pages through a `concurrent.futures` executor: this computer's cores, or a cluster."""
 
+import multiprocessing
 import uuid
 import zlib
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+import loky
 from pydantic import TypeAdapter
 
 from model.errors import BadInput
@@ -24,7 +26,16 @@ Contents = bytes | Picture | None  # of a page: its image file, its pixels, or n
 KeptReadings = list[tuple[tuple[int, int] | None, Reading]]  # each field's span and reading
 
 _MOST_AHEAD = 64  # pages that a caller's executor has at a time, and so the most cores that it uses
+_MOST_FOR_THREADS = 24  # pages; more of them repay the seconds that processes take to start
+_MOST_CORES = 8  # each process takes about 400 MB
 _KEPT = TypeAdapter(KeptReadings)
+
+
+class OwnCores(NamedTuple):
+    """This computer's cores, in place of an executor."""
+
+    number: int
+    prepare: Callable[[], None] | None = None  # runs first in each process that is started
 
 
 class PackedPage(NamedTuple):
@@ -87,14 +98,27 @@ def contents_of(file: OpenFile, page: Page) -> tuple[Page, Contents]:
 
 
 def read_pages(
-    task: ReadPage, pages: Iterable[tuple[Page, Contents]], executor: Executor | int
+    task: ReadPage,
+    pages: Iterable[tuple[Page, Contents]],
+    expected: int,
+    executor: Executor | OwnCores,
 ) -> Iterator[PackedPage]:
-    """A number stands for so many threads. JAX and OpenCV release Python's lock."""
-    if isinstance(executor, int):
-        with ThreadPoolExecutor(executor) as threads:
-            yield from read_in_order(threads, task, pages, 2 * executor)
-    else:
+    """The pages in order, of which there are about `expected`."""
+    if isinstance(executor, Executor):
         yield from read_in_order(executor, task, pages, _MOST_AHEAD)
+        return
+    cores = min(executor.number, _MOST_CORES)
+    may_start_processes = not multiprocessing.current_process().daemon
+    if expected > _MOST_FOR_THREADS and cores > 1 and may_start_processes:
+        # Half of a page's work holds Python's lock. loky, unlike `multiprocessing`, does not run
+        # the caller's script again in each process.
+        with loky.ProcessPoolExecutor(cores, initializer=executor.prepare) as processes:
+            yield from read_in_order(processes, task, pages, 2 * cores)
+        return
+    # A page waits for its fields, so the two cannot share their threads.
+    with ThreadPoolExecutor(cores) as for_fields, ThreadPoolExecutor(cores) as for_pages:
+        reader = replace(task.reader, recogniser=task.reader.recogniser.on_threads(for_fields))
+        yield from read_in_order(for_pages, replace(task, reader=reader), pages, 2 * cores)
 
 
 def read_in_order(

@@ -1,10 +1,12 @@
 """The recogniser: from the detected lines of some fields to each field's reading."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor
+from copy import copy
 from dataclasses import replace
 from functools import partial
-from itertools import islice
-from typing import NamedTuple
+from itertools import chain, islice
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -35,6 +37,7 @@ from model.schema import DEFAULT_METHOD, UNCONSTRAINED, Constraints, Field, Meth
 # No shear: it makes a cell's border look like the digit 1.
 _AUGMENTED_VIEWS: tuple[Stretch, ...] = ((1.25, 0.95, 0), (0.9, 0.86, 0))
 _SETTLED = 0.93  # a plain view with this probability needs no augmented views
+_GROUP = 48  # fields whose lines go through the network together
 _SEGMENTATION_WEIGHT = 0.15
 _UNKNOWN_TO_PEN = FRACTIONS + BRACKETS + LIMITS + UNITS
 
@@ -58,6 +61,13 @@ class Recogniser:
         self.networks = list(filter(None, (self._strips, self._pen)))
         self.min_confidence = card.calibration.min_confidence
         self.verdict_model = verdict_model_of(card)
+        self._map: Callable[..., Iterator[Any]] = map
+
+    def on_threads(self, threads: Executor) -> Self:
+        """A copy that hands groups of fields to these threads, so that one page uses them all."""
+        spread = copy(self)
+        spread._map = threads.map
+        return spread
 
     def warm(self) -> None:
         for network in self.networks:
@@ -87,7 +97,15 @@ class Recogniser:
         fields: Sequence[Field],
         method: Method = DEFAULT_METHOD,
     ) -> list[Draft]:
-        """Each field's text and evidence. All their lines go through the network together."""
+        """Each field's text and evidence."""
+        groups = (fields[first : first + _GROUP] for first in range(0, len(fields), _GROUP))
+        read = [*chain(*self._map(partial(self._draft_group, detector, source, method), groups))]
+        drafts, lines = [draft for draft, _ in read], [found for _, found in read]
+        return without_show_through(drafts, lines, self._best_numbers)
+
+    def _draft_group(
+        self, detector: Detector, source: Source, method: Method, fields: Sequence[Field]
+    ) -> list[tuple[Draft, list[LineReading]]]:
         windows = [window_on(source, field.corners) for field in fields]
         detections = list(map(_ready_to_read, detector.detect(windows), fields))
         lines = [
@@ -101,7 +119,7 @@ class Recogniser:
         found = iter(self._read_lines(lines, method))
         by_field = [list(islice(found, len(detection.lines))) for detection in detections]
         drafts = map(draft_of, detections, by_field, (field.constraints for field in fields))
-        return without_show_through(list(drafts), by_field, self._best_numbers)
+        return list(zip(drafts, by_field, strict=True))
 
     def _best_numbers(self, strips: Sequence[Strip]) -> list[Candidate]:
         ranked = (rank([lattice], UNCONSTRAINED) for lattice in self._by_sdnn(strips))
