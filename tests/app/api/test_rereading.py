@@ -234,6 +234,27 @@ def test_an_unmatched_page_is_given_its_template_and_typed(desk):
     assert desk.sheets()[0]["problems"] == []
 
 
+def test_a_typed_page_keeps_its_picture_until_its_last_entry_goes(desk):
+    desk.template({"q1": Q1, "q2": Q2})
+    [page] = desk.send(plain(OTHER))
+    desk.reread(f"{API}/pages/{page}", part=0)
+    for field, status in zip(desk.fields().values(), (200, 404), strict=True):
+        assert desk.http.delete(f"{API}/predictions/{field['id']}").status_code == 204
+        assert desk.http.get(f"{API}/pages/{page}/picture").status_code == status
+
+
+def test_a_typed_field_is_painted_out_where_a_later_reading_found_it(desk):
+    desk.template({"q1": Q1, "q2": Q2})
+    [page] = desk.send(plain(OTHER))
+    desk.reread(f"{API}/pages/{page}", part=0)
+    id = desk.label("q1", "4")["id"]
+    desk.reread(template=desk.template({"q1": Q1, "q2": Q2}, OTHER))
+    assert desk.http.delete(f"{API}/predictions/{id}").status_code == 204
+    picture = Image.open(io.BytesIO(desk.http.get(f"{API}/pages/{page}/picture").content))
+    shades = [picture.getpixel((70, down)) for down in (40, 140)]
+    assert shades == pytest.approx([GREY, OTHER], abs=3)
+
+
 def test_only_a_batchs_own_key_or_a_reviewer_has_it_read_again(desk):
     desk.template({"q1": Q1})
     [page] = desk.send(plain(FORM))
