@@ -148,7 +148,7 @@ async def _read_page(
     page, answers = await service.executor_for(sent, page=True).run(read)
     if isinstance(layout, Regions) and not options.batch:  # only a batch is ever read again
         page = page.replace(picture=None)
-    if options.batch or not page.failure:
+    if options.batch or answers:  # outside a batch, only its entries lead to a page
         kept, how = kept_of(page, service.settings), _instructions(engine, options, layout)
         await commit.all(answers, NewPages(options.batch, Form.of([layout]), [kept], options=how))
     if page.failure:

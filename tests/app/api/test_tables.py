@@ -84,3 +84,19 @@ def test_senseless_columns_are_refused(local, columns, cause):
 def test_a_page_with_no_table_has_none_and_strokes_are_refused(local):
     assert ok(local.http.post(TABLES, content=picture()))["tables"] == []
     assert "on an image" in refused(local.http.post(TABLES, json={"strokes": SEVEN}), 422)["detail"]
+
+
+def test_outside_a_batch_a_page_is_stored_only_while_an_entry_leads_to_it(http, fake_reader):
+    def pages_erased(reference):
+        return ok(http.delete("/api/v1/predictions", params={"reference": reference}))["pages"]
+
+    empty, ruled = unique("empty"), unique("ruled")
+    ok(http.post(TABLES, params={"reference": empty}, content=picture()))
+    assert pages_erased(empty) == 0
+
+    [found] = ok(http.post(TABLES, json=as_json(table()) | {"reference": ruled}))["tables"]
+    entry = ok(http.get(f"/api/v1/predictions/{found['rows'][0][0]['id']}"))
+    path = f"/api/v1/pages/{entry['sheet']}/picture"
+    assert http.get(path).is_success
+    assert pages_erased(ruled) == 1
+    refused(http.get(path), 404)
