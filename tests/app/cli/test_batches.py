@@ -12,6 +12,7 @@ from model.synthesis.sample_files import as_pdf
 from tests.support.forms import sheet, table, template_file
 from tests.support.processes import ROOT
 from tests.support.replies import ok
+from tests.support.samples import unique
 
 
 @cache
@@ -118,6 +119,18 @@ def test_through_a_service_a_second_run_adds_nothing_and_corrections_are_fetched
     reread = inkdigit(line, first["summary"]["batch"])
     assert reread.status == 0 and "takes 20 labels" in reread.err and "Doubts now" in reread.err
     assert ok(service.http.get(f"/api/v1/predictions/{id}"))["label"] == "101"
+
+
+def test_fetching_csv_states_the_spot_check_beside_the_plain_rows(inkdigit, service):
+    there, batch = f"--url {service.url}", unique("sampled")
+    inkdigit(f"read --template form.ink scans.pdf --page 1 {there} --batch", batch)
+    before = inkdigit(f"fetch --csv {there}", batch)
+    [id] = ok(service.http.post(f"/api/v1/batches/{batch}/spot-check?size=1"))["items"]
+    assert inkdigit(f"fetch --csv {there}", batch).out == before.out
+    ok(service.http.put(f"/api/v1/predictions/{id}/label", json={"label": "absent"}))
+    for to in ("--csv", "-o marks.csv"):
+        told = inkdigit(f"fetch {to} {there}", batch).err
+        assert "Spot check: 1 wrong in a random sample of 1 " in told
 
 
 @pytest.mark.parametrize(
