@@ -28,10 +28,26 @@ def new_layouts(
         raise Conflict("Only its regions were kept. Send its file again.", code="nothing_kept")
     if not options.templates:
         return layouts_of(job, store, templates), form
+    templates.forget_deleted()  # or one page would get a deleted roster, and so another form
     given = [templates.get(id) for id in options.templates]
     # The paper has not changed, so its sheets have as many pages as before.
     pages = options.pages_per_sheet or (form.pages if form.pages > 1 else None)
-    return given, Form.of(given, pages)
+    return given, _with_rosters_of(form, Form.of(given, pages))
+
+
+def _with_rosters_of(old: Form, new: Form) -> Form:
+    """A deleted template has no rosters, so the rows that its sheets use are only in their form."""
+    same = {part.digest for part in old.parts}
+    fields = (
+        name
+        for part in new.parts
+        if part.digest in same
+        for name in (*part.fields, *(cell.name for cell in part.cells))
+    )
+    lost = {*map(new.roster_key, fields)} - new.rosters.keys()
+    rosters = new.rosters | {key: each for key, each in old.rosters.items() if key in lost}
+    trimmed = tuple(key for key in old.trimmed_rosters if key in lost)
+    return new.model_copy(update={"rosters": rosters, "trimmed_rosters": trimmed})
 
 
 def read_again(

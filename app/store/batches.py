@@ -73,3 +73,15 @@ def describe_batches(
         reread = store.rereads.latest(batch.batch, scope)
         described.append(DescribedBatch(**known, read_with=used, reread=reread))
     return described
+
+
+def template_for(store: Store, batch: str, reference: str, scope: Scope) -> str:
+    """The template's id. A name that no other has taken still finds the batch's deleted one."""
+    try:
+        return store.templates.find(reference, scope, even_deleted=True).id
+    except NotFound:
+        if page := store.pages.newest(batch, scope):
+            for used in store.templates.used_by(store.pages.form(page.form), page.owner):
+                if reference in (used.name, f"{used.name}:{used.version}"):
+                    return used.id
+        raise

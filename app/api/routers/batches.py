@@ -17,6 +17,7 @@ from app.errors import Conflict, NotFound
 from app.jobs.replacing import read_in_place
 from app.names import Name
 from app.serving.requests import OneOrMore, TemplateReference
+from app.store.batches import template_for
 from app.store.rereads import Reread, RereadOptions
 from model.errors import BadInput
 from model.limits import MAX_PAGES_PER_SHEET
@@ -39,7 +40,8 @@ class RereadRequest(OptionsBody, extra="forbid", use_attribute_docstrings=True):
     template: Annotated[list[TemplateReference], OneOrMore] = Field(
         [], max_length=MAX_PAGES_PER_SHEET
     )
-    """As for an upload. Without it, each page is read with the template that it has."""
+    """As for an upload, and the batch's own may have been deleted. Without it, each page is read
+    with the template that it has."""
     pages_per_sheet: int | None = Field(None, ge=1, le=MAX_PAGES_PER_SHEET)
     """With `template`; by default, as many as before."""
     learn: bool = False
@@ -66,7 +68,7 @@ async def reread_batch(
     store = service.store
 
     def start() -> Reread:
-        ids = tuple(store.templates.find(each, caller.write_scope).id for each in body.template)
+        ids = tuple(template_for(store, name, each, caller.write_scope) for each in body.template)
         if ids:  # any fault in them is for the caller to hear of, and not for each page
             Form.of([service.templates.get(id) for id in ids])
         options = RereadOptions(templates=ids, **body.model_dump(exclude={"template"}))

@@ -295,6 +295,26 @@ def test_a_deleted_template_reads_on_without_its_roster_until_its_batch_goes(des
     assert (stored(), desk.store.database.rows(rereads)) == ([], [])
 
 
+@pytest.mark.parametrize("named_by", ["id", "name"])
+def test_one_template_is_mended_after_both_were_deleted_and_the_names_stay(desk, named_by):
+    back = unique("back")
+    desk.template({"q1": Q1}, roster=b"id,name\n7,Ann\n918273,Bob\n")
+    desk.template({"q2": Q2}, OTHER, back)
+    desk.send(plain(FORM), plain(OTHER), template=[desk.name, back])
+    for name in (desk.name, back):
+        assert desk.http.delete(f"{API}/templates/{name}").status_code == 204
+    mended = desk.template({"q2": Q2, "q3": Q3}, OTHER, back)
+    front, replaced = desk.about()["read_with"]
+    assert replaced["newest"] == mended
+
+    refused(desk.http.post(f"{desk.path}/reread", json={"template": unique("absent")}), 404)
+    assert desk.reread(template=[front[named_by], back])["unchanged"] == []
+    [row] = csv_rows(desk.http.get(f"{API}/sheets", params={"batch": desk.batch}))
+    assert (row["q1"], row["name"], row["q3"], row["needs_review"]) == ("7", "Ann", "7", "")
+    summary = desk.http.get(f"{API}/sheets", params={"batch": desk.batch, "format": "summary"})
+    assert ok(summary)["roll_calls"]["q1"]["roster_deleted"]
+
+
 def test_a_page_is_replaced_only_by_the_same_page_of_its_form(desk):
     back = desk.template({"q2": Q2}, OTHER, unique("back"))
     desk.template({"q1": Q1})
