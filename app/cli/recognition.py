@@ -12,6 +12,7 @@ from app.cli.destination import Destination
 TEMPLATE_HELP = "A template's file or, with --url, its name there. Repeat it for further pages."
 COLUMN_HELP = "For a column, from 1, or a range: 2-11.max=30, 1.skip=true. Repeatable."
 ROSTER_HELP = "The ids that a column may hold, in CSV or xlsx. Repeatable."
+AS_BEFORE_HELP = "Read them with the options of the --batch's earlier pages."
 
 Turn = Annotated[
     str | None, p.option(p.KNOWN, "How far clockwise the page lies turned: 0, 90, 180 or 270.")
@@ -90,6 +91,7 @@ def tables(
     id_column: p.IdColumn = None,
     page: p.Page = None,
     turn: Turn = None,
+    as_before: Annotated[bool, p.option(p.SERVICE, AS_BEFORE_HELP, "--as-before")] = False,
     overlay: p.Overlay = None,
     **flags: Any,
 ) -> None:
@@ -101,7 +103,8 @@ def tables(
 
     to, columns = _destination(flags, overlay), parse_changes(column or (), "--column")
     given = _request_options(flags) | {"rosters": load_rosters(roster or (), id_column) or None}
-    options = checked(UploadOptions, tables=True, columns=columns, page=page, turn=turn, **given)
+    given |= {"as_before" if as_before else "tables": True}
+    options = checked(UploadOptions, columns=columns, page=page, turn=turn, **given)
     rosters = (Path(each.partition("=")[2]) for each in roster or ())
     found = find_images(files, besides=(to.file, overlay, *rosters))
     read_batch(found, [], options, to, flags["url"], flags["key"])

@@ -10,6 +10,7 @@ from urllib.parse import quote
 import httpx
 
 from app.admin_key import find_admin_key
+from app.cli.output import tell
 from app.errors import Unavailable
 from app.exports.downloads import Style
 from app.exports.summary import BatchSummary
@@ -83,6 +84,11 @@ class RemoteService(ExitStack):
                 upload = _holding(self._upload("documents", b"", named), "total")
             self._upload_id, totals[upload["id"]] = upload["id"], upload["total"]
             duplicates += upload["duplicates"]
+            if differs := upload["differs_in"]:
+                tell(
+                    f"These files are read with other options than the batch's earlier pages: "
+                    f"{', '.join(differs)}. To read files as those were, give --as-before."
+                )
         before, total = 0, sum(totals.values())
         for id, pages in totals.items():
             while (now := self._get(f"documents/{id}", "state", pages=False))["state"] != "done":

@@ -37,6 +37,7 @@ MAX_BATCH_ITEMS = 1000
 CANVAS_PIXELS = 320 * 320
 LARGE_PIXELS = 1_000_000
 LARGE_BYTES = 1_000_000
+_WITH_AS_BEFORE = {"as_before", "batch", "reference", "page", "unreadable"}
 
 Size = Literal["tiny", "small", "large"]
 PageNumber = Annotated[int, Field(ge=1, le=MAX_PAGES)]
@@ -186,6 +187,9 @@ class UploadOptions(TableOptions, RegionOptions):
     """In all, if the form also has pages with nothing to read. By default, the template's own."""
     tables: bool = False
     """Find and read the tables on each page, with no template."""
+    as_before: bool = False
+    """Read the files exactly as the `batch`'s newest page was read: by its templates, regions or
+    tables, with its constraints, `columns`, `rosters`, `turn`, `model` and `min_confidence`."""
     unreadable: str | None = Field(None, max_length=1024)
     """Why the sender could not send the file. It gets a failed page that says so."""
 
@@ -196,8 +200,13 @@ class UploadOptions(TableOptions, RegionOptions):
 
     @model_validator(mode="after")
     def _read_in_one_way(self) -> Self:
-        if [bool(self.template), bool(self.regions), self.tables].count(True) != 1:
-            raise ValueError("give one of `template`, `regions` and `tables=true`")
+        if [bool(self.template), bool(self.regions), self.tables, self.as_before].count(True) != 1:
+            raise ValueError(
+                "give one of `template`, `regions`, `tables=true` and `as_before=true`"
+            )
+        given = self.model_dump(exclude_defaults=True).keys()
+        if self.as_before and (not self.batch or given - _WITH_AS_BEFORE):
+            raise ValueError("`as_before` needs a `batch`, and takes no options for reading it")
         if not self.tables and (self.columns or self.constraints != Constraints()):
             raise ValueError("a form's regions have their own constraints")
         if not self.tables and self.rosters:

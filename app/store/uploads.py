@@ -59,6 +59,9 @@ class Upload(Record):
     pages: list[Page] | None = None
     duplicates: list[str] | None = None
     """In the reply to an upload: the files that the batch had already, which add nothing."""
+    differs_in: list[str] | None = None
+    """In the reply to an upload of tables: which of `constraints`, `columns`, `rosters` and `turn`
+    are not those of the batch's page before it."""
 
     @computed_field  # type: ignore[prop-decorator]
     @property

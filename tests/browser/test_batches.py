@@ -14,7 +14,7 @@ from model.schema import Constraints, Table
 from tests.browser.batches import StoredBatch, ready, saved, type_over
 from tests.browser.driving import PHONE, PHONE_ON_ITS_SIDE, assert_usable, choose_files, eventually
 from tests.support import forms, samples
-from tests.support.replies import ok
+from tests.support.replies import csv_rows, ok
 
 FORM = forms.sheet(1)
 
@@ -114,6 +114,24 @@ def test_labels_outlast_a_bad_replacement_a_mended_template_and_its_deletion(vis
     expect(page.locator(".grid tbody").nth(2).locator("td[data-verdict]")).to_have_count(2)
 
 
+def test_added_files_are_read_with_the_batchs_columns(visit, service):
+    batch = samples.unique("tables")
+    options = {"tables": True, "columns": {"2-4": {"skip": True}}, "turn": 0, "batch": batch}
+    sent = service.http.post("/api/v1/documents", json=forms.as_json(forms.table()) | options)
+    forms.finished_document(service.http, ok(sent, 202)["id"])
+    page = visit(f"{service.url}/#documents/check?{urlencode({'batch': batch})}")
+    expect(page.locator(".rereading")).to_contain_text("Read as tables.")
+
+    def is_the_files(reply):  # and not that of its name, which goes first as JSON
+        return reply.status == 202 and "multipart" in reply.request.headers["content-type"]
+
+    with page.expect_response(is_the_files) as queued:
+        choose_files(page, "Add files", {"b.png": forms.table().encoded()})
+    forms.finished_document(service.http, queued.value.json()["id"])
+    rows = csv_rows(service.http.get("/api/v1/sheets", params={"batch": batch}))
+    assert rows[-1]["reference"] == "b.png" and "column 2" not in rows[-1]
+
+
 def test_learning_the_hand_is_offered_after_enough_labels(visit, service):
     batch = StoredBatch(service, *[{"pupil": "1111?"}] * 30)
     changes = [{"id": ids["pupil"], "label": "1111"} for ids in batch.ids[:19]]
@@ -122,7 +140,7 @@ def test_learning_the_hand_is_offered_after_enough_labels(visit, service):
     offer = page.get_by_role("button", name="Learn this hand")
     expect(offer).to_be_hidden()
     expect(page.locator(".rereading")).to_contain_text("with no template")
-    expect(page.get_by_text("Add files")).to_be_hidden()  # they would be read as tables
+    expect(page.get_by_text("Add files")).to_be_hidden()
     type_over(page, "2222")
     offer.click()
     expect(page.locator(".rereading")).to_contain_text("removed 0 doubts")

@@ -51,6 +51,7 @@ async def post_document(
         body,
         batch,
         caller.write_scope,
+        caller.read_scope,
         body.expected,
     )
 

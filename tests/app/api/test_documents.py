@@ -146,6 +146,9 @@ def test_a_batch_shows_its_progress_and_deleting_leaves_nothing(database_url, tm
         ({"template": "absent"}, 404, "absent"),
         ({"tables": True, "model": "lenet5"}, 422, "no reader"),
         ({"tables": True, "log": False}, 422, "always logged"),
+        ({"as_before": True}, 422, "needs a `batch`"),
+        ({"as_before": True, "batch": "absent", "turn": 90}, 422, "no options"),
+        ({"as_before": True, "batch": "absent"}, 404, "no such batch"),
         ({"tabels": True}, 422, "tabels"),
     ],
 )

@@ -15,11 +15,13 @@ from app.jobs import learning
 from app.jobs.attempt import Attempt
 from app.jobs.page_reading import PageTask
 from app.store import Store, tables
+from app.store.record import EVERYONES
 from app.store.redaction import GREY
 from model.arrays import corners_of
 from model.files.images import Picture
 from model.files.roster import read_roster
 from model.pages.form import field_names
+from model.pages.layouts import Tables
 from model.pages.reader import PageReader
 from model.pages.templates.sheet_print import SheetPrint
 from model.pages.templates.template import Template
@@ -333,22 +335,69 @@ def test_a_page_is_replaced_only_by_the_same_page_of_its_form(desk):
     assert desk.counts() == [2, 2, 0, 0]
 
 
-def test_a_page_of_tables_stays_turned_until_it_is_replaced(desk, monkeypatch):
-    turns = []
+@pytest.fixture
+def tables_read(monkeypatch):
+    """The layout and the threshold of each reading of tables. Every page has one cell."""
+    readings = []
 
     def read_tables(reader, picture, layout):
-        turns.append(layout.turn)
+        readings.append((layout, reader.min_confidence))
         cell = Field("t1r1c1", corners_of(Q1["box"]), cell=Cell(1, 1, 1))
-        return Page(state="read", tables=[Table(1, 1)], fields=reader.read_fields(picture, [cell]))
+        table = Table(1, 1, corners=cell.corners)
+        return Page(state="read", tables=[table], fields=reader.read_fields(picture, [cell]))
 
     monkeypatch.setattr(PageReader, "_read_tables", read_tables)
+    return readings
+
+
+@pytest.mark.parametrize("route", ["documents", "tables"])
+def test_files_added_as_before_are_read_with_all_of_the_batchs_options(desk, tables_read, route):
+    roster = {"columns": ["id", "Name"], "id_column": "id", "rows": [["7", "Ada"]]}
+    options = {"max": 9, "columns": {"2-3": {"skip": True}}, "rosters": {"1": roster}, "turn": 90}
+    options |= {"min_confidence": 0.5, "batch": desk.batch}
+    options |= {"tables": True} if route == "documents" else {}
+    first = {"files": {"file": plain(FORM)}, "data": {"options": json.dumps(options)}}
+    assert desk.http.post(f"{API}/{route}", **first).is_success
+    desk.work()
+    [page] = desk.send(plain(FORM, 301), as_before=True)
+    desk.reread(f"{API}/pages/{page}", turn=180)  # which is said of that page alone
+    desk.send(plain(FORM, 302), as_before=True)
+    assert tables_read[0] == tables_read[1] == tables_read[3]
+    assert len({page.form for page in desk.store.pages.of_batch(desk.batch, EVERYONES)}) == 1
+
+    def differences(height, **asked):
+        sent = {"params": asked | {"batch": desk.batch}, "content": plain(FORM, height)}
+        return ok(desk.http.post(f"{API}/documents", **sent), 202)["differs_in"]
+
+    assert differences(303, as_before=True) == []
+    assert differences(304, tables=True) == ["constraints", "columns", "rosters", "turn"]
+    desk.work()
+    assert tables_read[-1] == (Tables(), None)
+
+
+def test_as_before_follows_a_mended_template_and_only_a_batch_that_the_key_may_see(desk):
+    desk.template({"q1": Q1})
+    desk.send(plain(FORM), template=desk.name, pages_per_sheet=2)
+    desk.reread(template=desk.template({"q1": Q1, "q2": Q2}))
+    desk.send(plain(OTHER), plain(FORM, 301), as_before=True)
+    assert [(len(s["pages"]), [*s["fields"]]) for s in desk.sheets()] == [
+        (2, ["q1", "q2"]),
+        (1, ["q1", "q2"]),
+    ]
+
+    stranger = {"Authorization": f"Bearer {issue(desk.http, role='client')['secret']}"}
+    asked = {"params": {"batch": desk.batch, "as_before": True}, "content": plain(FORM, 302)}
+    refused(desk.http.post(f"{API}/documents", headers=stranger, **asked), 404)
+
+
+def test_a_page_of_tables_stays_turned_until_it_is_replaced(desk, tables_read):
     [page] = desk.send(plain(FORM), tables=True)
     refused(desk.http.post(f"{API}/pages/{page}/reread", json={"turn": 45}), 422)
     desk.reread(f"{API}/pages/{page}", turn=180)
     desk.reread()
     ok(desk.http.post(f"{API}/pages/{page}/replace", files={"file": plain(FORM, 301)}))
     desk.reread()
-    assert turns == ["auto", "180", "180", "auto", "auto"]
+    assert [layout.turn for layout, _ in tables_read] == ["auto", "180", "180", "auto", "auto"]
 
 
 def test_of_bare_regions_only_the_boxes_are_kept_and_read_again(desk, monkeypatch):

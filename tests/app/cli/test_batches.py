@@ -121,6 +121,17 @@ def test_through_a_service_a_second_run_adds_nothing_and_corrections_are_fetched
     assert ok(service.http.get(f"/api/v1/predictions/{id}"))["label"] == "101"
 
 
+def test_further_tables_are_read_as_before_or_else_with_a_warning(inkdigit, service):
+    there = f"--csv --url {service.url} --batch {unique('tables')}"
+    for name in ("second.jpg", "third.jpg"):  # other bytes make another page
+        Path(name).write_bytes(contents()["table.jpg"] + name.encode())
+    inkdigit(f"tables table.jpg --column 2-4.skip=true --turn 0 {there}")
+    alike = inkdigit(f"tables second.jpg --as-before {there}")
+    assert alike.status == 0 and "other options" not in alike.err
+    assert "column 2" not in alike.rows[0]
+    assert "earlier pages: columns, turn." in inkdigit(f"tables third.jpg {there}").err
+
+
 def test_fetching_csv_states_the_spot_check_beside_the_plain_rows(inkdigit, service):
     there, batch = f"--url {service.url}", unique("sampled")
     inkdigit(f"read --template form.ink scans.pdf --page 1 {there} --batch", batch)
@@ -144,6 +155,7 @@ def test_fetching_csv_states_the_spot_check_beside_the_plain_rows(inkdigit, serv
         ("read table.jpg -o marks.xlsx", "need --template"),
         ("tables table.jpg --column 0.max=2", "--column 0"),
         ("tables table.jpg --column 2.mx=2", "no such option"),
+        ("tables table.jpg --as-before", "needs a `batch`"),
         ("tables table.jpg --date-order dym", "--date-order"),
     ],
 )

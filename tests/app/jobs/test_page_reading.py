@@ -35,7 +35,7 @@ class Worker:
 
     def post(self, batch, pages):
         files = [Submission("image", blank_pages(pages))]
-        submit(self.store, None, files, UploadOptions(tables=True), batch, EVERYONES)
+        submit(self.store, None, files, UploadOptions(tables=True), batch, EVERYONES, EVERYONES)
 
     def read_all(self, lease_seconds=PATIENCE):
         while lease := self.store.jobs.claim("page", "worker", lease_seconds):

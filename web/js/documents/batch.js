@@ -27,13 +27,15 @@ export class Batch extends Checklist {
     return this.uploads?.done < this.uploads?.total;
   }
 
-  /** The options under which further files are read like the rest. Bare regions are not known. */
-  get how() {
-    if (!this.uploads) return null;
-    const { templates, pages_per_sheet } = this.uploads;
-    if (templates.length) return { template: templates, pages_per_sheet };
+  get isOfTables() {
+    if (!this.uploads || this.uploads.templates.length) return false;
     const newest = this.fields.findLast(({ sheet }) => sheet.pages.length);
-    return newest && !newest.place ? null : { tables: true };
+    return !newest || Boolean(newest.place);
+  }
+
+  /** Bare regions would be misread on any page that does not lie exactly as the first ones did. */
+  get takesFiles() {
+    return this.isOfTables || this.uploads?.templates.length > 0;
   }
 
   /** A path and a query for its sheets. A client's key reaches them only through an upload. */

@@ -135,7 +135,7 @@ export function checkingPage() {
     tally.ariaBusy = checklist.isSaving; // the service may yet settle some, or raise others
     tally.dataset.verdict = doubts.length ? "unsure" : isDone ? "accepted" : "none";
     download.classList.toggle("primary", isDone && !checklist.troubled.length);
-    [download.hidden, adding.hidden] = [!summary, !checklist.how];
+    [download.hidden, adding.hidden] = [!summary, !checklist.takesFiles];
     missing.hidden = !isLoaded || checklist.sheets.length > 0 || transfersTo(name).length > 0;
     const isFromHistory =
       isLoaded && !uploads && !transfersTo(name).length && session.may("reviewer");
@@ -168,7 +168,7 @@ export function checkingPage() {
   }
 
   function add(files) {
-    if (checklist.how) sendFiles(checklist.name, files, checklist.how);
+    if (checklist.takesFiles) sendFiles(checklist.name, files, { as_before: true });
   }
 
   function remove(sheets) {

@@ -85,7 +85,7 @@ export function pagePanel(batch, { onPick, onRemove }) {
       !parts || sheet.isUnread || !page.size
         ? []
         : [
-            ...(isTurned && batch.how?.tables ? [["Read it this way up", { turn }]] : []),
+            ...(isTurned && batch.isOfTables ? [["Read it this way up", { turn }]] : []),
             ...(page.state === "unmatched"
               ? parts.map((name, part) => [
                   parts.length > 1 ? `Type it as ${name}` : "Type its fields",
