@@ -3,13 +3,20 @@
 import asyncio
 
 import httptools
+from starlette.exceptions import HTTPException
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol, RequestResponseCycle
+
+from app.api.problems import MEDIA_TYPE, problem
 
 MAX_HEAD_BYTES = 2**16
 MAX_PIPELINED = 16  # requests that may wait behind the one in hand
 CHECK_SECONDS = 5.0
 MAX_STALLS_READING_HEAD = 2  # checks in a row with no progress
 MAX_STALLS_SENDING = 12
+REFUSAL = (
+    b"HTTP/1.1 400 Bad Request\r\n"
+    b"content-type: %s\r\ncontent-length: %d\r\nconnection: close\r\n\r\n%s"
+)
 
 
 class Connection(HttpToolsProtocol):
@@ -90,7 +97,10 @@ class Connection(HttpToolsProtocol):
         if self._takes_requests:
             self._takes_requests = False
             self.logger.warning(why)
-            self.send_400_response(why)
+            # Uvicorn's own refusal is plain text, which a generated client cannot parse.
+            body = problem(HTTPException(400, why)).model_dump_json().encode()
+            self.transport.write(REFUSAL % (MEDIA_TYPE.encode(), len(body), body))
+            self.transport.close()
 
     def _schedule_check(self, seen: tuple[object, int], stalls: int) -> None:
         self._timer = self.loop.call_later(CHECK_SECONDS, self._check, seen, stalls)

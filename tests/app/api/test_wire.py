@@ -68,7 +68,9 @@ def test_a_deep_pipeline_is_answered_so_far_and_then_closed(service):
     ids=["an endless head", "a tunnel", "no HTTP"],
 )
 def test_what_is_no_request_for_the_service_is_refused(service, start):
-    assert exchange(service, start).startswith(b"HTTP/1.1 400")
+    head, _, body = exchange(service, start).partition(b"\r\n\r\n")
+    assert head.startswith(b"HTTP/1.1 400") and b"application/problem+json" in head
+    assert json.loads(body)["code"] == "bad_request"
 
 
 def test_head_has_the_length_and_no_body(connection):
