@@ -132,6 +132,7 @@ def _separator(symbol: str, host: Crop, rng: Random) -> _Piece:
     cv2.polylines(large, strokes, False, 255, rng.randint(4, 7) - 2 * (symbol == ","))
     cover = blur(large * np.float32(1 / 255), 1.2)[::2, ::2, None]
     ink = np.quantile(host.density()[host.ink >= host.ink.max() / 2], 0.8, axis=0)
-    width = HEIGHT * (rng.uniform(0.24, 0.55) + (symbol == "-") * np.ptp(shape[0][:, 0]))
+    length = float(np.ptp(np.asarray(shape[0])[:, 0])) if symbol == "-" else 0
+    width = HEIGHT * (rng.uniform(0.24, 0.55) + length)
     layers = (cover * np.append(ink * rng.uniform(0.9, 1.4), 1)).astype(np.float32)
     return _Piece(layers, HEIGHT - width / 2, 1.5 * HEIGHT, width)
