@@ -19,7 +19,9 @@ export function rereading(batch) {
     const isLearnt = Boolean(reread?.learning?.used);
     const isIdle = !batch.isReading;
     const offersLearning = isIdle && isWorthLearning(batch, reread?.learning?.labels ?? 0);
-    const untemplated = batch.isOfTables ? "Read as tables." : "Read by its regions, with no template.";
+    const untemplated = batch.isOfTables
+      ? "Read as tables."
+      : "Read by its regions, with no template.";
     // Drawn again only on news, so that no button moves under the hand.
     const news = JSON.stringify([templates, untemplated, reread, isIdle, offersLearning]);
     if (shown === (shown = news)) return;
