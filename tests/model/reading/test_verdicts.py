@@ -88,6 +88,16 @@ def test_fixed_decimals_give_one_reading_with_the_point_or_without(reader, writt
     assert (reading.text, reading.value, reading.verdict) == ("37.6", 37.6, "accepted")
 
 
+def test_a_minus_before_a_padded_number_is_an_unusual_form():
+    weights = Weights.from_bytes(shipped()["reader"].read_bytes())
+    by_form = DEFAULT_MODEL.model_copy(
+        update={"number": Logistic(bias=6, weights={"unusual_form": -6})}
+    )
+    reader = Reader(replace(weights, card=weights.card.model_copy(update={"verdict": by_form})))
+    verdicts = [reader.read_strokes(strokes(text)).verdict for text in ("-29", "-0.9", "-09")]
+    assert verdicts == ["accepted", "accepted", "unsure"]
+
+
 def test_a_released_card_has_no_verdict_and_reads_by_the_default():
     released = Card.model_validate_json(RELEASED_CARD.read_bytes())
     assert "verdict" not in json.loads(RELEASED_CARD.read_bytes())
