@@ -29,7 +29,8 @@ def redact(connection: sa.Connection, page: str, id: str, details: str) -> None:
     """Paint over every place where an entry's field has been found."""
     field = orjson.loads(details)
     areas = np.array([*areas_of(field), *field.get(LATER_AREAS, ())], np.float32)
-    if not areas.size:  # a typed field has no known place, and the others still need the picture
+    if not areas.size:  # typed, or from an earlier release: its writing could be anywhere
+        connection.execute(pictures.delete().where(pictures.c.id == page))
         return
     _redact_crops(connection, (log.sheet == page) & (log.id != id), areas)
     stored = sa.select(pictures.c.data, pages.c.size).join(pages).where(pages.c.id == page)

@@ -236,13 +236,14 @@ def test_an_unmatched_page_is_given_its_template_and_typed(desk):
     assert desk.sheets()[0]["problems"] == []
 
 
-def test_a_typed_page_keeps_its_picture_until_its_last_entry_goes(desk):
+def test_deleting_a_typed_field_leaves_no_picture_of_its_writing(desk):
     desk.template({"q1": Q1, "q2": Q2})
     [page] = desk.send(plain(OTHER))
     desk.reread(f"{API}/pages/{page}", part=0)
-    for field, status in zip(desk.fields().values(), (200, 404), strict=True):
-        assert desk.http.delete(f"{API}/predictions/{field['id']}").status_code == 204
-        assert desk.http.get(f"{API}/pages/{page}/picture").status_code == status
+    assert desk.http.get(f"{API}/pages/{page}/picture").status_code == 200
+    assert desk.http.delete(f"{API}/predictions/{desk.fields()['q1']['id']}").status_code == 204
+    assert desk.http.get(f"{API}/pages/{page}/picture").status_code == 404
+    assert desk.label("q2", "4")["label"] == "4"
 
 
 def test_a_typed_field_is_painted_out_where_a_later_reading_found_it(desk):
