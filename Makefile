@@ -46,7 +46,7 @@ constraints: | $(BIN)/pip  ## Pin what pyproject.toml asks for; ARGS=--upgrade m
 		--fork-strategy fewest --no-annotate --custom-compile-command "make constraints" \
 		--quiet --output-file constraints.txt $(ARGS)
 
-reader: .venv/installed  ## Train the shipped line finder and reader further, in about an hour; docs/accuracy.md says what it needs
+reader: .venv/installed  ## Train the shipped line finder and reader further, in about two hours; docs/accuracy.md says what it needs
 	PATH="$(CURDIR)/$(BIN):$$PATH" model/pretrained/remake_reader.sh $(ARGS)
 
 $(BIN)/pip:
