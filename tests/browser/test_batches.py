@@ -163,6 +163,14 @@ def test_on_a_phone_a_page_is_turned_and_read_that_way_up(visit, service):
     assert (reply.value.request.post_data_json, reply.value.status) == ({"turn": 270}, 202)
 
 
+def test_a_dialog_closes_when_its_screen_is_left(visit, service):
+    page = StoredBatch(service, {"q1": "7"}).open(visit)
+    page.get_by_role("button", name="Download").click()
+    expect(page.get_by_role("dialog")).to_be_visible()
+    page.goto(f"{service.url}/#history")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+
+
 def test_a_templates_table_has_its_names_and_downloads_in_long_form(visit, service):
     roster = read_roster(b"id,Name\n0412,Ada\n")
     rain = TemplateTable(

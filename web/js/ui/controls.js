@@ -54,7 +54,7 @@ export function table(label, columns, rows) {
   );
 }
 
-/** Opens a dialog, which leaves the page when it closes. */
+/** Opens a dialog, which leaves the page when it closes. It closes when its screen is left. */
 export function openDialog(selector, title, ...content) {
   const close = button("Close", () => dialog.close(), { class: "quiet" });
   const dialog = h(
@@ -62,6 +62,7 @@ export function openDialog(selector, title, ...content) {
     { "aria-label": title, onclose: () => dialog.remove() },
     h(".stack", h("header.spread", h("h2", title), close), content),
   );
+  addEventListener("hashchange", () => dialog.close(), { once: true });
   document.body.appendChild(dialog).showModal();
   return dialog;
 }
